@@ -1,0 +1,23 @@
+#include "engine/cuda/cuda.h"
+#include "engine/error.h"
+
+namespace biritz::cuda {
+namespace {
+
+constexpr const char* kReason = "this program was built without the CUDA toolkit";
+
+}  // namespace
+
+Survey survey() { return {.devices = {}, .why_none = kReason}; }
+
+std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, const TrainingOptions& /*options*/) {
+  throw InputError(kReason);
+}
+
+void* allocate(int /*device*/, std::size_t /*bytes*/) { throw InputError(kReason); }
+
+void release(void* /*memory*/) {}
+
+void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { throw InputError(kReason); }
+
+}  // namespace biritz::cuda

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/backend.h"
+#include "engine/plan.h"
+
+// All that the rest of the engine knows of CUDA. A build without the toolkit links absent.cpp.
+namespace biritz::cuda {
+
+struct Survey {
+  std::vector<std::string> devices;  ///< A description of each, by index.
+  std::string why_none;
+};
+
+/// Never throws, also without a driver.
+Survey survey();
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& options);
+
+/// Device memory, filled with zeros.
+void* allocate(int device, std::size_t bytes);
+void release(void* memory);
+/// Between any two of host and device memory. Returns once the copy is done.
+void copy(void* to, const void* from, std::size_t bytes);
+
+}  // namespace biritz::cuda

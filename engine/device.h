@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+namespace biritz {
+
+struct Device {
+  enum class Kind : unsigned char { cpu, cuda };
+
+  Kind kind = Kind::cpu;
+  int index = 0;
+
+  bool operator==(const Device&) const = default;
+};
+
+/// "cpu" or "cuda:N".
+std::string to_string(Device device);
+
+struct DeviceChoice {
+  Device device;
+  std::string note;  ///< Why `auto` fell back to the CPU, if it did.
+};
+
+/// Reads "auto", "cpu", "cuda" or "cuda:N". Throws InputError, with the reason, for a GPU that
+/// cannot be used.
+DeviceChoice choose_device(const std::string& request);
+
+/// The arithmetic of a training step.
+enum class Precision : unsigned char {
+  automatic,  ///< `mixed` where fused CUDA kernels serve the loss, otherwise fp32.
+  mixed,      ///< Split fp16 operands on tensor cores, with fp32 sums and weights. CUDA only.
+  fp32,
+  fp64,
+};
+
+/// The CPU threads to use for a request of `threads`, where 0 means all cores.
+int resolve_threads(int threads);
+
+/// The instruction set that the CPU kernels run on this machine, such as "AVX2".
+std::string simd_target();
+
+}  // namespace biritz

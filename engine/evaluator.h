@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "engine/network.h"
+#include "engine/point_set.h"
+#include "engine/tensor.h"
+
+namespace biritz {
+
+/// Evaluates expressions of the coordinates, and of networks, at given points on the CPU.
+class Evaluator {
+ public:
+  /// Networks run in `type`, and all other arithmetic in fp64.
+  Evaluator(const ExprVector& outputs, int dimension, const Weights& weights = {},
+            DataType type = DataType::fp64);
+
+  /// `points` is row-major, n × dimension. The result is row-major, n × outputs. Calls may overlap.
+  [[nodiscard]] std::vector<double> operator()(std::span<const double> points,
+                                               int threads = 0) const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+/// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates and the
+/// set's `uniform` numbers. The result is row-major, count × outputs. No training step draws these
+/// points.
+std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed);
+
+}  // namespace biritz

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "kernels/network_shape.h"
+
+namespace biritz {
+
+/// A scalar function of the coordinates with trainable parameters: tanh layers, with a skip
+/// wherever a layer after the first keeps its width, and a linear output. Copies name the same net.
+class Network {
+ public:
+  /// With `frequencies`, one for each unit of the first layer, that layer is a Fourier layer, whose
+  /// output is twice its width.
+  Network(int dimension, const std::vector<int>& widths, std::vector<double> frequencies = {});
+
+  [[nodiscard]] const NetworkShape& shape() const { return *shape_; }
+  [[nodiscard]] int dimension() const { return shape_->dimension(); }
+  [[nodiscard]] std::vector<int> widths() const;
+
+  bool operator==(const Network&) const = default;
+
+ private:
+  std::shared_ptr<const NetworkShape> shape_;
+};
+
+Expr value(const Network& network);
+ExprVector gradient(const Network& network);
+Expr laplacian(const Network& network);
+/// Only the entries that a loss goes on to use are computed.
+std::vector<ExprVector> hessian(const Network& network);
+
+/// Networks with values for their parameters, which lie net after net in one flat array.
+struct Weights {
+  std::vector<Network> networks;
+  std::vector<double> parameters;
+};
+
+/// Every weight and bias drawn from N(0, 2 / (inputs + units)).
+Weights initial_weights(std::vector<Network> networks, std::uint64_t seed);
+
+}  // namespace biritz

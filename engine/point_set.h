@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "engine/graph/expr.h"
+
+namespace biritz {
+
+/// Random points, drawn afresh at each step. Copies name the same points.
+///
+/// The sampler is itself an expression, so it runs on any device and the kernels know no geometry.
+class PointSet {
+ public:
+  /// `position` gives the coordinates from `uniform` numbers. A point is redrawn until `accept`, an
+  /// expression of the coordinates and the same numbers, is not zero.
+  PointSet(std::int64_t count, ExprVector position, Expr accept = 1.0);
+
+  [[nodiscard]] std::int64_t count() const { return definition_->count; }
+  [[nodiscard]] int dimension() const { return static_cast<int>(position().size()); }
+  [[nodiscard]] const ExprVector& position() const { return definition_->position; }
+  [[nodiscard]] const Expr& accept() const { return definition_->accept; }
+
+  bool operator==(const PointSet&) const = default;
+
+ private:
+  struct Definition {
+    std::int64_t count;
+    ExprVector position;
+    Expr accept;
+  };
+
+  std::shared_ptr<const Definition> definition_;
+};
+
+}  // namespace biritz

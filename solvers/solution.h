@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/tensor.h"
+
+namespace biritz {
+
+/// Which derivatives of u are wanted beside its value.
+struct DerivativeRequest {
+  bool gradient = false;
+  bool laplacian = false;
+  bool hessian = false;
+};
+
+/// Row-major by point, in the problem's own units. What was not asked for is empty.
+struct Derivatives {
+  std::vector<double> value;      ///< n
+  std::vector<double> gradient;   ///< n × d
+  std::vector<double> laplacian;  ///< n
+  std::vector<double> hessian;    ///< n × d × d
+};
+
+/// Named arrays and texts: the contents of a model or checkpoint file.
+struct Archive {
+  std::map<std::string, Tensor> tensors;
+  std::map<std::string, std::string> metadata;
+};
+
+/// The function u that a method has found.
+class Solution {
+ public:
+  Solution() = default;
+  Solution(const Solution&) = delete;
+  Solution& operator=(const Solution&) = delete;
+  virtual ~Solution() = default;
+
+  /// `points` is row-major, n × d. `threads` = 0 means all cores.
+  [[nodiscard]] virtual Derivatives evaluate(std::span<const double> points,
+                                             DerivativeRequest request, int threads) const = 0;
+
+  /// All that `restore_solution` needs. The metadata's "kind" names the class.
+  [[nodiscard]] virtual Archive archive() const = 0;
+};
+
+}  // namespace biritz

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/device.h"
+#include "solvers/solution.h"
+
+namespace biritz {
+
+struct Problem;
+
+/// One periodic test, or one level of refinement.
+struct HistoryRow {
+  std::int64_t step = 0;
+  double seconds = 0;
+  double loss = 0;
+  std::optional<double> rel;  ///< Σ(ũ − u)²/Σu². Needs `exact`.
+};
+
+struct Progress {
+  std::int64_t step = 0;
+  std::int64_t total_steps = 0;  ///< 0 for a method that does not know how long it will run.
+  double seconds = 0;
+  std::optional<double> seconds_left;
+  std::optional<HistoryRow> last_test;
+};
+
+struct SolveOptions {
+  Device device;
+  int threads = 0;
+  bool eager = false;  ///< See `TrainingOptions::eager`.
+  /// Keeps the problem's raw scale and makes no error estimate, as the paper does.
+  bool as_in_paper = false;
+
+  /// Called several times a second. Returning false ends the run as `interrupted`.
+  std::function<bool(const Progress&)> on_progress;
+  /// Called before the first step, then every `checkpoint_seconds`, and when the run ends. It never
+  /// gets a state that has diverged.
+  std::function<void(const Archive&)> on_checkpoint;
+  double checkpoint_seconds = 30;
+  /// What `on_checkpoint` was last given in an earlier run of the same problem.
+  const Archive* resume_from = nullptr;
+};
+
+enum class Outcome : unsigned char { converged, not_converged, diverged, interrupted };
+
+struct Result {
+  std::string method;  ///< Never "auto".
+  Device device;
+  std::string path;  ///< Which kernels ran.
+  int threads = 0;
+  std::int64_t steps = 0;
+  double seconds = 0;
+  Outcome outcome = Outcome::converged;
+  std::string reason;  ///< For any other outcome than `converged`: what happened, and a likely cause.
+  std::optional<double> rel;
+  std::optional<double> estimated_error;  ///< Of sqrt(rel), made without `exact`.
+  std::vector<HistoryRow> history;
+  std::shared_ptr<const Solution> solution;  ///< Null after divergence.
+};
+
+/// Throws the InputError that `solve` would throw before it starts, if any: a method that cannot
+/// impose a condition, or more memory than there is. Returns the method's name.
+std::string check_solvable(const Problem& problem, const SolveOptions& options);
+
+Result solve(const Problem& problem, const SolveOptions& options);
+
+/// The inverse of `Solution::archive`. Throws InputError if the contents do not fit together.
+std::shared_ptr<const Solution> restore_solution(const Problem& problem, const Archive& archive);
+
+}  // namespace biritz
