@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Set-up steps shared by ./run, .ci/run and benchmarks/compare. Source it.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
+
+readonly kBuildPackages=(
+  g++ cmake ninja-build pkg-config
+  libhwy-dev libfmt-dev nlohmann-json3-dev libcli11-dev libstb-dev
+  libopenblas-openmp-dev liblapacke-dev fonts-dejavu-core
+)
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    sudo "$@"
+  fi
+}
+
+# install_packages NAME...: installs the Debian packages that are missing. On other distributions
+# CMake names what it cannot find.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Missing packages: ${missing[*]}"
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "There is no sudo here. As root, run: apt-get update && apt-get install ${missing[*]}"
+    return 1
+  fi
+  # One unreachable third-party source fails the update, but rarely holds a package of ours.
+  as_root apt-get update -qq || true
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# install_python_packages VENV REQUIREMENTS: makes the environment, unless it is up to date.
+install_python_packages() {
+  local venv=$1 requirements=$2
+  local installed=$venv/installed-${requirements##*/}
+  cmp -s "$requirements" "$installed" && return 0
+  install_packages python3 python3-venv
+  echo "Installing the Python packages of ${requirements#"$root"/} into ${venv#"$root"/}"
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
+  cp "$requirements" "$installed"
+}
+
+# Ubuntu 22.04 packages a Highway that is too old for the kernels.
+provide_highway() {
+  local prefix=$build/highway
+  command -v apt-get >/dev/null || return 0
+  dpkg --compare-versions "$(dpkg-query -W -f '${Version}' libhwy-dev)" lt 1.0.3 || return 0
+  export CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  [[ -d $prefix/lib/cmake/hwy ]] && return 0
+
+  echo "The system's Highway is older than 1.0.3. Building 1.0.7 in ${prefix#"$root"/}"
+  install_packages git ca-certificates
+  [[ -d $prefix/source ]] ||
+    git clone --quiet --depth 1 --branch 1.0.7 https://github.com/google/highway "$prefix/source"
+  cmake -S "$prefix/source" -B "$prefix/objects" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_TESTING=OFF \
+    -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF
+  cmake --build "$prefix/objects" --target install
+}
+
+# configure [-DOPTION=VALUE]...: installs what a build needs, and configures build/. Options last
+# until they are set again, as do those in $BIRITZ_CMAKE_ARGS.
+configure() {
+  install_packages "${kBuildPackages[@]}"
+  provide_highway
+  local options extra
+  read -ra extra <<<"${BIRITZ_CMAKE_ARGS:-}"
+  options=("$@" "${extra[@]}")
+  if [[ ! -f $build/build.ninja && ! -f $build/Makefile ]]; then
+    options=(-DBIRITZ_TESTS=OFF "${options[@]}")
+  fi
+  ((${#options[@]} == 0)) ||
+    CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
+}
+
+# compile TARGET...: says nothing if they are up to date.
+compile() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
+    sed --unbuffered '/Re-checking globbed directories/d; /^ninja: no work to do/d'
+}
+
+# set_up COMMAND...: runs a set-up step with standard input and output left to the program that
+# follows, and one step at a time if several commands start together.
+set_up() {
+  mkdir -p "$build"
+  {
+    flock 9
+    "$@" 9>&-
+  } 9>"$build/.lock" </dev/null >&2
+}
