@@ -1,0 +1,42 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "solvers/geometry/vec2.h"
+
+namespace biritz {
+
+struct Segment {
+  Vec2 start;
+  Vec2 end;
+};
+
+/// One whole turn of a circle or an ellipse, from its rightmost point.
+struct Oval {
+  Vec2 center;
+  Vec2 radii;
+  bool clockwise = false;
+};
+
+/// A smooth piece of a 2-D boundary. As t runs from 0 to 1, the domain lies on its left.
+struct Curve {
+  std::variant<Segment, Oval> path;
+  int part = 0;  ///< An index into `Domain::parts`.
+
+  [[nodiscard]] Vec2 point(double t) const;
+  /// The derivative of `point` in t.
+  [[nodiscard]] Vec2 velocity(double t) const;
+  /// Of unit length, out of the domain.
+  [[nodiscard]] Vec2 normal(double t) const;
+  /// Positive where the domain is convex, so negative round a hole.
+  [[nodiscard]] double curvature(double t) const;
+  [[nodiscard]] double length() const;
+  /// The t of the curve's point that is closest to `target`.
+  [[nodiscard]] double nearest(Vec2 target) const;
+};
+
+/// A closed chain: each curve starts where the one before it ends. It is one oval, or segments.
+using Loop = std::vector<Curve>;
+
+}  // namespace biritz

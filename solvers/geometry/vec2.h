@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cmath>
+
+namespace biritz {
+
+/// A point or a direction in the plane.
+struct Vec2 {
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const Vec2&) const = default;
+};
+
+inline Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
+inline Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
+inline Vec2 operator*(double factor, Vec2 a) { return {factor * a.x, factor * a.y}; }
+inline double dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
+/// Positive if `b` points to the left of `a`.
+inline double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
+inline double norm(Vec2 a) { return std::sqrt(dot(a, a)); }
+
+}  // namespace biritz

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+// Each override is "key.path=value", such as "solver.steps=5000" or "boundary[0].type=clamped". The
+// value is JSON, or else is taken as a string; null removes the key.
+//
+// Bad input throws an InputError of the form "FILE: KEY: CAUSE".
+
+Problem read_problem_file(const std::string& path, const std::vector<std::string>& overrides = {});
+
+Problem read_problem(std::string_view text, const std::string& file_name = "problem",
+                     const std::vector<std::string>& overrides = {});
+
+}  // namespace biritz
