@@ -60,6 +60,9 @@ struct Plan {
   std::vector<Term> terms;
 };
 
+/// `outputs` are expressions of the coordinates, the random numbers and the step.
+Sampler make_sampler(const PointSet& points, const ExprVector& outputs);
+
 /// Differentiates the loss, and picks for each network the cheapest scheme that serves it.
 Plan make_plan(const Loss& loss, const std::vector<Network>& networks);
 

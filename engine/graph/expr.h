@@ -86,5 +86,6 @@ Expr stop_gradient(const Expr& a);
 
 /// `expression` with `coordinate(i)` replaced by `replacements[i]`.
 Expr substitute(const Expr& expression, const ExprVector& replacements);
+ExprVector substitute(const ExprVector& expressions, const ExprVector& replacements);
 
 }  // namespace biritz

@@ -1,0 +1,69 @@
+#include "engine/graph/node.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+namespace biritz {
+namespace {
+
+Expr with_operands(const Expr& expression, ExprVector operands) {
+  const Node& old = expression.node();
+  const auto same_node = [](const Expr& a, const Expr& b) { return &a.node() == &b.node(); };
+  if (std::ranges::equal(operands, old.operands, same_node)) return expression;
+  if (is_arithmetic(old.op)) return operation(old.op, operands);
+  return make_expr({.op = old.op, .operands = std::move(operands), .table = old.table});
+}
+
+}  // namespace
+
+Expr make_expr(Node node) {
+  node.reads_network =
+      node.op == Op::network ||
+      std::ranges::any_of(node.operands, [](const Expr& a) { return a.node().reads_network; });
+  return Expr(std::make_shared<const Node>(std::move(node)));
+}
+
+ExprVector topological_order(const ExprVector& roots) {
+  ExprVector order;
+  std::unordered_set<const Node*> seen;
+  // An explicit stack, since a derived formula can be deeper than the call stack allows.
+  std::vector<std::pair<const Expr*, std::size_t>> stack;
+  const auto visit = [&](const Expr& expression) {
+    if (seen.insert(&expression.node()).second) stack.emplace_back(&expression, 0);
+  };
+  for (const Expr& root : roots) {
+    visit(root);
+    while (!stack.empty()) {
+      auto& [expression, next] = stack.back();
+      if (next < expression->node().operands.size()) {
+        visit(expression->node().operands[next++]);
+      } else {
+        order.push_back(*expression);
+        stack.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+ExprVector rewrite(const ExprVector& roots,
+                   const std::function<std::optional<Expr>(const Expr&)>& replacement) {
+  std::unordered_map<const Node*, Expr> rebuilt;
+  const auto translated = [&](const ExprVector& expressions) {
+    ExprVector result;
+    result.reserve(expressions.size());
+    for (const Expr& expression : expressions) result.push_back(rebuilt.at(&expression.node()));
+    return result;
+  };
+  for (const Expr& expression : topological_order(roots)) {
+    const std::optional<Expr> given = replacement(expression);
+    rebuilt.emplace(
+        &expression.node(),
+        given ? *given : with_operands(expression, translated(expression.node().operands)));
+  }
+  return translated(roots);
+}
+
+}  // namespace biritz

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "engine/network.h"
+
+namespace biritz {
+
+/// What an `Op::network` leaf stands for.
+struct NetworkOutput {
+  enum class Kind : unsigned char { value, gradient, laplacian, hessian };
+
+  Network network;
+  Kind kind = Kind::value;
+  HessianEntry axes;  ///< `row` alone for the gradient.
+};
+
+/// The inside of an `Expr`, for code that walks the graph.
+struct Node {
+  Op op = Op::constant;
+  ExprVector operands;
+  double constant = 0;
+  int index = 0;  ///< Of an input or a random number.
+  std::shared_ptr<const std::vector<double>> table;
+  std::optional<NetworkOutput> output;
+  bool reads_network = false;  ///< Here or anywhere below.
+};
+
+/// Wraps a node as it is, with no folding.
+Expr make_expr(Node node);
+
+/// Every node below the roots once, each after its operands.
+ExprVector topological_order(const ExprVector& roots);
+
+/// Rebuilds the graphs with each node replaced by what `replacement` gives for it, if anything.
+ExprVector rewrite(const ExprVector& roots,
+                   const std::function<std::optional<Expr>(const Expr&)>& replacement);
+
+}  // namespace biritz

@@ -1,0 +1,109 @@
+#include "engine/network.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/graph/node.h"
+#include "engine/streams.h"
+#include "kernels/math/philox.h"
+
+namespace biritz {
+namespace {
+
+NetworkShape make_shape(int dimension, const std::vector<int>& widths,
+                        std::vector<double> frequencies) {
+  if (dimension < 1 || widths.empty() || std::ranges::min(widths) < 1) {
+    throw std::invalid_argument("a network needs an input, a hidden layer and positive widths");
+  }
+  if (!frequencies.empty() && std::ssize(frequencies) != widths.front()) {
+    throw std::invalid_argument("a Fourier layer needs one frequency for each of its units");
+  }
+  NetworkShape shape{.frequencies = std::move(frequencies)};
+  std::size_t next_parameter = 0;
+  const auto add_layer = [&](int units, Activation activation) {
+    const bool is_first = shape.layers.empty();
+    const int inputs = is_first ? dimension : shape.layers.back().outputs();
+    const std::size_t biases = next_parameter + static_cast<std::size_t>(inputs) * units;
+    shape.layers.push_back({.inputs = inputs,
+                            .units = units,
+                            .activation = activation,
+                            .skip = !is_first && activation == Activation::tanh && inputs == units,
+                            .weights = next_parameter,
+                            .biases = biases});
+    next_parameter = biases + units;
+  };
+  for (const int width : widths) {
+    const bool fourier = shape.layers.empty() && !shape.frequencies.empty();
+    add_layer(width, fourier ? Activation::fourier : Activation::tanh);
+  }
+  add_layer(1, Activation::linear);
+  return shape;
+}
+
+Expr output_of(const Network& network, NetworkOutput::Kind kind, HessianEntry axes = {}) {
+  return make_expr({.op = Op::network, .output = NetworkOutput{network, kind, axes}});
+}
+
+/// Box-Muller on Philox, since std::normal_distribution differs between standard libraries.
+double standard_normal(std::uint64_t seed, std::size_t index) {
+  const PhiloxBlock bits = random_bits({.seed = seed, .step = 0, .stream = kWeightStream},
+                                       static_cast<unsigned>(index), 0, 0);
+  return std::sqrt(-2 * std::log(to_uniform(bits.word[0]))) *
+         std::cos(2 * std::numbers::pi * to_uniform(bits.word[1]));
+}
+
+}  // namespace
+
+Network::Network(int dimension, const std::vector<int>& widths, std::vector<double> frequencies)
+    : shape_(std::make_shared<const NetworkShape>(
+          make_shape(dimension, widths, std::move(frequencies)))) {}
+
+std::vector<int> Network::widths() const {
+  std::vector<int> result;
+  for (const LayerShape& layer : shape_->layers) result.push_back(layer.units);
+  result.pop_back();
+  return result;
+}
+
+Expr value(const Network& network) { return output_of(network, NetworkOutput::Kind::value); }
+
+ExprVector gradient(const Network& network) {
+  ExprVector result(network.dimension());
+  for (int axis = 0; axis < network.dimension(); ++axis) {
+    result[axis] = output_of(network, NetworkOutput::Kind::gradient, {.row = axis});
+  }
+  return result;
+}
+
+Expr laplacian(const Network& network) {
+  return output_of(network, NetworkOutput::Kind::laplacian);
+}
+
+std::vector<ExprVector> hessian(const Network& network) {
+  std::vector<ExprVector> result(network.dimension(), ExprVector(network.dimension()));
+  for (int row = 0; row < network.dimension(); ++row) {
+    for (int column = row; column < network.dimension(); ++column) {
+      result[row][column] = output_of(network, NetworkOutput::Kind::hessian, {row, column});
+      result[column][row] = result[row][column];
+    }
+  }
+  return result;
+}
+
+Weights initial_weights(std::vector<Network> networks, std::uint64_t seed) {
+  std::vector<double> parameters;
+  for (const Network& network : networks) {
+    for (const LayerShape& layer : network.shape().layers) {
+      const double deviation = std::sqrt(2.0 / (layer.inputs + layer.units));
+      for (std::size_t i = layer.weights; i < layer.biases + layer.units; ++i) {
+        parameters.push_back(deviation * standard_normal(seed, parameters.size()));
+      }
+    }
+  }
+  return {.networks = std::move(networks), .parameters = std::move(parameters)};
+}
+
+}  // namespace biritz

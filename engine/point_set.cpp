@@ -1,0 +1,18 @@
+#include "engine/point_set.h"
+
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+namespace biritz {
+
+PointSet::PointSet(std::int64_t count, ExprVector position, Expr accept)
+    : definition_(std::make_shared<const Definition>(
+          Definition{count, std::move(position), std::move(accept)})) {
+  // A point's index is one 32-bit word of the random generator's counter.
+  if (count < 1 || count > std::numeric_limits<std::int32_t>::max() || dimension() < 1) {
+    throw std::invalid_argument("a point set needs a coordinate, and from 1 to 2^31 - 1 points");
+  }
+}
+
+}  // namespace biritz
