@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,6 +10,9 @@
 namespace biritz {
 
 enum class Method : unsigned char { automatic, drm, fdrm, cdnn, fcdnn, least_squares };
+
+constexpr std::array kMethods{Method::automatic, Method::drm,   Method::fdrm,
+                              Method::cdnn,      Method::fcdnn, Method::least_squares};
 
 /// As a problem file spells it: "auto", "drm", …
 std::string_view name_of(Method method);
