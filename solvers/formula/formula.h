@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "engine/error.h"
+#include "engine/graph/expr.h"
+
+namespace biritz {
+
+/// What is wrong with the definition of one constant.
+class ConstantError : public InputError {
+ public:
+  ConstantError(std::string name, const std::string& cause)
+      : InputError(cause), name_(std::move(name)) {}
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+};
+
+/// Turns the formulas of one problem into expressions. They share its coordinates, its constants
+/// and a limit on their total size. docs/problem-files.md gives the language.
+class FormulaReader {
+ public:
+  /// `constants` gives a formula for each name, and they may use each other. Throws ConstantError.
+  explicit FormulaReader(int dimension, const std::map<std::string, std::string>& constants = {});
+
+  /// Throws an InputError that quotes the formula and points at the place.
+  Expr read(std::string_view formula);
+
+ private:
+  class Parser;
+
+  void define(const std::string& name, const std::map<std::string, std::string>& definitions,
+              std::vector<std::string>& pending);
+  /// The length of the longest chain of operations below it.
+  int depth_of(const Expr& expression);
+
+  ExprVector coordinates_;
+  std::map<std::string, Expr, std::less<>> constants_;
+  /// Each entry holds its node, so that no other can come to have that address.
+  std::unordered_map<const Node*, std::pair<Expr, int>> depths_;
+  int tokens_read_ = 0;
+};
+
+}  // namespace biritz

@@ -1,0 +1,84 @@
+#include "solvers/formula/functions.h"
+
+#include <numbers>
+
+namespace biritz {
+namespace {
+
+FormulaFunction primitive(Op op) {
+  return {operand_count(op), [op](const ExprVector& a) { return operation(op, a); }};
+}
+
+FormulaFunction of_one(Expr (*function)(const Expr&)) {
+  return {1, [function](const ExprVector& a) { return function(a[0]); }};
+}
+
+FormulaFunction reciprocal(Op op) {
+  return {1, [op](const ExprVector& a) { return 1 / operation(op, a); }};
+}
+
+FormulaFunction of_many(Op op) {
+  const auto build = [op](const ExprVector& a) {
+    Expr result = a[0];
+    for (std::size_t i = 1; i < a.size(); ++i) result = operation(op, {result, a[i]});
+    return result;
+  };
+  return {2, build, true};
+}
+
+Expr inverse_sinh(const Expr& a) {
+  // Each side by the form in which nothing cancels.
+  const Expr root = sqrt(square(a) + 1);
+  return select(a < 0, -log(root - a), log(root + a));
+}
+
+}  // namespace
+
+const std::map<std::string, FormulaFunction>& formula_functions() {
+  static const std::map<std::string, FormulaFunction> kFunctions = {
+      {"sin", primitive(Op::sin)},
+      {"cos", primitive(Op::cos)},
+      {"tan", primitive(Op::tan)},
+      {"sec", reciprocal(Op::cos)},
+      {"csc", reciprocal(Op::sin)},
+      {"cot", reciprocal(Op::tan)},
+      {"asin", primitive(Op::asin)},
+      {"acos", primitive(Op::acos)},
+      {"atan", primitive(Op::atan)},
+      {"atan2", primitive(Op::atan2)},
+      {"arcsin", primitive(Op::asin)},
+      {"arccos", primitive(Op::acos)},
+      {"arctan", primitive(Op::atan)},
+      {"arctan2", primitive(Op::atan2)},
+      {"sinh", primitive(Op::sinh)},
+      {"cosh", primitive(Op::cosh)},
+      {"tanh", primitive(Op::tanh)},
+      {"sech", reciprocal(Op::cosh)},
+      {"asinh", of_one(inverse_sinh)},
+      {"acosh", of_one([](const Expr& a) { return log(a + sqrt(square(a) - 1)); })},
+      {"atanh", of_one([](const Expr& a) { return 0.5 * log((1 + a) / (1 - a)); })},
+      {"exp", primitive(Op::exp)},
+      {"log", primitive(Op::log)},
+      {"ln", primitive(Op::log)},
+      {"log2", of_one([](const Expr& a) { return log(a) / std::numbers::ln2; })},
+      {"log10", of_one([](const Expr& a) { return log(a) / std::numbers::ln10; })},
+      {"sqrt", primitive(Op::sqrt)},
+      {"cbrt", of_one([](const Expr& a) { return sign(a) * pow(abs(a), 1.0 / 3); })},
+      {"pow", primitive(Op::pow)},
+      {"hypot", {2, [](const ExprVector& a) { return sqrt(squared_norm(a)); }, true}},
+      {"erf", primitive(Op::erf)},
+      {"erfc", of_one([](const Expr& a) { return 1 - operation(Op::erf, {a}); })},
+      {"abs", primitive(Op::abs)},
+      {"sign", primitive(Op::sign)},
+      {"floor", primitive(Op::floor)},
+      {"ceil", of_one([](const Expr& a) { return -floor(-a); })},
+      {"mod", {2, [](const ExprVector& a) { return a[0] - a[1] * floor(a[0] / a[1]); }}},
+      {"min", of_many(Op::min)},
+      {"max", of_many(Op::max)},
+      {"if", primitive(Op::select)},
+      {"where", primitive(Op::select)},
+  };
+  return kFunctions;
+}
+
+}  // namespace biritz

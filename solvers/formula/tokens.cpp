@@ -1,0 +1,81 @@
+#include "solvers/formula/tokens.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "engine/error.h"
+#include "solvers/formula/spelling.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxFormulaLength = 100'000;
+
+/// Each comes before any that it starts with.
+constexpr std::array<std::string_view, 17> kSymbols = {
+    "**", "<=", ">=", "==", "!=", "+", "-", "*", "/", "^", "<", ">", "(", ")", "[", "]", ","};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool is_name_part(char c) { return is_letter(c) || is_digit(c); }
+
+std::string advice_on(char stray) {
+  if (stray == '=') return "give the right side alone, or use == to compare";
+  if (stray == '&' || stray == '|')
+    return "join conditions with * (and) or max (or); |x| is abs(x)";
+  if (stray == '?') return "write if(condition, a, b)";
+  if (stray == '%') return "write mod(a, b)";
+  if (stray == '.') return "write functions and operators bare, as in sin(x)*y";
+  return "formulas are plain ASCII, such as 2*pi*x^2 - sin(y)";
+}
+
+/// The token with which `rest`, a tail of the formula, begins.
+Token first_token(std::string_view formula, std::string_view rest) {
+  if (is_letter(rest[0])) {
+    return {Token::Kind::name, {rest.begin(), std::ranges::find_if_not(rest, is_name_part)}};
+  }
+  if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    if (error != std::errc()) refuse_formula(formula, rest, "this number is out of range");
+    return {Token::Kind::number, {rest.data(), end}, number};
+  }
+  for (const std::string_view symbol : kSymbols) {
+    if (rest.starts_with(symbol)) return {Token::Kind::symbol, rest.substr(0, symbol.size())};
+  }
+  refuse_formula(formula, rest, "unexpected character; " + advice_on(rest[0]));
+}
+
+}  // namespace
+
+std::vector<Token> tokenize(std::string_view formula) {
+  if (formula.size() > kMaxFormulaLength) {
+    throw InputError(fmt::format("the formula has {} characters, and the limit is {}",
+                                 formula.size(), kMaxFormulaLength));
+  }
+  std::vector<Token> tokens;
+  for (std::string_view rest = formula;; rest.remove_prefix(tokens.back().text.size())) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+    tokens.push_back(rest.empty() ? Token{Token::Kind::end, rest} : first_token(formula, rest));
+    if (rest.empty()) return tokens;
+  }
+}
+
+bool is_name(std::string_view text) {
+  return !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_name_part);
+}
+
+void refuse_formula(std::string_view formula, std::string_view place, const std::string& cause) {
+  constexpr std::size_t kContext = 80;
+  const auto offset = static_cast<std::size_t>(place.data() - formula.data());
+  const std::size_t first = formula.size() > 2 * kContext ? offset - std::min(offset, kContext) : 0;
+  const std::string shown = (first > 0 ? "..." : "") + std::string(formula.substr(first));
+  const std::size_t column = offset - first + (first > 0 ? 3 : 0);
+  throw InputError(fmt::format("{} (character {})\n  {}\n   {:{}}^", cause, offset + 1,
+                               in_quotes(shown, 2 * kContext), "", column));
+}
+
+}  // namespace biritz
