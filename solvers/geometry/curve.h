@@ -17,6 +17,11 @@ struct Oval {
   Vec2 center;
   Vec2 radii;
   bool clockwise = false;
+
+  /// The point in the frame in which the oval is the unit circle.
+  [[nodiscard]] Vec2 to_unit(Vec2 point) const {
+    return {(point.x - center.x) / radii.x, (point.y - center.y) / radii.y};
+  }
 };
 
 /// A smooth piece of a 2-D boundary. As t runs from 0 to 1, the domain lies on its left.
@@ -35,6 +40,11 @@ struct Curve {
   /// The t of the curve's point that is closest to `target`.
   [[nodiscard]] double nearest(Vec2 target) const;
 };
+
+/// Whether the point is within `gap` of the curve.
+bool is_near(const Curve& curve, Vec2 point, double gap);
+/// Whether the curves cross, or come within about `gap` of each other.
+bool meet(const Curve& first, const Curve& second, double gap);
 
 /// A closed chain: each curve starts where the one before it ends. It is one oval, or segments.
 using Loop = std::vector<Curve>;

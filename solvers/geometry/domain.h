@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/error.h"
 #include "solvers/geometry/curve.h"
 #include "solvers/geometry/shape.h"
 
@@ -25,16 +26,34 @@ struct Part {
   double share = 0;  ///< Its fraction of the boundary's measure.
 };
 
+/// The name of a face within its shape, such as "xmin" or "edge3". A ball's or an ellipse's is "".
+std::string face_name(const Shape& shape, int face);
+
+/// What is wrong with one of a domain's shapes.
+class ShapeError : public InputError {
+ public:
+  ShapeError(int shape, const std::string& cause) : InputError(cause), shape_(shape) {}
+  /// Counted as `Part::shape` is.
+  [[nodiscard]] int shape() const { return shape_; }
+
+ private:
+  int shape_;
+};
+
 /// A shape less its holes. It is connected, and immutable, so copies are cheap.
 class Domain {
  public:
-  /// Throws InputError unless each shape is sound, and the holes lie inside `outer` and apart. In
+  /// Throws ShapeError unless each shape is sound, and the holes lie inside `outer` and apart. In
   /// 1-D there are no holes and a ball becomes a box, so part 0 is the left end and 1 the right.
   explicit Domain(Shape outer, std::vector<Hole> holes = {});
 
   [[nodiscard]] int dimension() const;
   [[nodiscard]] const Shape& outer() const;
   [[nodiscard]] const std::vector<Hole>& holes() const;
+  /// Counted as `Part::shape` is.
+  [[nodiscard]] const Shape& shape(int index) const;
+  /// "outer", or the hole's own name, or else "hole1", …
+  [[nodiscard]] std::string shape_name(int index) const;
   [[nodiscard]] const Box& bounds() const;
   /// The longest side of `bounds`.
   [[nodiscard]] double size() const;
@@ -49,6 +68,8 @@ class Domain {
   [[nodiscard]] const std::vector<Part>& parts() const;
   /// In 2-D the outer loop, then one for each hole, with one curve for each part. Otherwise empty.
   [[nodiscard]] const std::vector<Loop>& outline() const;
+  /// In 2-D, the part's curve in `outline`.
+  [[nodiscard]] const Curve& curve(int part) const;
 
   /// Whether the point is in the closed domain, or no further than `tolerance` from it.
   [[nodiscard]] bool contains(std::span<const double> point, double tolerance = 0) const;

@@ -23,6 +23,7 @@ struct BoundarySampler : Sampler {
   Expr part;          ///< An index into `Domain::parts`.
 };
 
+/// Throws ShapeError if the holes leave so little of the domain that most draws would miss it.
 Sampler interior_sampler(const Domain& domain);
 
 /// Uniform by measure on the whole boundary, holes included.

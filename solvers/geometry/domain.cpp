@@ -1,0 +1,161 @@
+#include "solvers/geometry/domain.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "solvers/geometry/checks.h"
+#include "solvers/geometry/curve_tree.h"
+
+namespace biritz {
+namespace {
+
+/// The shape's boundary in its own direction, and whether that is anticlockwise.
+std::pair<Loop, bool> trace(const Shape& shape, int first_part) {
+  if (const auto* ball = std::get_if<Ball>(&shape)) {
+    const Oval circle{{ball->center[0], ball->center[1]}, {ball->radius, ball->radius}};
+    return {{{circle, first_part}}, true};
+  }
+  if (const auto* ellipse = std::get_if<Ellipse>(&shape)) {
+    return {{{Oval{ellipse->center, ellipse->radii}, first_part}}, true};
+  }
+  Loop loop;
+  if (const auto* polygon = std::get_if<Polygon>(&shape)) {
+    const std::vector<Vec2>& vertices = polygon->vertices;
+    for (int i = 0; i < std::ssize(vertices); ++i) {
+      loop.push_back({Segment{vertices[i], vertices[(i + 1) % vertices.size()]}, first_part + i});
+    }
+    return {loop, signed_area(*polygon) > 0};
+  }
+  const auto& [low, high] = std::get<Box>(shape);
+  loop = {{Segment{{low[0], low[1]}, {high[0], low[1]}}, first_part + 2},
+          {Segment{{high[0], low[1]}, {high[0], high[1]}}, first_part + 1},
+          {Segment{{high[0], high[1]}, {low[0], high[1]}}, first_part + 3},
+          {Segment{{low[0], high[1]}, {low[0], low[1]}}, first_part}};
+  return {loop, true};
+}
+
+/// The shape's boundary, with the domain on its left.
+Loop loop_of(const Shape& shape, bool is_hole, int first_part) {
+  auto [loop, anticlockwise] = trace(shape, first_part);
+  if (anticlockwise != is_hole) return loop;
+  std::ranges::reverse(loop);
+  for (Curve& curve : loop) {
+    if (auto* segment = std::get_if<Segment>(&curve.path)) std::swap(segment->start, segment->end);
+    if (auto* oval = std::get_if<Oval>(&curve.path)) oval->clockwise = true;
+  }
+  return loop;
+}
+
+std::string part_name(const std::string& shape_name, bool is_hole, const std::string& face) {
+  if (face.empty()) return shape_name;
+  return is_hole ? shape_name + '.' + face : face;
+}
+
+}  // namespace
+
+std::string face_name(const Shape& shape, int face) {
+  if (std::holds_alternative<Polygon>(shape)) return "edge" + std::to_string(face + 1);
+  if (!std::holds_alternative<Box>(shape)) return "";
+  return axis_name(face / 2) + (face % 2 == 0 ? "min" : "max");
+}
+
+struct Domain::Data {
+  Shape outer;
+  std::vector<Hole> holes;
+  Box bounds;
+  double size = 0;
+  double rounding = 0;
+  long double volume = 0;
+  long double boundary_measure = 0;
+  std::vector<Part> parts;
+  std::vector<Loop> outline;
+  std::vector<Curve> curve_of_part;
+  CurveTree tree;
+};
+
+Domain::Domain(Shape outer, std::vector<Hole> holes) {
+  check_shapes(outer, holes);
+  const auto data = std::make_shared<Data>();
+  data_ = data;
+  data->bounds = bounds_of(outer);
+  data->size = longest_side(data->bounds);
+  data->rounding = rounding_error(data->bounds);
+  data->outer = dimension() == 1 ? data->bounds : std::move(outer);
+  data->holes = std::move(holes);
+
+  std::vector<long double> measures;
+  for (int index = 0; index <= std::ssize(data->holes); ++index) {
+    const Shape& own = shape(index);
+    const bool is_hole = index > 0;
+    data->volume += is_hole ? -volume_of(own) : volume_of(own);
+    if (dimension() == 2) {
+      data->outline.push_back(loop_of(own, is_hole, static_cast<int>(measures.size())));
+    }
+    int face = 0;
+    for (const long double measure : face_measures(own)) {
+      data->parts.push_back(
+          {part_name(shape_name(index), is_hole, face_name(own, face)), index, face});
+      measures.push_back(measure);
+      data->boundary_measure += measure;
+      ++face;
+    }
+  }
+  for (std::size_t part = 0; part < measures.size(); ++part) {
+    // A small hole in many dimensions would otherwise round to no share at all.
+    data->parts[part].share = std::max(static_cast<double>(measures[part] / data->boundary_measure),
+                                       std::numeric_limits<double>::min());
+  }
+
+  for (const Loop& loop : data->outline) {
+    data->curve_of_part.insert(data->curve_of_part.end(), loop.begin(), loop.end());
+  }
+  std::ranges::sort(data->curve_of_part, {}, &Curve::part);
+  data->tree = CurveTree(data->outline);
+  check_layout(*this, data->tree);
+}
+
+int Domain::dimension() const { return static_cast<int>(data_->bounds.min.size()); }
+const Shape& Domain::outer() const { return data_->outer; }
+const std::vector<Hole>& Domain::holes() const { return data_->holes; }
+const Box& Domain::bounds() const { return data_->bounds; }
+double Domain::size() const { return data_->size; }
+double Domain::volume() const { return static_cast<double>(data_->volume); }
+double Domain::boundary_measure() const { return static_cast<double>(data_->boundary_measure); }
+const std::vector<Part>& Domain::parts() const { return data_->parts; }
+const std::vector<Loop>& Domain::outline() const { return data_->outline; }
+const Curve& Domain::curve(int part) const { return data_->curve_of_part[part]; }
+
+const Shape& Domain::shape(int index) const {
+  return index == 0 ? data_->outer : data_->holes[index - 1].shape;
+}
+
+std::string Domain::shape_name(int index) const {
+  if (index == 0) return "outer";
+  const std::string& name = data_->holes[index - 1].name;
+  return name.empty() ? "hole" + std::to_string(index) : name;
+}
+
+double Domain::boundary_to_volume() const {
+  return static_cast<double>(data_->boundary_measure / data_->volume);
+}
+
+bool Domain::contains(std::span<const double> point, double tolerance) const {
+  if (!std::ranges::all_of(point, [](double x) { return std::isfinite(x); })) return false;
+  const double gap = tolerance + data_->rounding;
+  if (dimension() != 2) {
+    const auto swallows = [&](const Hole& hole) {
+      return signed_distance(hole.shape, point) < -gap;
+    };
+    return signed_distance(outer(), point) <= gap && std::ranges::none_of(holes(), swallows);
+  }
+  const Vec2 at{point[0], point[1]};
+  bool inside = false;
+  data_->tree.cast_ray(at, [&](const Curve&) { inside = !inside; });
+  if (inside) return true;
+  data_->tree.search(Extent{at, at}.grown(gap),
+                     [&](const Curve& curve) { inside = inside || is_near(curve, at, gap); });
+  return inside;
+}
+
+}  // namespace biritz
