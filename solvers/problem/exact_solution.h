@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solvers/problem/document.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+/// A file's `exact`, and the data that follow from it. A derivative is built once, when first used.
+class ExactSolution {
+ public:
+  ExactSolution(Expr u, int dimension, Field field);
+
+  [[nodiscard]] const Field& field() const { return field_; }
+  /// For a message, such as: the slope derived from "sin(x)".
+  [[nodiscard]] std::string derived(std::string_view datum) const;
+
+  [[nodiscard]] const Expr& value() const { return u_; }
+  Expr laplacian();
+  Expr source(const Equation& equation);
+
+  // These are as `ConditionType` defines them, for a condition with these coefficients.
+  BoundaryDatum slope();
+  BoundaryDatum robin_value(const Expr& coefficient);
+  BoundaryDatum moment(const Plate& plate, const Expr& rotational_stiffness);
+  BoundaryDatum shear(const Plate& plate, const Expr& stiffness);
+
+  /// The force that holds a corner of a 2-D plate in this shape, or 0 if it is only rounding.
+  double corner_force(const Plate& plate, const Curve& before, const Curve& after, double size);
+
+ private:
+  const ExprVector& gradient_of(const Expr& function);
+  [[nodiscard]] Expr laplacian_of(const Expr& function) const;
+  /// All those of this order, row-major.
+  ExprVector derivatives(int order);
+
+  Expr u_;
+  int dimension_;
+  Field field_;
+  std::optional<Expr> laplacian_;
+  /// The functions are `u_` and entries of this map, so each outlives its key.
+  std::map<const Node*, ExprVector> gradients_;
+};
+
+}  // namespace biritz

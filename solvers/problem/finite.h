@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solvers/geometry/sampler.h"
+#include "solvers/problem/document.h"
+
+namespace biritz {
+
+// Data are tested at fixed points, so these checks find most faults, and never refuse by chance.
+// Each fails at `field`, and calls the expression by the words in `what`.
+
+/// Row-major, count × dimension.
+std::vector<double> test_points(const Sampler& sampler, int count);
+
+/// Tests the interior, and just inside the boundary. With `within`, only where that overlaps it.
+void require_finite_inside(const Expr& expression, const Domain& domain, const Field& field,
+                           const std::string& what, const Domain* within = nullptr);
+
+/// Refuses a formula that is infinite on a part of the boundary, or that has a pole.
+void require_bounded(const Expr& expression, const Domain& domain, const Field& field,
+                     const std::string& what);
+
+/// Returns the values that it tested. The expression may use the sampler's normal.
+std::vector<double> require_finite_on(const BoundarySampler& sampler, const Expr& expression,
+                                      const Field& field, const std::string& what);
+
+}  // namespace biritz

@@ -1,0 +1,34 @@
+#include "solvers/problem/problem.h"
+
+#include <array>
+
+namespace biritz {
+
+std::string_view name_of(Method method) {
+  constexpr std::array kNames = {"auto", "drm", "fdrm", "cdnn", "fcdnn", "least_squares"};
+  return kNames.at(static_cast<std::size_t>(method));
+}
+
+std::string_view name_of(EquationKind kind) {
+  constexpr std::array kNames = {"biharmonic", "poisson", "plate"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(ConditionType type) {
+  constexpr std::array kNames = {"navier",  "clamped",   "simply_supported", "free", "guided",
+                                 "elastic", "dirichlet", "neumann",          "robin"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+Expr by_condition(const Problem& problem, const Expr& part,
+                  const std::function<Expr(const BoundaryCondition&)>& datum) {
+  const Expr index =
+      lookup({problem.condition_of_part.begin(), problem.condition_of_part.end()}, part);
+  Expr result = datum(problem.conditions.front());
+  for (int i = 1; i < std::ssize(problem.conditions); ++i) {
+    result = select(index < i, result, datum(problem.conditions[i]));
+  }
+  return result;
+}
+
+}  // namespace biritz

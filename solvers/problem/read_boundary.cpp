@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "solvers/formula/spelling.h"
+#include "solvers/geometry/checks.h"
+#include "solvers/problem/finite.h"
+#include "solvers/problem/part_names.h"
+#include "solvers/problem/sections.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxConditions = 1000;
+constexpr int kNoCondition = -1;
+
+bool suits(ConditionType type, EquationKind kind) {
+  if (kind == EquationKind::poisson) return type >= ConditionType::dirichlet;
+  return type <= (kind == EquationKind::plate ? ConditionType::elastic : ConditionType::clamped);
+}
+
+ConditionType read_condition_type(const Field& entry, EquationKind kind) {
+  if (!entry.find("type"))
+    entry.allow_keys({"on", "type", "u", "laplacian", "slope", "moment", "shear", "stiffness",
+                      "rotational_stiffness", "coefficient", "value"});
+  const Field field = entry.at("type");
+  const std::vector<std::string> names = names_up_to(ConditionType::robin);
+  std::vector<std::string> suited;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!suits(static_cast<ConditionType>(i), kind)) continue;
+    if (folded(names[i]) == folded(field.text())) return static_cast<ConditionType>(i);
+    suited.push_back(names[i]);
+  }
+  const auto other = std::ranges::find(names, folded(field.text()), folded);
+  if (other == names.end()) field.fail(unknown_name("condition", field.text(), suited));
+  const bool for_plates =
+      suits(static_cast<ConditionType>(other - names.begin()), EquationKind::plate);
+  field.fail(fmt::format("{} is a condition for the {} equation. The {} equation takes {}", *other,
+                         for_plates ? "plate" : "poisson", name_of(kind), in_words(suited)));
+}
+
+/// For each part, the index of the entry that covers it.
+std::vector<int> assign_parts(const Field& list, const std::vector<Field>& entries,
+                              const Domain& domain, const PartNames& names) {
+  std::vector<int> owners(domain.parts().size(), kNoCondition);
+  int rest = kNoCondition;
+  for (int index = 0; index < std::ssize(entries); ++index) {
+    const std::optional<Field> on = entries[index].find("on");
+    if (!on) {
+      if (rest != kNoCondition) {
+        entries[index].fail(fmt::format(
+            R"(only one entry may leave out "on", and boundary[{}] already covers the rest)",
+            rest));
+      }
+      rest = index;
+      continue;
+    }
+    const std::vector<Field> picks = on->is_list() ? on->items(kMaxVertices) : std::vector{*on};
+    if (picks.empty()) on->fail("this list names no part");
+    for (const Field& pick : picks) {
+      for (const int part : names.find(pick)) {
+        if (owners[part] != kNoCondition) {
+          pick.fail(fmt::format("the part {} has two conditions: boundary[{}] already names it",
+                                domain.parts()[part].name, owners[part]));
+        }
+        owners[part] = index;
+      }
+    }
+  }
+  std::vector<int> unnamed;
+  for (int part = 0; part < std::ssize(owners); ++part) {
+    if (owners[part] != kNoCondition) continue;
+    owners[part] = rest;
+    unnamed.push_back(part);
+  }
+  if (rest == kNoCondition && !unnamed.empty()) {
+    list.fail(fmt::format(R"(there is no condition on {}. An entry without "on" covers the rest)",
+                          parts_in_words(domain, unnamed)));
+  }
+  return owners;
+}
+
+/// Reads the data of one entry, or derives them, and tests them on the entry's parts.
+class ConditionReader {
+ public:
+  ConditionReader(const Field& entry, const Problem& problem, ExactSolution* exact,
+                  ValueReader& values, BoundaryCondition& condition)
+      : entry_(entry),
+        plate_(problem.equation.plate),
+        exact_(exact),
+        values_(values),
+        condition_(condition),
+        sampler_(boundary_sampler(problem.domain, condition.parts)) {}
+
+  /// Returns whether the condition ties down the value of u, and not only its derivatives.
+  bool read() {
+    BoundaryCondition& c = condition_;
+    if (c.type == ConditionType::robin) c.coefficient = coefficient(entry_.at("coefficient"));
+    if (c.type == ConditionType::elastic) read_springs();
+    c.u = datum("u", [&] { return BoundaryDatum(exact_->value()); })({});
+    c.laplacian = datum("laplacian", [&] { return BoundaryDatum(exact_->laplacian()); })({});
+    c.slope = datum("slope", [&] { return exact_->slope(); });
+    c.value = datum("value", [&] { return exact_->robin_value(c.coefficient); });
+    c.moment = datum("moment", [&] { return exact_->moment(plate_, c.rotational_stiffness); });
+    c.shear = datum("shear", [&] { return exact_->shear(plate_, c.stiffness); });
+    return takes("u") || has_positive_coefficient_;
+  }
+
+ private:
+  [[nodiscard]] bool takes(std::string_view key) const {
+    return std::ranges::count(data_keys(condition_.type), key) > 0;
+  }
+
+  void read_springs() {
+    const std::optional<Field> linear = entry_.find("stiffness");
+    const std::optional<Field> rotational = entry_.find("rotational_stiffness");
+    if (!linear && !rotational) {
+      entry_.fail(R"(an elastic edge needs "stiffness", "rotational_stiffness" or both)");
+    }
+    if (linear) condition_.stiffness = coefficient(*linear);
+    if (rotational) condition_.rotational_stiffness = coefficient(*rotational);
+  }
+
+  Expr coefficient(const Field& field) {
+    Expr result = values_.expression(field);
+    const std::string what = in_quotes(field.formula());
+    const auto [least, most] =
+        std::ranges::minmax(require_finite_on(sampler_, result, field, what));
+    // Allows for rounding where a formula touches 0.
+    if (least < -1e-12 * most) {
+      field.fail(what + " is negative on the boundary, so the problem may have no unique solution");
+    }
+    has_positive_coefficient_ = has_positive_coefficient_ || most > 0;
+    return result;
+  }
+
+  BoundaryDatum datum(std::string_view key, const std::function<BoundaryDatum()>& derive) {
+    if (!takes(key)) return {};
+    if (const std::optional<Field> field = entry_.find(key)) {
+      const Expr given = values_.expression(*field);
+      require_finite_on(sampler_, given, *field, in_quotes(field->formula()));
+      return BoundaryDatum(given);
+    }
+    if (exact_ == nullptr) return {};
+    BoundaryDatum derived = derive();
+    require_finite_on(sampler_, derived(sampler_.normal), exact_->field(),
+                      exact_->derived("boundary's " + std::string(key)));
+    return derived;
+  }
+
+  const Field& entry_;
+  const Plate& plate_;
+  ExactSolution* exact_;
+  ValueReader& values_;
+  BoundaryCondition& condition_;
+  BoundarySampler sampler_;
+  bool has_positive_coefficient_ = false;
+};
+
+/// Where the shear on both sides of a corner is derived from `exact`, so is the force on the
+/// corner.
+void add_corner_forces(const std::vector<bool>& has_derived_shear, ExactSolution& exact,
+                       Problem& problem) {
+  Plate& plate = problem.equation.plate;
+  const auto is_derived = [&](const Curve& curve) {
+    return has_derived_shear[problem.condition_of_part[curve.part]];
+  };
+  for (const Loop& loop : problem.domain.outline()) {
+    for (std::size_t i = 0; loop.size() > 1 && i < loop.size(); ++i) {
+      const Curve& after = loop[(i + 1) % loop.size()];
+      if (!is_derived(loop[i]) || !is_derived(after)) continue;
+      const Point corner = {after.point(0).x, after.point(0).y};
+      const bool is_given = std::ranges::any_of(plate.point_loads, [&](const PointLoad& load) {
+        return signed_distance(Ball{corner, problem.domain.boundary_tolerance()}, load.at) <= 0;
+      });
+      if (is_given) continue;
+      const double force = exact.corner_force(plate, loop[i], after, problem.domain.size());
+      if (force != 0) plate.point_loads.push_back({corner, force});
+    }
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& data_keys(ConditionType type) {
+  // In the order of `ConditionType`.
+  static const std::vector<std::vector<std::string>> kKeys = {
+      {"u", "laplacian"},
+      {"u", "slope"},
+      {"u", "moment"},
+      {"shear", "moment"},
+      {"shear", "slope"},
+      {"stiffness", "rotational_stiffness", "shear", "moment"},
+      {"u"},
+      {"slope"},
+      {"coefficient", "value"}};
+  return kKeys[static_cast<std::size_t>(type)];
+}
+
+void read_boundary(const Field& field, const PartNames& names, ExactSolution* exact,
+                   ValueReader& values, Problem& problem) {
+  const std::vector<Field> entries = field.items(kMaxConditions);
+  std::vector<BoundaryCondition> conditions;
+  for (const Field& entry : entries) {
+    conditions.push_back({read_condition_type(entry, problem.equation.kind)});
+    std::vector<std::string> keys = data_keys(conditions.back().type);
+    keys.insert(keys.end(), {"on", "type"});
+    entry.allow_keys(keys);
+  }
+  const std::vector<int> owners = assign_parts(field, entries, problem.domain, names);
+  for (int part = 0; part < std::ssize(owners); ++part)
+    conditions[owners[part]].parts.push_back(part);
+
+  bool is_anchored = false;
+  std::vector<bool> has_derived_shear;
+  problem.condition_of_part.resize(owners.size());
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    BoundaryCondition& condition = conditions[index];
+    if (condition.parts.empty()) continue;  // It covers the rest, and nothing is left.
+    is_anchored |= ConditionReader(entries[index], problem, exact, values, condition).read();
+    has_derived_shear.push_back(std::ranges::count(data_keys(condition.type), "shear") > 0 &&
+                                !entries[index].find("shear"));
+    for (const int part : condition.parts) {
+      problem.condition_of_part[part] = static_cast<int>(problem.conditions.size());
+    }
+    problem.conditions.push_back(std::move(condition));
+  }
+  if (exact != nullptr) add_corner_forces(has_derived_shear, *exact, problem);
+  if (problem.equation.kind == EquationKind::poisson && !is_anchored) {
+    field.fail(
+        "the problem has no unique solution: with only the slope given, any constant can be "
+        "added to u. Make some part dirichlet, or robin with a positive coefficient");
+  }
+}
+
+}  // namespace biritz

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/finite.h"
+#include "solvers/problem/sections.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxPointLoads = 1000;
+constexpr std::size_t kMaxPatchLoads = 100;
+
+/// What sort of problem a well-known name stands for, if it is a sort that we do not solve.
+std::string unsupported_sort(const std::string& name) {
+  static const std::set<std::string> kInTime = {
+      "heat", "wave", "diffusion", "parabolic", "advection", "transient", "schrodinger", "dynamic"};
+  static const std::set<std::string> kNonlinear = {
+      "navierstokes", "burgers",    "vonkarman", "allencahn",
+      "cahnhilliard", "plaplacian", "kdv",       "kuramotosivashinsky"};
+  if (kInTime.contains(name)) return "time-dependent problems are";
+  if (kNonlinear.contains(name) || name.starts_with("nonlinear")) return "nonlinear problems are";
+  return name == "polyharmonic" ? "the polyharmonic equation is" : "";
+}
+
+EquationKind read_kind(const Field& equation) {
+  const Field type = equation.at("type");
+  const std::vector<std::string> names = names_up_to(EquationKind::plate);
+  if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
+    type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
+                          sort, in_words(names)));
+  }
+  return static_cast<EquationKind>(type.choice("equation", names));
+}
+
+double read_rigidity(const Field& equation, const Plate& plate, ValueReader& values) {
+  const std::optional<double> rigidity = values.number_at(equation, "rigidity", kPositive);
+  const std::optional<double> modulus = values.number_at(equation, "youngs_modulus", kPositive);
+  if (rigidity && modulus) equation.fail(R"(give "rigidity" or "youngs_modulus", but not both)");
+  if (rigidity) return *rigidity;
+  if (!modulus || !plate.thickness) {
+    equation.fail(R"(a plate needs "rigidity", or both "youngs_modulus" and "thickness")");
+  }
+  const double nu = plate.poisson_ratio;
+  const double derived = *modulus * std::pow(*plate.thickness, 3) / (12 * (1 - nu * nu));
+  if (!std::isnormal(derived))
+    equation.fail("the rigidity E h^3 / (12 (1 - nu^2)) is out of range");
+  return derived;
+}
+
+/// Whether some of the first lies in the second.
+bool reaches_into(const Domain& first, const Domain& second) {
+  const auto width = static_cast<std::size_t>(first.dimension());
+  const std::vector<double> points = test_points(interior_sampler(first), 4096);
+  for (std::size_t i = 0; i < points.size(); i += width) {
+    if (second.contains(std::span(points).subspan(i, width))) return true;
+  }
+  return false;
+}
+
+PatchLoad read_patch_load(const Field& field, const Domain& plate, ValueReader& values) {
+  field.allow_keys({"region", "load"});
+  const Field region = field.at("region");
+  const Field load = field.at("load");
+  PatchLoad patch{read_domain(region, values), values.expression(load)};
+  if (!reaches_into(patch.region, plate) && !reaches_into(plate, patch.region)) {
+    region.fail("this region lies outside the plate, so its load would act on nothing");
+  }
+  require_finite_inside(patch.load, patch.region, load, in_quotes(load.formula()), &plate);
+  return patch;
+}
+
+Plate read_plate(const Field& equation, const Domain& domain, ValueReader& values) {
+  if (domain.dimension() > 2) {
+    equation.at("type").fail(fmt::format(
+        R"(a plate is 1-D or 2-D, but the domain is {}-D. Give the outline as the domain, and a "thickness")",
+        domain.dimension()));
+  }
+  Plate plate;
+  plate.thickness = values.number_at(equation, "thickness", kPositive);
+  plate.poisson_ratio =
+      values.number_at(equation, "poisson_ratio", {-1, 0.5, false}).value_or(plate.poisson_ratio);
+  plate.rigidity = read_rigidity(equation, plate, values);
+  plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
+  for (const Field& load : equation.items_at("point_loads", kMaxPointLoads)) {
+    load.allow_keys({"at", "force"});
+    plate.point_loads.push_back(
+        {values.point_in(domain, load.at("at")), values.number(load.at("force"))});
+  }
+  for (const Field& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
+    plate.patch_loads.push_back(read_patch_load(load, domain, values));
+  }
+  return plate;
+}
+
+}  // namespace
+
+Equation read_equation(const Field& field, const Domain& domain, ExactSolution* exact,
+                       ValueReader& values) {
+  Equation equation{read_kind(field)};
+  const bool is_plate = equation.kind == EquationKind::plate;
+  if (is_plate) {
+    field.allow_keys({"type", "load", "point_loads", "patch_loads", "rigidity", "youngs_modulus",
+                      "thickness", "poisson_ratio", "foundation"});
+    equation.plate = read_plate(field, domain, values);
+  } else {
+    if (const auto load = field.find("load"))
+      load->fail(R"(unknown key "load"; this equation's source is "f")");
+    field.allow_keys({"type", "f"});
+  }
+
+  if (const std::optional<Field> source = field.find(is_plate ? "load" : "f")) {
+    equation.source = read_function(*source, domain, values);
+  } else if (exact != nullptr && equation.plate.patch_loads.empty()) {
+    equation.source = exact->source(equation);
+    require_finite_inside(equation.source, domain, exact->field(), exact->derived("source"));
+  }
+  return equation;
+}
+
+}  // namespace biritz

@@ -1,0 +1,75 @@
+#include "solvers/problem/reader.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/finite.h"
+#include "solvers/problem/sections.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxProbes = 100'000;
+
+Problem read_sections(const Field& root) {
+  root.allow_keys({"domain", "equation", "boundary", "exact", "constants", "solver", "probes",
+                   "title", "description", "comment", "$schema"});
+  const Field domain = root.at("domain");
+  ValueReader values(read_dimension(domain), root.find("constants"));
+  Problem problem{read_domain(domain, values)};
+
+  std::optional<ExactSolution> exact;
+  if (const std::optional<Field> field = root.find("exact")) {
+    problem.exact = read_function(*field, problem.domain, values);
+    exact.emplace(*problem.exact, problem.dimension(), *field);
+  }
+  ExactSolution* const derive_from = exact ? &*exact : nullptr;
+  // Before the derivatives of `exact`, which may take a moment.
+  if (const auto solver = root.find("solver")) problem.solver = read_settings(*solver, values);
+  for (const Field& probe : root.items_at("probes", kMaxProbes)) {
+    problem.probes.push_back(values.point_in(problem.domain, probe));
+  }
+  problem.equation = read_equation(root.at("equation"), problem.domain, derive_from, values);
+  read_boundary(root.at("boundary"), PartNames(problem.domain, domain), derive_from, values,
+                problem);
+  return problem;
+}
+
+}  // namespace
+
+Expr read_function(const Field& field, const Domain& domain, ValueReader& values) {
+  Expr function = values.expression(field);
+  require_finite_inside(function, domain, field, in_quotes(field.formula()));
+  require_bounded(function, domain, field, in_quotes(field.formula()));
+  return function;
+}
+
+Problem read_problem(std::string_view text, const std::string& file_name,
+                     const std::vector<std::string>& overrides) {
+  try {
+    const Document document(text, overrides);
+    Problem problem = read_sections(document.root());
+    problem.file_name = file_name;
+    problem.text = document.text();
+    problem.fingerprint = document.fingerprint();
+    return problem;
+  } catch (const InputError& error) {
+    throw InputError(file_name + ": " + error.what());
+  }
+}
+
+Problem read_problem_file(const std::string& path, const std::vector<std::string>& overrides) {
+  std::ifstream file(path, std::ios::binary);
+  // One byte past the limit shows that a file is too long, whatever its length.
+  std::string text(kMaxProblemBytes + 1, '\0');
+  file.read(text.data(), std::ssize(text));
+  if (!file.is_open() || file.bad()) {
+    throw InputError(path + ": cannot read the problem file: " + std::strerror(errno));
+  }
+  text.resize(file.gcount());
+  return read_problem(text, path, overrides);
+}
+
+}  // namespace biritz

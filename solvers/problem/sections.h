@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solvers/problem/exact_solution.h"
+#include "solvers/problem/part_names.h"
+#include "solvers/problem/problem.h"
+#include "solvers/problem/values.h"
+
+namespace biritz {
+
+// The readers of a problem file's sections. Each throws as `Field` does.
+
+/// From the lengths of the shape's lists alone, as the formulas in them need the dimension.
+int read_dimension(const Field& domain);
+Domain read_domain(const Field& field, ValueReader& values);
+
+/// A formula that is finite throughout the domain.
+Expr read_function(const Field& field, const Domain& domain, ValueReader& values);
+
+/// `exact` is null if the file has none.
+Equation read_equation(const Field& field, const Domain& domain, ExactSolution* exact,
+                       ValueReader& values);
+
+/// Fills in the conditions of a problem that has its domain and its equation.
+void read_boundary(const Field& field, const PartNames& names, ExactSolution* exact,
+                   ValueReader& values, Problem& problem);
+
+/// The keys of the data that a condition takes.
+const std::vector<std::string>& data_keys(ConditionType type);
+
+SolverSettings read_settings(const Field& field, ValueReader& values);
+
+/// The names of an enumeration's values, in order.
+template <class Enum>
+std::vector<std::string> names_up_to(Enum last) {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(last); ++i)
+    names.emplace_back(name_of(static_cast<Enum>(i)));
+  return names;
+}
+
+}  // namespace biritz

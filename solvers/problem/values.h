@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include "solvers/formula/formula.h"
+#include "solvers/geometry/domain.h"
+#include "solvers/problem/document.h"
+
+namespace biritz {
+
+/// The numbers that a key allows.
+struct Range {
+  static constexpr double kEndless = std::numeric_limits<double>::infinity();
+
+  double low = -kEndless;
+  double high = kEndless;
+  bool includes_low = true;
+  bool includes_high = true;
+};
+
+constexpr Range kPositive{.low = 0, .includes_low = false};
+constexpr Range kNotNegative{.low = 0};
+
+/// Reads the values that every section of a problem file has. Wherever a number goes, so does a
+/// formula of the constants.
+class ValueReader {
+ public:
+  ValueReader(int dimension, const std::optional<Field>& constants);
+
+  [[nodiscard]] int dimension() const { return dimension_; }
+
+  Expr expression(const Field& field);
+  double number(const Field& field, Range range = {});
+  std::optional<double> number_at(const Field& object, std::string_view key, Range range = {});
+  std::int64_t whole_number(const Field& field, std::int64_t low, std::int64_t high);
+  /// One coordinate for each of the domain's axes.
+  Point point(const Field& field);
+  /// The same, within `Domain::boundary_tolerance` of the domain.
+  Point point_in(const Domain& domain, const Field& field);
+
+ private:
+  int dimension_;
+  FormulaReader formulas_;
+};
+
+/// Such as "(0.5, 2)". A point with many coordinates is cut short.
+std::string point_in_words(std::span<const double> point);
+
+}  // namespace biritz
