@@ -38,6 +38,9 @@ struct TrainingState {
   std::vector<double> adaptive;
 };
 
+/// Before the first step.
+TrainingState initial_state(std::span<const double> parameters);
+
 struct LossGradient {
   double loss = 0;
   std::vector<double> gradient;

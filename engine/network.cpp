@@ -93,6 +93,14 @@ std::vector<ExprVector> hessian(const Network& network) {
   return result;
 }
 
+void check_weights(const Weights& weights) {
+  std::size_t needed = 0;
+  for (const Network& network : weights.networks) needed += network.shape().parameter_count();
+  if (weights.parameters.size() != needed) {
+    throw std::invalid_argument("the number of parameters does not fit the networks");
+  }
+}
+
 Weights initial_weights(std::vector<Network> networks, std::uint64_t seed) {
   std::vector<double> parameters;
   for (const Network& network : networks) {

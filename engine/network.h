@@ -39,6 +39,9 @@ struct Weights {
   std::vector<double> parameters;
 };
 
+/// Throws unless there is one number for each of the networks' parameters.
+void check_weights(const Weights& weights);
+
 /// Every weight and bias drawn from N(0, 2 / (inputs + units)).
 Weights initial_weights(std::vector<Network> networks, std::uint64_t seed);
 

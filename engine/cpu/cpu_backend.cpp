@@ -1,0 +1,197 @@
+#include "engine/cpu_backend.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/cpu/term_executor.h"
+#include "engine/error.h"
+#include "engine/graph/lower.h"
+#include "kernels/cpu/optimizer.h"
+
+namespace biritz {
+namespace {
+
+/// Each worker has a fixed share of the points and a gradient of its own, and the gradients are
+/// summed in the workers' order. So the bits depend on the number of workers, and on nothing else.
+template <class T>
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Plan& plan, const TrainingOptions& options)
+      : options_(options),
+        parameter_count_(plan.parameter_count),
+        learning_rate_(lower({options.adam.learning_rate})) {
+    for (const PlannedNetwork& network : plan.networks) {
+      const std::size_t index = networks_.size();
+      for (const cpu::WeightSlice& slice : networks_.emplace_back(network.shape).slices()) {
+        slices_.push_back({index, network.first_parameter, slice});
+      }
+    }
+    cpu::ScratchSizes sizes{.registers = learning_rate_.scratch_size()};
+    for (const Term& term : plan.terms) terms_.emplace_back(plan, term, networks_).require(sizes);
+    for (int i = 0; i < resolve_threads(options.threads); ++i) {
+      workers_.push_back({.scratch = {.table = Tensor({sizes.table}, DataType::fp64),
+                                      .outputs = Tensor({sizes.outputs}, DataType::fp64),
+                                      .registers = Tensor({sizes.registers}, DataType::fp64),
+                                      .activations = Tensor({sizes.activations}, kType)},
+                          .gradient = Tensor({parameter_count_}, kType)});
+    }
+  }
+
+  [[nodiscard]] std::string path() const override {
+    return kType == DataType::fp32 ? "cpu-fused-fp32" : "cpu-fused-fp64";
+  }
+
+  void restore(const TrainingState& state) override {
+    state_ = copy_of(state);
+    for (const Slice& slice : slices_) pack(slice);
+  }
+
+  [[nodiscard]] TrainingState state() const override { return copy_of(state_); }
+
+  LossGradient gradient() override {
+#pragma omp parallel num_threads(worker_count())
+    {
+      run_workers(state_.step, true);
+#pragma omp for
+      for (const Slice& slice : slices_) sum_gradients(slice);
+    }
+    LossGradient result{.loss = loss(), .gradient = workers_[0].gradient.to_vector()};
+    std::ranges::fill(workers_[0].gradient.template elements<T>(), T{0});
+    return result;
+  }
+
+  double advance(std::int64_t steps) override {
+    const std::int64_t end = state_.step + steps;
+#pragma omp parallel num_threads(worker_count())
+    for (std::int64_t step = state_.step; step < end; ++step) {
+      run_workers(step, step + 1 == end);
+#pragma omp for schedule(static, 1)
+      for (const Slice& slice : slices_) {
+        sum_gradients(slice);
+        update(slice);
+        pack(slice);
+      }
+    }
+    state_.step = end;
+    return loss();
+  }
+
+ private:
+  static constexpr DataType kType = kDataTypeOf<T>;
+
+  struct Worker {
+    cpu::Scratch scratch;
+    Tensor gradient;  ///< Zero between steps.
+    double loss = 0;
+  };
+
+  struct Slice {
+    std::size_t network = 0;
+    std::size_t network_start = 0;
+    cpu::WeightSlice weights;
+
+    [[nodiscard]] T* in(Tensor& all) const {
+      return static_cast<T*>(all.data()) + network_start + weights.first_parameter;
+    }
+    [[nodiscard]] T* network_in(Tensor& all) const {
+      return static_cast<T*>(all.data()) + network_start;
+    }
+  };
+
+  static TrainingState copy_of(const TrainingState& state) {
+    return {.step = state.step,
+            .parameters = state.parameters.to({}, kType),
+            .first_moment = state.first_moment.to({}, kType),
+            .second_moment = state.second_moment.to({}, kType)};
+  }
+
+  [[nodiscard]] int worker_count() const { return static_cast<int>(workers_.size()); }
+
+  /// Called by every thread of a parallel region.
+  void run_workers(std::int64_t step, bool want_loss) {
+#pragma omp for schedule(static)
+    for (int index = 0; index < worker_count(); ++index) {
+      Worker& worker = workers_[index];
+      if (index == 0) adam_ = coefficients_at(step, worker);
+      double loss = 0;
+      for (unsigned term = 0; term < terms_.size(); ++term) {
+        const auto [first, end] = share_of(index, term);
+        loss += terms_[term].run({options_.seed, static_cast<unsigned>(step), term}, first, end,
+                                 want_loss, static_cast<T*>(worker.gradient.data()), worker.scratch);
+      }
+      worker.loss = loss;
+    }
+  }
+
+  /// Whole panels. Every other term deals them out from the far end, so that the workers who got
+  /// an extra panel of one term do not get those of the next too.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> share_of(int worker, unsigned term) const {
+    const std::int64_t count = terms_[term].count();
+    const std::int64_t panels = (count - 1) / panel_points_ + 1;
+    const int place = term % 2 == 0 ? worker : worker_count() - 1 - worker;
+    const auto start = [&](int i) {
+      return std::min(count, panels * i / worker_count() * panel_points_);
+    };
+    return {start(place), start(place + 1)};
+  }
+
+  AdamCoefficients<T> coefficients_at(std::int64_t step, Worker& worker) const {
+    const Adam& adam = options_.adam;
+    const auto index = static_cast<double>(step);
+    double rate = 0;
+    learning_rate_.run({.step = index}, 1, {&rate, 0},
+                       static_cast<double*>(worker.scratch.registers.data()));
+    return {.rate = static_cast<T>(rate * adam_bias_correction(adam.beta1, adam.beta2, index)),
+            .beta1 = static_cast<T>(adam.beta1),
+            .beta2 = static_cast<T>(adam.beta2),
+            .epsilon = static_cast<T>(adam.epsilon)};
+  }
+
+  /// Leaves the total with the first worker.
+  void sum_gradients(const Slice& slice) {
+    Tensor& total = workers_[0].gradient;
+    for (int i = 1; i < worker_count(); ++i) {
+      cpu::add_and_clear(slice.in(workers_[i].gradient), slice.in(total), slice.weights.size);
+    }
+    networks_[slice.network].unfold_gradient(slice.weights, slice.network_in(total));
+  }
+
+  void update(const Slice& slice) {
+    cpu::adam_step_and_clear(adam_, slice.in(workers_[0].gradient), slice.in(state_.parameters),
+                             slice.in(state_.first_moment), slice.in(state_.second_moment),
+                             slice.weights.size);
+  }
+
+  void pack(const Slice& slice) {
+    networks_[slice.network].pack(slice.weights, slice.network_in(state_.parameters));
+  }
+
+  [[nodiscard]] double loss() const {
+    double sum = 0;
+    for (const Worker& worker : workers_) sum += worker.loss;
+    return sum;
+  }
+
+  TrainingOptions options_;
+  std::size_t parameter_count_;
+  int panel_points_ = cpu::primitives<T>().panel_points;
+  cpu::Interpreter learning_rate_;
+  std::vector<cpu::PackedNetwork<T>> networks_;
+  std::vector<Slice> slices_;
+  std::vector<cpu::TermExecutor<T>> terms_;
+  std::vector<Worker> workers_;
+  TrainingState state_;
+  AdamCoefficients<T> adam_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Plan& plan, const TrainingOptions& options) {
+  if (options.precision == Precision::mixed) {
+    throw InputError("mixed precision needs a GPU's tensor cores: use auto, fp32 or fp64 on the CPU");
+  }
+  if (options.precision == Precision::fp64) return std::make_unique<CpuBackend<double>>(plan, options);
+  return std::make_unique<CpuBackend<float>>(plan, options);
+}
+
+}  // namespace biritz

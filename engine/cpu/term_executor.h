@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/plan.h"
+#include "engine/tensor.h"
+#include "kernels/cpu/interpreter.h"
+#include "kernels/cpu/network_pass.h"
+#include "kernels/cpu/point_sampler.h"
+
+namespace biritz::cpu {
+
+/// The memory that one thread needs to run any term. It does not grow with the number of points.
+struct ScratchSizes {
+  std::size_t table = 0;
+  std::size_t outputs = 0;
+  std::size_t registers = 0;
+  std::size_t activations = 0;
+};
+
+struct Scratch {
+  Tensor table;
+  Tensor outputs;
+  Tensor registers;
+  Tensor activations;
+};
+
+/// Computes one term's share of the loss and its gradient over any range of its points.
+template <class T>
+class TermExecutor {
+ public:
+  /// `networks` follow `plan.networks`, and must outlive the executor.
+  TermExecutor(const Plan& plan, const Term& term, const std::vector<PackedNetwork<T>>& networks);
+
+  [[nodiscard]] std::int64_t count() const { return count_; }
+  /// Raises `sizes` to what this term needs.
+  void require(ScratchSizes& sizes) const;
+
+  /// Adds to `gradient`, in the packed weights. Returns the share of the loss, if it is wanted.
+  double run(Draw draw, std::int64_t first, std::int64_t end, bool want_loss, T* gradient,
+             Scratch& scratch) const;
+
+ private:
+  struct Use {
+    NetworkUse planned;
+    std::size_t first_parameter = 0;
+    std::size_t first_activation = 0;
+    std::unique_ptr<NetworkPass<T>> pass;
+  };
+
+  struct CompiledStage {
+    Interpreter seeds;
+    int tile = 0;
+    std::size_t activations = 0;
+    std::vector<Use> uses;
+  };
+
+  void run_tile(const CompiledStage& stage, Rows table, int count, T* gradient,
+                Scratch& scratch) const;
+
+  std::int64_t count_;
+  int row_count_;
+  /// The points sampled at once. They go through one stage before the next starts, so that only
+  /// one stage's weights need to be in the cache.
+  int chunk_ = 0;
+  PointSampler sampler_;
+  Interpreter integrand_;
+  std::vector<CompiledStage> stages_;
+};
+
+extern template class TermExecutor<float>;
+extern template class TermExecutor<double>;
+
+}  // namespace biritz::cpu

@@ -1,0 +1,90 @@
+#include "engine/trainer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "engine/cpu_backend.h"
+#include "engine/cuda/cuda.h"
+#include "engine/error.h"
+#include "engine/plan.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::chrono::duration<double> kObserverInterval{0.2};
+
+bool is_finite(const Tensor& tensor) {
+  return std::ranges::all_of(tensor.to_vector(), [](double value) { return std::isfinite(value); });
+}
+
+}  // namespace
+
+Divergence::Divergence(std::int64_t step)
+    : std::runtime_error(fmt::format("training turned to NaN or infinity at step {}", step + 1)),
+      step_(step) {}
+
+Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options)
+    : networks_(start.networks) {
+  check_weights(start);
+  const Plan plan = make_plan(loss, networks_);
+  step_flops_ = product_flops(plan);
+  backend_ = options.device.kind == Device::Kind::cuda ? cuda::make_backend(plan, options)
+                                                       : make_cpu_backend(plan, options);
+  state_ = initial_state(start.parameters);
+  backend_->restore(state_);
+}
+
+Weights Trainer::weights() const { return {networks_, state_.parameters.to_vector()}; }
+
+void Trainer::restore(TrainingState state) {
+  for (const Tensor* part : {&state.parameters, &state.first_moment, &state.second_moment}) {
+    if (part->size() != state_.parameters.size()) {
+      throw InputError(fmt::format("the saved state has {} parameters, but the networks have {}",
+                                   part->size(), state_.parameters.size()));
+    }
+  }
+  state_ = std::move(state);
+  backend_->restore(state_);
+}
+
+bool Trainer::try_advance(std::int64_t steps, double& loss) {
+  loss = backend_->advance(steps);
+  TrainingState next = backend_->state();
+  // An infinite second moment leaves the weights finite, but frozen for good.
+  if (std::isfinite(loss) && is_finite(next.parameters) && is_finite(next.second_moment)) {
+    state_ = std::move(next);
+    return true;
+  }
+  backend_->restore(state_);
+  return false;
+}
+
+double Trainer::advance(std::int64_t steps) {
+  if (steps < 1) throw std::invalid_argument("advance needs at least one step");
+  double loss = 0;
+  if (try_advance(steps, loss)) return loss;
+  // Steps repeat bit for bit, so bisection finds the one that failed, and no step needs a check.
+  for (std::int64_t suspects = steps; suspects > 1;) {
+    const std::int64_t half = suspects / 2;
+    suspects = try_advance(half, loss) ? suspects - half : half;
+  }
+  throw Divergence(step());
+}
+
+void Trainer::train(std::int64_t last_step, std::int64_t period, const Observer& observer) {
+  if (period < 1) throw std::invalid_argument("the observer's period is at least one step");
+  for (std::int64_t stride = 1; step() < last_step;) {
+    const std::int64_t steps = std::min({stride, last_step - step(), period - step() % period});
+    const auto start = std::chrono::steady_clock::now();
+    const double loss = advance(steps);
+    const double intervals = (std::chrono::steady_clock::now() - start) / kObserverInterval;
+    stride = static_cast<std::int64_t>(std::clamp(static_cast<double>(steps) / intervals, 1.0, 1e9));
+    if (!observer(loss)) return;
+  }
+}
+
+}  // namespace biritz

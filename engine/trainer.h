@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "engine/backend.h"
+#include "engine/loss.h"
+#include "engine/network.h"
+
+namespace biritz {
+
+/// The loss or the weights stopped being finite.
+class Divergence : public std::runtime_error {
+ public:
+  explicit Divergence(std::int64_t step);
+
+  /// The index of the first step whose loss, or whose update, was not finite.
+  [[nodiscard]] std::int64_t step() const { return step_; }
+
+ private:
+  std::int64_t step_;
+};
+
+/// Minimises a loss with Adam on one device.
+class Trainer {
+ public:
+  /// Called between steps with the last step's loss. Returning false pauses the run.
+  using Observer = std::function<bool(double loss)>;
+
+  Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options);
+
+  /// Which kernels run, such as "cpu-fused-fp32".
+  [[nodiscard]] std::string path() const { return backend_->path(); }
+  /// The floating-point operations of the matrix products that one step needs.
+  [[nodiscard]] double step_flops() const { return step_flops_; }
+
+  /// The steps done so far.
+  [[nodiscard]] std::int64_t step() const { return state_.step; }
+  [[nodiscard]] Weights weights() const;
+  [[nodiscard]] const TrainingState& state() const { return state_; }
+  /// Throws InputError if the state belongs to networks of another size.
+  void restore(TrainingState state);
+
+  /// At the current weights, on the points of the next step.
+  LossGradient gradient() { return backend_->gradient(); }
+
+  /// Runs one or more steps, and returns the loss of the last. If it throws Divergence, the trainer
+  /// is left just before the step that failed.
+  double advance(std::int64_t steps);
+
+  /// The training loop: runs until `last_step` steps are done. It calls the observer about five
+  /// times a second, after every multiple of `period` steps, and at the end.
+  void train(std::int64_t last_step, std::int64_t period, const Observer& observer);
+
+ private:
+  /// Keeps the new state only if it is finite.
+  bool try_advance(std::int64_t steps, double& loss);
+
+  std::vector<Network> networks_;
+  double step_flops_ = 0;
+  std::unique_ptr<Backend> backend_;
+  TrainingState state_;
+};
+
+}  // namespace biritz

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "kernels/cpu/packed_network.h"
+#include "kernels/cpu/primitives.h"
+#include "kernels/cpu/rows.h"
+
+namespace biritz::cpu {
+
+/// Takes a tile of points through a network, to its jet and back to the gradient in its weights.
+/// All that changes lies in the caller's workspace, so threads can share one pass.
+template <class T>
+class NetworkPass {
+ public:
+  /// The points in a tile that suits this jet: enough for long dot products in the weight
+  /// gradient, and no more, so that the tile stays in the cache.
+  static int preferred_tile(const Jet& jet);
+  /// `network` must outlive the pass.
+  static std::unique_ptr<NetworkPass> make(const PackedNetwork<T>& network, const Jet& jet,
+                                           int tile);
+
+  NetworkPass(const NetworkPass&) = delete;
+  NetworkPass& operator=(const NetworkPass&) = delete;
+  virtual ~NetworkPass() = default;
+
+  [[nodiscard]] std::size_t workspace_size() const { return workspace_size_; }
+
+  /// For at most one tile of points. The workspace is aligned to a cache line.
+  virtual void forward(Rows coordinates, int count, Rows jet, T* workspace) const = 0;
+  /// Follows `forward` on the same workspace. Adds the gradient of Σ scale · seeds · jet in the
+  /// packed weights to `gradient`, which is laid out like the network's parameters.
+  virtual void backward(Rows seeds, double scale, int count, T* gradient, T* workspace) const = 0;
+
+ protected:
+  /// Where a set of panels lies in the workspace.
+  struct Buffer {
+    std::size_t offset = 0;
+    std::ptrdiff_t stride = 0;
+
+    [[nodiscard]] Panels<T> in(T* workspace) const { return {workspace + offset, stride}; }
+  };
+
+  explicit NetworkPass(const PackedNetwork<T>& network);
+
+  Buffer reserve(int rows, int panels);
+
+  [[nodiscard]] const Primitives<T>& kernels() const { return kernels_; }
+  [[nodiscard]] const LayerShape& layer(int index) const { return network_.shape().layers[index]; }
+  /// The index of the linear output layer, which is the number of hidden ones.
+  [[nodiscard]] int last() const { return static_cast<int>(network_.shape().layers.size()) - 1; }
+  [[nodiscard]] const ActivationPrimitives<T>& sigma(int index) const {
+    return layer(index).activation == Activation::fourier ? kernels_.fourier : kernels_.tanh;
+  }
+  [[nodiscard]] int widest() const;
+  [[nodiscard]] int panels_for(int count) const { return (count - 1) / kernels_.panel_points + 1; }
+  [[nodiscard]] T* row_of(T* panel, std::ptrdiff_t row) const {
+    return panel + row * kernels_.panel_points;
+  }
+
+  /// Sets the row of a layer's input that meets the biases: 1 for a value, 0 for a derivative.
+  void set_bias_row(int index, bool is_value, T* input) const;
+  /// Sets the bias row, then output = [W; b]ᵀ input.
+  void push(int index, bool is_value, T* input, T* output) const;
+  /// output = W input, plus `skipped` if the layer has a skip.
+  void pull(int index, const T* input, const T* skipped, T* output) const;
+  /// output = one row of the first layer's W, at every point.
+  void broadcast_first_weights(int row, const T* ones, T* output) const;
+  /// Adds Σ inputs · adjointsᵀ over `panels` panels to the layer's [W; b] in `gradient`.
+  void add_weight_gradient(int index, Panels<T> inputs, Panels<T> adjoints, int panels,
+                           T* gradient) const;
+
+  /// Between rows of points and the panel with this index. Points past `count` become 0.
+  void gather(Rows from, int rows, int panel_index, int count, double scale, T* panel) const;
+  void scatter(const T* panel, int rows, int panel_index, int count, Rows to) const;
+
+ private:
+  const PackedNetwork<T>& network_;
+  const Primitives<T>& kernels_;
+  std::size_t workspace_size_ = 0;
+};
+
+extern template class NetworkPass<float>;
+extern template class NetworkPass<double>;
+
+}  // namespace biritz::cpu
