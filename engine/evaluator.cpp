@@ -136,7 +136,8 @@ std::vector<double> Evaluator::operator()(std::span<const double> points, int th
   std::vector<double> result(count * output_count);
   const std::int64_t chunks = (count + kChunk - 1) / kChunk;
   // Allocated out here, since an exception cannot leave a parallel region.
-  std::vector<Compiled::Scratch> scratch(std::clamp<std::int64_t>(chunks, 1, resolve_threads(threads)));
+  std::vector<Compiled::Scratch> scratch(
+      std::clamp<std::int64_t>(chunks, 1, resolve_threads(threads)));
   std::ranges::generate(scratch, [&] { return compiled.make_scratch(); });
 #pragma omp parallel for schedule(dynamic) num_threads(scratch.size())
   for (std::int64_t first = 0; first < count; first += kChunk) {

@@ -28,9 +28,9 @@ class Evaluator {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-/// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates and the
-/// set's `uniform` numbers. The result is row-major, count × outputs. No training step draws these
-/// points.
+/// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates and
+/// the set's `uniform` numbers. The result is row-major, count × outputs. No training step draws
+/// these points.
 std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed);
 
 }  // namespace biritz

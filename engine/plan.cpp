@@ -64,7 +64,8 @@ std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
     needs[user].insert(user);
     for (const Expr& part : topological_order(rows_of(uses[user], seeds))) {
       if (part.node().op != Op::input) continue;
-      const auto after = std::ranges::upper_bound(uses, part.node().index, {}, &NetworkUse::first_row);
+      const auto after =
+          std::ranges::upper_bound(uses, part.node().index, {}, &NetworkUse::first_row);
       if (after != uses.begin()) needs[user].insert(static_cast<int>(after - uses.begin()) - 1);
     }
   }
@@ -117,7 +118,8 @@ Term make_term(const Mean& mean, const std::vector<Network>& networks) {
   };
   // The seeds decide the order of the uses, and that order decides their rows: hence two rounds.
   const Expr provisional = integrand_of_rows();
-  const std::vector<int> sizes = sort_into_stages(uses, reverse_gradient(provisional, term.row_count));
+  const std::vector<int> sizes =
+      sort_into_stages(uses, reverse_gradient(provisional, term.row_count));
   const Expr integrand = integrand_of_rows();
   const ExprVector seeds = reverse_gradient(integrand, term.row_count);
 
@@ -138,7 +140,8 @@ double multiply_adds_per_point(const NetworkShape& shape, const NetworkUse& use)
 
   // The first layer needs no adjoint of its input, and its derivative streams start from its
   // weights with no product.
-  if (use.jet.scheme == Scheme::gradient) return use.trained ? 5 * first + 6 * later : 2 * (first + later);
+  if (use.jet.scheme == Scheme::gradient)
+    return use.trained ? 5 * first + 6 * later : 2 * (first + later);
   const int streams = use.jet.rows();
   return use.trained ? 2 * first + 3 * streams * later : first + streams * later;
 }

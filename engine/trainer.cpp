@@ -82,7 +82,8 @@ void Trainer::train(std::int64_t last_step, std::int64_t period, const Observer&
     const auto start = std::chrono::steady_clock::now();
     const double loss = advance(steps);
     const double intervals = (std::chrono::steady_clock::now() - start) / kObserverInterval;
-    stride = static_cast<std::int64_t>(std::clamp(static_cast<double>(steps) / intervals, 1.0, 1e9));
+    stride =
+        static_cast<std::int64_t>(std::clamp(static_cast<double>(steps) / intervals, 1.0, 1e9));
     if (!observer(loss)) return;
   }
 }

@@ -116,8 +116,9 @@ class CpuBackend final : public Backend {
       double loss = 0;
       for (unsigned term = 0; term < terms_.size(); ++term) {
         const auto [first, end] = share_of(index, term);
-        loss += terms_[term].run({options_.seed, static_cast<unsigned>(step), term}, first, end,
-                                 want_loss, static_cast<T*>(worker.gradient.data()), worker.scratch);
+        loss +=
+            terms_[term].run({options_.seed, static_cast<unsigned>(step), term}, first, end,
+                             want_loss, static_cast<T*>(worker.gradient.data()), worker.scratch);
       }
       worker.loss = loss;
     }
@@ -188,9 +189,11 @@ class CpuBackend final : public Backend {
 
 std::unique_ptr<Backend> make_cpu_backend(const Plan& plan, const TrainingOptions& options) {
   if (options.precision == Precision::mixed) {
-    throw InputError("mixed precision needs a GPU's tensor cores: use auto, fp32 or fp64 on the CPU");
+    throw InputError(
+        "mixed precision needs a GPU's tensor cores: use auto, fp32 or fp64 on the CPU");
   }
-  if (options.precision == Precision::fp64) return std::make_unique<CpuBackend<double>>(plan, options);
+  if (options.precision == Precision::fp64)
+    return std::make_unique<CpuBackend<double>>(plan, options);
   return std::make_unique<CpuBackend<float>>(plan, options);
 }
 

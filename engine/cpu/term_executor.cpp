@@ -26,8 +26,9 @@ TermExecutor<T>::TermExecutor(const Plan& plan, const Term& term,
       compiled.tile = std::min(compiled.tile, NetworkPass<T>::preferred_tile(use.jet));
     }
     for (const NetworkUse& use : stage.uses) {
-      compiled.uses.push_back({use, plan.networks[use.network].first_parameter, compiled.activations,
-                               NetworkPass<T>::make(networks[use.network], use.jet, compiled.tile)});
+      compiled.uses.push_back(
+          {use, plan.networks[use.network].first_parameter, compiled.activations,
+           NetworkPass<T>::make(networks[use.network], use.jet, compiled.tile)});
       compiled.activations += compiled.uses.back().pass->workspace_size();
     }
     stages_.push_back(std::move(compiled));
@@ -58,7 +59,8 @@ double TermExecutor<T>::run(Draw draw, std::int64_t first, std::int64_t end, boo
     sampler_.run(draw, first, count, table, registers);
     for (const CompiledStage& stage : stages_) {
       for (int done = 0; done < count; done += stage.tile) {
-        run_tile(stage, table.from_point(done), std::min(stage.tile, count - done), gradient, scratch);
+        run_tile(stage, table.from_point(done), std::min(stage.tile, count - done), gradient,
+                 scratch);
       }
     }
     if (want_loss) {

@@ -17,7 +17,8 @@ constexpr double kLargestExpandedPower = 64;
 
 Expr fold(Op op, const ExprVector& constants) {
   std::array<double, 3> values{};
-  std::ranges::transform(constants, values.begin(), [](const Expr& a) { return a.node().constant; });
+  std::ranges::transform(constants, values.begin(),
+                         [](const Expr& a) { return a.node().constant; });
   const auto function = for_arithmetic_op(op, [](auto tag) {
     return +[](double a, double b, double c) { return apply<decltype(tag)::value>(a, b, c); };
   });

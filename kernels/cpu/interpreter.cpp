@@ -67,7 +67,8 @@ void Interpreter::run_block(const Arguments& arguments, int count, Rows register
     if (operations_[i] != nullptr) {
       operations_[i](operand(0), operand(1), operand(2), result, count);
     } else if (operand_count(instruction.op) == 0) {
-      std::fill_n(result, count, instruction.op == Op::step ? arguments.step : instruction.constant);
+      std::fill_n(result, count,
+                  instruction.op == Op::step ? arguments.step : instruction.constant);
     } else {
       const double* table = program_.tables[instruction.index].data();
       const int size = static_cast<int>(program_.tables[instruction.index].size());

@@ -11,7 +11,8 @@ constexpr int kSliceRows = 16;
 
 /// Packs `rows` × `depth` entries, given as `source(row, column)`, of a matrix of `full_depth`.
 template <class T, class Source>
-void pack_blocks(int block_rows, int rows, int depth, std::size_t full_depth, T* to, Source source) {
+void pack_blocks(int block_rows, int rows, int depth, std::size_t full_depth, T* to,
+                 Source source) {
   for (int first = 0; first < rows; first += block_rows, to += full_depth * block_rows) {
     for (int r = 0; r < std::min(block_rows, rows - first); ++r) {
       for (int column = 0; column < depth; ++column) {

@@ -170,11 +170,10 @@ void add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows, i
   for (int panel = 0; panel < count; panel += slice) {
     for (int column = 0; column < right_rows; column += strip) {
       for (int row = 0; row < left_rows; row += kOuterRows) {
-        add_outer_rows<kOuterRows>(left_rows - row, from_row(left.from(panel), row),
-                                   from_row(right.from(panel), column),
-                                   std::min(strip, right_rows - column),
-                                   std::min(slice, count - panel),
-                                   matrix + std::ptrdiff_t{row} * right_rows + column, right_rows);
+        add_outer_rows<kOuterRows>(
+            left_rows - row, from_row(left.from(panel), row), from_row(right.from(panel), column),
+            std::min(strip, right_rows - column), std::min(slice, count - panel),
+            matrix + std::ptrdiff_t{row} * right_rows + column, right_rows);
       }
     }
   }

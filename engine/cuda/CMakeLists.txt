@@ -1,0 +1,1 @@
+target_sources(biritz_engine PRIVATE absent.cpp)

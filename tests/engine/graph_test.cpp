@@ -1,0 +1,145 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "engine/evaluator.h"
+#include "engine/graph/autograd.h"
+#include "engine/graph/calculus.h"
+#include "engine/graph/lower.h"
+#include "engine/plan.h"
+#include "engine/schedule.h"
+#include "kernels/math/philox.h"
+#include "tests/support/gradient_cases.h"
+
+namespace biritz::testing {
+namespace {
+
+double at(const Expr& function, const std::vector<double>& point) {
+  return Evaluator({function}, static_cast<int>(point.size()))(point).front();
+}
+
+TEST(Autograd, DifferentiatesEveryOperationTwice) {
+  const Expr x = coordinate(0);
+  const Expr y = coordinate(1);
+  const ExprVector all{x * y + 0.2, 0.9 - x * x * y, x - y};
+  const std::vector<double> point{0.4, 0.7};
+  for (auto code = static_cast<int>(Op::negate); code <= static_cast<int>(Op::select); ++code) {
+    const auto op = static_cast<Op>(code);
+    const Expr f = operation(op, {all.begin(), all.begin() + operand_count(op)}) * x;
+    double second_differences = 0;
+    for (int axis = 0; axis < 2; ++axis) {
+      constexpr double kShift = 1e-4;
+      std::vector<double> ahead = point;
+      std::vector<double> behind = point;
+      ahead[axis] += kShift;
+      behind[axis] -= kShift;
+      const double slope = (at(f, ahead) - at(f, behind)) / (2 * kShift);
+      EXPECT_NEAR(at(reverse_gradient(f, 2)[axis], point), slope, 1e-7) << code;
+      EXPECT_NEAR(at(gradient(f, 2)[axis], point), slope, 1e-7) << code;
+      second_differences += (at(f, ahead) - 2 * at(f, point) + at(f, behind)) / (kShift * kShift);
+    }
+    EXPECT_NEAR(at(laplacian(f), point), second_differences, 1e-6) << code;
+  }
+}
+
+TEST(Calculus, KeepsANaNInTheBranchThatIsNotTaken) {
+  const Expr x = coordinate(0);
+  EXPECT_EQ(at(laplacian(select(x > 0.0, pow(x, 2.5), x * x)), {-1}), 2);
+}
+
+TEST(Calculus, StaysSmallInAHundredDimensions) {
+  ExprVector sines;
+  for (const Expr& x : coordinates(100)) sines.push_back(sin(2.0 * x));
+  const std::vector<double> point(100, 0.7);
+  const Expr separable = laplacian(laplacian(product(sines)));
+  EXPECT_NEAR(at(separable, point) / std::pow(std::sin(1.4), 100), 400.0 * 400, 1e-6);
+  EXPECT_LT(lower({separable}).code.size(), 3000U);
+
+  // With s = r², Δ²eˢ = (16s² + 16(d + 2)s + 4d(d + 2))eˢ.
+  const Expr radial = laplacian(laplacian(exp(squared_norm(coordinates(100)))));
+  EXPECT_NEAR(at(radial, point) / std::exp(49.0), 16 * 49 * 49 + 16 * 102 * 49 + 400 * 102, 1e-6);
+  EXPECT_LT(lower({radial}).code.size(), 10000U);
+}
+
+TEST(Expr, FoldsConstantsAndSharesEqualParts) {
+  const Expr x = coordinate(0);
+  EXPECT_EQ((pow(Expr(2), 10.0) - 24.0).constant(), 1000);
+  EXPECT_TRUE((0.0 * sin(x)).is_zero());
+  EXPECT_EQ(at(pow(x, -3.0), {-2}), -0.125);
+  EXPECT_EQ(lower({sin(x) + sin(coordinate(0))}).code.size(), 3U);
+}
+
+TEST(Evaluator, AgreesWithTheCLibraryAtAnyMagnitude) {
+  const Expr x = coordinate(0);
+  std::vector<double> points;
+  for (int i = 0; i < 1000; ++i) points.push_back(std::pow(-1.04, i - 500));
+  const std::vector<double> values = Evaluator({sin(x), cos(x), exp(-abs(x))}, 1)(points);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    EXPECT_NEAR(values[3 * i], std::sin(points[i]), 1e-15);
+    EXPECT_NEAR(values[3 * i + 1], std::cos(points[i]), 1e-15);
+    EXPECT_DOUBLE_EQ(values[3 * i + 2], std::exp(-std::abs(points[i])));
+  }
+}
+
+TEST(Schedule, ChangesAtItsStarts) {
+  const auto at_step = [](double step, std::vector<double> starts) {
+    starts.push_back(1e9);
+    return at(search(starts, coordinate(0)), {step});
+  };
+  EXPECT_EQ(at_step(9, {10, 20, 20}), 0);
+  EXPECT_EQ(at_step(10, {10, 20, 20}), 1);
+  EXPECT_EQ(at_step(20, {10, 20, 20}), 3);
+  const PointSet one(1, {0.0});
+  EXPECT_EQ(sample(one, {piecewise_constant({1, 2, 3}, {0, 5}), exponential_decay(4, 0.5)}, 0),
+            (std::vector<double>{2, 4}));
+}
+
+TEST(Philox, GivesThePublishedAnswers) {
+  const PhiloxBlock zeros = philox({{0, 0, 0, 0}}, 0);
+  EXPECT_EQ(std::vector(zeros.word, zeros.word + 4),
+            (std::vector{0x6627e8d5U, 0xe169c58dU, 0xbc57ac4cU, 0x9b00dbd8U}));
+  const PhiloxBlock ones = philox({{~0U, ~0U, ~0U, ~0U}}, ~0ULL);
+  EXPECT_EQ(std::vector(ones.word, ones.word + 4),
+            (std::vector{0x408f276dU, 0x41c83b0eU, 0xa20bc7c6U, 0x6d5451fdU}));
+}
+
+TEST(Sampling, RejectsWithoutBias) {
+  const Expr radius2 = squared_norm(coordinates(2));
+  const PointSet quarter_disc(20000, {uniform(0), uniform(5)}, radius2 < 1.0);
+  double mean = 0;
+  for (const double value : sample(quarter_disc, {radius2}, 3)) {
+    ASSERT_LT(value, 1);
+    mean += value / 20000;
+  }
+  EXPECT_NEAR(mean, 0.5, 0.006);
+  EXPECT_TRUE(std::isnan(sample(PointSet(1, {uniform(0)}, 0.0), coordinates(1), 0).front()));
+}
+
+TEST(Planner, PicksTheCheapestSchemeAndOrdersTheStages) {
+  const Objective coupled = coupled_objective({.dimension = 5, .widths = {4, 3}});
+  const Plan plan = make_plan(coupled.loss, coupled.weights.networks);
+  const Term& interior = plan.terms[0];
+  ASSERT_EQ(interior.stages.size(), 2U);
+  EXPECT_EQ(interior.stages[0].uses[0].network, 1) << "w goes first, since u reads it";
+  EXPECT_EQ(interior.stages[0].uses[0].jet.scheme, Scheme::gradient);
+  EXPECT_EQ(interior.sampler.rows.outputs.size(), 6U) << "five coordinates and the source";
+  EXPECT_EQ(plan.terms[1].stages[0].uses[0].jet.scheme, Scheme::value);
+  EXPECT_EQ(product_flops(plan), 2 * 2 * (37 * (5 * 20 + 6 * 15) + 11 * (2 * 20 + 3 * 15)));
+
+  const Network u(3, {2});
+  const PointSet points(1, {0.0, 0.0, 0.0});
+  const Plan mixed = make_plan(mean(hessian(u)[2][1] * hessian(u)[1][2], points), {u});
+  EXPECT_EQ(mixed.terms[0].stages[0].uses[0].jet.hessian, (std::vector<HessianEntry>{{1, 2}}));
+}
+
+TEST(Planner, RefusesLossesThatMakeNoSense) {
+  const Network u(2, {2});
+  const PointSet plane(1, {0.0, 0.0});
+  EXPECT_THROW(make_plan(mean(value(u), plane), {}), std::invalid_argument);
+  EXPECT_THROW(make_plan(mean(value(u), PointSet(1, {0.0})), {u}), std::invalid_argument);
+  EXPECT_THROW(make_plan(mean(value(u) * coordinate(2), plane), {u}), std::invalid_argument);
+  EXPECT_THROW(coordinate(0) * mean(value(u), plane), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace biritz::testing

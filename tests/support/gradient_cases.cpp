@@ -1,0 +1,148 @@
+#include "tests/support/gradient_cases.h"
+
+#include <numbers>
+
+#include "engine/schedule.h"
+
+namespace biritz::testing {
+namespace {
+
+constexpr double kTwoPi = 2 * std::numbers::pi;
+
+Network make_network(const Shape& shape) {
+  std::vector<double> frequencies;
+  for (int unit = 0; shape.fourier_scale > 0 && unit < shape.widths.front(); ++unit) {
+    frequencies.push_back(shape.fourier_scale * 0.25 * (1 + unit % 40));
+  }
+  return {shape.dimension, shape.widths, frequencies};
+}
+
+/// The unit cube less a slab, so that some points are rejected, and the two ends of its first axis.
+struct Cube {
+  explicit Cube(const Shape& shape)
+      : interior(shape.interior_points, position(shape, uniform(0)),
+                 abs(coordinate(0) - 0.5) > 0.05),
+        boundary(shape.boundary_points, position(shape, uniform(0) > 0.5)),
+        source(10.0 * sin(3.0 * sum(coordinates(shape.dimension)) / shape.dimension)),
+        datum(cos(coordinate(shape.dimension - 1))) {}
+
+  static ExprVector position(const Shape& shape, const Expr& first) {
+    ExprVector result{first};
+    for (int axis = 1; axis < shape.dimension; ++axis) result.push_back(uniform(axis));
+    return result;
+  }
+
+  [[nodiscard]] Loss misfit(const Expr& actual, const Expr& wanted) const {
+    return piecewise_constant({5, 50}, {100}) * mean(square(actual - wanted), boundary);
+  }
+
+  PointSet interior;
+  PointSet boundary;
+  Expr source;
+  Expr datum;
+};
+
+/// One network, with this integrand inside and its value held on the boundary.
+Objective energy_objective(const Shape& shape,
+                           const std::function<Expr(const Network&, const Expr&)>& density) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  return {mean(density(u, cube.source), cube.interior) + cube.misfit(value(u), cube.datum),
+          initial_weights({u}, 3)};
+}
+
+Expr fit(const Network& u, const Expr& f) { return square(value(u) - f); }
+
+Expr p_laplacian(const Network& u, const Expr& f) {
+  return pow(squared_norm(gradient(u)) + 0.01, 1.75) / 3.5 - f * value(u);
+}
+
+Expr plate_energy(const Network& u, const Expr& f) {
+  ExprVector rows;
+  for (const ExprVector& row : hessian(u)) rows.push_back(squared_norm(row));
+  return 0.35 * sum(rows) + 0.15 * square(laplacian(u)) - f * value(u);
+}
+
+Expr one_mixed_derivative(const Network& u, const Expr& f) {
+  return square(hessian(u)[2][0] + gradient(u)[1] * value(u) - f);
+}
+
+/// Each net's seeds read the other's jet, so the two share a stage.
+Objective mutual_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Network w(shape.dimension, {5, 4});
+  const Expr residuals = square(laplacian(u) + value(w)) + square(gradient(w)[0] - cube.source);
+  return {mean(residuals, cube.interior) + cube.misfit(value(u) * value(w), cube.datum),
+          initial_weights({u, w}, 4)};
+}
+
+/// The teacher gets no gradient at all, and the last net is not used.
+Objective frozen_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network student = make_network(shape);
+  const Network teacher(shape.dimension, {6});
+  const Network idle(shape.dimension, {2});
+  const Expr target = stop_gradient(value(teacher) + gradient(teacher)[1]);
+  return {mean(square(gradient(student)[0] + value(student) - target), cube.interior),
+          initial_weights({teacher, student, idle}, 5)};
+}
+
+}  // namespace
+
+Objective coupled_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Network w = make_network(shape);
+  const auto energy = [&](const Network& y, const Expr& source, const Expr& datum) {
+    return mean(0.5 * squared_norm(gradient(y)) - source * value(y), cube.interior) +
+           cube.misfit(value(y), datum);
+  };
+  return {energy(w, cube.source, cube.datum) + energy(u, stop_gradient(value(w)), 0.0),
+          initial_weights({u, w}, 1)};
+}
+
+Objective direct_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Expr outward_slope = (2.0 * coordinate(0) - 1.0) * gradient(u)[0];
+  return {mean(0.5 * square(laplacian(u)) - cube.source * value(u), cube.interior) +
+              cube.misfit(value(u), 0.0) + cube.misfit(laplacian(u), cube.datum) -
+              mean(cube.datum * outward_slope, cube.boundary),
+          initial_weights({u}, 2)};
+}
+
+const std::vector<GradientCase>& gradient_cases() {
+  static const std::vector<GradientCase> kCases = [] {
+    const std::vector<std::pair<std::string, Shape>> shapes{
+        {"tanh", {.widths = {13, 7, 7, 5}}},
+        {"fourier", {.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = kTwoPi}},
+        {"one_point", {.widths = {6, 5}, .interior_points = 1, .boundary_points = 1}},
+        {"width_one", {.dimension = 1, .widths = {1, 1, 1}}},
+        {"one_layer", {.widths = {19}, .fourier_scale = 1}},
+        {"skip_after_fourier", {.widths = {5, 10, 10, 3}, .fourier_scale = 1}},
+        {"many_tiles", {.widths = {17, 4}, .interior_points = 1301, .boundary_points = 203}},
+        {"many_dimensions", {.dimension = 21, .widths = {6, 6}}},
+    };
+    std::vector<GradientCase> cases;
+    for (const auto& named : shapes) {
+      const Shape shape = named.second;
+      cases.push_back({"coupled_" + named.first, [=] { return coupled_objective(shape); }});
+      cases.push_back({"direct_" + named.first, [=] { return direct_objective(shape); }});
+    }
+    const Shape plain{.dimension = 3, .widths = {7, 7, 3}};
+    const Shape fourier{.dimension = 3, .widths = {3, 6, 5}, .fourier_scale = 2};
+    cases.push_back({"value_only", [=] { return energy_objective(fourier, fit); }});
+    cases.push_back({"p_laplacian", [=] { return energy_objective(plain, p_laplacian); }});
+    cases.push_back({"hessian_tanh", [=] { return energy_objective(plain, plate_energy); }});
+    cases.push_back({"hessian_fourier", [=] { return energy_objective(fourier, plate_energy); }});
+    cases.push_back(
+        {"hessian_entry", [=] { return energy_objective(plain, one_mixed_derivative); }});
+    cases.push_back({"mutual", [=] { return mutual_objective(fourier); }});
+    cases.push_back({"frozen", [=] { return frozen_objective(plain); }});
+    return cases;
+  }();
+  return kCases;
+}
+
+}  // namespace biritz::testing

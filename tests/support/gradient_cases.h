@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "engine/loss.h"
+#include "engine/network.h"
+
+namespace biritz::testing {
+
+struct Objective {
+  Loss loss;
+  Weights weights;
+};
+
+struct GradientCase {
+  std::string name;
+  std::function<Objective()> make;
+};
+
+inline void PrintTo(const GradientCase& test, std::ostream* out) { *out << test.name; }
+
+/// Small losses on odd shapes, which between them use every scheme. Every back end runs this list.
+const std::vector<GradientCase>& gradient_cases();
+
+struct Shape {
+  int dimension = 2;
+  std::vector<int> widths;
+  double fourier_scale = 0;  ///< 0 for a tanh first layer.
+  int interior_points = 37;
+  int boundary_points = 11;
+};
+
+/// Losses of the forms of the paper's methods, with made-up data on the unit cube.
+Objective coupled_objective(const Shape& shape);
+Objective direct_objective(const Shape& shape);
+
+}  // namespace biritz::testing
