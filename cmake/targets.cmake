@@ -9,5 +9,7 @@ function(biritz_add_library name)
   target_include_directories(biritz_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/biritz>)
-  install(TARGETS biritz_${name} EXPORT biritz)
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS biritz_${name} EXPORT biritz)
+  endif()
 endfunction()

@@ -6,7 +6,7 @@ build=$root/build
 
 readonly kBuildPackages=(
   g++ cmake ninja-build pkg-config
-  libhwy-dev libfmt-dev nlohmann-json3-dev libcli11-dev libstb-dev
+  libhwy-dev libfmt-dev nlohmann-json3-dev libcli11-dev libstb-dev libpng-dev
   libopenblas-openmp-dev liblapacke-dev fonts-dejavu-core
 )
 
