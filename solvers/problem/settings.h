@@ -11,8 +11,8 @@ namespace biritz {
 
 enum class Method : unsigned char { automatic, drm, fdrm, cdnn, fcdnn, least_squares };
 
-constexpr std::array kMethods{Method::automatic, Method::drm,   Method::fdrm,
-                              Method::cdnn,      Method::fcdnn, Method::least_squares};
+inline constexpr std::array kMethods{Method::automatic, Method::drm,   Method::fdrm,
+                                     Method::cdnn,      Method::fcdnn, Method::least_squares};
 
 /// As a problem file spells it: "auto", "drm", …
 std::string_view name_of(Method method);
