@@ -14,14 +14,16 @@ struct DerivativeRequest {
   bool gradient = false;
   bool laplacian = false;
   bool hessian = false;
+  bool laplacian_gradient = false;  ///< Only from `least_squares`, in one and two dimensions.
 };
 
 /// Row-major by point, in the problem's own units. What was not asked for is empty.
 struct Derivatives {
-  std::vector<double> value;      ///< n
-  std::vector<double> gradient;   ///< n × d
-  std::vector<double> laplacian;  ///< n
-  std::vector<double> hessian;    ///< n × d × d
+  std::vector<double> value;               ///< n
+  std::vector<double> gradient;            ///< n × d
+  std::vector<double> laplacian;           ///< n
+  std::vector<double> hessian;             ///< n × d × d
+  std::vector<double> laplacian_gradient;  ///< n × d
 };
 
 /// Named arrays and texts: the contents of a model or checkpoint file.
