@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace biritz {
 namespace {
@@ -46,8 +47,13 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
     const std::string valid = folded(candidate.substr(0, kLongestCompared));
     // Half of a long name, as in "modulus" or "points", is nearer than its length suggests.
     const bool is_part = typed.size() > 2 && valid.find(typed) != std::string::npos;
-    return std::min(2 * edit_distance(typed, valid), is_part ? 3 : std::string::npos);
+    return std::pair(std::min(2 * edit_distance(typed, valid), is_part ? 3 : std::string::npos),
+                     valid.size());
   });
+}
+
+bool is_slip_for(std::string_view typed, std::string_view name) {
+  return 2 * edit_distance(folded(typed.substr(0, kLongestCompared)), folded(name)) <= name.size();
 }
 
 std::string unknown_name(std::string_view what, std::string_view name,

@@ -14,8 +14,11 @@ std::string lower_case(std::string_view text);
 /// The form in which names are compared: "Simply-Supported" and "simply_supported" are the same.
 std::string folded(std::string_view name);
 
-/// The candidate that takes the fewest edits to reach. There is at least one.
+/// The shortest candidate that takes the fewest edits to reach. There is at least one.
 std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates);
+
+/// Whether a few edits lead from one to the other.
+bool is_slip_for(std::string_view typed, std::string_view name);
 
 /// Such as: unknown key "stpes"; the nearest valid one is "steps". Valid here: …
 std::string unknown_name(std::string_view what, std::string_view name,

@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t kMaxJsonNesting = 32;
+constexpr std::size_t kMaxKeys = 1000;
 
 std::string child_path(const std::string& path, std::string_view key) {
   const std::string shown = in_quotes(key, 60);
@@ -309,9 +310,13 @@ std::optional<Field> Field::find(std::string_view key) const {
 }
 
 Field Field::at(std::string_view key) const {
-  const std::optional<Field> field = find(key);
-  if (!field) fail(fmt::format("the key \"{}\" is missing", key));
-  return *field;
+  if (const std::optional<Field> field = find(key)) return *field;
+  const std::string missing = fmt::format("the key \"{}\" is missing", key);
+  // This comes before `allow_keys` where the other keys depend on this one's value.
+  for (const auto& [present, field] : members(kMaxKeys)) {
+    if (is_slip_for(present, key)) field.fail(missing + "; is this meant for it?");
+  }
+  fail(missing);
 }
 
 std::vector<Field> Field::items_at(std::string_view key, std::size_t limit) const {
@@ -320,7 +325,7 @@ std::vector<Field> Field::items_at(std::string_view key, std::size_t limit) cons
 }
 
 void Field::allow_keys(const std::vector<std::string>& keys) const {
-  for (const auto& [key, field] : members(1000)) {
+  for (const auto& [key, field] : members(kMaxKeys)) {
     if (std::ranges::count(keys, folded(key), folded) > 0) continue;
     field.fail(reason_against_key(folded(key)) + unknown_name("key", key, keys));
   }

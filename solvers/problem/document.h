@@ -25,13 +25,13 @@ class Field {
   /// Fails with what was expected here, and what was found.
   [[noreturn]] void expected(std::string_view what) const;
 
-  /// Runs `action`, and reports its InputError as a fault of this value.
+  /// Runs `action`, and reports its InputError as a fault of this value, after `preface`.
   template <class Action>
-  auto blame(const Action& action) const {
+  auto blame(const Action& action, const std::string& preface = "") const {
     try {
       return action();
     } catch (const InputError& error) {
-      fail(error.what());
+      fail(preface + error.what());
     }
   }
 

@@ -20,9 +20,6 @@ bool suits(ConditionType type, EquationKind kind) {
 }
 
 ConditionType read_condition_type(const Field& entry, EquationKind kind) {
-  if (!entry.find("type"))
-    entry.allow_keys({"on", "type", "u", "laplacian", "slope", "moment", "shear", "stiffness",
-                      "rotational_stiffness", "coefficient", "value"});
   const Field field = entry.at("type");
   const std::vector<std::string> names = names_up_to(ConditionType::robin);
   std::vector<std::string> suited;
@@ -92,7 +89,7 @@ class ConditionReader {
         condition_(condition),
         sampler_(boundary_sampler(problem.domain, condition.parts)) {}
 
-  /// Returns whether the condition ties down the value of u, and not only its derivatives.
+  /// Returns whether the condition, in a Poisson problem, fixes the constant in u.
   bool read() {
     BoundaryCondition& c = condition_;
     if (c.type == ConditionType::robin) c.coefficient = coefficient(entry_.at("coefficient"));

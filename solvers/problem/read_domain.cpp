@@ -14,13 +14,10 @@ constexpr std::size_t kMaxNameLength = 60;
 
 enum class ShapeType : unsigned char { box, ball, ellipse, polygon };
 
-/// Also checks the keys, so that a misspelt one is not reported as missing.
+/// Also checks the keys. A domain's `extra_key` is "holes", and a hole's is "name".
 ShapeType read_shape_type(const Field& shape, const std::string& extra_key) {
   static const std::vector<std::vector<std::string>> kKeys = {
       {"min", "max"}, {"center", "radius"}, {"center", "radii"}, {"vertices"}};
-  if (!shape.find("type")) {
-    shape.allow_keys({"type", "min", "max", "center", "radius", "radii", "vertices", extra_key});
-  }
   const Field type = shape.at("type");
   const std::string name = folded(type.text());
   if (name == "circle" || name == "disc" || name == "disk" || name == "sphere") {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "solvers/formula/spelling.h"
+#include "solvers/formula/tokens.h"
 #include "solvers/geometry/checks.h"
 
 namespace biritz {
@@ -47,7 +48,9 @@ ValueReader::ValueReader(int dimension, const std::optional<Field>& constants)
 Expr ValueReader::expression(const Field& field) {
   if (field.is_number()) return field.number();
   const std::string formula = field.formula();
-  Expr result = field.blame([&] { return formulas_.read(formula); });
+  // A bare word is more often a value of the wrong type than a misspelt constant.
+  Expr result = field.blame([&] { return formulas_.read(formula); },
+                            is_name(formula) ? "expected a number or a formula: " : "");
   if (!std::isfinite(result.constant().value_or(0)))
     field.fail(in_quotes(formula) + " is not finite");
   return result;
