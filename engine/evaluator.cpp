@@ -149,7 +149,7 @@ std::vector<double> Evaluator::operator()(std::span<const double> points, int th
 }
 
 std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed) {
-  const Sampler programs = make_sampler(points, outputs);
+  const SamplerPrograms programs = make_sampler(points, outputs);
   const cpu::PointSampler sampler(programs.accept, programs.rows);
   const int output_count = static_cast<int>(outputs.size());
   std::vector<double> result(points.count() * output_count);

@@ -148,8 +148,8 @@ double multiply_adds_per_point(const NetworkShape& shape, const NetworkUse& use)
 
 }  // namespace
 
-Sampler make_sampler(const PointSet& points, const ExprVector& outputs) {
-  Sampler sampler{.rows = lower(substitute(outputs, points.position()))};
+SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs) {
+  SamplerPrograms sampler{.rows = lower(substitute(outputs, points.position()))};
   if (points.accept().constant().value_or(0) == 0) {
     sampler.accept = lower({substitute(points.accept(), points.position())});
   }

@@ -32,7 +32,7 @@ struct Stage {
 };
 
 /// Draws points. Runs in fp64, since users' coordinates may be far from the origin.
-struct Sampler {
+struct SamplerPrograms {
   /// One output. `rows` runs on the random numbers of the first attempt where it is not zero.
   std::optional<Program> accept;
   /// Has no inputs. Its outputs are the first rows of the table: the coordinates, then the data.
@@ -42,7 +42,7 @@ struct Sampler {
 /// One mean of the loss. Its index in the plan is the `Draw::stream` of its points.
 struct Term {
   std::int64_t count = 0;
-  Sampler sampler;
+  SamplerPrograms sampler;
   std::vector<Stage> stages;  ///< In order. No network appears twice.
   Program integrand;          ///< One output, from the whole table.
   int row_count = 0;
@@ -61,7 +61,7 @@ struct Plan {
 };
 
 /// `outputs` are expressions of the coordinates, the random numbers and the step.
-Sampler make_sampler(const PointSet& points, const ExprVector& outputs);
+SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs);
 
 /// Differentiates the loss, and picks for each network the cheapest scheme that serves it.
 Plan make_plan(const Loss& loss, const std::vector<Network>& networks);

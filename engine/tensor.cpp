@@ -53,6 +53,13 @@ std::size_t Tensor::bytes() const {
   return size() * (type_ == DataType::fp32 ? sizeof(float) : sizeof(double));
 }
 
+Tensor Tensor::reshaped(Shape shape) && {
+  const std::size_t count = size();
+  shape_ = std::move(shape);
+  if (size() != count) throw std::logic_error("the new shape has another number of elements");
+  return std::move(*this);
+}
+
 Tensor Tensor::to(Device device, DataType type) const {
   const Device host;
   if (device_ == host && device == host) {

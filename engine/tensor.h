@@ -48,6 +48,8 @@ class Tensor {
     return {static_cast<const T*>(data()), size()};
   }
 
+  /// The same elements in another shape.
+  [[nodiscard]] Tensor reshaped(Shape shape) &&;
   [[nodiscard]] Tensor to(Device device, DataType type) const;
   [[nodiscard]] std::vector<double> to_vector() const;
 

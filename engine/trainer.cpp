@@ -38,6 +38,16 @@ Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& 
   backend_->restore(state_);
 }
 
+double Trainer::host_bytes(const Loss& loss, const std::vector<Network>& networks,
+                           const TrainingOptions& options) {
+  const Plan plan = make_plan(loss, networks);
+  // The start, two states of three arrays each, and the copies that checks and callers make.
+  constexpr double kBytesPerParameter = 10 * sizeof(double);
+  const bool on_cpu = options.device.kind == Device::Kind::cpu;
+  return kBytesPerParameter * static_cast<double>(plan.parameter_count) +
+         (on_cpu ? cpu_backend_bytes(plan, options) : 0);
+}
+
 Weights Trainer::weights() const { return {networks_, state_.parameters.to_vector()}; }
 
 void Trainer::restore(TrainingState state) {

@@ -33,6 +33,10 @@ class Trainer {
 
   Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options);
 
+  /// Roughly the host memory that a trainer would take. It allocates nothing large to find out.
+  static double host_bytes(const Loss& loss, const std::vector<Network>& networks,
+                           const TrainingOptions& options);
+
   /// Which kernels run, such as "cpu-fused-fp32".
   [[nodiscard]] std::string path() const { return backend_->path(); }
   /// The floating-point operations of the matrix products that one step needs.

@@ -30,6 +30,12 @@ struct Derivatives {
 struct Archive {
   std::map<std::string, Tensor> tensors;
   std::map<std::string, std::string> metadata;
+
+  /// Throws InputError if there is no such array.
+  [[nodiscard]] const Tensor& at(const std::string& name) const;
+  /// Throws InputError unless the array has this shape and is finite.
+  [[nodiscard]] std::vector<double> numbers(const std::string& name,
+                                            const Tensor::Shape& shape) const;
 };
 
 /// The function u that a method has found.

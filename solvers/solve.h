@@ -57,7 +57,8 @@ struct Result {
   std::int64_t steps = 0;
   double seconds = 0;
   Outcome outcome = Outcome::converged;
-  std::string reason;  ///< For any other outcome than `converged`: what happened, and a likely cause.
+  std::string
+      reason;  ///< For any other outcome than `converged`: what happened, and a likely cause.
   std::optional<double> rel;
   std::optional<double> estimated_error;  ///< Of sqrt(rel), made without `exact`.
   std::vector<HistoryRow> history;

@@ -187,6 +187,29 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
+double cpu_backend_bytes(const Plan& plan, const TrainingOptions& options) {
+  double activations = 0;
+  for (const Term& term : plan.terms) {
+    for (const Stage& stage : term.stages) {
+      double of_stage = 0;
+      for (const NetworkUse& use : stage.uses) {
+        const int streams = use.jet.scheme == Scheme::gradient ? 2 : use.jet.rows();
+        for (const LayerShape& layer : plan.networks[use.network].shape.layers) {
+          of_stage +=
+              3.0 * layer.outputs() * streams * cpu::NetworkPass<float>::preferred_tile(use.jet);
+        }
+      }
+      activations = std::max(activations, of_stage);
+    }
+  }
+  // A tile has the same bytes in either type. Parameters, two moments and two packed copies are
+  // shared, and each thread has a gradient.
+  const int threads = resolve_threads(options.threads);
+  const double number = options.precision == Precision::fp64 ? sizeof(double) : sizeof(float);
+  return number * static_cast<double>(plan.parameter_count) * (5 + threads) +
+         sizeof(float) * activations * threads;
+}
+
 std::unique_ptr<Backend> make_cpu_backend(const Plan& plan, const TrainingOptions& options) {
   if (options.precision == Precision::mixed) {
     throw InputError(

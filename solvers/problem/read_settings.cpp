@@ -50,6 +50,8 @@ std::optional<std::vector<double>> read_numbers(const std::optional<Field>& list
 
 void read_penalty(const Field& solver, ValueReader& values, SolverSettings& settings) {
   settings.penalty = values.number_at(solver, "penalty", kPositive);
+  settings.value_weight = values.number_at(solver, "value_weight", kPositive);
+  settings.laplacian_weight = values.number_at(solver, "laplacian_weight", {.low = 0});
   auto& factors = settings.penalty_factors;
   auto& stages = settings.penalty_stages;
   factors = read_numbers(solver.find("penalty_factors"), kPositive, values);
@@ -103,20 +105,40 @@ void read_counts(const Field& solver, ValueReader& values, SolverSettings& setti
 }  // namespace
 
 SolverSettings read_settings(const Field& field, ValueReader& values) {
-  field.allow_keys(
-      {"method",          "tolerance",       "max_seconds", "precision",     "seed",
-       "normalize",       "widths",          "frequencies", "fourier_scale", "steps",
-       "interior_points", "boundary_points", "optimizer",   "learning_rate", "learning_rate_decay",
-       "beta1",           "beta2",           "epsilon",     "penalty",       "penalty_factors",
-       "penalty_stages",  "test_every",      "test_points", "test_grid"});
+  field.allow_keys({"method",
+                    "tolerance",
+                    "max_seconds",
+                    "precision",
+                    "seed",
+                    "normalize",
+                    "widths",
+                    "frequencies",
+                    "fourier_scale",
+                    "steps",
+                    "interior_points",
+                    "boundary_points",
+                    "optimizer",
+                    "learning_rate",
+                    "learning_rate_decay",
+                    "beta1",
+                    "beta2",
+                    "epsilon",
+                    "penalty",
+                    "penalty_factors",
+                    "penalty_stages",
+                    "value_weight",
+                    "laplacian_weight",
+                    "test_every",
+                    "test_points",
+                    "test_grid"});
   SolverSettings settings;
   if (const auto method = field.find("method")) {
     settings.method =
         static_cast<Method>(method->choice("method", names_up_to(Method::least_squares)));
   }
   if (const auto precision = field.find("precision")) {
-    settings.precision = static_cast<SolverSettings::Precision>(
-        precision->choice("precision", {"auto", "mixed", "fp32", "fp64"}));
+    settings.precision =
+        static_cast<Precision>(precision->choice("precision", {"auto", "mixed", "fp32", "fp64"}));
   }
   if (const auto seed = field.find("seed")) {
     const std::optional<std::uint64_t> digits = seed->as_unsigned();

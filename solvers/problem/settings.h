@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/device.h"
+
 namespace biritz {
 
 enum class Method : unsigned char { automatic, drm, fdrm, cdnn, fcdnn, least_squares };
@@ -31,8 +33,6 @@ struct PerMethod {
 /// The file's `solver` section, checked for range. What it leaves out is empty, as most defaults
 /// depend on the method and the problem.
 struct SolverSettings {
-  enum class Precision : unsigned char { automatic, mixed, fp32, fp64 };
-
   Method method = Method::automatic;
   std::optional<double> tolerance;  ///< Of the relative L2 error.
   std::optional<double> max_seconds;
@@ -59,6 +59,9 @@ struct SolverSettings {
   /// Either both are set, with one more factor than stages, or neither is.
   std::optional<std::vector<double>> penalty_factors;
   std::optional<std::vector<double>> penalty_stages;
+  /// Further factors on γ in the direct methods, for the misfits of u and of Δu.
+  std::optional<double> value_weight;
+  std::optional<double> laplacian_weight;
 
   std::optional<std::int64_t> test_every;
   /// At most one of these is set: a number of random points, or of a grid's intervals on each axis.

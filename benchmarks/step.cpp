@@ -1,0 +1,153 @@
+// Times whole training steps, beside a large matrix product on the same device and threads.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "benchmarks/sgemm_rate.h"
+#include "benchmarks/step_timing.h"
+#include "embedded/examples.h"
+#include "engine/error.h"
+#include "solvers/problem/reader.h"
+#include "solvers/ritz/ritz_setup.h"
+
+namespace biritz {
+namespace {
+
+using Row = nlohmann::ordered_json;
+
+struct Arguments {
+  std::vector<int> examples;
+  std::vector<std::string> configs;
+  std::vector<std::string> methods;
+  std::vector<std::string> overrides;
+  std::string device = "auto";
+  int threads = 0;
+  double seconds = 1;
+  bool eager = false;
+  bool json = false;
+  bool quiet = false;
+};
+
+/// One of the paper's examples, or else a problem file.
+struct Source {
+  int example = 0;
+  std::string config;
+
+  [[nodiscard]] Problem read(const std::vector<std::string>& overrides) const {
+    if (example == 0) return read_problem_file(config, overrides);
+    const std::string name = fmt::format("example{}.json", example);
+    return read_problem(embedded::examples().at(name), name, overrides);
+  }
+};
+
+std::vector<Source> sources_of(const Arguments& arguments) {
+  std::vector<Source> sources;
+  for (const int example : arguments.examples) sources.push_back({.example = example});
+  for (const std::string& config : arguments.configs) sources.push_back({.config = config});
+  return sources.empty() ? std::vector<Source>{{1}, {2}, {3}, {4}} : sources;
+}
+
+/// Those on the command line, or else the file's own, or else all four.
+std::vector<Method> methods_for(const Problem& problem, const Arguments& arguments) {
+  std::vector<Method> all{Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn};
+  std::vector<Method> chosen;
+  std::ranges::copy_if(all, std::back_inserter(chosen), [&](Method method) {
+    return arguments.methods.empty() ? method == problem.solver.method
+                                     : std::ranges::count(arguments.methods, name_of(method)) > 0;
+  });
+  return chosen.empty() ? all : chosen;
+}
+
+Row measure(const Source& source, const Problem& problem, Method method,
+            const SolveOptions& options, double budget_seconds) {
+  const RitzSetup setup(problem, method, options);
+  Trainer trainer = setup.make_trainer();
+  const double seconds = seconds_per_step(trainer, budget_seconds);
+  Row row{{"example", source.example},
+          {"method", name_of(method)},
+          {"device", to_string(options.device)},
+          {"path", trainer.path()},
+          {"threads", setup.training.threads},
+          {"microseconds", 1e6 * seconds},
+          {"gflops", trainer.step_flops() / seconds / 1e9},
+          {"sgemm_gflops", sgemm_gflops(options.device, setup.training.threads)}};
+  if (source.example == 0) row["config"] = source.config;
+  return row;
+}
+
+void print_header(const SolveOptions& options) {
+  fmt::print("{}, {} threads, {}, OpenBLAS kernel {}\n\n", to_string(options.device),
+             resolve_threads(options.threads), simd_target(), blas_kernel());
+  fmt::print("{:<16} {:<6} {:<18} {:>12} {:>9} {:>9} {:>9}\n", "problem", "method", "path",
+             "µs/step", "GFLOP/s", "sgemm", "of sgemm");
+}
+
+void print_row(const Problem& problem, const Row& row) {
+  const double gflops = row["gflops"];
+  const double sgemm = row["sgemm_gflops"];
+  fmt::print("{:<16} {:<6} {:<18} {:>12.1f} {:>9.1f} {:>9.1f} {:>8.0f}%\n", problem.file_name,
+             row["method"].get<std::string>(), row["path"].get<std::string>(),
+             row["microseconds"].get<double>(), gflops, sgemm, 100 * gflops / sgemm);
+  std::fflush(stdout);
+}
+
+void run(const Arguments& arguments) {
+  const DeviceChoice choice = choose_device(arguments.device);
+  if (!choice.note.empty() && !arguments.quiet) fmt::print(stderr, "{}\n", choice.note);
+  SolveOptions options{
+      .device = choice.device, .threads = arguments.threads, .eager = arguments.eager};
+  if (!arguments.json) print_header(options);
+  Row rows = Row::array();
+  for (const Source& source : sources_of(arguments)) {
+    const Problem problem = source.read(arguments.overrides);
+    options.as_in_paper = source.example != 0;
+    for (const Method method : methods_for(problem, arguments)) {
+      rows.push_back(measure(source, problem, method, options, arguments.seconds));
+      if (!arguments.json) print_row(problem, rows.back());
+    }
+  }
+  if (arguments.json) fmt::print("{}\n", rows.dump(2, ' ', false, Row::error_handler_t::replace));
+}
+
+void add_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("--example", arguments.examples, "The paper's examples (default: all)")
+      ->check(CLI::Range(1, 4));
+  app.add_option("--config", arguments.configs, "Problem files");
+  app.add_option("--method", arguments.methods, "Default: the file's method, or all four")
+      ->transform(CLI::IsMember({"drm", "fdrm", "cdnn", "fcdnn"}, CLI::ignore_case));
+  app.add_option("--set", arguments.overrides, "Change a key, such as solver.widths=[64,64]")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+      "--seed",
+      [&](const std::string& seed) { arguments.overrides.push_back("solver.seed=" + seed); },
+      "Of the weights and the points");
+  app.add_option("--device", arguments.device, "auto, cpu or cuda[:N]");
+  app.add_option("--threads", arguments.threads, "Default: all cores")->check(CLI::Range(1, 1024));
+  app.add_option("--seconds", arguments.seconds, "Time spent on each row")
+      ->check(CLI::PositiveNumber);
+  app.add_flag("--eager", arguments.eager, "Launch CUDA kernels outside a graph, for profilers");
+  app.add_flag("--json", arguments.json, "Print an array with one object for each row");
+  app.add_flag("--quiet", arguments.quiet, "Print no notes");
+}
+
+}  // namespace
+}  // namespace biritz
+
+int main(int argc, char** argv) {
+  biritz::restart_if_blas_kernel_is_slow(argv);
+  CLI::App app("Times a whole training step: sampling, gradient and Adam.");
+  biritz::Arguments arguments;
+  biritz::add_options(app, arguments);
+  try {
+    app.parse(argc, argv);
+    biritz::run(arguments);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return dynamic_cast<const biritz::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,5 @@
+add_executable(p_laplacian p_laplacian.cpp)
+target_link_libraries(p_laplacian PRIVATE biritz::engine)
+if(BIRITZ_TESTS)
+  add_test(NAME example.p_laplacian COMMAND p_laplacian)
+endif()

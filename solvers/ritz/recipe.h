@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/backend.h"
+#include "engine/graph/expr.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+constexpr bool is_fourier(Method method) {
+  return method == Method::fdrm || method == Method::fcdnn;
+}
+
+/// Every constant of a training run: what the problem file sets, and defaults for the rest.
+struct Recipe {
+  std::vector<int> widths;
+  std::vector<double> frequencies;  ///< sκ, for each unit of a Fourier layer.
+  std::int64_t interior_points = 0;
+  std::int64_t boundary_points = 0;
+  std::int64_t steps = 0;
+  std::int64_t test_every = 0;
+  Adam adam;
+  Expr penalty;  ///< γ, as a schedule.
+};
+
+Recipe make_recipe(const Problem& problem, Method method);
+
+}  // namespace biritz

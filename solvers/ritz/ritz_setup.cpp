@@ -1,0 +1,46 @@
+#include "solvers/ritz/ritz_setup.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "engine/error.h"
+#include "solvers/ritz/test_set.h"
+
+namespace biritz {
+namespace {
+
+void require_memory(const Problem& problem, const char* key, double bytes) {
+  const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (bytes <= installed) return;
+  throw InputError(fmt::format(
+      "{}: solver.{}: this needs about {:.1f} GB of memory, but the machine has {:.1f} GB",
+      problem.file_name, key, bytes / 1e9, installed / 1e9));
+}
+
+}  // namespace
+
+RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& options)
+    : recipe(make_recipe(problem, method)),
+      solver(make_ritz_solver(problem, method, recipe)),
+      scaling(problem.solver.normalize.value_or(!options.as_in_paper)
+                  ? fitted_scaling(problem)
+                  : raw_scaling(problem.dimension())),
+      scaled(scale_problem(problem, scaling, recipe)),
+      training{.adam = recipe.adam,
+               .seed = problem.solver.seed,
+               .device = options.device,
+               .precision = problem.solver.precision,
+               .threads = resolve_threads(options.threads),
+               .eager = options.eager} {
+  if (training.precision == Precision::mixed && training.device.kind == Device::Kind::cpu) {
+    throw InputError(fmt::format(
+        "{}: solver.precision: mixed needs a GPU's tensor cores. On the CPU use auto, fp32 or fp64",
+        problem.file_name));
+  }
+  require_memory(problem, "widths", Trainer::host_bytes(loss(), solver->networks(), training));
+  require_memory(problem, problem.solver.test_grid ? "test_grid" : "test_points",
+                 TestSet::bytes(problem));
+}
+
+}  // namespace biritz

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "solvers/problem/problem.h"
+#include "solvers/solution.h"
+
+namespace biritz {
+
+/// Σ(actual − expected)² / Σexpected², or nothing if `expected` is zero throughout.
+std::optional<double> squared_relative_error(std::span<const double> actual,
+                                             std::span<const double> expected);
+
+/// Fixed points of the domain, whatever the seed, on which errors are measured.
+class TestSet {
+ public:
+  explicit TestSet(const Problem& problem);
+
+  /// An upper bound on the memory that one takes.
+  static double bytes(const Problem& problem);
+
+  [[nodiscard]] std::vector<double> values_of(const Solution& solution, int threads) const;
+  /// The paper's REL. It needs `exact`.
+  [[nodiscard]] std::optional<double> rel(const Solution& solution, int threads) const;
+
+ private:
+  std::vector<double> points_;
+  std::vector<double> exact_;
+};
+
+}  // namespace biritz
