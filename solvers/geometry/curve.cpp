@@ -62,14 +62,16 @@ bool meets_oval(const Curve& curve, const Oval& oval, double gap) {
   return least <= 1 + margin && greatest >= 1 - margin;
 }
 
-/// Whether the ends of `other` lie on both sides of the line through `line`. An end within `gap` of
-/// the line lies on neither, or rounding would make pieces of one slanted line seem to cross.
-bool straddles(const Segment& line, const Segment& other, double gap) {
+/// Which side of the line through `line` each end of `other` lies on: 1, −1, or 0 within `gap` of
+/// it. Without the gap, rounding would make pieces of one slanted line seem to cross.
+std::pair<int, int> sides_of(const Segment& line, const Segment& other, double gap) {
   const Vec2 along = line.end - line.start;
-  const double first = cross(along, other.start - line.start);
-  const double second = cross(along, other.end - line.start);
   const double margin = gap * norm(along);
-  return std::min(first, second) < -margin && std::max(first, second) > margin;
+  const auto side = [&](Vec2 end) {
+    const double offset = cross(along, end - line.start);
+    return static_cast<int>(offset > margin) - static_cast<int>(offset < -margin);
+  };
+  return {side(other.start), side(other.end)};
 }
 
 }  // namespace
@@ -133,8 +135,12 @@ bool meet(const Curve& first, const Curve& second, double gap) {
   if (const auto* oval = std::get_if<Oval>(&second.path)) return meets_oval(first, *oval, gap);
   const auto& a = std::get<Segment>(first.path);
   const auto& b = std::get<Segment>(second.path);
-  return (straddles(a, b, gap) && straddles(b, a, gap)) || is_near(first, b.start, gap) ||
-         is_near(first, b.end, gap) || is_near(second, a.start, gap) || is_near(second, a.end, gap);
+  const auto [b_start, b_end] = sides_of(a, b, gap);
+  if (b_start * b_end > 0) return false;
+  const auto [a_start, a_end] = sides_of(b, a, gap);
+  if (a_start * a_end < 0 && b_start * b_end < 0) return true;
+  return is_near(first, b.start, gap) || is_near(first, b.end, gap) ||
+         is_near(second, a.start, gap) || is_near(second, a.end, gap);
 }
 
 }  // namespace biritz
