@@ -1,0 +1,39 @@
+find_package(CLI11 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
+find_file(BIRITZ_FONT DejaVuSans.ttf
+  PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF
+  PATHS /usr REQUIRED)
+find_file(BIRITZ_FONT_LICENCE NAMES copyright LICENSE
+  PATHS /usr/share/doc/fonts-dejavu-core /usr/share/licenses/dejavu-sans-fonts /usr/share/licenses/ttf-dejavu
+  NO_DEFAULT_PATH)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(biritz_apps STATIC command_line.cpp ${sources})
+target_compile_definitions(biritz_apps PRIVATE BIRITZ_VERSION="${PROJECT_VERSION}")
+target_include_directories(biritz_apps SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(biritz_apps
+  PUBLIC biritz_solvers
+  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS PNG::PNG)
+# CLI11 runs once, and optimising it would be the slowest step of the build.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+
+set(examples example1.json example2.json example3.json example4.json)
+list(TRANSFORM examples PREPEND ${PROJECT_SOURCE_DIR}/examples/)
+biritz_embed_files(biritz_apps examples FILES ${examples})
+biritz_embed_files(biritz_apps fonts FILES ${BIRITZ_FONT})
+
+add_executable(biritz_cli biritz.cpp)
+set_target_properties(biritz_cli PROPERTIES OUTPUT_NAME biritz)
+target_link_libraries(biritz_cli PRIVATE biritz_apps)
+
+add_executable(reproduce reproduce.cpp)
+target_link_libraries(reproduce PRIVATE biritz_apps)
+
+install(TARGETS biritz_cli)
+# The font's licence asks that its notice go with every copy.
+if(BIRITZ_FONT_LICENCE)
+  install(FILES ${BIRITZ_FONT_LICENCE} TYPE DOC RENAME DejaVu-licence.txt)
+endif()

@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <optional>
+
+#include "apps/commands/commands.h"
+#include "apps/output/parallel.h"
+#include "apps/points/point_reader.h"
+#include "apps/points/point_table.h"
+#include "apps/run/run_folder.h"
+#include "engine/error.h"
+#include "solvers/storage/files.h"
+#include "solvers/storage/model_file.h"
+
+namespace biritz::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kMostGridPoints = 1e8;
+constexpr std::size_t kNumbersInBatch = 1 << 16;
+
+/// Gives up to so many more points, row-major, and none at the end.
+using PointSource = std::function<std::vector<double>(std::size_t)>;
+
+/// The first coordinate runs fastest.
+PointSource grid_source(const Box& box, int side) {
+  const std::size_t dimension = box.min.size();
+  const double size = std::pow(side, dimension);
+  if (size > kMostGridPoints) {
+    throw InputError(fmt::format(
+        "--grid: {} points a side make {:.3g} in {} dimensions, and the limit is {:.0f}. Use a "
+        "smaller grid, or --points",
+        side, size, dimension, kMostGridPoints));
+  }
+  return [=, next = std::size_t{0}](std::size_t count) mutable {
+    std::vector<double> points;
+    for (const auto end = std::min(next + count, static_cast<std::size_t>(size)); next < end;
+         ++next) {
+      for (std::size_t axis = 0, rest = next; axis < dimension; ++axis, rest /= side) {
+        const double share = static_cast<double>(rest % side) / (side - 1);
+        points.push_back(std::lerp(box.min[axis], box.max[axis], share));
+      }
+    }
+    return points;
+  };
+}
+
+/// --out is the file itself if it ends in .csv or .json, and otherwise its folder.
+fs::path output_path(const EvalOptions& options, const CommonOptions& common) {
+  fs::path path = common.out;
+  if (path.extension() != ".csv" && path.extension() != ".json") {
+    path /= common.json ? "values.json" : "values.csv";
+  }
+  std::error_code missing;
+  if (fs::equivalent(path, options.points, missing)) {
+    throw InputError(fmt::format("--out: {} would replace the file of points", path.string()));
+  }
+  require_writable_folder(fs::absolute(path).parent_path());
+  return path;
+}
+
+/// Points that one thread takes from their numbers to their text.
+struct Batch {
+  std::vector<double> points;
+  std::string text;
+  std::size_t outside = 0;
+};
+
+void evaluate_batch(Batch& batch, const Model& model, const Fields& fields, const PointTable& table,
+                    bool first) {
+  const Domain& domain = model.problem.domain;
+  const std::size_t dimension = domain.dimension();
+  std::vector<bool> inside;
+  std::vector<double> kept;
+  for (std::size_t at = 0; at < batch.points.size(); at += dimension) {
+    const auto point = std::span(batch.points).subspan(at, dimension);
+    inside.push_back(domain.contains(point, domain.boundary_tolerance()));
+    if (inside.back()) kept.insert(kept.end(), point.begin(), point.end());
+  }
+  batch.outside = inside.size() - kept.size() / dimension;
+  batch.text = table.rows(batch.points, inside,
+                          evaluate_fields(model.problem, *model.solution, fields, kept, 1), first);
+}
+
+struct Tally {
+  std::size_t points = 0;
+  std::size_t outside = 0;
+};
+
+Tally stream_table(const PointSource& source, const Model& model, const Fields& fields,
+                   PointTable::Format format, int threads,
+                   const std::function<void(std::string_view)>& write) {
+  const int dimension = model.problem.dimension();
+  const Columns names = evaluate_fields(model.problem, *model.solution, fields, {}, 1);
+  const PointTable table(format, dimension, names);
+  const std::size_t batch_size = 1 + kNumbersInBatch / (dimension + names.size());
+
+  Tally tally;
+  std::vector<Batch> batches(4 * resolve_threads(threads));
+  do {
+    for (Batch& batch : batches) batch.points = source(batch_size);
+    const bool first = tally.points == 0;
+    run_in_parallel(batches.size(), threads, [&](std::size_t i) {
+      evaluate_batch(batches[i], model, fields, table, first && i == 0);
+    });
+    // Not earlier, so that a fault in a short file of points leaves no output at all.
+    if (first) write(table.opening());
+    for (const Batch& batch : batches) {
+      write(batch.text);
+      tally.points += batch.points.size() / dimension;
+      tally.outside += batch.outside;
+    }
+  } while (!batches.back().points.empty());
+  write(table.closing());
+  return tally;
+}
+
+}  // namespace
+
+int run_eval(const EvalOptions& options, const CommonOptions& common) {
+  Console console(common.quiet);
+  if (options.points.empty() && options.grid == 0) {
+    throw InputError("eval needs --points FILE.csv or --grid N");
+  }
+  if (common.device != "auto" && choose_device(common.device).device != Device{}) {
+    console.note("eval runs on the CPU.");
+  }
+  const Model model =
+      load_model(fs::is_directory(options.model) ? options.model / file_name(Output::model)
+                                                 : fs::path(options.model));
+  if (!model.warning.empty())
+    console.warn("Warning: this model did not converge: " + model.warning);
+  const Fields fields = parse_fields(options.fields, model.problem);
+
+  std::ifstream file;
+  std::optional<PointReader> reader;
+  PointSource source = [&](std::size_t count) { return reader->read(count); };
+  if (options.points.empty()) {
+    source = grid_source(model.problem.domain.bounds(), options.grid);
+  } else if (options.points == "-") {
+    reader.emplace(std::cin, "standard input", model.problem.dimension());
+  } else {
+    file = open_input(options.points);
+    reader.emplace(file, options.points, model.problem.dimension());
+  }
+
+  const fs::path path = common.out.empty() ? "" : output_path(options, common);
+  std::optional<AtomicFile> output;
+  if (!path.empty()) output.emplace(path);
+  const bool json = common.json || path.extension() == ".json";
+  const Tally tally = stream_table(
+      source, model, fields, json ? PointTable::Format::json : PointTable::Format::csv,
+      common.threads,
+      [&](std::string_view text) { output ? output->append(text) : print_output(text); });
+  if (output) {
+    output->commit(Durability::killed_process);
+    console.note(fmt::format("Wrote {} points to {}", tally.points, path.string()));
+  }
+  if (tally.outside > 0) {
+    console.note(fmt::format("{} of {} points are outside the domain, and have no values.",
+                             tally.outside, tally.points));
+  }
+  return kExitSuccess;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,50 @@
+#include <cblas.h>
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/commands/commands.h"
+#include "apps/output/report.h"
+#include "apps/run/console.h"
+#include "engine/cuda/cuda.h"
+#include "engine/device.h"
+#include "solvers/storage/model_file.h"
+
+namespace biritz::app {
+
+int run_info(const CommonOptions& common) {
+  const std::string device = to_string(choose_device(common.device).device);
+  const int threads = resolve_threads(common.threads);
+  const cuda::Survey gpus = cuda::survey();
+
+  if (common.json) {
+    print_output(json_text({{"version", BIRITZ_VERSION},
+                            {"format_version", kFormatVersion},
+                            {"device", device},
+                            {"gpus", gpus.devices},
+                            {"why_no_gpu", gpus.why_none},
+                            {"simd_target", simd_target()},
+                            {"threads", threads},
+                            {"blas", openblas_get_config()},
+                            {"blas_kernel", openblas_get_corename()}}));
+    return kExitSuccess;
+  }
+
+  std::string text = fmt::format("biritz {}\n", BIRITZ_VERSION);
+  const auto add = [&](std::string_view name, const auto& value) {
+    text += fmt::format("{:<14}{}\n", name, value);
+  };
+  add("Device", device);
+  if (gpus.devices.empty()) add("GPU", "none: " + gpus.why_none);
+  for (std::size_t i = 0; i < gpus.devices.size(); ++i)
+    add(fmt::format("cuda:{}", i), gpus.devices[i]);
+  add("SIMD target", simd_target());
+  add("Threads", threads);
+  add("BLAS", openblas_get_config());
+  add("BLAS kernel", openblas_get_corename());
+  add("Model format", kFormatVersion);
+  print_output(text);
+  return kExitSuccess;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solvers/problem/problem.h"
+
+namespace biritz::app {
+
+constexpr int kExampleCount = 4;
+constexpr std::int64_t kPaperSteps = 100'000;
+
+/// What the paper reports for one method on one example.
+struct PaperFigures {
+  double rel;
+  double hours;  ///< On an RTX 2080 Ti.
+};
+
+/// Empty for a method that the paper does not have, or could not run.
+std::optional<PaperFigures> paper_figures(int example, Method method);
+
+/// One of the problem files that are built into the program.
+Problem read_example(int example, const std::vector<std::string>& overrides);
+
+/// Proportional to the arithmetic of a whole run of one of the paper's methods, and otherwise 0.
+double relative_work(const Problem& problem);
+
+}  // namespace biritz::app

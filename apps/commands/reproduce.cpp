@@ -1,0 +1,202 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "apps/commands/commands.h"
+#include "apps/commands/paper.h"
+#include "apps/output/figures.h"
+#include "apps/output/report.h"
+#include "apps/output/text_table.h"
+#include "apps/run/runner.h"
+#include "apps/run/signals.h"
+#include "engine/error.h"
+#include "solvers/storage/files.h"
+
+namespace biritz::app {
+namespace {
+
+/// As it was asked for, so possibly "auto".
+std::string method_of(const Problem& problem) {
+  return std::string(name_of(problem.solver.method));
+}
+
+/// The paper writes its methods in capitals.
+std::string label_of(const Problem& problem) {
+  std::string label = method_of(problem);
+  const Method method = problem.solver.method;
+  if (method == Method::automatic || method == Method::least_squares) return label;
+  for (char& letter : label) letter = static_cast<char>(std::toupper(letter));
+  return label;
+}
+
+/// The example once for each method.
+std::vector<Problem> problems_for(const ReproduceOptions& options, const CommonOptions& common) {
+  if (options.example < 1 || options.example > kExampleCount) {
+    throw InputError(
+        "reproduce needs --example with 1 (a square), 2 (a hexagram), 3 (a cube with holes) or 4 "
+        "(a cube in eight dimensions). For a short run, try --example 1 --steps 1000");
+  }
+  std::vector<std::string> methods = options.methods;
+  if (methods.empty()) methods = {"drm", "fdrm", "cdnn", "fcdnn"};
+  std::vector<Problem> problems;
+  for (const std::string& method : methods) {
+    std::vector<std::string> overrides = common.overrides;
+    overrides.push_back("solver.method=" + method);
+    Problem problem = read_example(options.example, overrides);
+    if (!problem.exact) throw InputError("--set: reproduce needs the example's exact solution");
+    if (std::ranges::count(problems, method_of(problem), method_of) > 0) continue;
+    problems.push_back(std::move(problem));
+  }
+  return problems;
+}
+
+/// See `ProgressDisplay`.
+double work_ratio(const std::vector<Problem>& problems, std::size_t current) {
+  const double own = relative_work(problems[current]);
+  double remaining = 0;
+  for (std::size_t i = current; i < problems.size(); ++i) remaining += relative_work(problems[i]);
+  return own > 0 ? remaining / own : 1;
+}
+
+std::string rel_text(const Result& result) {
+  if (result.outcome == Outcome::diverged) return "diverged";
+  return result.rel ? fmt::format("{:.2e}", *result.rel) : "-";
+}
+
+std::string comparison(int example, const std::vector<Report>& reports) {
+  std::vector<TextRow> rows{{"Method", "Steps", "REL", "Paper's REL", "Time", "Paper's time"}};
+  for (const auto& [problem, result, probes] : reports) {
+    const auto paper = paper_figures(example, problem->solver.method);
+    const bool chosen = problem->solver.method == Method::automatic;
+    rows.push_back({label_of(*problem) + (chosen ? " (" + result.method + ")" : ""),
+                    std::to_string(result.steps), rel_text(result),
+                    paper ? fmt::format("{:.2e}", paper->rel) : "-",
+                    format_duration(result.seconds),
+                    paper ? fmt::format("{:.2f} h", paper->hours) : "-"});
+  }
+  return fmt::format(
+      "Example {} ({})\n\n{}\nREL is Σ(ũ − u)²/Σu², the square of the relative L2 error.\n"
+      "The paper ran {} steps on an RTX 2080 Ti.\n",
+      example, describe_hardware(reports.front().result), format_table(rows), kPaperSteps);
+}
+
+std::string results_json(int example, const std::vector<Report>& reports, const RunFolder& folder) {
+  using nlohmann::ordered_json;
+  ordered_json results = ordered_json::array();
+  for (const Report& report : reports) {
+    const auto paper = paper_figures(example, report.problem->solver.method);
+    ordered_json result = {{"example", example}};
+    result.update(to_json(report));
+    result["paper_rel"] = paper ? ordered_json(paper->rel) : nullptr;
+    result["paper_hours"] = paper ? ordered_json(paper->hours) : nullptr;
+    result["out"] = folder.path().string();
+    results.push_back(std::move(result));
+  }
+  return json_text(results);
+}
+
+std::string history_csv(const std::vector<Report>& reports) {
+  std::string text = std::string("method,") + kHistoryHeader;
+  for (const Report& report : reports) {
+    text += history_rows(report.result, method_of(*report.problem) + ",");
+  }
+  return text;
+}
+
+/// The error map of the latest method, and the figures that belong to all.
+void write_paper_figures(int example, const std::vector<Report>& reports, const RunFolder& folder,
+                         int threads) {
+  const Problem& problem = *reports.back().problem;
+  const Result& result = reports.back().result;
+  const auto title = [&](const std::string& what) {
+    return fmt::format("Example {}: {}", example, what);
+  };
+
+  std::vector<History> histories;
+  histories.reserve(reports.size());
+  for (const Report& report : reports)
+    histories.push_back({label_of(*report.problem), &report.result});
+  const std::string of_whom = reports.size() == 1 ? "REL of " + label_of(problem) : "REL";
+  std::vector<Figure> figures{
+      {folder.file(Output::convergence_picture), [&] {
+         return draw_convergence({title(of_whom), "Σ(ũ − u)²/Σu² on the test points"}, histories);
+       }}};
+
+  const View view(problem.domain);
+  Columns columns;
+  if (result.solution) {
+    columns =
+        evaluate_fields(problem, *result.solution, {Field::error}, view.mesh().nodes, threads);
+    figures.push_back({folder.file(Output::exact_picture), [&] {
+                         return view.draw(
+                             {.heading = {title("the exact solution")}, .value_name = "u"},
+                             find_column(columns, "exact")->values);
+                       }});
+    figures.push_back({folder.file(Output::error_picture, method_of(problem)), [&] {
+                         return draw_error(
+                             view,
+                             {title("the error of " + label_of(problem)),
+                              fmt::format("REL {} after {} steps", rel_text(result), result.steps)},
+                             find_column(columns, "error")->values);
+                       }});
+  }
+  write_figures(figures, threads);
+}
+
+}  // namespace
+
+int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
+                  const CommonOptions& common) {
+  Console console(common.quiet);
+  const std::vector<Problem> problems = problems_for(options, common);
+  SolveOptions solve_options = solve_options_for(common, run, console);
+  solve_options.as_in_paper = true;
+  for (const Problem& problem : problems) check_solvable(problem, solve_options);
+
+  catch_stop_signals();
+  const RunFolder folder(common.out, fmt::format("example{}", options.example), run.resume,
+                         console);
+  // All are made first, so that a checkpoint that does not fit is found before any training.
+  std::vector<Runner> runners;
+  runners.reserve(problems.size());
+  for (const Problem& problem : problems) {
+    runners.emplace_back(problem, solve_options, folder, method_of(problem), run.resume, console);
+  }
+
+  ProgressDisplay display(console);
+  std::vector<Report> reports;
+  int status = kExitSuccess;
+  for (std::size_t i = 0; i < problems.size() && status != kExitInterrupted; ++i) {
+    const std::string label = label_of(problems[i]);
+    display.begin(label, work_ratio(problems, i));
+    reports.push_back(make_report(problems[i], runners[i].run(display), common.threads));
+    const Result& result = reports.back().result;
+
+    // The files are kept up to date, as the next method may take hours.
+    write_file(folder.file(Output::result), results_json(options.example, reports, folder));
+    write_file(folder.file(Output::history), history_csv(reports));
+    write_file(folder.file(Output::table), comparison(options.example, reports));
+    if (result.outcome == Outcome::interrupted) {
+      status = kExitInterrupted;
+      continue;
+    }
+    write_paper_figures(options.example, reports, folder, common.threads);
+    if (result.outcome == Outcome::diverged) {
+      console.warn(fmt::format("{} diverged: {}", label, result.reason));
+      status = kExitNotConverged;
+    } else {
+      console.note(fmt::format("{:<5} done: REL {} in {}", label, rel_text(result),
+                               format_duration(result.seconds)));
+    }
+  }
+
+  print_output(common.json
+                   ? results_json(options.example, reports, folder)
+                   : fmt::format("{}\nFiles are in {}\n", comparison(options.example, reports),
+                                 folder.path().string()));
+  return status;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/commands/commands.h"
+#include "apps/output/report.h"
+#include "apps/output/solution_files.h"
+#include "apps/run/runner.h"
+#include "apps/run/signals.h"
+#include "solvers/problem/reader.h"
+#include "solvers/storage/files.h"
+
+namespace biritz::app {
+
+int run_solve(const std::string& problem_path, const RunOptions& run, const CommonOptions& common) {
+  Console console(common.quiet);
+  const Problem problem = read_problem_file(problem_path, common.overrides);
+  const SolveOptions options = solve_options_for(common, run, console);
+  const std::string method = check_solvable(problem, options);
+
+  catch_stop_signals();
+  const RunFolder folder(common.out, std::filesystem::path(problem_path).stem(), run.resume,
+                         console);
+  Runner runner(problem, options, folder, "", run.resume, console);
+  ProgressDisplay display(console);
+  display.begin(method);
+  const Report report = make_report(problem, runner.run(display), common.threads);
+  const Result& result = report.result;
+
+  nlohmann::ordered_json json = to_json(report);
+  json["out"] = folder.path().string();
+  write_file(folder.file(Output::result), json_text(json));
+  write_file(folder.file(Output::history), kHistoryHeader + history_rows(result));
+  if (result.solution && result.outcome != Outcome::interrupted) {
+    write_solution_files(report, folder, common.threads);
+  }
+  print_output(common.json
+                   ? json_text(json)
+                   : fmt::format("{}\nFiles are in {}\n", summary(report), folder.path().string()));
+
+  if (result.outcome == Outcome::converged) return kExitSuccess;
+  if (result.outcome == Outcome::interrupted) return kExitInterrupted;
+  console.warn(fmt::format("Not converged: {}", result.reason));
+  return kExitNotConverged;
+}
+
+}  // namespace biritz::app

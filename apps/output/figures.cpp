@@ -1,0 +1,46 @@
+#include "apps/output/figures.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "apps/output/parallel.h"
+#include "apps/pictures/line_plot.h"
+#include "solvers/storage/files.h"
+
+namespace biritz::app {
+
+void write_figures(const std::vector<Figure>& figures, int threads) {
+  run_in_parallel(figures.size(), threads,
+                  [&](std::size_t i) { write_file(figures[i].path, figures[i].draw().png()); });
+}
+
+Canvas draw_error(const View& view, Heading heading, std::vector<double> error) {
+  for (double& value : error) value = std::abs(value);
+  return view.draw({.heading = std::move(heading),
+                    .value_name = "|u − exact|",
+                    .style = FieldPlot::Style::magnitude},
+                   error);
+}
+
+Canvas draw_convergence(Heading heading, const std::vector<History>& histories) {
+  const bool has_rel = std::ranges::any_of(histories, [](const History& history) {
+    return std::ranges::any_of(history.result->history,
+                               [](const HistoryRow& row) { return row.rel.has_value(); });
+  });
+  LinePlot plot{.heading = std::move(heading),
+                .x_name = "step",
+                .y_name = has_rel ? "REL" : "loss",
+                .logarithmic = true};
+  for (const History& history : histories) {
+    Series& series = plot.series.emplace_back(Series{history.label});
+    for (const HistoryRow& row : history.result->history) {
+      series.points.push_back(
+          {static_cast<double>(row.step), has_rel ? row.rel.value_or(NAN) : row.loss});
+      // A Ritz energy falls below zero.
+      if (!has_rel && row.loss <= 0) plot.logarithmic = false;
+    }
+  }
+  return draw(plot);
+}
+
+}  // namespace biritz::app

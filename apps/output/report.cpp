@@ -1,0 +1,135 @@
+#include "apps/output/report.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "apps/output/text_table.h"
+#include "apps/run/console.h"
+
+namespace biritz::app {
+namespace {
+
+using nlohmann::ordered_json;
+
+/// In the order of `Outcome`.
+constexpr std::array kOutcomeNames{"converged", "not_converged", "diverged", "interrupted"};
+
+ordered_json or_null(std::optional<double> value) { return value ? ordered_json(*value) : nullptr; }
+
+std::optional<double> relative_l2(const Result& result) {
+  return result.rel ? std::optional(std::sqrt(*result.rel)) : std::nullopt;
+}
+
+ordered_json probes_json(const Report& report) {
+  ordered_json probes = ordered_json::array();
+  for (std::size_t i = 0; i < report.problem->probes.size(); ++i) {
+    ordered_json probe = {{"point", report.problem->probes[i]}};
+    for (const Column& column : report.probes) probe[column.name] = column.values[i];
+    probes.push_back(std::move(probe));
+  }
+  return probes;
+}
+
+std::string probes_table(const Report& report) {
+  const bool plate = report.problem->equation.kind == EquationKind::plate;
+  std::vector<TextRow> rows{{"probe"}};
+  for (const Point& point : report.problem->probes) {
+    rows.push_back({fmt::format("({:.10g})", fmt::join(point, ", "))});
+  }
+  for (const Column& column : report.probes) {
+    // The rest is in result.json. It would make the table too wide.
+    if (column.name.starts_with("u_") || (plate && column.name == "laplacian")) continue;
+    rows[0].push_back(column.name);
+    for (std::size_t i = 0; i < column.values.size(); ++i) {
+      rows[i + 1].push_back(fmt::format("{:.7g}", column.values[i]));
+    }
+  }
+  return format_table(rows);
+}
+
+std::string verdict(const Result& result) {
+  switch (result.outcome) {
+    case Outcome::converged:
+      return "Solved";
+    case Outcome::not_converged:
+      return "NOT CONVERGED";
+    case Outcome::diverged:
+      return "DIVERGED";
+    case Outcome::interrupted:
+      break;
+  }
+  return "Interrupted";
+}
+
+}  // namespace
+
+Report make_report(const Problem& problem, Result result, int threads) {
+  Report report{&problem, std::move(result)};
+  if (!report.result.solution) return report;
+  std::vector<double> points;
+  for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
+  const Fields fields =
+      available_fields({Field::u, Field::gradient, Field::laplacian, Field::moments, Field::shear,
+                        Field::stress, Field::error},
+                       problem);
+  report.probes = evaluate_fields(problem, *report.result.solution, fields, points, threads);
+  return report;
+}
+
+ordered_json to_json(const Report& report) {
+  const Result& result = report.result;
+  return {{"method", result.method},
+          {"device", to_string(result.device)},
+          {"path", result.path},
+          {"threads", result.threads},
+          {"seed", report.problem->solver.seed},
+          {"steps", result.steps},
+          {"seconds", result.seconds},
+          {"converged", result.outcome == Outcome::converged},
+          {"outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]},
+          {"reason", result.reason.empty() ? ordered_json() : ordered_json(result.reason)},
+          {"rel", or_null(result.rel)},
+          {"relative_l2", or_null(relative_l2(result))},
+          {"estimated_error", or_null(result.estimated_error)},
+          {"probes", probes_json(report)}};
+}
+
+std::string json_text(const ordered_json& value) {
+  // A path need not be UTF-8.
+  return value.dump(2, ' ', false, ordered_json::error_handler_t::replace) + "\n";
+}
+
+std::string summary(const Report& report) {
+  const Result& result = report.result;
+  std::string text = fmt::format("{}: {}, {} step{} in {} ({})\n", verdict(result), result.method,
+                                 result.steps, result.steps == 1 ? "" : "s",
+                                 format_duration(result.seconds), describe_hardware(result));
+  if (result.estimated_error) {
+    text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
+  }
+  if (result.rel) {
+    text += fmt::format("Relative L2 error against exact: {:.2e} (REL {:.2e})\n",
+                        *relative_l2(result), *result.rel);
+  }
+  if (result.solution && !report.problem->probes.empty()) text += "\n" + probes_table(report);
+  return text;
+}
+
+std::string describe_hardware(const Result& result) {
+  if (result.device.kind == Device::Kind::cuda) return to_string(result.device);
+  return fmt::format("cpu, {} thread{}", result.threads, result.threads == 1 ? "" : "s");
+}
+
+std::string history_rows(const Result& result, const std::string& prefix) {
+  std::string text;
+  for (const HistoryRow& row : result.history) {
+    text += fmt::format("{}{},{:.6f},{},{}\n", prefix, row.step, row.seconds, row.loss,
+                        row.rel ? fmt::to_string(*row.rel) : "");
+  }
+  return text;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "apps/output/fields.h"
+#include "solvers/solve.h"
+
+namespace biritz::app {
+
+/// A result, with all that is said about it.
+struct Report {
+  const Problem* problem;
+  Result result;
+  Columns probes;  ///< One value for each of the problem's probes. Empty after divergence.
+};
+
+Report make_report(const Problem& problem, Result result, int threads);
+
+/// The contents of result.json.
+nlohmann::ordered_json to_json(const Report& report);
+
+/// Indented, with a final newline.
+std::string json_text(const nlohmann::ordered_json& value);
+
+/// The lines that `solve` prints.
+std::string summary(const Report& report);
+
+/// Such as "cpu, 2 threads".
+std::string describe_hardware(const Result& result);
+
+constexpr const char* kHistoryHeader = "step,seconds,loss,rel\n";
+/// The rows of history.csv, each after `prefix`.
+std::string history_rows(const Result& result, const std::string& prefix = {});
+
+}  // namespace biritz::app

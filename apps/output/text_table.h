@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace biritz::app {
+
+using TextRow = std::vector<std::string>;
+
+/// A Markdown table, padded so that it reads well as plain text. The first row is the header. The
+/// first column is aligned to the left and the others to the right.
+std::string format_table(const std::vector<TextRow>& rows);
+
+}  // namespace biritz::app

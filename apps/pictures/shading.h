@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "apps/mesh/surface.h"
+#include "apps/pictures/canvas.h"
+
+namespace biritz::app {
+
+/// Evenly spaced levels, with one colour between each two. The outer bands have no end.
+struct Bands {
+  double first = 0;
+  double step = 1;
+  std::vector<Colour> colours;
+
+  [[nodiscard]] int count() const { return static_cast<int>(colours.size()); }
+  /// The lower edge of band `index`.
+  [[nodiscard]] double level(int index) const { return first + index * step; }
+  [[nodiscard]] int band_of(double value) const;
+};
+
+// In both functions `nodes` and `values` belong to the surface's nodes, and the field is linear on
+// each triangle. No value is NaN or infinite.
+
+void shade(Canvas& canvas, const Surface& surface, std::span<const Pixel> nodes,
+           std::span<const double> values, const Bands& bands);
+
+struct ContourPiece {
+  int level;  ///< See `Bands::level`.
+  Pixel from;
+  Pixel to;
+};
+
+/// The lines between the bands.
+std::vector<ContourPiece> contours(const Surface& surface, std::span<const Pixel> nodes,
+                                   std::span<const double> values, const Bands& bands);
+
+}  // namespace biritz::app

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace biritz::app {
+
+/// The separator that stands for any run of spaces.
+constexpr char kSpaces = ' ';
+
+/// The first of tab, semicolon, comma and bar that the line has outside quotes, or else `kSpaces`.
+char separator_of(std::string_view line);
+
+/// Splits a row into cells without their quotes and outer spaces, and drops empty ones at its end.
+/// Returns false if the row ends inside quotes, and so goes on in the next line.
+bool split_cells(std::string_view row, char separator, std::vector<std::string_view>& cells);
+
+/// A finite number with this decimal mark, and nothing else.
+std::optional<double> parse_number(std::string_view cell, char decimal_mark);
+
+}  // namespace biritz::app

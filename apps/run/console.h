@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace biritz::app {
+
+/// The program's talk on standard error. A closed terminal or pipe never stops a run.
+class Console {
+ public:
+  explicit Console(bool quiet = false);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { clear_status(); }
+
+  [[nodiscard]] bool is_terminal() const { return is_terminal_; }
+
+  /// A line that --quiet leaves out.
+  void note(std::string_view line);
+  /// A line that is always shown.
+  void warn(std::string_view line);
+  /// On a terminal, a line that the next one replaces. Elsewhere a note.
+  void status(std::string_view line);
+  void clear_status();
+
+ private:
+  bool quiet_;
+  bool is_terminal_;
+  bool status_shown_ = false;
+};
+
+/// Writes to standard output. Throws std::system_error if that fails.
+void print_output(std::string_view text);
+
+/// Such as "0.21 s", "42 s", "3.5 min" or "1.2 h".
+std::string format_duration(double seconds);
+
+}  // namespace biritz::app

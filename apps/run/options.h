@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace biritz::app {
+
+/// What every command accepts.
+struct CommonOptions {
+  std::string device = "auto";
+  int threads = 0;
+  std::string out;
+  bool json = false;
+  bool quiet = false;
+  /// --set, and then the options that stand for a key of the problem, such as --seed.
+  std::vector<std::string> overrides;
+};
+
+/// What `solve` and `reproduce` accept.
+struct RunOptions {
+  bool resume = false;
+  bool eager = false;
+  double checkpoint_seconds = 30;
+};
+
+}  // namespace biritz::app

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "apps/run/console.h"
+
+namespace biritz::app {
+
+/// Where files go without --out.
+constexpr const char* kDefaultOut = "out";
+
+/// Every kind of file that `solve` and `reproduce` write.
+enum class Output : unsigned char {
+  model,
+  checkpoint,
+  result,
+  history,
+  table,
+  vtk,
+  solution_picture,
+  exact_picture,
+  error_picture,
+  convergence_picture,
+  mx_picture,
+  my_picture,
+  mxy_picture,
+  stress_picture,
+};
+
+/// `method` tells apart the files of `reproduce`, as in "model-fcdnn.safetensors".
+std::filesystem::path file_name(Output output, std::string_view method = {});
+
+/// Creates the folder if need be. Throws InputError unless files can be made in it.
+void require_writable_folder(const std::filesystem::path& folder);
+
+/// The folder of one run, which no other run can take while this object lives.
+class RunFolder {
+ public:
+  /// An empty `requested` means a new folder out/NAME-001, -002, …, or to resume, the last of
+  /// those. A new run moves an earlier one's files to a subfolder. Throws InputError if the folder
+  /// is not writable, is in use, or has nothing to resume.
+  RunFolder(const std::filesystem::path& requested, const std::string& name, bool resume,
+            Console& console);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder() = default;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path file(Output output, std::string_view method = {}) const;
+
+ private:
+  /// The system drops the lock when the process ends, however it ends.
+  class Lock {
+   public:
+    explicit Lock(const std::filesystem::path& folder);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    int descriptor_;
+  };
+
+  void set_aside_earlier_run(Console& console) const;
+
+  std::filesystem::path path_;
+  Lock lock_;
+};
+
+}  // namespace biritz::app

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apps/run/console.h"
+#include "apps/run/options.h"
+#include "apps/run/progress.h"
+#include "apps/run/run_folder.h"
+#include "solvers/problem/problem.h"
+#include "solvers/solve.h"
+#include "solvers/storage/model_file.h"
+
+namespace biritz::app {
+
+/// Chooses the device, and says so if `auto` falls back to the CPU.
+SolveOptions solve_options_for(const CommonOptions& common, const RunOptions& run,
+                               Console& console);
+
+/// One call of `solve` with its progress display, its checkpoints and its model file.
+class Runner {
+ public:
+  /// `method` is that of `file_name`. To resume, it loads the checkpoint if there is one.
+  Runner(const Problem& problem, SolveOptions options, const RunFolder& folder,
+         const std::string& method, bool resume, Console& console);
+
+  Result run(ProgressDisplay& display);
+
+ private:
+  void keep(const Archive& state);
+  void report_interruption(const Result& result) const;
+
+  const Problem* problem_;
+  SolveOptions options_;
+  Console* console_;
+  std::filesystem::path model_path_;
+  std::filesystem::path checkpoint_path_;
+  std::optional<Checkpoint> resumed_;
+  bool has_checkpoint_ = false;
+  std::string checkpoint_failure_;  ///< Empty unless the latest checkpoint could not be written.
+};
+
+}  // namespace biritz::app
