@@ -8,14 +8,6 @@
 #include "apps/run/signals.h"
 
 namespace biritz::app {
-namespace {
-
-std::string hardware_of(const SolveOptions& options) {
-  if (options.device.kind == Device::Kind::cuda) return "a GPU";
-  return fmt::format("{} with --threads {}", simd_target(), resolve_threads(options.threads));
-}
-
-}  // namespace
 
 SolveOptions solve_options_for(const CommonOptions& common, const RunOptions& run,
                                Console& console) {
@@ -37,13 +29,8 @@ Runner::Runner(const Problem& problem, SolveOptions options, const RunFolder& fo
   if (!resume || !std::filesystem::exists(checkpoint_path_)) return;
   resumed_ = load_checkpoint(checkpoint_path_, problem);
   has_checkpoint_ = true;
+  has_state_ = !resumed_.tensors.empty();
   console.note(fmt::format("Resuming from {}", checkpoint_path_.string()));
-  if (resumed_->hardware != hardware_of(options_)) {
-    console.warn(fmt::format(
-        "The run began on {} and goes on on {}, so its last digits may differ from those of a run "
-        "left alone.",
-        resumed_->hardware, hardware_of(options_)));
-  }
 }
 
 Result Runner::run(ProgressDisplay& display) {
@@ -53,12 +40,16 @@ Result Runner::run(ProgressDisplay& display) {
     return !stop_requested();
   };
   options.on_checkpoint = [this](const Archive& state) { keep(state); };
-  if (resumed_) options.resume_from = &resumed_->state;
+  if (has_state_) options.resume_from = &resumed_;
+  // A method that saves no state still gets a checkpoint, so --resume works alike for all.
+  if (!has_checkpoint_) keep(Archive{});
 
   Result result = solve(*problem_, options);
   console_->clear_status();
-  if (result.outcome == Outcome::interrupted) report_interruption(result);
-  if (result.solution) {
+  const bool interrupted = result.outcome == Outcome::interrupted;
+  if (interrupted) report_interruption(result);
+  // A run that started over must not replace a finished model with a part of one.
+  if (result.solution && (has_state_ || !interrupted)) {
     save_model(model_path_, *problem_, *result.solution,
                result.outcome == Outcome::converged ? "" : result.reason);
   }
@@ -67,13 +58,14 @@ Result Runner::run(ProgressDisplay& display) {
 
 void Runner::keep(const Archive& state) {
   try {
-    save_checkpoint(checkpoint_path_, *problem_, state, hardware_of(options_));
+    save_checkpoint(checkpoint_path_, *problem_, state);
     has_checkpoint_ = true;
+    has_state_ = !state.tensors.empty();
     checkpoint_failure_.clear();
   } catch (const std::system_error& error) {
     // A run that can save nothing should not start. A later failure may pass, and stopping for it
     // would lose the steps since the last checkpoint.
-    if (!has_checkpoint_) throw;
+    if (!has_state_) throw;
     if (checkpoint_failure_.empty()) {
       console_->warn(fmt::format(
           "Warning: {}. The last good checkpoint is kept, and the run goes on.", error.what()));
@@ -87,6 +79,11 @@ void Runner::report_interruption(const Result& result) const {
     throw std::runtime_error(
         fmt::format("interrupted, and {}. --resume continues from the last good checkpoint",
                     checkpoint_failure_));
+  }
+  if (!has_state_) {
+    console_->warn(
+        fmt::format("Interrupted. {} keeps no state, so --resume starts it again.", result.method));
+    return;
   }
   console_->warn(fmt::format(
       "Interrupted at step {} and saved in {}. To continue, give the same command with --resume.",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <filesystem>
 #include <string>
 
 #include "apps/run/console.h"
@@ -35,8 +35,9 @@ class Runner {
   Console* console_;
   std::filesystem::path model_path_;
   std::filesystem::path checkpoint_path_;
-  std::optional<Checkpoint> resumed_;
+  Archive resumed_;
   bool has_checkpoint_ = false;
+  bool has_state_ = false;          ///< Whether the checkpoint holds more than the problem.
   std::string checkpoint_failure_;  ///< Empty unless the latest checkpoint could not be written.
 };
 

@@ -123,11 +123,11 @@ Model load_model(const std::filesystem::path& path) {
 }
 
 void save_checkpoint(const std::filesystem::path& path, const Problem& problem,
-                     const Archive& state, const std::string& hardware) {
-  save(path, problem, state, {{"format", kCheckpointFormat}, {"hardware", hardware}});
+                     const Archive& state) {
+  save(path, problem, state, {{"format", kCheckpointFormat}});
 }
 
-Checkpoint load_checkpoint(const std::filesystem::path& path, const Problem& problem) {
+Archive load_checkpoint(const std::filesystem::path& path, const Problem& problem) {
   auto [state, text] = load(path, kCheckpointFormat);
   // Reading the text again lets a later release work out fingerprints in another way.
   const Problem saved = read_problem(text, path.string());
@@ -137,8 +137,7 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const Problem& pro
         "and the options of the first run, or leave out --resume",
         path.string(), problem.file_name, first_difference(saved, problem)));
   }
-  std::string hardware = take(state.metadata, "hardware");
-  return {std::move(state), std::move(hardware)};
+  return std::move(state);
 }
 
 }  // namespace biritz

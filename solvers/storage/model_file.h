@@ -26,15 +26,9 @@ void save_model(const std::filesystem::path& path, const Problem& problem, const
                 const std::string& warning = {});
 Model load_model(const std::filesystem::path& path);
 
-struct Checkpoint {
-  Archive state;         ///< For `SolveOptions::resume_from`.
-  std::string hardware;  ///< As it was given to `save_checkpoint`.
-};
-
-/// `hardware` names the device and the threads, on which the last bits of a run depend.
 void save_checkpoint(const std::filesystem::path& path, const Problem& problem,
-                     const Archive& state, const std::string& hardware);
-/// Refuses the checkpoint of any other problem.
-Checkpoint load_checkpoint(const std::filesystem::path& path, const Problem& problem);
+                     const Archive& state);
+/// Gives the state for `SolveOptions::resume_from`. Refuses the checkpoint of any other problem.
+Archive load_checkpoint(const std::filesystem::path& path, const Problem& problem);
 
 }  // namespace biritz
