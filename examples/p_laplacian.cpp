@@ -43,7 +43,7 @@ int main() {
   const PointSet rim(200, polar(1.0, uniform(0)));
   const Network u(2, {32, 32, 32});
 
-  const Expr penalty = piecewise_constant({1, 10, 100}, {kSteps / 4.0, kSteps / 2.0});
+  const Expr penalty = piecewise_constant({1, 10, 100, 1000}, {0.2 * kSteps, 0.4 * kSteps, 0.6 * kSteps});
   const Loss loss = mean(pow(squared_norm(gradient(u)), kP / 2) / kP - value(u), disc) +
                     penalty * mean(square(value(u)), rim);
 

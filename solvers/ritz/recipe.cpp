@@ -9,8 +9,8 @@ namespace biritz {
 namespace {
 
 constexpr std::int64_t kDefaultSteps = 10000;
-constexpr double kDefaultLearningRate = 3e-3;
-constexpr double kDefaultDecay = 0.003;
+constexpr double kDefaultLearningRate = 5e-3;
+constexpr double kDefaultDecay = 0.01;
 constexpr std::int64_t kTestsInARun = 100;
 
 std::vector<int> default_widths(int dimension, Method method) {
@@ -21,7 +21,7 @@ std::vector<int> default_widths(int dimension, Method method) {
 std::vector<double> frequencies(const Problem& problem, Method method, int units) {
   const SolverSettings& settings = problem.solver;
   // A unit's wave number grows with the square root of the dimension, and a solution's need not.
-  const double usual = (method == Method::fcdnn ? 2.0 : 1.0) / std::sqrt(problem.dimension() / 2.0);
+  const double usual = 2 / std::sqrt(problem.dimension() / 2.0);
   const double scale = settings.fourier_scale.of(method).value_or(usual);
   std::vector<double> result(units);
   for (int unit = 0; unit < units; ++unit) {
@@ -38,10 +38,11 @@ Expr penalty_schedule(const Problem& problem, std::int64_t steps) {
   const double thinness =
       problem.domain.boundary_to_volume() * problem.domain.size() / (2 * problem.dimension());
   const double initial = settings.penalty.value_or(5 * thinness);
+  // Softer than the paper's, which stalls a run that is a tenth as long as the paper's.
   std::vector<double> values =
-      settings.penalty_factors.value_or(std::vector<double>{1, 10, 50, 100, 200, 500});
+      settings.penalty_factors.value_or(std::vector<double>{2, 8, 32, 100});
   std::vector<double> starts =
-      settings.penalty_stages.value_or(std::vector<double>{0.1, 0.2, 0.25, 0.5, 0.75});
+      settings.penalty_stages.value_or(std::vector<double>{0.3, 0.5, 0.7});
   for (double& value : values) value *= initial;
   for (double& start : starts) start *= static_cast<double>(steps);
   return piecewise_constant(values, starts);

@@ -36,7 +36,7 @@ ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling, cons
                .flux =
                    derivative_of_order(1, on_edge(data.flux - scaling.offset * data.coefficient))},
       .penalty = recipe.penalty,
-      .value_weight = problem.solver.value_weight.value_or(eigenvalue),
+      .value_weight = problem.solver.value_weight.value_or(5 * eigenvalue),
       .laplacian_weight = problem.solver.laplacian_weight.value_or(1 / eigenvalue),
       .laplacian_size = scaling.laplacian_size};
 }
