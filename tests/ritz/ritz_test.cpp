@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "engine/error.h"
+#include "solvers/problem/reader.h"
+#include "solvers/ritz/ritz_setup.h"
+#include "solvers/ritz/training_run.h"
+#include "tests/support/gradient_check.h"
+
+namespace biritz::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+constexpr std::array kPaperMethods{Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn};
+
+SolveOptions one_thread(bool as_in_paper = false) {
+  SolveOptions options;
+  options.threads = 1;
+  options.as_in_paper = as_in_paper;
+  return options;
+}
+
+Problem paper_example(int number, const std::vector<std::string>& overrides) {
+  return read_problem_file(fmt::format("{}/example{}.json", EXAMPLES, number), overrides);
+}
+
+/// A short run of a small net.
+Problem small_problem(const std::string& text, std::vector<std::string> overrides = {}) {
+  overrides.insert(overrides.begin(),
+                   {"solver.steps=1500", "solver.widths=[12,16,16]", "solver.interior_points=192",
+                    "solver.boundary_points=96", "solver.test_points=500"});
+  return read_problem(text, "small.json", overrides);
+}
+
+double error_of(const Problem& problem, Method method) {
+  return std::sqrt(train_ritz(problem, method, one_thread()).rel.value());
+}
+
+constexpr const char* kNavier = R"json({
+  "domain": {"type": "box", "min": [0, 0], "max": [1, 1]}, "equation": {"type": "biharmonic"},
+  "boundary": [{"type": "navier"}], "exact": "sin(2*x)*exp(y)*(1 - y/2) + x*y"})json";
+
+class PaperCell : public ::testing::TestWithParam<std::tuple<int, Method>> {};
+
+TEST_P(PaperCell, HasTheRightGradientWithThePapersNets) {
+  const auto [number, method] = GetParam();
+  const RitzSetup setup(
+      paper_example(number, {"solver.interior_points=7", "solver.boundary_points=5"}), method,
+      one_thread(true));
+  const Objective objective{setup.loss(), setup.initial()};
+  const FiniteDifferences expected(objective, state_after(objective, 0), 24);
+  Trainer trainer(objective.loss, objective.weights, checking_options());
+  EXPECT_LT(expected.error_of(trainer.gradient().gradient), 1e-4);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, PaperCell, ::testing::Combine(::testing::Range(1, 5), ::testing::ValuesIn(kPaperMethods)),
+    [](const auto& cell) {
+      return fmt::format("example{}_{}", std::get<0>(cell.param), name_of(std::get<1>(cell.param)));
+    });
+
+TEST(RitzMethods, SolveANavierProblemWithDataThatAreNotZero) {
+  for (const Method method : kPaperMethods) {
+    EXPECT_LT(error_of(small_problem(kNavier, {"solver.steps=5000"}), method), 0.02)
+        << name_of(method);
+  }
+}
+
+TEST(RitzMethods, SolveAProblemThatIsClampedInPart) {
+  const Problem problem = small_problem(
+      kNavier, {R"(boundary=[{"on": ["xmin", "ymax"], "type": "clamped"}, {"type": "navier"}])"});
+  EXPECT_LT(error_of(problem, Method::fdrm), 0.02);
+  EXPECT_THAT([&] { train_ritz(problem, Method::fcdnn, one_thread()); },
+              ThrowsMessage<InputError>(
+                  ::testing::AllOf(HasSubstr("clamped condition on xmin"), HasSubstr("fdrm"))));
+}
+
+TEST(RitzMethods, SolvePoissonWithEveryCondition) {
+  const Problem problem = small_problem(R"json({
+    "domain": {"type": "box", "min": [0, 0], "max": [2, 1],
+               "holes": [{"type": "ball", "center": [0.6, 0.5], "radius": 0.2}]},
+    "equation": {"type": "poisson"},
+    "boundary": [{"on": "xmin", "type": "dirichlet"}, {"on": "hole1", "type": "robin", "coefficient": 5},
+                 {"type": "neumann"}],
+    "exact": "1 + sin(1.5*x)*cos(2*y)"})json");
+  EXPECT_LT(error_of(problem, Method::fcdnn), 0.03);
+}
+
+TEST(RitzMethods, AreAsAccurateInAnyUnits) {
+  for (const Method method : {Method::fdrm, Method::fcdnn}) {
+    const double in_unit_box = error_of(small_problem(kNavier), method);
+    for (const char* size : {"1e9", "1e-9"}) {
+      const Problem far_away = small_problem(
+          kNavier, {"domain.min=[50000, -7000]", "domain.max=[50250, -6750]",
+                    R"json(constants={"s": "(x - 50000)/250", "t": "(y + 7000)/250"})json",
+                    fmt::format("exact={}*(sin(2*s)*exp(t)*(1 - t/2) + s*t)", size)});
+      EXPECT_NEAR(error_of(far_away, method) / in_unit_box, 1, 0.05) << name_of(method) << size;
+    }
+  }
+}
+
+TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
+  const Problem problem = small_problem(kNavier, {"solver.steps=60", "solver.test_every=10"});
+  SolveOptions options = one_thread();
+  options.threads = 2;
+  const Result whole = train_ritz(problem, Method::fcdnn, options);
+
+  Archive saved;
+  options.on_progress = [](const Progress& progress) { return progress.step < 20; };
+  options.on_checkpoint = [&](const Archive& state) {
+    saved.metadata = state.metadata;
+    for (const auto& [name, tensor] : state.tensors)
+      saved.tensors[name] = tensor.to({}, tensor.type());
+  };
+  const Result part = train_ritz(problem, Method::fcdnn, options);
+  EXPECT_EQ(part.outcome, Outcome::interrupted);
+  EXPECT_EQ(part.steps, 20);
+
+  SolveOptions resume;
+  resume.resume_from = &saved;
+  const Result rest = train_ritz(problem, Method::fcdnn, resume);
+  EXPECT_EQ(rest.threads, 2);
+  EXPECT_EQ(rest.rel, whole.rel);
+  ASSERT_EQ(rest.history.size(), 6U);
+  EXPECT_EQ(rest.history[1].loss, whole.history[1].loss);
+
+  saved.tensors.erase("step");
+  EXPECT_THROW(train_ritz(problem, Method::fcdnn, resume), InputError);
+}
+
+TEST(TrainingRun, StopsAtANaNWithItsStepAndCause) {
+  const Result result =
+      train_ritz(small_problem(kNavier, {"solver.learning_rate=1e30"}), Method::cdnn, one_thread());
+  EXPECT_EQ(result.outcome, Outcome::diverged);
+  EXPECT_THAT(result.reason, HasSubstr("at step 2"));
+  EXPECT_THAT(result.reason, HasSubstr("learning_rate is probably too high"));
+  EXPECT_EQ(result.solution, nullptr);
+}
+
+TEST(TrainingRun, RefusesNetworksLargerThanMemory) {
+  std::string widths = "solver.widths=[16384";
+  for (int layer = 1; layer < 64; ++layer) widths += ",16384";
+  const Problem problem = small_problem(kNavier, {widths + "]", "solver.method=cdnn"});
+  EXPECT_THAT([&] { check_solvable(problem, one_thread()); },
+              ThrowsMessage<InputError>(HasSubstr("solver.widths: this needs about")));
+}
+
+TEST(NetworkSolution, GivesDerivativesInTheProblemsUnitsAndSurvivesItsArchive) {
+  const Problem problem = small_problem(kNavier, {"domain.min=[1, 2]", "domain.max=[1.5, 2.25]",
+                                                  "solver.steps=5", "solver.precision=fp64"});
+  const auto trained = train_ritz(problem, Method::fdrm, one_thread()).solution;
+  const auto solution = restore_solution(problem, trained->archive());
+  constexpr double kShift = 1e-5;
+  const std::vector<double> points{1.2, 2.1, 1.2, 2.1 + kShift, 1.2, 2.1 - kShift};
+  const Derivatives u = solution->evaluate(points, {true, true, true}, 1);
+  EXPECT_LT(relative_error(u.value, trained->evaluate(points, {}, 1).value), 1e-15);
+  EXPECT_NEAR((u.value[1] - u.value[2]) / (2 * kShift) / u.gradient[1], 1, 1e-6);
+  EXPECT_NEAR((u.gradient[2] - u.gradient[4]) / (2 * kShift) / u.hessian[1], 1, 1e-6);
+  EXPECT_NEAR((u.hessian[0] + u.hessian[3]) / u.laplacian[0], 1, 1e-12);
+
+  Archive damaged = trained->archive();
+  damaged.tensors["layer1.weight"] = Tensor({3, 3}, DataType::fp64);
+  EXPECT_THAT([&] { restore_solution(problem, damaged); },
+              ThrowsMessage<InputError>(HasSubstr("layer1.weight")));
+}
+
+}  // namespace
+}  // namespace biritz::testing
