@@ -219,11 +219,11 @@ class FormulaReader::Parser {
       fail(name, fmt::format("{0} is a function; write {0}(...)", lower));
     }
     std::vector<std::string> names;
-    for (const auto& [own, value] : reader_.constants_) names.push_back(own);
     for (const char* common : {"x", "y", "z", "pi", "e"}) {
-      if (value_of(common)) names.emplace_back(common);
+      if (value_of(common) && !reader_.constants_.contains(common)) names.emplace_back(common);
     }
-    const bool is_miscased = lower_case(nearest_name(name.text, names)) == lower;
+    for (const auto& [own, value] : reader_.constants_) names.push_back(own);
+    const bool is_miscased = std::ranges::count(names, lower, lower_case) > 0;
     const std::optional<std::string> reason = is_miscased ? std::nullopt : out_of_scope(lower);
     fail(name, reason.value_or(unknown_name("name", name.text, names)));
   }

@@ -41,7 +41,7 @@ Token first_token(std::string_view formula, std::string_view rest) {
     double number = 0;
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
     if (error != std::errc()) refuse_formula(formula, rest, "this number is out of range");
-    return {Token::Kind::number, {rest.data(), end}, number};
+    return {Token::Kind::number, rest.substr(0, end - rest.data()), number};
   }
   for (const std::string_view symbol : kSymbols) {
     if (rest.starts_with(symbol)) return {Token::Kind::symbol, rest.substr(0, symbol.size())};

@@ -78,6 +78,7 @@ std::string describe_plate(const Problem& problem, const Field& section) {
       plate.foundation,
       datum_in_words(section, "load", problem.exact && plate.patch_loads.empty()));
   std::vector<std::string> loads;
+  loads.reserve(plate.point_loads.size() + plate.patch_loads.size());
   for (const PointLoad& load : plate.point_loads) {
     loads.push_back(fmt::format("a force of {:g} at {}", load.force, point_in_words(load.at)));
   }

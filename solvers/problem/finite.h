@@ -9,7 +9,7 @@
 
 namespace biritz {
 
-// Data are tested at fixed points, so these checks find most faults, and never refuse by chance.
+// Data are tested at fixed points, so a file always gets the same verdict.
 // Each fails at `field`, and calls the expression by the words in `what`.
 
 /// Row-major, count × dimension.

@@ -56,7 +56,7 @@ std::vector<int> assign_parts(const Field& list, const std::vector<Field>& entri
     if (picks.empty()) on->fail("this list names no part");
     for (const Field& pick : picks) {
       for (const int part : names.find(pick)) {
-        if (owners[part] != kNoCondition) {
+        if (owners[part] != kNoCondition && owners[part] != index) {
           pick.fail(fmt::format("the part {} has two conditions: boundary[{}] already names it",
                                 domain.parts()[part].name, owners[part]));
         }

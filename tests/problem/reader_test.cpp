@@ -70,7 +70,7 @@ TEST(Reader, ReadsABeamWithBareCoordinates) {
 TEST(Reader, PartsHaveSeveralNames) {
   const Problem problem = steel_plate(
       {R"(domain.holes[0]={"type": "box", "min": [0.5, 1], "max": [0.7, 1.5], "name": "Air duct"})",
-       R"(boundary[0].on=["X1MIN", "hole1.ymax"])", "boundary[1].on=air_duct.xmin"});
+       R"(boundary[0].on=["X1MIN", "xmin", "hole1.ymax"])", "boundary[1].on=air_duct.xmin"});
   EXPECT_THAT(problem.condition_of_part, ElementsAre(0, 2, 2, 2, 1, 2, 2, 0));
   // Here nothing is left for the last entry.
   EXPECT_THAT(steel_plate({"boundary[0].on=outer"}).conditions, testing::SizeIs(2));
