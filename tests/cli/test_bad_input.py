@@ -21,7 +21,7 @@ HUGE_NET = TINY_NET["solver"] | {"widths": [16384] * 64}
 
 CASES = {
     "broken JSON": ('{\n  "domain": }', ["line 2", "column"]),
-    "repeated key": ('{"exact": 1, "exact": 2}', ["exact", "twice"]),
+    "repeated key": ('{"exact": 1, "exact": 2}', ["exact", "repeated"]),
     "unknown key": (changed(solver={"stpes": 5}), ["stpes", '"steps"']),
     "unknown part": (changed(boundary=[{"on": "xmn", "type": "dirichlet"}]), ["xmn", '"xmin"']),
     "wrong type": (changed(solver={"steps": [1]}), ["solver.steps"]),

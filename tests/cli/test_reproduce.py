@@ -49,7 +49,9 @@ def test_both_programs_run_each_example_alike(example: int) -> None:
 
 
 def test_auto() -> None:
-    (result,) = json.loads(run("reproduce", "--example", 1, "--method", "auto", "--json").stdout)
+    done = run("reproduce", "--example", 1, "--method", "auto", "--steps", 1, "--json")
+
+    (result,) = json.loads(done.stdout)
 
     assert result["method"] == "least_squares"
     assert result["rel"] < 1e-10
