@@ -148,7 +148,8 @@ std::vector<double> Evaluator::operator()(std::span<const double> points, int th
   return result;
 }
 
-std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed) {
+std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed,
+                           std::optional<unsigned> term) {
   const SamplerPrograms programs = make_sampler(points, outputs);
   const cpu::PointSampler sampler(programs.accept, programs.rows);
   const int output_count = static_cast<int>(outputs.size());
@@ -157,8 +158,8 @@ std::vector<double> sample(const PointSet& points, const ExprVector& outputs, st
   const cpu::Rows rows{scratch.data(), kChunk};
   for (std::int64_t first = 0; first < points.count(); first += kChunk) {
     const int count = static_cast<int>(std::min<std::int64_t>(kChunk, points.count() - first));
-    sampler.run({.seed = seed, .step = 0, .stream = kOneOffSampleStream}, first, count, rows,
-                rows[output_count]);
+    sampler.run({.seed = seed, .step = 0, .stream = term.value_or(kOneOffSampleStream)}, first,
+                count, rows, rows[output_count]);
     store_by_point(rows, output_count, count, result.data() + first * output_count);
   }
   return result;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,7 +31,9 @@ class Evaluator {
 
 /// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates and
 /// the set's `uniform` numbers. The result is row-major, count × outputs. No training step draws
-/// these points.
-std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed);
+/// these points, unless `term` is given: then they are the first step's, for the loss's mean with
+/// that index.
+std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed,
+                           std::optional<unsigned> term = {});
 
 }  // namespace biritz
