@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/baselines/baseline.h"
+#include "benchmarks/hardware.h"
 #include "benchmarks/sgemm_rate.h"
 #include "benchmarks/step_timing.h"
 #include "embedded/examples.h"
@@ -27,6 +29,8 @@ struct Arguments {
   double seconds = 1;
   bool eager = false;
   bool json = false;
+  bool libtorch = true;
+  bool jax = false;
   bool quiet = false;
 };
 
@@ -60,11 +64,22 @@ std::vector<Method> methods_for(const Problem& problem, const Arguments& argumen
   return chosen.empty() ? all : chosen;
 }
 
+/// Those that were asked for and that this build has.
+std::vector<Baseline> baselines_for(const Arguments& arguments) {
+  std::vector<Baseline> baselines;
+  if (const auto found = libtorch_baseline(); found && arguments.libtorch)
+    baselines.push_back(*found);
+  if (const auto found = jax_baseline(); found && arguments.jax) baselines.push_back(*found);
+  return baselines;
+}
+
 Row measure(const Source& source, const Problem& problem, Method method,
-            const SolveOptions& options, double budget_seconds) {
+            const SolveOptions& options, const std::vector<Baseline>& baselines,
+            double budget_seconds) {
   const RitzSetup setup(problem, method, options);
   Trainer trainer = setup.make_trainer();
-  const double seconds = seconds_per_step(trainer, budget_seconds);
+  const double seconds =
+      seconds_per_step([&](std::int64_t steps) { trainer.advance(steps); }, budget_seconds);
   Row row{{"example", source.example},
           {"method", name_of(method)},
           {"device", to_string(options.device)},
@@ -74,22 +89,42 @@ Row measure(const Source& source, const Problem& problem, Method method,
           {"gflops", trainer.step_flops() / seconds / 1e9},
           {"sgemm_gflops", sgemm_gflops(options.device, setup.training.threads)}};
   if (source.example == 0) row["config"] = source.config;
+  for (const Baseline& baseline : baselines) {
+    Row report = measure_baseline(baseline, setup, budget_seconds);
+    row[baseline.name + "_microseconds"] = report["microseconds"];
+    row[baseline.name] = report;
+  }
   return row;
 }
 
-void print_header(const SolveOptions& options) {
-  fmt::print("{}, {} threads, {}, OpenBLAS kernel {}\n\n", to_string(options.device),
-             resolve_threads(options.threads), simd_target(), blas_kernel());
-  fmt::print("{:<16} {:<6} {:<18} {:>12} {:>9} {:>9} {:>9}\n", "problem", "method", "path",
-             "µs/step", "GFLOP/s", "sgemm", "of sgemm");
+void print_header(const SolveOptions& options, const std::vector<Baseline>& baselines) {
+  fmt::print("{} ({}), {} threads, {}, OpenBLAS kernel {}\n\n", to_string(options.device),
+             hardware_name(options.device), resolve_threads(options.threads), simd_target(),
+             blas_kernel());
+  fmt::print("{:<16} {:<6} {:<18} {:>12} {:>9} {:>9} {:>9}", "problem", "method", "path", "µs/step",
+             "GFLOP/s", "sgemm", "of sgemm");
+  for (const Baseline& baseline : baselines) {
+    fmt::print(" {:>12} {:>6}", baseline.name + " µs", "ratio");
+  }
+  fmt::print("\n");
 }
 
-void print_row(const Problem& problem, const Row& row) {
+void print_row(const Problem& problem, const Row& row, const std::vector<Baseline>& baselines) {
   const double gflops = row["gflops"];
   const double sgemm = row["sgemm_gflops"];
-  fmt::print("{:<16} {:<6} {:<18} {:>12.1f} {:>9.1f} {:>9.1f} {:>8.0f}%\n", problem.file_name,
+  fmt::print("{:<16} {:<6} {:<18} {:>12.1f} {:>9.1f} {:>9.1f} {:>8.0f}%", problem.file_name,
              row["method"].get<std::string>(), row["path"].get<std::string>(),
              row["microseconds"].get<double>(), gflops, sgemm, 100 * gflops / sgemm);
+  for (const Baseline& baseline : baselines) {
+    const Row& time = row[baseline.name + "_microseconds"];
+    if (time.is_null()) {
+      fmt::print(" {:>12} {:>6}", "failed", "");
+    } else {
+      fmt::print(" {:>12.1f} {:>6.2f}", time.get<double>(),
+                 time.get<double>() / row["microseconds"].get<double>());
+    }
+  }
+  fmt::print("\n");
   std::fflush(stdout);
 }
 
@@ -98,14 +133,15 @@ void run(const Arguments& arguments) {
   if (!choice.note.empty() && !arguments.quiet) fmt::print(stderr, "{}\n", choice.note);
   SolveOptions options{
       .device = choice.device, .threads = arguments.threads, .eager = arguments.eager};
-  if (!arguments.json) print_header(options);
+  const std::vector<Baseline> baselines = baselines_for(arguments);
+  if (!arguments.json) print_header(options, baselines);
   Row rows = Row::array();
   for (const Source& source : sources_of(arguments)) {
     const Problem problem = source.read(arguments.overrides);
     options.as_in_paper = source.example != 0;
     for (const Method method : methods_for(problem, arguments)) {
-      rows.push_back(measure(source, problem, method, options, arguments.seconds));
-      if (!arguments.json) print_row(problem, rows.back());
+      rows.push_back(measure(source, problem, method, options, baselines, arguments.seconds));
+      if (!arguments.json) print_row(problem, rows.back(), baselines);
     }
   }
   if (arguments.json) fmt::print("{}\n", rows.dump(2, ' ', false, Row::error_handler_t::replace));
@@ -128,6 +164,10 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--seconds", arguments.seconds, "Time spent on each row")
       ->check(CLI::PositiveNumber);
   app.add_flag("--eager", arguments.eager, "Launch CUDA kernels outside a graph, for profilers");
+  app.add_flag("--libtorch,!--no-libtorch", arguments.libtorch,
+               "Time LibTorch too, if benchmarks/compare has set it up (default)");
+  app.add_flag("--jax,!--no-jax", arguments.jax,
+               "Time JAX too, if benchmarks/compare has set it up");
   app.add_flag("--json", arguments.json, "Print an array with one object for each row");
   app.add_flag("--quiet", arguments.quiet, "Print no notes");
 }

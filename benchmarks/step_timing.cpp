@@ -10,24 +10,24 @@ namespace {
 constexpr int kBatches = 9;
 constexpr int kFewestBatches = 3;
 
-double time_steps(Trainer& trainer, std::int64_t steps) {
+double time_steps(const Advance& advance, std::int64_t steps) {
   const auto start = std::chrono::steady_clock::now();
-  trainer.advance(steps);
+  advance(steps);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace
 
-double seconds_per_step(Trainer& trainer, double budget_seconds) {
+double seconds_per_step(const Advance& advance, double budget_seconds) {
   // Finding the size of a batch also warms everything up.
   const double batch_seconds = budget_seconds / kBatches;
   std::int64_t steps = 1;
-  double seconds = time_steps(trainer, steps);
-  while (seconds < batch_seconds / 2) seconds = time_steps(trainer, steps *= 2);
+  double seconds = time_steps(advance, steps);
+  while (seconds < batch_seconds / 2) seconds = time_steps(advance, steps *= 2);
 
   std::vector<double> times(
       std::clamp(static_cast<int>(budget_seconds / seconds), kFewestBatches, kBatches));
-  std::ranges::generate(times, [&] { return time_steps(trainer, steps); });
+  std::ranges::generate(times, [&] { return time_steps(advance, steps); });
   std::ranges::sort(times);
   return times[times.size() / 2] / static_cast<double>(steps);
 }

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "engine/trainer.h"
+#include <cstdint>
+#include <functional>
 
 namespace biritz {
 
+/// Runs this many steps, and waits for them.
+using Advance = std::function<void(std::int64_t)>;
+
 /// The median time of a whole step (sampling, gradient, Adam), over batches that take about
 /// `budget_seconds` in all.
-double seconds_per_step(Trainer& trainer, double budget_seconds);
+double seconds_per_step(const Advance& advance, double budget_seconds);
 
 }  // namespace biritz

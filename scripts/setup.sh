@@ -40,16 +40,22 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-# install_python_packages VENV REQUIREMENTS: makes the environment, unless it is up to date.
+# pip_install VENV ARGS...: makes the environment if need be.
+pip_install() {
+  if [[ ! -x $1/bin/pip ]]; then
+    install_packages python3 python3-venv
+    python3 -m venv "$1"
+  fi
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+# install_python_packages VENV REQUIREMENTS: does nothing if the file is as it was last time.
 install_python_packages() {
   local venv=$1 requirements=$2
-  local installed=$venv/installed-${requirements##*/}
-  cmp -s "$requirements" "$installed" && return 0
-  install_packages python3 python3-venv
+  cmp -s "$requirements" "$venv/requirements.txt" && return 0
   echo "Installing the Python packages of ${requirements#"$root"/} into ${venv#"$root"/}"
-  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
-  cp "$requirements" "$installed"
+  pip_install "$venv" -r "$requirements"
+  cp "$requirements" "$venv/requirements.txt"
 }
 
 # Ubuntu 22.04 packages a Highway that is too old for the kernels.
