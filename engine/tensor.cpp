@@ -1,6 +1,7 @@
 #include "engine/tensor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <functional>
 #include <new>
@@ -51,6 +52,12 @@ std::size_t Tensor::size() const {
 
 std::size_t Tensor::bytes() const {
   return size() * (type_ == DataType::fp32 ? sizeof(float) : sizeof(double));
+}
+
+bool Tensor::is_finite() const {
+  const auto finite = [](auto value) { return std::isfinite(value); };
+  return type_ == DataType::fp32 ? std::ranges::all_of(elements<float>(), finite)
+                                 : std::ranges::all_of(elements<double>(), finite);
 }
 
 Tensor Tensor::reshaped(Shape shape) && {

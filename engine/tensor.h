@@ -48,6 +48,9 @@ class Tensor {
     return {static_cast<const T*>(data()), size()};
   }
 
+  /// For a CPU tensor.
+  [[nodiscard]] bool is_finite() const;
+
   /// The same elements in another shape.
   [[nodiscard]] Tensor reshaped(Shape shape) &&;
   [[nodiscard]] Tensor to(Device device, DataType type) const;

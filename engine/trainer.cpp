@@ -17,10 +17,6 @@ namespace {
 
 constexpr std::chrono::duration<double> kObserverInterval{0.2};
 
-bool is_finite(const Tensor& tensor) {
-  return std::ranges::all_of(tensor.to_vector(), [](double value) { return std::isfinite(value); });
-}
-
 }  // namespace
 
 Divergence::Divergence(std::int64_t step)
@@ -65,7 +61,7 @@ bool Trainer::try_advance(std::int64_t steps, double& loss) {
   loss = backend_->advance(steps);
   TrainingState next = backend_->state();
   // An infinite second moment leaves the weights finite, but frozen for good.
-  if (std::isfinite(loss) && is_finite(next.parameters) && is_finite(next.second_moment)) {
+  if (std::isfinite(loss) && next.parameters.is_finite() && next.second_moment.is_finite()) {
     state_ = std::move(next);
     return true;
   }

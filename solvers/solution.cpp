@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "engine/error.h"
 
 namespace biritz {
@@ -19,11 +16,10 @@ std::vector<double> Archive::numbers(const std::string& name, const Tensor::Shap
   if (at(name).shape() != shape) {
     throw InputError(fmt::format("its array \"{}\" has the wrong shape", name));
   }
-  std::vector<double> values = at(name).to_vector();
-  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+  if (!at(name).is_finite()) {
     throw InputError(fmt::format("its array \"{}\" is not finite", name));
   }
-  return values;
+  return at(name).to_vector();
 }
 
 }  // namespace biritz

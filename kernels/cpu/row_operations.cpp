@@ -55,6 +55,8 @@ RowOperation row_operation_of_target(Op op) { return for_arithmetic_op(op, RowOp
 
 void draw_uniforms_of_target(Draw draw, const unsigned* points, const unsigned* attempts, int count,
                              unsigned group, double* HWY_RESTRICT rows, std::ptrdiff_t stride) {
+  // The rows do not overlap, which the compiler must be told before it vectorises.
+#pragma GCC ivdep
   for (int i = 0; i < count; ++i) {
     const PhiloxBlock bits = random_bits(draw, points[i], attempts[i], group);
     for (int word = 0; word < 4; ++word) rows[word * stride + i] = to_uniform(bits.word[word]);
