@@ -41,8 +41,7 @@ Expr penalty_schedule(const Problem& problem, std::int64_t steps) {
   // Softer than the paper's, which stalls a run that is a tenth as long as the paper's.
   std::vector<double> values =
       settings.penalty_factors.value_or(std::vector<double>{2, 8, 32, 100});
-  std::vector<double> starts =
-      settings.penalty_stages.value_or(std::vector<double>{0.3, 0.5, 0.7});
+  std::vector<double> starts = settings.penalty_stages.value_or(std::vector<double>{0.3, 0.5, 0.7});
   for (double& value : values) value *= initial;
   for (double& start : starts) start *= static_cast<double>(steps);
   return piecewise_constant(values, starts);
@@ -67,7 +66,8 @@ Recipe make_recipe(const Problem& problem, Method method) {
   const std::vector<int> widths =
       settings.widths.of(method).value_or(default_widths(dimension, method));
   // A shortened run still gets a curve worth plotting.
-  const std::int64_t usual_test_every = std::max<std::int64_t>(steps / kTestsInARun, 50);
+  const std::int64_t usual_test_every =
+      std::max(steps / kTestsInARun, std::clamp<std::int64_t>(steps / 10, 1, 50));
   return {.widths = widths,
           .frequencies = frequencies(problem, method, widths.front()),
           .interior_points = settings.interior_points.value_or(std::min(1000 * dimension, 4000)),

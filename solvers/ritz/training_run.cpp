@@ -84,8 +84,9 @@ class TrainingRun {
     const double elapsed = seconds_since(start_);
     record_.seconds = earlier_seconds_ + elapsed;
     if (step % setup_.recipe.test_every == 0 || step == total) {
-      record_.history.push_back(
-          {step, record_.seconds, loss, tests_.rel(*solution(), result_.threads)});
+      record_.history.push_back(test(loss));
+    } else if (options_.on_progress && elapsed >= next_glance_seconds_) {
+      test(loss);
     }
     if (seconds_since(last_checkpoint_) >= options_.checkpoint_seconds) save_checkpoint();
 
@@ -98,6 +99,15 @@ class TrainingRun {
     return true;
   }
 
+  /// The recipe's tests can lie an hour apart, so the display gets others between them. Those stay
+  /// out of the history, and take at most a 200th of the time.
+  HistoryRow test(double loss) {
+    const Clock::time_point before = Clock::now();
+    last_test_ = {trainer_.step(), record_.seconds, loss, tests_.rel(*solution(), result_.threads)};
+    next_glance_seconds_ = seconds_since(start_) + std::max(1.0, 200 * seconds_since(before));
+    return *last_test_;
+  }
+
   [[nodiscard]] bool report(double elapsed) const {
     if (!options_.on_progress) return true;
     Progress progress{
@@ -107,7 +117,7 @@ class TrainingRun {
       progress.seconds_left = elapsed * static_cast<double>(progress.total_steps - progress.step) /
                               static_cast<double>(done);
     }
-    if (!record_.history.empty()) progress.last_test = record_.history.back();
+    progress.last_test = last_test_;
     return options_.on_progress(progress);
   }
 
@@ -142,6 +152,8 @@ class TrainingRun {
   Result result_;
   std::int64_t first_step_ = 0;
   double earlier_seconds_ = 0;
+  std::optional<HistoryRow> last_test_;
+  double next_glance_seconds_ = 0;
   Clock::time_point start_;
   Clock::time_point last_checkpoint_;
 };
