@@ -61,13 +61,13 @@ std::string describe_domain(const Domain& domain) {
 }
 
 /// As the file gives it, or else where it comes from.
-std::string datum_in_words(const Field& section, const std::string& key, bool is_derived) {
-  const std::optional<Field> field = section.find(key);
+std::string datum_in_words(const JsonField& section, const std::string& key, bool is_derived) {
+  const std::optional<JsonField> field = section.find(key);
   if (!field) return key + (is_derived ? " from the exact solution" : " = 0");
   return key + " = " + (field->is_text() ? in_quotes(field->text()) : field->formula());
 }
 
-std::string describe_plate(const Problem& problem, const Field& section) {
+std::string describe_plate(const Problem& problem, const JsonField& section) {
   const Plate& plate = problem.equation.plate;
   std::string text = fmt::format(
       "Equation: {}, D Δ²u + k u = load\n  rigidity D = {:.6g}, Poisson's ratio {:g}{}, foundation "
@@ -82,7 +82,7 @@ std::string describe_plate(const Problem& problem, const Field& section) {
   for (const PointLoad& load : plate.point_loads) {
     loads.push_back(fmt::format("a force of {:g} at {}", load.force, point_in_words(load.at)));
   }
-  const std::vector<Field> patches = section.items_at("patch_loads", plate.patch_loads.size());
+  const std::vector<JsonField> patches = section.items_at("patch_loads", plate.patch_loads.size());
   for (std::size_t i = 0; i < patches.size(); ++i) {
     loads.push_back(fmt::format("a patch {} on {}", datum_in_words(patches[i], "load", false),
                                 shape_in_words(plate.patch_loads[i].region.outer())));
@@ -90,7 +90,7 @@ std::string describe_plate(const Problem& problem, const Field& section) {
   return text + as_lines(loads);
 }
 
-std::string describe_equation(const Problem& problem, const Field& section) {
+std::string describe_equation(const Problem& problem, const JsonField& section) {
   const EquationKind kind = problem.equation.kind;
   if (kind == EquationKind::plate) return describe_plate(problem, section);
   return fmt::format("Equation: {}, {} = f\n  {}\n", name_of(kind),
@@ -98,10 +98,10 @@ std::string describe_equation(const Problem& problem, const Field& section) {
                      datum_in_words(section, "f", problem.exact.has_value()));
 }
 
-std::string describe_boundary(const Problem& problem, const Field& section) {
-  std::vector<Field> entries = section.items(problem.conditions.size() + 1);
+std::string describe_boundary(const Problem& problem, const JsonField& section) {
+  std::vector<JsonField> entries = section.items(problem.conditions.size() + 1);
   if (entries.size() > problem.conditions.size()) {
-    std::erase_if(entries, [](const Field& entry) { return !entry.find("on"); });
+    std::erase_if(entries, [](const JsonField& entry) { return !entry.find("on"); });
   }
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -121,7 +121,7 @@ std::string describe_boundary(const Problem& problem, const Field& section) {
 std::string describe(const Problem& problem) {
   // The formulas are shown as they were typed, which only the text keeps.
   const Document document(problem.text, {});
-  const Field root = document.root();
+  const JsonField root = document.root();
   std::string text = describe_domain(problem.domain) +
                      describe_equation(problem, root.at("equation")) +
                      describe_boundary(problem, root.at("boundary"));

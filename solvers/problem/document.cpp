@@ -233,84 +233,84 @@ std::string reason_against_key(const std::string& key) {
 
 }  // namespace
 
-void Field::fail(const std::string& cause) const {
+void JsonField::fail(const std::string& cause) const {
   throw InputError(path_.empty() ? cause : path_ + ": " + cause);
 }
 
-void Field::expected(std::string_view what) const {
+void JsonField::expected(std::string_view what) const {
   std::string found = value_->is_array() ? "a list" : "an object";
   if (is_text()) found = "the text " + in_quotes(text());
   if (!is_text() && value_->is_primitive()) found = value_->dump();
   fail(fmt::format("expected {}, but found {}", what, found));
 }
 
-bool Field::is_object() const { return value_->is_object(); }
-bool Field::is_list() const { return value_->is_array(); }
-bool Field::is_number() const { return value_->is_number(); }
-bool Field::is_text() const { return value_->is_string(); }
+bool JsonField::is_object() const { return value_->is_object(); }
+bool JsonField::is_list() const { return value_->is_array(); }
+bool JsonField::is_number() const { return value_->is_number(); }
+bool JsonField::is_text() const { return value_->is_string(); }
 
-bool Field::boolean() const {
+bool JsonField::boolean() const {
   if (!value_->is_boolean()) expected("true or false");
   return value_->get<bool>();
 }
 
-const std::string& Field::text() const {
+const std::string& JsonField::text() const {
   if (!is_text()) expected("a text in quotes");
   return value_->get_ref<const std::string&>();
 }
 
-std::string Field::formula() const {
+std::string JsonField::formula() const {
   if (!is_text() && !is_number()) expected("a number or a formula");
   return is_text() ? text() : value_->dump();
 }
 
-std::optional<std::uint64_t> Field::as_unsigned() const {
+std::optional<std::uint64_t> JsonField::as_unsigned() const {
   if (!value_->is_number_unsigned()) return std::nullopt;
   return value_->get<std::uint64_t>();
 }
 
-double Field::number() const {
+double JsonField::number() const {
   if (!is_number()) expected("a number");
   return value_->get<double>();
 }
 
-std::size_t Field::choice(std::string_view what, const std::vector<std::string>& names) const {
+std::size_t JsonField::choice(std::string_view what, const std::vector<std::string>& names) const {
   const auto match = std::ranges::find(names, folded(text()), folded);
   if (match == names.end()) fail(unknown_name(what, text(), names));
   return match - names.begin();
 }
 
-std::vector<Field> Field::items(std::size_t limit) const {
+std::vector<JsonField> JsonField::items(std::size_t limit) const {
   if (!is_list()) expected("a list in [ ]");
   if (value_->size() > limit)
     fail(fmt::format("{} items pass the limit of {}", value_->size(), limit));
-  std::vector<Field> fields;
+  std::vector<JsonField> fields;
   for (const Json& item : *value_) {
     fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()));
   }
   return fields;
 }
 
-std::vector<std::pair<std::string, Field>> Field::members(std::size_t limit) const {
+std::vector<std::pair<std::string, JsonField>> JsonField::members(std::size_t limit) const {
   if (!is_object()) expected("an object in { }");
   if (value_->size() > limit)
     fail(fmt::format("{} keys pass the limit of {}", value_->size(), limit));
-  std::vector<std::pair<std::string, Field>> fields;
+  std::vector<std::pair<std::string, JsonField>> fields;
   for (auto entry = value_->begin(); entry != value_->end(); ++entry) {
     fields.emplace_back(entry.key(), member(entry.key(), *entry));
   }
   return fields;
 }
 
-std::optional<Field> Field::find(std::string_view key) const {
+std::optional<JsonField> JsonField::find(std::string_view key) const {
   if (!is_object()) expected("an object in { }");
   const auto entry = value_->find(spelling_in(*value_, "", std::string(key)));
   if (entry == value_->end()) return std::nullopt;
   return member(entry.key(), *entry);
 }
 
-Field Field::at(std::string_view key) const {
-  if (const std::optional<Field> field = find(key)) return *field;
+JsonField JsonField::at(std::string_view key) const {
+  if (const std::optional<JsonField> field = find(key)) return *field;
   const std::string missing = fmt::format("the key \"{}\" is missing", key);
   // This comes before `allow_keys` where the other keys depend on this one's value.
   for (const auto& [present, field] : members(kMaxKeys)) {
@@ -319,19 +319,19 @@ Field Field::at(std::string_view key) const {
   fail(missing);
 }
 
-std::vector<Field> Field::items_at(std::string_view key, std::size_t limit) const {
-  const std::optional<Field> list = find(key);
-  return list ? list->items(limit) : std::vector<Field>();
+std::vector<JsonField> JsonField::items_at(std::string_view key, std::size_t limit) const {
+  const std::optional<JsonField> list = find(key);
+  return list ? list->items(limit) : std::vector<JsonField>();
 }
 
-void Field::allow_keys(const std::vector<std::string>& keys) const {
+void JsonField::allow_keys(const std::vector<std::string>& keys) const {
   for (const auto& [key, field] : members(kMaxKeys)) {
     if (std::ranges::count(keys, folded(key), folded) > 0) continue;
     field.fail(reason_against_key(folded(key)) + unknown_name("key", key, keys));
   }
 }
 
-Field Field::member(const std::string& key, const Json& value) const {
+JsonField JsonField::member(const std::string& key, const Json& value) const {
   return {value, child_path(path_, key)};
 }
 

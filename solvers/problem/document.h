@@ -17,9 +17,10 @@ constexpr std::size_t kMaxProblemBytes = 8'000'000;
 
 /// A value in a JSON document, with the path that leads to it. Whatever it cannot give as asked, it
 /// refuses with an InputError of the form "PATH: CAUSE". Keys match in their `folded` form.
-class Field {
+class JsonField {
  public:
-  Field(const nlohmann::json& value, std::string path) : value_(&value), path_(std::move(path)) {}
+  JsonField(const nlohmann::json& value, std::string path)
+      : value_(&value), path_(std::move(path)) {}
 
   [[noreturn]] void fail(const std::string& cause) const;
   /// Fails with what was expected here, and what was found.
@@ -51,17 +52,17 @@ class Field {
   [[nodiscard]] std::size_t choice(std::string_view what,
                                    const std::vector<std::string>& names) const;
 
-  [[nodiscard]] std::vector<Field> items(std::size_t limit) const;
-  [[nodiscard]] std::vector<std::pair<std::string, Field>> members(std::size_t limit) const;
-  [[nodiscard]] std::optional<Field> find(std::string_view key) const;
-  [[nodiscard]] Field at(std::string_view key) const;
+  [[nodiscard]] std::vector<JsonField> items(std::size_t limit) const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonField>> members(std::size_t limit) const;
+  [[nodiscard]] std::optional<JsonField> find(std::string_view key) const;
+  [[nodiscard]] JsonField at(std::string_view key) const;
   /// The items of a list that may be left out.
-  [[nodiscard]] std::vector<Field> items_at(std::string_view key, std::size_t limit) const;
+  [[nodiscard]] std::vector<JsonField> items_at(std::string_view key, std::size_t limit) const;
   /// Refuses any other key.
   void allow_keys(const std::vector<std::string>& keys) const;
 
  private:
-  [[nodiscard]] Field member(const std::string& key, const nlohmann::json& value) const;
+  [[nodiscard]] JsonField member(const std::string& key, const nlohmann::json& value) const;
 
   const nlohmann::json* value_;
   std::string path_;
@@ -72,7 +73,7 @@ class Document {
  public:
   Document(std::string_view text, const std::vector<std::string>& overrides);
 
-  [[nodiscard]] Field root() const { return {*json_, ""}; }
+  [[nodiscard]] JsonField root() const { return {*json_, ""}; }
   /// See `Problem`.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string fingerprint() const;

@@ -32,7 +32,7 @@ ExprVector tangent_to(const ExprVector& normal) {
 
 }  // namespace
 
-ExactSolution::ExactSolution(Expr u, int dimension, Field field)
+ExactSolution::ExactSolution(Expr u, int dimension, JsonField field)
     : u_(std::move(u)), dimension_(dimension), field_(std::move(field)) {}
 
 std::string ExactSolution::derived(std::string_view datum) const {

@@ -13,9 +13,9 @@ namespace biritz {
 /// A file's `exact`, and the data that follow from it. A derivative is built once, when first used.
 class ExactSolution {
  public:
-  ExactSolution(Expr u, int dimension, Field field);
+  ExactSolution(Expr u, int dimension, JsonField field);
 
-  [[nodiscard]] const Field& field() const { return field_; }
+  [[nodiscard]] const JsonField& field() const { return field_; }
   /// For a message, such as: the slope derived from "sin(x)".
   [[nodiscard]] std::string derived(std::string_view datum) const;
 
@@ -40,7 +40,7 @@ class ExactSolution {
 
   Expr u_;
   int dimension_;
-  Field field_;
+  JsonField field_;
   std::optional<Expr> laplacian_;
   /// The functions are `u_` and entries of this map, so each outlives its key.
   std::map<const Node*, ExprVector> gradients_;

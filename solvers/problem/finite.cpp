@@ -15,13 +15,13 @@ namespace {
 constexpr int kInteriorTests = 1024;
 constexpr int kBoundaryTests = 256;
 
-[[noreturn]] void refuse_value(const Field& field, const std::string& what,
+[[noreturn]] void refuse_value(const JsonField& field, const std::string& what,
                                std::span<const double> point, std::string_view behaviour) {
   field.fail(fmt::format("{} is not finite in the domain: it {} {}", what, behaviour,
                          point_in_words(point)));
 }
 
-[[noreturn]] void refuse_value(const Field& field, const std::string& what,
+[[noreturn]] void refuse_value(const JsonField& field, const std::string& what,
                                std::span<const double> point, double value) {
   refuse_value(field, what, point, std::isnan(value) ? "is undefined at" : "is infinite at");
 }
@@ -98,7 +98,7 @@ std::vector<double> test_points(const Sampler& sampler, int count) {
   return sample(sampler.points(count), sampler.position, 0);
 }
 
-void require_finite_inside(const Expr& expression, const Domain& domain, const Field& field,
+void require_finite_inside(const Expr& expression, const Domain& domain, const JsonField& field,
                            const std::string& what, const Domain* within) {
   if (std::isfinite(expression.constant().value_or(NAN))) return;
   BoundarySampler rim = boundary_sampler(domain);
@@ -117,7 +117,7 @@ void require_finite_inside(const Expr& expression, const Domain& domain, const F
   }
 }
 
-void require_bounded(const Expr& expression, const Domain& domain, const Field& field,
+void require_bounded(const Expr& expression, const Domain& domain, const JsonField& field,
                      const std::string& what) {
   if (expression.constant()) return;
   const std::vector<double> points = test_points(boundary_sampler(domain), kBoundaryTests);
@@ -132,7 +132,7 @@ void require_bounded(const Expr& expression, const Domain& domain, const Field& 
 }
 
 std::vector<double> require_finite_on(const BoundarySampler& sampler, const Expr& expression,
-                                      const Field& field, const std::string& what) {
+                                      const JsonField& field, const std::string& what) {
   if (std::isfinite(expression.constant().value_or(NAN))) return {*expression.constant()};
   const std::vector<double> values = sample(sampler.points(kBoundaryTests), {expression}, 0);
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -16,15 +16,15 @@ namespace biritz {
 std::vector<double> test_points(const Sampler& sampler, int count);
 
 /// Tests the interior, and just inside the boundary. With `within`, only where that overlaps it.
-void require_finite_inside(const Expr& expression, const Domain& domain, const Field& field,
+void require_finite_inside(const Expr& expression, const Domain& domain, const JsonField& field,
                            const std::string& what, const Domain* within = nullptr);
 
 /// Refuses a formula that is infinite on a part of the boundary, or that has a pole.
-void require_bounded(const Expr& expression, const Domain& domain, const Field& field,
+void require_bounded(const Expr& expression, const Domain& domain, const JsonField& field,
                      const std::string& what);
 
 /// Returns the values that it tested. The expression may use the sampler's normal.
 std::vector<double> require_finite_on(const BoundarySampler& sampler, const Expr& expression,
-                                      const Field& field, const std::string& what);
+                                      const JsonField& field, const std::string& what);
 
 }  // namespace biritz

@@ -32,7 +32,7 @@ std::set<std::string> names_of_part(const Domain& domain, const Part& part) {
 
 }  // namespace
 
-PartNames::PartNames(const Domain& domain, const Field& field) {
+PartNames::PartNames(const Domain& domain, const JsonField& field) {
   const std::vector<Part>& parts = domain.parts();
   for (int index = 0; index < std::ssize(parts); ++index) {
     const Part& part = parts[index];
@@ -50,7 +50,7 @@ PartNames::PartNames(const Domain& domain, const Field& field) {
   }
 }
 
-const std::vector<int>& PartNames::find(const Field& name) const {
+const std::vector<int>& PartNames::find(const JsonField& name) const {
   const auto named = parts_.find(folded(name.text()));
   if (named == parts_.end()) name.fail(unknown_name("part", name.text(), suggestions_));
   return named->second;

@@ -13,10 +13,10 @@ namespace biritz {
 class PartNames {
  public:
   /// Fails at `field`, the domain's, if a hole's name is taken.
-  PartNames(const Domain& domain, const Field& field);
+  PartNames(const Domain& domain, const JsonField& field);
 
   /// The parts that this string names.
-  [[nodiscard]] const std::vector<int>& find(const Field& name) const;
+  [[nodiscard]] const std::vector<int>& find(const JsonField& name) const;
 
  private:
   std::map<std::string, std::vector<int>> parts_;  ///< By the `folded` name.

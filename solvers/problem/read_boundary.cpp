@@ -19,8 +19,8 @@ bool suits(ConditionType type, EquationKind kind) {
   return type <= (kind == EquationKind::plate ? ConditionType::elastic : ConditionType::clamped);
 }
 
-ConditionType read_condition_type(const Field& entry, EquationKind kind) {
-  const Field field = entry.at("type");
+ConditionType read_condition_type(const JsonField& entry, EquationKind kind) {
+  const JsonField field = entry.at("type");
   const std::vector<std::string> names = names_up_to(ConditionType::robin);
   std::vector<std::string> suited;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -37,12 +37,12 @@ ConditionType read_condition_type(const Field& entry, EquationKind kind) {
 }
 
 /// For each part, the index of the entry that covers it.
-std::vector<int> assign_parts(const Field& list, const std::vector<Field>& entries,
+std::vector<int> assign_parts(const JsonField& list, const std::vector<JsonField>& entries,
                               const Domain& domain, const PartNames& names) {
   std::vector<int> owners(domain.parts().size(), kNoCondition);
   int rest = kNoCondition;
   for (int index = 0; index < std::ssize(entries); ++index) {
-    const std::optional<Field> on = entries[index].find("on");
+    const std::optional<JsonField> on = entries[index].find("on");
     if (!on) {
       if (rest != kNoCondition) {
         entries[index].fail(fmt::format(
@@ -52,9 +52,9 @@ std::vector<int> assign_parts(const Field& list, const std::vector<Field>& entri
       rest = index;
       continue;
     }
-    const std::vector<Field> picks = on->is_list() ? on->items(kMaxVertices) : std::vector{*on};
+    const std::vector<JsonField> picks = on->is_list() ? on->items(kMaxVertices) : std::vector{*on};
     if (picks.empty()) on->fail("this list names no part");
-    for (const Field& pick : picks) {
+    for (const JsonField& pick : picks) {
       for (const int part : names.find(pick)) {
         if (owners[part] != kNoCondition && owners[part] != index) {
           pick.fail(fmt::format("the part {} has two conditions: boundary[{}] already names it",
@@ -80,7 +80,7 @@ std::vector<int> assign_parts(const Field& list, const std::vector<Field>& entri
 /// Reads the data of one entry, or derives them, and tests them on the entry's parts.
 class ConditionReader {
  public:
-  ConditionReader(const Field& entry, const Problem& problem, ExactSolution* exact,
+  ConditionReader(const JsonField& entry, const Problem& problem, ExactSolution* exact,
                   ValueReader& values, BoundaryCondition& condition)
       : entry_(entry),
         plate_(problem.equation.plate),
@@ -109,8 +109,8 @@ class ConditionReader {
   }
 
   void read_springs() {
-    const std::optional<Field> linear = entry_.find("stiffness");
-    const std::optional<Field> rotational = entry_.find("rotational_stiffness");
+    const std::optional<JsonField> linear = entry_.find("stiffness");
+    const std::optional<JsonField> rotational = entry_.find("rotational_stiffness");
     if (!linear && !rotational) {
       entry_.fail(R"(an elastic edge needs "stiffness", "rotational_stiffness" or both)");
     }
@@ -118,7 +118,7 @@ class ConditionReader {
     if (rotational) condition_.rotational_stiffness = coefficient(*rotational);
   }
 
-  Expr coefficient(const Field& field) {
+  Expr coefficient(const JsonField& field) {
     Expr result = values_.expression(field);
     const std::string what = in_quotes(field.formula());
     const auto [least, most] =
@@ -133,7 +133,7 @@ class ConditionReader {
 
   BoundaryDatum datum(std::string_view key, const std::function<BoundaryDatum()>& derive) {
     if (!takes(key)) return {};
-    if (const std::optional<Field> field = entry_.find(key)) {
+    if (const std::optional<JsonField> field = entry_.find(key)) {
       const Expr given = values_.expression(*field);
       require_finite_on(sampler_, given, *field, in_quotes(field->formula()));
       return BoundaryDatum(given);
@@ -145,7 +145,7 @@ class ConditionReader {
     return derived;
   }
 
-  const Field& entry_;
+  const JsonField& entry_;
   const Plate& plate_;
   ExactSolution* exact_;
   ValueReader& values_;
@@ -194,11 +194,11 @@ const std::vector<std::string>& data_keys(ConditionType type) {
   return kKeys[static_cast<std::size_t>(type)];
 }
 
-void read_boundary(const Field& field, const PartNames& names, ExactSolution* exact,
+void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
                    ValueReader& values, Problem& problem) {
-  const std::vector<Field> entries = field.items(kMaxConditions);
+  const std::vector<JsonField> entries = field.items(kMaxConditions);
   std::vector<BoundaryCondition> conditions;
-  for (const Field& entry : entries) {
+  for (const JsonField& entry : entries) {
     conditions.push_back({read_condition_type(entry, problem.equation.kind)});
     std::vector<std::string> keys = data_keys(conditions.back().type);
     keys.insert(keys.end(), {"on", "type"});

@@ -15,10 +15,10 @@ constexpr std::size_t kMaxNameLength = 60;
 enum class ShapeType : unsigned char { box, ball, ellipse, polygon };
 
 /// Also checks the keys. A domain's `extra_key` is "holes", and a hole's is "name".
-ShapeType read_shape_type(const Field& shape, const std::string& extra_key) {
+ShapeType read_shape_type(const JsonField& shape, const std::string& extra_key) {
   static const std::vector<std::vector<std::string>> kKeys = {
       {"min", "max"}, {"center", "radius"}, {"center", "radii"}, {"vertices"}};
-  const Field type = shape.at("type");
+  const JsonField type = shape.at("type");
   const std::string name = folded(type.text());
   if (name == "circle" || name == "disc" || name == "disk" || name == "sphere") {
     type.fail(fmt::format("unknown shape {}; write \"ball\", in any dimension", in_quotes(name)));
@@ -33,15 +33,15 @@ ShapeType read_shape_type(const Field& shape, const std::string& extra_key) {
   return static_cast<ShapeType>(index);
 }
 
-Vec2 read_vec2(const Field& field, ValueReader& values) {
+Vec2 read_vec2(const JsonField& field, ValueReader& values) {
   const Point point = values.point(field);
   if (point.size() != 2) field.fail("ellipses and polygons are for 2-D domains only");
   return {point[0], point[1]};
 }
 
-Polygon read_polygon(const Field& list, ValueReader& values) {
+Polygon read_polygon(const JsonField& list, ValueReader& values) {
   Polygon polygon;
-  for (const Field& item : list.items(kMaxVertices + 1)) {
+  for (const JsonField& item : list.items(kMaxVertices + 1)) {
     polygon.vertices.push_back(read_vec2(item, values));
   }
   // A computed outline closes only to within rounding.
@@ -52,7 +52,7 @@ Polygon read_polygon(const Field& list, ValueReader& values) {
   return polygon;
 }
 
-Shape read_shape(const Field& shape, const std::string& extra_key, ValueReader& values) {
+Shape read_shape(const JsonField& shape, const std::string& extra_key, ValueReader& values) {
   switch (read_shape_type(shape, extra_key)) {
     case ShapeType::box:
       return Box{values.point(shape.at("min")), values.point(shape.at("max"))};
@@ -66,8 +66,8 @@ Shape read_shape(const Field& shape, const std::string& extra_key, ValueReader& 
   return read_polygon(shape.at("vertices"), values);
 }
 
-std::string read_hole_name(const Field& hole) {
-  const std::optional<Field> name = hole.find("name");
+std::string read_hole_name(const JsonField& hole) {
+  const std::optional<JsonField> name = hole.find("name");
   if (!name) return "";
   const std::string& text = name->text();
   if (folded(text).empty() || text.size() > kMaxNameLength ||
@@ -79,21 +79,21 @@ std::string read_hole_name(const Field& hole) {
 
 }  // namespace
 
-int read_dimension(const Field& domain) {
+int read_dimension(const JsonField& domain) {
   const ShapeType type = read_shape_type(domain, "holes");
   if (type == ShapeType::polygon) return 2;
-  const Field point = domain.at(type == ShapeType::box ? "min" : "center");
+  const JsonField point = domain.at(type == ShapeType::box ? "min" : "center");
   const std::size_t dimension = point.is_list() ? point.items(kMaxDimension).size() : 1;
   if (dimension == 0) point.fail("a point needs at least one coordinate");
   return static_cast<int>(dimension);
 }
 
-Domain read_domain(const Field& field, ValueReader& values) {
+Domain read_domain(const JsonField& field, ValueReader& values) {
   Shape outer = read_shape(field, "holes", values);
-  const std::vector<Field> hole_fields = field.items_at("holes", kMaxHoleCoordinates / 2);
+  const std::vector<JsonField> hole_fields = field.items_at("holes", kMaxHoleCoordinates / 2);
   std::vector<Hole> holes;
   holes.reserve(hole_fields.size());
-  for (const Field& hole : hole_fields) {
+  for (const JsonField& hole : hole_fields) {
     holes.push_back({read_shape(hole, "name", values), read_hole_name(hole)});
   }
   try {

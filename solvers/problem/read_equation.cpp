@@ -26,8 +26,8 @@ std::string unsupported_sort(const std::string& name) {
   return name == "polyharmonic" ? "the polyharmonic equation is" : "";
 }
 
-EquationKind read_kind(const Field& equation) {
-  const Field type = equation.at("type");
+EquationKind read_kind(const JsonField& equation) {
+  const JsonField type = equation.at("type");
   const std::vector<std::string> names = names_up_to(EquationKind::plate);
   if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
     type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
@@ -36,7 +36,7 @@ EquationKind read_kind(const Field& equation) {
   return static_cast<EquationKind>(type.choice("equation", names));
 }
 
-double read_rigidity(const Field& equation, const Plate& plate, ValueReader& values) {
+double read_rigidity(const JsonField& equation, const Plate& plate, ValueReader& values) {
   const std::optional<double> rigidity = values.number_at(equation, "rigidity", kPositive);
   const std::optional<double> modulus = values.number_at(equation, "youngs_modulus", kPositive);
   if (rigidity && modulus) equation.fail(R"(give "rigidity" or "youngs_modulus", but not both)");
@@ -61,10 +61,10 @@ bool reaches_into(const Domain& first, const Domain& second) {
   return false;
 }
 
-PatchLoad read_patch_load(const Field& field, const Domain& plate, ValueReader& values) {
+PatchLoad read_patch_load(const JsonField& field, const Domain& plate, ValueReader& values) {
   field.allow_keys({"region", "load"});
-  const Field region = field.at("region");
-  const Field load = field.at("load");
+  const JsonField region = field.at("region");
+  const JsonField load = field.at("load");
   PatchLoad patch{read_domain(region, values), values.expression(load)};
   if (!reaches_into(patch.region, plate) && !reaches_into(plate, patch.region)) {
     region.fail("this region lies outside the plate, so its load would act on nothing");
@@ -73,7 +73,7 @@ PatchLoad read_patch_load(const Field& field, const Domain& plate, ValueReader& 
   return patch;
 }
 
-Plate read_plate(const Field& equation, const Domain& domain, ValueReader& values) {
+Plate read_plate(const JsonField& equation, const Domain& domain, ValueReader& values) {
   if (domain.dimension() > 2) {
     equation.at("type").fail(fmt::format(
         R"(a plate is 1-D or 2-D, but the domain is {}-D. Give the outline as the domain, and a "thickness")",
@@ -85,12 +85,12 @@ Plate read_plate(const Field& equation, const Domain& domain, ValueReader& value
       values.number_at(equation, "poisson_ratio", {-1, 0.5, false}).value_or(plate.poisson_ratio);
   plate.rigidity = read_rigidity(equation, plate, values);
   plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
-  for (const Field& load : equation.items_at("point_loads", kMaxPointLoads)) {
+  for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
     load.allow_keys({"at", "force"});
     plate.point_loads.push_back(
         {values.point_in(domain, load.at("at")), values.number(load.at("force"))});
   }
-  for (const Field& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
+  for (const JsonField& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
     plate.patch_loads.push_back(read_patch_load(load, domain, values));
   }
   return plate;
@@ -98,7 +98,7 @@ Plate read_plate(const Field& equation, const Domain& domain, ValueReader& value
 
 }  // namespace
 
-Equation read_equation(const Field& field, const Domain& domain, ExactSolution* exact,
+Equation read_equation(const JsonField& field, const Domain& domain, ExactSolution* exact,
                        ValueReader& values) {
   Equation equation{read_kind(field)};
   const bool is_plate = equation.kind == EquationKind::plate;
@@ -112,7 +112,7 @@ Equation read_equation(const Field& field, const Domain& domain, ExactSolution* 
     field.allow_keys({"type", "f"});
   }
 
-  if (const std::optional<Field> source = field.find(is_plate ? "load" : "f")) {
+  if (const std::optional<JsonField> source = field.find(is_plate ? "load" : "f")) {
     equation.source = read_function(*source, domain, values);
   } else if (exact != nullptr && equation.plate.patch_loads.empty()) {
     equation.source = exact->source(equation);

@@ -13,45 +13,45 @@ constexpr std::int64_t kMaxPoints = 100'000'000;
 constexpr std::int64_t kMaxWidth = 16384;
 constexpr std::size_t kMaxLayers = 64;
 constexpr std::size_t kMaxListLength = 16384;
-constexpr Range kFraction{.low = 0, .high = 1};
-constexpr Range kMomentum{.low = 0, .high = 1, .includes_high = false};
+constexpr NumberRange kFraction{.low = 0, .high = 1};
+constexpr NumberRange kMomentum{.low = 0, .high = 1, .includes_high = false};
 
 template <class T>
-PerMethod<T> read_per_method(const std::optional<Field>& field,
-                             const std::function<T(const Field&)>& read) {
+PerMethod<T> read_per_method(const std::optional<JsonField>& field,
+                             const std::function<T(const JsonField&)>& read) {
   PerMethod<T> setting;
   if (!field) return setting;
   const std::vector<Method> methods = {Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn};
   if (field->is_object()) field->allow_keys({"drm", "fdrm", "cdnn", "fcdnn"});
   for (const Method method : methods) {
-    const std::optional<Field> own = field->is_object() ? field->find(name_of(method)) : field;
+    const std::optional<JsonField> own = field->is_object() ? field->find(name_of(method)) : field;
     if (own) setting.values.emplace(method, read(*own));
   }
   return setting;
 }
 
-std::vector<int> read_widths(const Field& list, ValueReader& values) {
+std::vector<int> read_widths(const JsonField& list, ValueReader& values) {
   std::vector<int> widths;
-  for (const Field& item : list.items(kMaxLayers)) {
+  for (const JsonField& item : list.items(kMaxLayers)) {
     widths.push_back(static_cast<int>(values.whole_number(item, 1, kMaxWidth)));
   }
   if (widths.empty()) list.fail("a network needs at least one layer");
   return widths;
 }
 
-std::optional<std::vector<double>> read_numbers(const std::optional<Field>& list, Range range,
-                                                ValueReader& values) {
+std::optional<std::vector<double>> read_numbers(const std::optional<JsonField>& list,
+                                                NumberRange range, ValueReader& values) {
   if (!list) return std::nullopt;
   std::vector<double> numbers;
-  for (const Field& item : list->items(kMaxListLength))
+  for (const JsonField& item : list->items(kMaxListLength))
     numbers.push_back(values.number(item, range));
   return numbers;
 }
 
-void read_penalty(const Field& solver, ValueReader& values, SolverSettings& settings) {
+void read_penalty(const JsonField& solver, ValueReader& values, SolverSettings& settings) {
   settings.penalty = values.number_at(solver, "penalty", kPositive);
   settings.value_weight = values.number_at(solver, "value_weight", kPositive);
-  settings.laplacian_weight = values.number_at(solver, "laplacian_weight", {.low = 0});
+  settings.laplacian_weight = values.number_at(solver, "laplacian_weight", kNotNegative);
   auto& factors = settings.penalty_factors;
   auto& stages = settings.penalty_stages;
   factors = read_numbers(solver.find("penalty_factors"), kPositive, values);
@@ -66,8 +66,8 @@ void read_penalty(const Field& solver, ValueReader& values, SolverSettings& sett
   if (!std::ranges::is_sorted(*stages)) solver.at("penalty_stages").fail("the stages must ascend");
 }
 
-void read_optimizer(const Field& solver, ValueReader& values, SolverSettings& settings) {
-  if (const std::optional<Field> optimizer = solver.find("optimizer")) {
+void read_optimizer(const JsonField& solver, ValueReader& values, SolverSettings& settings) {
+  if (const std::optional<JsonField> optimizer = solver.find("optimizer")) {
     if (folded(optimizer->text()) == folded("gauss_newton")) {
       optimizer->fail(R"(gauss_newton is not supported. Use "adam", or for more digits in 1-D to )"
                       R"(3-D, the method "least_squares")");
@@ -81,9 +81,9 @@ void read_optimizer(const Field& solver, ValueReader& values, SolverSettings& se
   settings.epsilon = values.number_at(solver, "epsilon", kPositive);
 }
 
-void read_counts(const Field& solver, ValueReader& values, SolverSettings& settings) {
+void read_counts(const JsonField& solver, ValueReader& values, SolverSettings& settings) {
   const auto count = [&](std::string_view key, std::int64_t limit) {
-    const std::optional<Field> field = solver.find(key);
+    const std::optional<JsonField> field = solver.find(key);
     return field ? std::optional(values.whole_number(*field, 1, limit)) : std::nullopt;
   };
   settings.steps = count("steps", kMaxSteps);
@@ -104,33 +104,15 @@ void read_counts(const Field& solver, ValueReader& values, SolverSettings& setti
 
 }  // namespace
 
-SolverSettings read_settings(const Field& field, ValueReader& values) {
-  field.allow_keys({"method",
-                    "tolerance",
-                    "max_seconds",
-                    "precision",
-                    "seed",
-                    "normalize",
-                    "widths",
-                    "frequencies",
-                    "fourier_scale",
-                    "steps",
-                    "interior_points",
-                    "boundary_points",
-                    "optimizer",
-                    "learning_rate",
-                    "learning_rate_decay",
-                    "beta1",
-                    "beta2",
-                    "epsilon",
-                    "penalty",
-                    "penalty_factors",
-                    "penalty_stages",
-                    "value_weight",
-                    "laplacian_weight",
-                    "test_every",
-                    "test_points",
-                    "test_grid"});
+SolverSettings read_settings(const JsonField& field, ValueReader& values) {
+  // clang-format off
+  field.allow_keys({
+      "method", "tolerance", "max_seconds", "precision", "seed", "normalize",
+      "widths", "frequencies", "fourier_scale",
+      "steps", "interior_points", "boundary_points", "test_every", "test_points", "test_grid",
+      "optimizer", "learning_rate", "learning_rate_decay", "beta1", "beta2", "epsilon",
+      "penalty", "penalty_factors", "penalty_stages", "value_weight", "laplacian_weight"});
+  // clang-format on
   SolverSettings settings;
   if (const auto method = field.find("method")) {
     settings.method =
@@ -149,9 +131,10 @@ SolverSettings read_settings(const Field& field, ValueReader& values) {
   settings.max_seconds = values.number_at(field, "max_seconds", kPositive);
 
   settings.widths = read_per_method<std::vector<int>>(
-      field.find("widths"), [&](const Field& list) { return read_widths(list, values); });
-  settings.fourier_scale = read_per_method<double>(
-      field.find("fourier_scale"), [&](const Field& one) { return values.number(one, kPositive); });
+      field.find("widths"), [&](const JsonField& list) { return read_widths(list, values); });
+  settings.fourier_scale =
+      read_per_method<double>(field.find("fourier_scale"),
+                              [&](const JsonField& one) { return values.number(one, kPositive); });
   settings.frequencies = read_numbers(field.find("frequencies"), kPositive, values);
   if (settings.frequencies && settings.frequencies->empty()) {
     field.at("frequencies").fail("the list needs at least one frequency");

@@ -13,22 +13,22 @@ namespace {
 
 constexpr std::size_t kMaxProbes = 100'000;
 
-Problem read_sections(const Field& root) {
+Problem read_sections(const JsonField& root) {
   root.allow_keys({"domain", "equation", "boundary", "exact", "constants", "solver", "probes",
                    "title", "description", "comment", "$schema"});
-  const Field domain = root.at("domain");
+  const JsonField domain = root.at("domain");
   ValueReader values(read_dimension(domain), root.find("constants"));
   Problem problem{read_domain(domain, values)};
 
   std::optional<ExactSolution> exact;
-  if (const std::optional<Field> field = root.find("exact")) {
+  if (const std::optional<JsonField> field = root.find("exact")) {
     problem.exact = read_function(*field, problem.domain, values);
     exact.emplace(*problem.exact, problem.dimension(), *field);
   }
   ExactSolution* const derive_from = exact ? &*exact : nullptr;
   // Before the derivatives of `exact`, which may take a moment.
   if (const auto solver = root.find("solver")) problem.solver = read_settings(*solver, values);
-  for (const Field& probe : root.items_at("probes", kMaxProbes)) {
+  for (const JsonField& probe : root.items_at("probes", kMaxProbes)) {
     problem.probes.push_back(values.point_in(problem.domain, probe));
   }
   problem.equation = read_equation(root.at("equation"), problem.domain, derive_from, values);
@@ -39,7 +39,7 @@ Problem read_sections(const Field& root) {
 
 }  // namespace
 
-Expr read_function(const Field& field, const Domain& domain, ValueReader& values) {
+Expr read_function(const JsonField& field, const Domain& domain, ValueReader& values) {
   Expr function = values.expression(field);
   require_finite_inside(function, domain, field, in_quotes(field.formula()));
   require_bounded(function, domain, field, in_quotes(field.formula()));

@@ -11,27 +11,27 @@
 
 namespace biritz {
 
-// The readers of a problem file's sections. Each throws as `Field` does.
+// The readers of a problem file's sections. Each throws as `JsonField` does.
 
 /// From the lengths of the shape's lists alone, as the formulas in them need the dimension.
-int read_dimension(const Field& domain);
-Domain read_domain(const Field& field, ValueReader& values);
+int read_dimension(const JsonField& domain);
+Domain read_domain(const JsonField& field, ValueReader& values);
 
 /// A formula that is finite throughout the domain.
-Expr read_function(const Field& field, const Domain& domain, ValueReader& values);
+Expr read_function(const JsonField& field, const Domain& domain, ValueReader& values);
 
 /// `exact` is null if the file has none.
-Equation read_equation(const Field& field, const Domain& domain, ExactSolution* exact,
+Equation read_equation(const JsonField& field, const Domain& domain, ExactSolution* exact,
                        ValueReader& values);
 
 /// Fills in the conditions of a problem that has its domain and its equation.
-void read_boundary(const Field& field, const PartNames& names, ExactSolution* exact,
+void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
                    ValueReader& values, Problem& problem);
 
 /// The keys of the data that a condition takes.
 const std::vector<std::string>& data_keys(ConditionType type);
 
-SolverSettings read_settings(const Field& field, ValueReader& values);
+SolverSettings read_settings(const JsonField& field, ValueReader& values);
 
 /// The names of an enumeration's values, in order.
 template <class Enum>

@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::size_t kMaxConstants = 1000;
 
-FormulaReader formula_reader(int dimension, const std::optional<Field>& constants) {
+FormulaReader formula_reader(int dimension, const std::optional<JsonField>& constants) {
   std::map<std::string, std::string> definitions;
-  std::map<std::string, Field> fields;
+  std::map<std::string, JsonField> fields;
   if (constants) {
     for (const auto& [name, field] : constants->members(kMaxConstants)) {
       definitions.emplace(name, field.formula());
@@ -29,7 +29,7 @@ FormulaReader formula_reader(int dimension, const std::optional<Field>& constant
   }
 }
 
-std::string range_in_words(const Range& range) {
+std::string range_in_words(const NumberRange& range) {
   std::vector<std::string> bounds;
   if (std::isfinite(range.low)) {
     bounds.push_back(fmt::format("{} {}", range.includes_low ? "at least" : "above", range.low));
@@ -42,10 +42,10 @@ std::string range_in_words(const Range& range) {
 
 }  // namespace
 
-ValueReader::ValueReader(int dimension, const std::optional<Field>& constants)
+ValueReader::ValueReader(int dimension, const std::optional<JsonField>& constants)
     : dimension_(dimension), formulas_(formula_reader(dimension, constants)) {}
 
-Expr ValueReader::expression(const Field& field) {
+Expr ValueReader::expression(const JsonField& field) {
   if (field.is_number()) return field.number();
   const std::string formula = field.formula();
   // A bare word is more often a value of the wrong type than a misspelt constant.
@@ -56,7 +56,7 @@ Expr ValueReader::expression(const Field& field) {
   return result;
 }
 
-double ValueReader::number(const Field& field, Range range) {
+double ValueReader::number(const JsonField& field, NumberRange range) {
   const std::optional<double> value = expression(field).constant();
   if (!value) {
     field.fail(in_quotes(field.text()) +
@@ -69,25 +69,26 @@ double ValueReader::number(const Field& field, Range range) {
   return *value;
 }
 
-std::optional<double> ValueReader::number_at(const Field& object, std::string_view key,
-                                             Range range) {
-  const std::optional<Field> field = object.find(key);
+std::optional<double> ValueReader::number_at(const JsonField& object, std::string_view key,
+                                             NumberRange range) {
+  const std::optional<JsonField> field = object.find(key);
   return field ? std::optional(number(*field, range)) : std::nullopt;
 }
 
-std::int64_t ValueReader::whole_number(const Field& field, std::int64_t low, std::int64_t high) {
+std::int64_t ValueReader::whole_number(const JsonField& field, std::int64_t low,
+                                       std::int64_t high) {
   const double value = number(field, {static_cast<double>(low), static_cast<double>(high)});
   if (value != std::floor(value)) field.expected("a whole number");
   return static_cast<std::int64_t>(value);
 }
 
-Point ValueReader::point(const Field& field) {
+Point ValueReader::point(const JsonField& field) {
   if (!field.is_list()) {
     if (dimension_ == 1) return {number(field)};
     field.expected(fmt::format("a point, as a list of {} coordinates", dimension_));
   }
   Point result;
-  for (const Field& item : field.items(kMaxDimension)) result.push_back(number(item));
+  for (const JsonField& item : field.items(kMaxDimension)) result.push_back(number(item));
   if (std::ssize(result) != dimension_) {
     field.fail(fmt::format("the domain is {}-D, but this has {} coordinate{}", dimension_,
                            result.size(), result.size() == 1 ? "" : "s"));
@@ -95,7 +96,7 @@ Point ValueReader::point(const Field& field) {
   return result;
 }
 
-Point ValueReader::point_in(const Domain& domain, const Field& field) {
+Point ValueReader::point_in(const Domain& domain, const JsonField& field) {
   Point result = point(field);
   if (!domain.contains(result, domain.boundary_tolerance())) {
     field.fail(fmt::format("the point {} lies outside the domain{}", point_in_words(result),

@@ -12,7 +12,7 @@
 namespace biritz {
 
 /// The numbers that a key allows.
-struct Range {
+struct NumberRange {
   static constexpr double kEndless = std::numeric_limits<double>::infinity();
 
   double low = -kEndless;
@@ -21,25 +21,26 @@ struct Range {
   bool includes_high = true;
 };
 
-constexpr Range kPositive{.low = 0, .includes_low = false};
-constexpr Range kNotNegative{.low = 0};
+constexpr NumberRange kPositive{.low = 0, .includes_low = false};
+constexpr NumberRange kNotNegative{.low = 0};
 
 /// Reads the values that every section of a problem file has. Wherever a number goes, so does a
 /// formula of the constants.
 class ValueReader {
  public:
-  ValueReader(int dimension, const std::optional<Field>& constants);
+  ValueReader(int dimension, const std::optional<JsonField>& constants);
 
   [[nodiscard]] int dimension() const { return dimension_; }
 
-  Expr expression(const Field& field);
-  double number(const Field& field, Range range = {});
-  std::optional<double> number_at(const Field& object, std::string_view key, Range range = {});
-  std::int64_t whole_number(const Field& field, std::int64_t low, std::int64_t high);
+  Expr expression(const JsonField& field);
+  double number(const JsonField& field, NumberRange range = {});
+  std::optional<double> number_at(const JsonField& object, std::string_view key,
+                                  NumberRange range = {});
+  std::int64_t whole_number(const JsonField& field, std::int64_t low, std::int64_t high);
   /// One coordinate for each of the domain's axes.
-  Point point(const Field& field);
+  Point point(const JsonField& field);
   /// The same, within `Domain::boundary_tolerance` of the domain.
-  Point point_in(const Domain& domain, const Field& field);
+  Point point_in(const Domain& domain, const JsonField& field);
 
  private:
   int dimension_;
