@@ -111,8 +111,12 @@ class SyntaxCheck : public Json::json_sax_t {
     if (last != std::string_view::npos && before[last] == ',' && (next == "}" || next == "]")) {
       return "remove the comma before this bracket";
     }
-    // The library's words, less its error code, its position, and the raw bytes that it quotes.
     std::string_view words = error.what();
+    if (words.find("invalid literal") != std::string_view::npos) {
+      return "unexpected text. Keys, names and formulas go in double quotes, comments start with "
+             "//, and numbers are finite";
+    }
+    // The library's words, less its error code, its position, and the raw bytes that it quotes.
     const std::size_t dash = words.find(" - ");
     words.remove_prefix(dash != std::string_view::npos ? dash + 3 : words.find("] ") + 2);
     return std::string(words.substr(0, std::min<std::size_t>(words.find("; last read"), 200)));

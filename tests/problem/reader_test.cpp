@@ -231,6 +231,7 @@ TEST(BadInput, BrokenJsonHasALineAndAColumn) {
   EXPECT_THAT(text_refusal(""), HasSubstr("line 1, column 1"));
   EXPECT_THAT(text_refusal("{\"a\": 1e999}"), HasSubstr("overflow"));
   EXPECT_THAT(text_refusal({"\xFF\xFE{\0}\0", 6}), HasSubstr("not UTF-8"));
+  EXPECT_THAT(text_refusal("{\"f\": 2*x}"), HasSubstr("formulas go in double quotes"));
   EXPECT_THAT(text_refusal("[]"), HasSubstr("expected an object"));
   EXPECT_THAT(text_refusal(R"({"a": [0, {"b": 1, "B": 2}]})"),
               HasSubstr("a[1].B: this key is repeated"));
