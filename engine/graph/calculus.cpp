@@ -14,6 +14,9 @@ namespace biritz {
 namespace {
 
 constexpr std::size_t kMaxDerivatives = 1'000'000;
+/// Up to this many axes, or past this many shares, ∇a·∇b is smaller when summed axis by axis.
+constexpr std::size_t kFewAxes = 4;
+constexpr std::size_t kMaxShares = 6;
 
 /// Forward differentiation that builds each derivative only when it is asked for, and only once.
 class Differentiator {
@@ -45,13 +48,7 @@ class Differentiator {
         const Expr& operand = function.node().operands[k];
         if (about(operand).axes.empty()) continue;
         terms.push_back(times_partial(function, k, laplacians.at(&operand.node())));
-        const Expr slope = partial(function, k);
-        std::vector<int> shared;
-        std::ranges::set_intersection(about(slope).axes, about(operand).axes,
-                                      std::back_inserter(shared));
-        for (const int axis : shared) {
-          terms.push_back(derivative(slope, axis) * derivative(operand, axis));
-        }
+        terms.push_back(gradient_product(partial(function, k), operand));
       }
       laplacians.emplace(&function.node(), sum(terms));
     }
@@ -59,12 +56,76 @@ class Differentiator {
   }
 
  private:
+  /// The term factor·∇block of a gradient.
+  struct Share {
+    Expr block;
+    Expr factor;
+  };
+
   struct Known {
     Expr function;          ///< Keeps the node, and so its address, alive.
     std::vector<int> axes;  ///< The coordinates that it depends on, ascending.
     std::vector<std::optional<Expr>> partials;
     std::unordered_map<int, Expr> derivatives;
+    std::optional<std::vector<Share>> shares;
+    std::unordered_map<const Node*, Expr> axis_sums;
   };
+
+  std::vector<int> shared_axes(const Expr& a, const Expr& b) {
+    std::vector<int> shared;
+    std::ranges::set_intersection(about(a).axes, about(b).axes, std::back_inserter(shared));
+    return shared;
+  }
+
+  /// ∇a·∇b. For f(s) and g(t), with sums s and t over many axes, it is f′g′ ∇s·∇t: each term of
+  /// that depends on one axis, so a second Laplacian stays linear in the dimension.
+  Expr gradient_product(const Expr& a, const Expr& b) {
+    if (shared_axes(a, b).size() <= kFewAxes) return axis_sum(a, b);
+    ExprVector terms;
+    for (const Share& first : shares(a)) {
+      for (const Share& second : shares(b)) {
+        terms.push_back(first.factor * second.factor * axis_sum(first.block, second.block));
+      }
+    }
+    return sum(terms);
+  }
+
+  /// ∇a·∇b, axis by axis.
+  Expr axis_sum(const Expr& a, const Expr& b) {
+    const auto [entry, is_new] = about(a).axis_sums.try_emplace(&b.node());
+    if (is_new) {
+      ExprVector terms;
+      for (const int axis : shared_axes(a, b))
+        terms.push_back(derivative(a, axis) * derivative(b, axis));
+      entry->second = sum(terms);
+    }
+    return entry->second;
+  }
+
+  /// The gradient by the chain rule, down to blocks whose operands share no axis.
+  const std::vector<Share>& shares(const Expr& function) {
+    Known& known = about(function);
+    if (known.shares) return *known.shares;
+    const ExprVector& operands = function.node().operands;
+    std::size_t total = 0;
+    std::size_t widest = 0;
+    for (const Expr& operand : operands) {
+      total += about(operand).axes.size();
+      widest = std::max(widest, about(operand).axes.size());
+    }
+    std::vector<Share> found;
+    const bool is_block = known.axes.size() == 1 || (total == known.axes.size() && widest < total);
+    for (int k = 0; !is_block && k < std::ssize(operands); ++k) {
+      for (const Share& inner : shares(operands[k])) {
+        auto same = std::ranges::find(found, &inner.block.node(),
+                                      [](const Share& share) { return &share.block.node(); });
+        if (same == found.end()) same = found.insert(same, {inner.block, zero_});
+        same->factor = same->factor + times_partial(function, k, inner.factor);
+      }
+    }
+    if (is_block || found.size() > kMaxShares) found = {{function, 1.0}};
+    return known.shares.emplace(std::move(found));
+  }
 
   Known& about(const Expr& function) {
     const Node& node = function.node();

@@ -61,6 +61,23 @@ TEST(Calculus, StaysSmallInAHundredDimensions) {
   EXPECT_LT(lower({radial}).code.size(), 10000U);
 }
 
+TEST(Calculus, StaysSmallForProductsOfFunctionsOfSums) {
+  const auto wave_packet = [](int dimension) {
+    const ExprVector x = coordinates(dimension);
+    return exp(-0.1 * squared_norm(x)) * sin(sum(x));
+  };
+  EXPECT_LT(lower({laplacian(laplacian(wave_packet(100)))}).code.size(), 10000U);
+
+  const auto axis_by_axis = [](const Expr& f) {
+    ExprVector terms = gradient(f, 6);
+    for (int axis = 0; axis < 6; ++axis) terms[axis] = gradient(terms[axis], 6)[axis];
+    return sum(terms);
+  };
+  const std::vector<double> point{0.1, -0.4, 0.9, 0.3, 0.2, 0.6};
+  EXPECT_NEAR(at(laplacian(laplacian(wave_packet(6))), point),
+              at(axis_by_axis(axis_by_axis(wave_packet(6))), point), 1e-11);
+}
+
 TEST(Expr, FoldsConstantsAndSharesEqualParts) {
   const Expr x = coordinate(0);
   EXPECT_EQ((pow(Expr(2), 10.0) - 24.0).constant(), 1000);
