@@ -19,6 +19,8 @@ ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling, cons
   const BoundaryData data = boundary_data(problem, edge);
   const int order = problem.equation.kind == EquationKind::poisson ? 2 : 4;
   const double eigenvalue = lowest_eigenvalue(problem.domain) * length * length;
+  // A penalty lets u slip in proportion to the shear, which is far larger along a clamped edge.
+  const double usual_value_weight = eigenvalue * (data.fixes_slope.is_zero() ? 0.5 : 5);
   return {
       .equation = problem.equation.kind,
       .interior = {recipe.interior_points, scaling.to_scaled(inside.position), inside.accept},
@@ -36,8 +38,8 @@ ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling, cons
                .flux =
                    derivative_of_order(1, on_edge(data.flux - scaling.offset * data.coefficient))},
       .penalty = recipe.penalty,
-      .value_weight = problem.solver.value_weight.value_or(5 * eigenvalue),
-      .laplacian_weight = problem.solver.laplacian_weight.value_or(1 / eigenvalue),
+      .value_weight = problem.solver.value_weight.value_or(usual_value_weight),
+      .laplacian_weight = problem.solver.laplacian_weight.value_or(1 / (eigenvalue * eigenvalue)),
       .laplacian_size = scaling.laplacian_size};
 }
 
