@@ -15,7 +15,7 @@ struct Extreme {
 
 /// The least and the greatest value of one quantity over the plate. Where it is unbounded there are
 /// none, and `unbounded` has the places.
-struct Range {
+struct QuantityRange {
   /// "u", "mx", "my", "mxy", "qx", "qy" or "stress", as in `PlateForces`.
   std::string quantity;
   std::optional<Extreme> min;
@@ -25,7 +25,7 @@ struct Range {
 
 struct PlateSummary {
   /// Without those that a beam lacks, and without the stress if there is no thickness.
-  std::vector<Range> ranges;
+  std::vector<QuantityRange> ranges;
   double total_load = 0;
   /// What the supports, the springs and the foundation carry, from the solution. In equilibrium it
   /// equals `total_load`.

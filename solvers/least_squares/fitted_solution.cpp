@@ -1,0 +1,131 @@
+#include "solvers/least_squares/fitted_solution.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "solvers/least_squares/least_squares.h"
+#include "solvers/least_squares/monitor.h"
+#include "solvers/least_squares/patch.h"
+#include "solvers/least_squares/series.h"
+#include "solvers/least_squares/sources.h"
+#include "solvers/least_squares/spline.h"
+
+namespace biritz::lsq {
+namespace {
+
+/// The tensor with the frame and the operator. Each other one is a term: "terms.INDEX.NAME".
+constexpr const char* kFrameKey = "frame";
+constexpr std::string_view kTermPrefix = "terms.";
+
+std::shared_ptr<const Term> unpack_term(std::string_view name, const Operator& equation,
+                                        Unpacker& numbers) {
+  if (name == Sources::kName) return std::make_shared<Sources>(equation, numbers);
+  if (name == Series::kName) return std::make_shared<Series>(equation, numbers);
+  if (name == Patch::kName) return std::make_shared<Patch>(equation, numbers);
+  if (name == Spline::kName) return std::make_shared<Spline>(equation, numbers);
+  Unpacker::reject();
+}
+
+/// The operators, in the user's units, of each number that a point has in an array of
+/// `Derivatives`.
+struct Outputs {
+  std::vector<double> Derivatives::* array;
+  std::vector<Jet> operators;
+};
+
+std::vector<Outputs> outputs_for(DerivativeRequest request, int dimension, double length) {
+  if (request.laplacian_gradient && dimension > 2) {
+    throw std::invalid_argument("the gradient of the Laplacian is known in 1-D and 2-D only");
+  }
+  std::vector<Outputs> outputs{{&Derivatives::value, {along(dimension, {})}},
+                               {&Derivatives::gradient},
+                               {&Derivatives::laplacian},
+                               {&Derivatives::hessian},
+                               {&Derivatives::laplacian_gradient}};
+  const auto step = [&](int axis) {
+    Position direction{};
+    direction[axis] = 1 / length;
+    return direction;
+  };
+  const double per_area = 1 / (length * length);
+  if (request.laplacian) outputs[2].operators.push_back(per_area * laplacian_operator(dimension));
+  for (int axis = 0; axis < dimension; ++axis) {
+    if (request.gradient) outputs[1].operators.push_back(along(dimension, {step(axis)}));
+    for (int other = 0; request.hessian && other < dimension; ++other) {
+      outputs[3].operators.push_back(along(dimension, {step(axis), step(other)}));
+    }
+    if (request.laplacian_gradient) {
+      outputs[4].operators.push_back(per_area * laplacian_operator(dimension, step(axis)));
+    }
+  }
+  return outputs;
+}
+
+}  // namespace
+
+FittedSolution::FittedSolution(int dimension, const Archive& archive) {
+  const std::vector<double> header = archive.at(kFrameKey).to_vector();
+  Unpacker fields(header);
+  frame_ = {fields.position(), fields.number()};
+  equation_ = {fields.integer(dimension, dimension), fields.integer(0, 1) == 1, fields.number()};
+  const int term_count = fields.integer(1, 1 << 20);
+  if (frame_.length <= 0 || equation_.foundation < 0 || !fields.is_done()) Unpacker::reject();
+  for (const auto& [key, tensor] : archive.tensors) {
+    if (!key.starts_with(kTermPrefix)) continue;
+    const std::vector<double> stored = tensor.to_vector();
+    Unpacker numbers(stored);
+    field_.push_back(unpack_term(key.substr(key.rfind('.') + 1), equation_, numbers));
+    if (!numbers.is_done()) Unpacker::reject();
+  }
+  if (std::ssize(field_) != term_count) Unpacker::reject();
+}
+
+Archive FittedSolution::archive() const {
+  Archive archive{.metadata = {{"kind", kLeastSquaresKind}}};
+  const std::vector<double> header{frame_.centre[0],
+                                   frame_.centre[1],
+                                   frame_.centre[2],
+                                   frame_.length,
+                                   static_cast<double>(equation_.dimension),
+                                   equation_.fourth_order ? 1.0 : 0.0,
+                                   equation_.foundation,
+                                   static_cast<double>(field_.size())};
+  archive.tensors.emplace(kFrameKey, Tensor::from(header));
+  for (std::size_t i = 0; i < field_.size(); ++i) {
+    archive.tensors.emplace(fmt::format("{}{:06}.{}", kTermPrefix, i, field_[i]->name()),
+                            Tensor::from(field_[i]->pack()));
+  }
+  return archive;
+}
+
+Derivatives FittedSolution::evaluate(std::span<const double> points, DerivativeRequest request,
+                                     int threads) const {
+  const ThreadScope scope(threads);
+  const int dimension = equation_.dimension;
+  const std::vector<Outputs> outputs = outputs_for(request, dimension, frame_.length);
+  int order = 0;
+  for (const Outputs& output : outputs) {
+    for (const Jet& weights : output.operators)
+      order = std::max(order, order_of(dimension, weights));
+  }
+  // In batches, so that the jets take little memory beside the result.
+  constexpr std::size_t kBatch = 1 << 14;
+  Derivatives result;
+  while (std::ssize(points) >= dimension) {
+    std::vector<Position> batch;
+    for (; batch.size() < kBatch && std::ssize(points) >= dimension;
+         points = points.subspan(dimension)) {
+      batch.push_back(frame_.to_scaled(points.first(dimension)));
+    }
+    for (const Jet& jet : lsq::evaluate(field_, batch, order)) {
+      for (const auto& [array, operators] : outputs) {
+        for (const Jet& weights : operators) (result.*array).push_back(dot(weights, jet));
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace biritz::lsq

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "solvers/least_squares/conditions.h"
+#include "solvers/least_squares/matrix.h"
+#include "solvers/least_squares/outline.h"
+#include "solvers/least_squares/sources.h"
+
+namespace biritz::lsq {
+
+/// Sources of one kind. Each of their neurons is an unknown, unless they are tied together.
+struct Cluster {
+  SourceKind kind = SourceKind::pole;
+  std::vector<Position> sites;
+  /// If it is not empty: a row for each neuron, and a column for each unknown, whose function is
+  /// that sum of the neurons.
+  Matrix ties;
+
+  [[nodiscard]] int unknowns(const Operator& equation) const {
+    return ties.columns() > 0 ? ties.columns()
+                              : static_cast<int>(sites.size()) * neurons_per_source(kind, equation);
+  }
+};
+
+/// The neurons of one level, and the boundary conditions on them.
+struct Layout {
+  std::vector<Cluster> clusters;
+  Conditions fitted;
+  Conditions fresh;  ///< The same at other points.
+};
+
+/// Gives the layout of each level, from 1. It refers to the arguments from which it was made.
+using Planner = std::function<Layout(int level)>;
+
+Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline);
+Planner plan_in_space(const ScaledProblem& scaled);
+
+}  // namespace biritz::lsq

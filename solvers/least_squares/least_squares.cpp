@@ -1,0 +1,229 @@
+#include "solvers/least_squares/least_squares.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/error.h"
+#include "solvers/least_squares/fitted_solution.h"
+#include "solvers/least_squares/outline.h"
+#include "solvers/least_squares/rigid_motion.h"
+#include "solvers/least_squares/scheme.h"
+
+namespace biritz {
+namespace lsq {
+namespace {
+
+constexpr int kHighestLevel = 12;
+constexpr int kProbes = 1000;
+/// Levels in a row that fail to cut the estimate by a fifth, after which refinement has stalled.
+constexpr int kMostIdleLevels = 2;
+/// The relative error in u that a relative error of 1 in energy is taken to bring at least.
+constexpr double kShareOfEnergyError = 0.02;
+/// Stands for an error that is out of all proportion, or not known.
+constexpr double kHugeError = 1e6;
+/// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
+constexpr double kStiffestFoundation = 1e12;
+
+double relative(double error, double size) {
+  if (error == 0) return 0;
+  return error / size < kHugeError ? error / size : kHugeError;
+}
+
+/// An attempt, with its values at the probes.
+struct Level {
+  Attempt attempt;
+  std::vector<double> values;
+  double residual = 0;  ///< Relative to the solution's energy norm.
+  std::optional<double> boundary_error;
+
+  [[nodiscard]] double estimate() const {
+    return boundary_error.value_or(kHugeError) + relative(attempt.load_error, 1);
+  }
+};
+
+class Refinement {
+ public:
+  Refinement(const Problem& problem, const SolveOptions& options)
+      : monitor_(options, problem.solver.max_seconds),
+        scaled_(problem),
+        tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
+        probes_(scaled_.interior_points(kProbes, 0)),
+        result_{.method = kLeastSquaresKind,
+                .device = options.device,
+                .threads = resolve_threads(options.threads)} {}
+
+  Result run() && {
+    try {
+      const std::string obstacle = refine();
+      if (!obstacle.empty()) fall_short(obstacle);
+    } catch (const Stopped& stopped) {
+      fall_short("solver.max_seconds ran out");
+      if (stopped.interrupted) {
+        result_.outcome = Outcome::interrupted;
+        result_.reason = "interrupted";
+      }
+    }
+    if (best_) {
+      result_.solution = solution_of(*best_);
+      result_.rel = rel_of(*best_);
+      if (best_->boundary_error) result_.estimated_error = best_->estimate();
+    }
+    result_.path = "openblas";
+    result_.seconds = monitor_.seconds();
+    return std::move(result_);
+  }
+
+ private:
+  /// Returns what kept the estimate from the tolerance, if anything.
+  std::string refine() {
+    const std::unique_ptr<Scheme> scheme =
+        scaled_.dimension() == 1 ? make_span_scheme(scaled_)
+                                 : make_source_scheme(scaled_, probes_, tolerance_, monitor_);
+    std::optional<Level> previous;
+    for (int number = 1, idle = 0; number <= kHighestLevel && idle < kMostIdleLevels; ++number) {
+      monitor_.poll();
+      std::optional<Attempt> attempt = scheme->attempt(number);
+      if (!attempt) return too_large();
+      Level level = measure(*std::move(attempt), previous);
+      if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
+      record(number, level);
+      idle = number <= 2 || level.estimate() < 0.8 * best_->estimate() ? 0 : idle + 1;
+      if (!best_ || level.estimate() <= best_->estimate() || number == 2) best_ = level;
+      if (level.boundary_error && level.estimate() <= tolerance_) return "";
+      // The load is fitted once in 2-D and 3-D, so no level can mend it.
+      if (scaled_.dimension() > 1 && level.attempt.load_error > tolerance_ &&
+          level.boundary_error.value_or(kHugeError) < level.attempt.load_error / 10) {
+        break;
+      }
+      previous = std::move(level);
+    }
+    return best_->attempt.load_error > best_->estimate() / 2 ? unmet_load() : stalled();
+  }
+
+  [[nodiscard]] Level measure(Attempt attempt, const std::optional<Level>& previous) const {
+    Level level{std::move(attempt)};
+    const int order = scaled_.equation.power();
+    const std::size_t entries = jet_layout(scaled_.dimension(), order).size();
+    std::vector<double> derivatives;
+    for (const Jet& jet : evaluate(level.attempt.field, probes_, order)) {
+      level.values.push_back(jet[0]);
+      derivatives.insert(derivatives.end(), jet.begin(), jet.begin() + entries);
+    }
+    const double energy = norm_of(derivatives) * std::sqrt(scaled_.volume() / kProbes);
+    level.residual = relative(level.attempt.residual, energy);
+    if (!previous) return level;
+    // The change is about the error of the level before. It bounds this level's error only if that
+    // has at least halved, so it is scaled up where the residual shows slower progress.
+    const double change =
+        relative(distance_between(level.values, previous->values), norm_of(level.values));
+    const double ratio = std::clamp(relative(level.residual, previous->residual), 0.5, 0.8);
+    // Two levels can agree and both miss a condition, which the residual then shows.
+    level.boundary_error =
+        std::max(change * ratio / (1 - ratio), kShareOfEnergyError * level.residual);
+    return level;
+  }
+
+  void record(int number, const Level& level) {
+    result_.steps = number;
+    result_.history.push_back({number, monitor_.seconds(), level.residual, rel_of(level)});
+    monitor_.finish_level(result_.history.back());
+  }
+
+  [[nodiscard]] std::shared_ptr<const Solution> solution_of(const Level& level) const {
+    return std::make_shared<FittedSolution>(scaled_.frame, scaled_.equation, level.attempt.field);
+  }
+
+  /// The only use of `exact`.
+  [[nodiscard]] std::optional<double> rel_of(const Level& level) const {
+    if (!scaled_.problem.exact) return std::nullopt;
+    const std::vector<double> exact = values_of(scaled_.in_scaled(*scaled_.problem.exact), probes_);
+    if (norm_of(exact) == 0) return std::nullopt;
+    return std::pow(distance_between(level.values, exact) / norm_of(exact), 2);
+  }
+
+  void fall_short(const std::string& obstacle) {
+    result_.outcome = best_ ? Outcome::not_converged : Outcome::diverged;
+    result_.reason = best_ && best_->boundary_error
+                         ? fmt::format("the estimated error {:.1e} is above the tolerance {:g}: {}",
+                                       best_->estimate(), tolerance_, obstacle)
+                         : "the error could not be estimated: " + obstacle;
+  }
+
+  [[nodiscard]] std::string too_large() const {
+    const std::string advice =
+        "Many corners and holes, narrow slots and very stiff foundations need many neurons. With "
+        "solver.max_seconds set, only that and the memory limit their number";
+    if (!best_) {
+      throw InputError(
+          fmt::format("{}: domain: even the coarsest level of least_squares is too large. {}",
+                      scaled_.problem.file_name, advice));
+    }
+    return "the next level is too large. " + advice;
+  }
+
+  [[nodiscard]] static std::string unmet_load() {
+    return "the load is too rough to be met. It may be singular, jump along a curve that is no "
+           "line "
+           "or ellipse, or have a peak so narrow that it is better given as a point load";
+  }
+
+  [[nodiscard]] static std::string stalled() {
+    return "finer levels gain nothing. The tolerance may be near the limit of rounding, the domain "
+           "very slender or barely held, or the boundary data may jump";
+  }
+
+  Monitor monitor_;
+  ScaledProblem scaled_;
+  double tolerance_;
+  std::vector<Position> probes_;
+  Result result_;
+  std::optional<Level> best_;
+};
+
+}  // namespace
+}  // namespace lsq
+
+void check_least_squares(const Problem& problem) {
+  const auto refuse = [&](std::string_view key, const std::string& cause) {
+    throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
+  };
+  if (problem.dimension() > 3) {
+    refuse("solver.method", fmt::format("least_squares works in up to 3 dimensions, and the domain "
+                                        "has {}. Use fcdnn",
+                                        problem.dimension()));
+  }
+  if (std::ssize(problem.domain.parts()) > lsq::kMostCorners) {
+    refuse("domain",
+           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
+                       problem.domain.parts().size(), lsq::kMostCorners));
+  }
+  const lsq::ScaledProblem scaled(problem);
+  if (!(scaled.equation.foundation <= lsq::kStiffestFoundation)) {
+    refuse("equation.foundation",
+           fmt::format(
+               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
+               scaled.equation.foundation, lsq::kStiffestFoundation));
+  }
+  if (const std::optional<std::string> motion = lsq::find_rigid_motion(scaled)) {
+    refuse(
+        "boundary",
+        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
+                    problem.dimension() == 1 ? "beam" : "plate", *motion));
+  }
+}
+
+Result solve_least_squares(const Problem& problem, const SolveOptions& options) {
+  const lsq::ThreadScope scope(options.threads);
+  check_least_squares(problem);
+  return lsq::Refinement(problem, options).run();
+}
+
+std::shared_ptr<const Solution> restore_least_squares(const Problem& problem,
+                                                      const Archive& archive) {
+  return std::make_shared<lsq::FittedSolution>(problem.dimension(), archive);
+}
+
+}  // namespace biritz

@@ -1,0 +1,24 @@
+#include "solvers/least_squares/monitor.h"
+
+#include <omp.h>
+
+namespace biritz::lsq {
+
+ThreadScope::ThreadScope(int threads) : before_(omp_get_max_threads()) {
+  omp_set_num_threads(resolve_threads(threads));
+}
+
+ThreadScope::~ThreadScope() { omp_set_num_threads(before_); }
+
+double Monitor::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void Monitor::poll() const {
+  const Progress progress{
+      .step = last_ ? last_->step : 0, .seconds = seconds(), .last_test = last_};
+  if (options_.on_progress && !options_.on_progress(progress)) throw Stopped{.interrupted = true};
+  if (last_ && is_out_of_time()) throw Stopped{};
+}
+
+}  // namespace biritz::lsq

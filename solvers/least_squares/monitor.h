@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "solvers/solve.h"
+
+namespace biritz::lsq {
+
+/// Sets the threads of OpenMP, which OpenBLAS follows, while it lives.
+class ThreadScope {
+ public:
+  explicit ThreadScope(int threads);
+  ThreadScope(const ThreadScope&) = delete;
+  ThreadScope& operator=(const ThreadScope&) = delete;
+  ~ThreadScope();
+
+ private:
+  int before_;
+};
+
+/// Thrown by `Monitor::poll` to abandon a level.
+struct Stopped {
+  bool interrupted = false;  ///< Otherwise the time ran out.
+};
+
+/// Keeps the time of one solve, and reports its progress.
+class Monitor {
+ public:
+  Monitor(const SolveOptions& options, std::optional<double> max_seconds)
+      : options_(options), max_seconds_(max_seconds) {}
+
+  [[nodiscard]] double seconds() const;
+  [[nodiscard]] bool is_out_of_time() const { return max_seconds_ && seconds() >= *max_seconds_; }
+  [[nodiscard]] Device device() const { return options_.device; }
+
+  /// To be called between pieces of work. The time runs out only once there is an answer to give.
+  void poll() const;
+  void finish_level(const HistoryRow& row) { last_ = row; }
+
+ private:
+  const SolveOptions& options_;
+  std::optional<double> max_seconds_;
+  std::optional<HistoryRow> last_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace biritz::lsq

@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "solvers/least_squares/corner.h"
+#include "solvers/least_squares/layout.h"
+#include "solvers/least_squares/quadrature.h"
+
+namespace biritz::lsq {
+namespace {
+
+using std::numbers::pi;
+
+/// The radius of the outer ring of poles, which does the work of polynomials.
+constexpr double kRingRadius = 3;
+constexpr double kNearestPole = 1e-13;
+
+class PlaneLevel {
+ public:
+  PlaneLevel(const ScaledProblem& scaled, const Outline& outline, CornerPowers& powers, int level)
+      : scaled_(scaled), outline_(outline), level_(level) {
+    for (const Edge& edge : outline.edges) add_edge_poles(edge);
+    for (const Corner& corner : outline.corners) {
+      const double nearest = add_corner_poles(corner);
+      add_corner_powers(corner, powers.of(corner, nearest), nearest);
+    }
+    for (int hole = 1; hole < std::ssize(scaled.problem.domain.outline()); ++hole) add_hole(hole);
+    add_ring();
+  }
+
+  Layout finish() && {
+    const int n = 5;
+    std::vector<std::vector<double>> panels;
+    panels.reserve(outline_.edges.size());
+    for (const Edge& edge : outline_.edges) panels.push_back(panels_of(edge));
+    return {std::move(clusters_), conditions(panels, n), conditions(panels, n - 1)};
+  }
+
+ private:
+  [[nodiscard]] double poles_per_size() const { return 2 + level_; }
+
+  void add_poles(std::vector<Position> sites) {
+    for (const Position& site : sites) poles_.push_back(in_plane(site));
+    clusters_.push_back({SourceKind::pole, std::move(sites)});
+  }
+
+  void add_edge_poles(const Edge& edge) {
+    const std::vector<double> breaks = divide(edge.arc.from, edge.arc.to, [&](double t) {
+      return edge.size_at(t) / poles_per_size() / edge.speed_at(t);
+    });
+    std::vector<Position> sites;
+    for (const Node1d& node : composite_gauss(breaks, 1)) {
+      const double size = edge.size_at(node.at);
+      const Position site =
+          position_of(edge.arc.curve.point(node.at) + size / 2 * edge.arc.curve.normal(node.at));
+      if (!scaled_.contains(site, size / 4)) sites.push_back(site);
+    }
+    add_poles(std::move(sites));
+  }
+
+  /// Poles that crowd toward the corner along its bisector. Returns the least distance.
+  double add_corner_poles(const Corner& corner) {
+    const double room = 2 * corner.clearance() / pi;
+    const int count = static_cast<int>(std::ceil((6 * level_) / room));
+    const auto distance = [&](int index) {
+      return corner.radius * std::exp(-3 * std::sqrt(room) * (std::sqrt(count) - std::sqrt(index)));
+    };
+    std::vector<Position> sites;
+    for (int index = count; index >= 1 && distance(index) > 1e3 * kNearestPole; --index) {
+      sites.push_back(position_of(corner.at + distance(index) * corner.outward));
+    }
+    add_poles(std::move(sites));
+    return std::max(distance(1), 1e3 * kNearestPole);
+  }
+
+  /// ∫ t^λ/(y + t) dt is y^λ, or yⁿ log y, plus a function that is smooth at the corner. So a
+  /// ladder of poles with tied weights gives a corner's power, also on a foundation, and its branch
+  /// cut stays outside the domain. The trapezoidal rule in log t converges exponentially.
+  void add_corner_powers(const Corner& corner, std::vector<Complex> powers, double nearest) {
+    std::erase_if(powers, [](Complex p) { return p.real() > 4.2; });
+    if (powers.empty()) return;
+    const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
+    const double digits = std::min(12 + 3 * level_, 30.0);  // To the base e.
+    const double step = 2 * pi * corner.clearance() / (digits + 6);
+    const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
+    const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
+    const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
+    const int count = 1 + static_cast<int>(std::log(corner.radius / last) / step);
+
+    Cluster ladder;
+    std::vector<std::pair<Complex, double>> modes;  // Each a power and a phase.
+    for (const Complex power : powers) {
+      modes.emplace_back(power, 0);
+      if (power.imag() != 0) modes.emplace_back(power, pi / 2);
+    }
+    ladder.ties = Matrix(count * width, static_cast<int>(modes.size()) * width);
+    for (int rung = 0; rung < count; ++rung) {
+      const double logarithm = -step * rung;
+      ladder.sites.push_back(
+          position_of(corner.at + corner.radius * std::exp(logarithm) * corner.outward));
+      for (int column = 0; column < ladder.ties.columns(); ++column) {
+        const auto [power, phase] = modes[column / width];
+        const int neuron = column % width;
+        // ȳ/y is a power above 1/y already.
+        const double exponent = power.real() + (neuron < 2 ? 1 : 0);
+        ladder.ties(rung * width + neuron, column) =
+            std::exp(exponent * logarithm) * std::cos(power.imag() * logarithm - phase);
+      }
+    }
+    clusters_.push_back(std::move(ladder));
+  }
+
+  /// Poles cannot carry a net force or moment through a hole's rim. A source in its middle does.
+  void add_hole(int loop) {
+    Position deepest{};
+    double depth = 0;
+    for (std::size_t index = 0; index < outline_.edges.size(); ++index) {
+      const Edge& edge = outline_.edges[index];
+      if (edge.loop != loop) continue;
+      for (const Position& site : clusters_[index].sites) {
+        const double clear = edge.arc.oval() != nullptr ? 0 : distance_to_boundary(in_plane(site));
+        if (clear > depth) std::tie(deepest, depth) = std::pair(site, clear);
+      }
+      if (edge.arc.oval() != nullptr) deepest = position_of(edge.arc.oval()->center);
+    }
+    clusters_.push_back({SourceKind::force, {deepest}});
+  }
+
+  [[nodiscard]] double distance_to_boundary(Vec2 point) const {
+    double least = INFINITY;
+    for (const Edge& edge : outline_.edges) least = std::min(least, edge.arc.distance_to(point));
+    return least;
+  }
+
+  void add_ring() {
+    // On a stiff foundation nothing reaches the plate from there.
+    if (scaled_.equation.foundation > 1e4) return;
+    const int count = 8 + 4 * level_;
+    Cluster ring;
+    for (int i = 0; i < count; ++i) {
+      const Complex site = std::polar(kRingRadius, 2 * pi * (i + 0.5) / count);
+      ring.sites.push_back({site.real(), site.imag(), 0});
+    }
+    clusters_.push_back(std::move(ring));
+  }
+
+  [[nodiscard]] double distance_to_pole(Vec2 point) const {
+    double least = kLongestScale * kLongestScale;
+    for (const Vec2 pole : poles_) least = std::min(least, dot(pole - point, pole - point));
+    return std::sqrt(least);
+  }
+
+  /// Panels follow the poles, or the fit could swing between its points.
+  [[nodiscard]] std::vector<double> panels_of(const Edge& edge) const {
+    return divide(edge.arc.from, edge.arc.to, [&](double t) {
+      const double spacing = edge.size_at(t) / poles_per_size();
+      return 1.3 * std::min(distance_to_pole(edge.arc.curve.point(t)), spacing) / edge.speed_at(t);
+    });
+  }
+
+  [[nodiscard]] Conditions conditions(const std::vector<std::vector<double>>& panels,
+                                      int gauss_points) const {
+    Conditions all;
+    for (std::size_t index = 0; index < panels.size(); ++index) {
+      const Edge& edge = outline_.edges[index];
+      const Support& support = scaled_.law_on(edge.part()).support;
+      for (const EdgeNode& node : edge_nodes(scaled_, edge, panels[index], gauss_points)) {
+        const Vec2 at = in_plane(node.point.at);
+        double scale = distance_to_pole(at);
+        for (const Corner& corner : outline_.corners) scale = std::min(scale, norm(corner.at - at));
+        const std::array<Position, 1> tangent{{{-node.point.normal[1], node.point.normal[0], 0}}};
+        all.add_rows(
+            node.point.at, std::sqrt(node.length),
+            boundary_rows(scaled_.equation, support, node.point, node.data, scale, tangent));
+      }
+    }
+    for (const Corner& corner : outline_.corners) {
+      const auto is_held = [&](int edge) {
+        return scaled_.law_on(outline_.edges[edge].part()).support.fixes_value;
+      };
+      if (scaled_.equation.fourth_order && !is_held(corner.before) && !is_held(corner.after)) {
+        add_equilibrium(corner, all);
+      }
+    }
+    return all;
+  }
+
+  void add_equilibrium(const Corner& corner, Conditions& all) const {
+    const Sector sector(scaled_, outline_, corner);
+    double force = corner.force;
+    double stiffness = 0;
+    for (const EdgeNode& node : sector.nodes()) {
+      force += node.length * node.data.force;
+      stiffness += node.length * node.data.stiffness;
+    }
+    const double weight = 1 / (1 + stiffness * sector.radius() * sector.radius());
+    const int row = all.new_row(weight * force);
+    sector.add_outside_force(row, weight, all);
+    for (const EdgeNode& node : sector.nodes()) {
+      if (node.data.stiffness == 0) continue;
+      all.add(node.point.at, row, Jet{{weight * node.length * node.data.stiffness}});
+    }
+  }
+
+  const ScaledProblem& scaled_;
+  const Outline& outline_;
+  int level_;
+  std::vector<Cluster> clusters_;  ///< The first are the poles of each edge.
+  std::vector<Vec2> poles_;        ///< Those that are unknowns of their own, and near the domain.
+};
+
+}  // namespace
+
+Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline) {
+  return [&scaled, &outline, powers = CornerPowers(scaled, outline)](int level) mutable {
+    return PlaneLevel(scaled, outline, powers, level).finish();
+  };
+}
+
+}  // namespace biritz::lsq

@@ -1,0 +1,296 @@
+#include "solvers/least_squares/regions.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/graph/node.h"
+#include "solvers/least_squares/quadrature.h"
+
+namespace biritz::lsq {
+namespace {
+
+constexpr int kMostCuts = 400;
+constexpr double kRounding = 1e-12;
+
+/// The coefficients of 1, x, y, x², xy and y².
+using Quadratic = std::array<double, 6>;
+
+int degree_of(const Quadratic& q) {
+  if (q[3] != 0 || q[4] != 0 || q[5] != 0) return 2;
+  return q[1] != 0 || q[2] != 0 ? 1 : 0;
+}
+
+Quadratic combine(double a, Quadratic first, double b, const Quadratic& second) {
+  for (std::size_t i = 0; i < first.size(); ++i) first[i] = a * first[i] + b * second[i];
+  return first;
+}
+
+std::optional<Quadratic> multiply(const Quadratic& a, const Quadratic& b) {
+  if (degree_of(a) + degree_of(b) > 2) return std::nullopt;
+  Quadratic product = combine(a[0], b, b[0], a);
+  product[0] = a[0] * b[0];
+  product[3] += a[1] * b[1];
+  product[4] += a[1] * b[2] + a[2] * b[1];
+  product[5] += a[2] * b[2];
+  return product;
+}
+
+std::optional<Quadratic> as_quadratic(const Expr& formula) {
+  std::unordered_map<const Node*, Quadratic> known;
+  for (const Expr& expression : topological_order({formula})) {
+    const Node& node = expression.node();
+    const auto operand = [&](int i) { return known.at(&node.operands[i].node()); };
+    std::optional<Quadratic> value;
+    if (node.op == Op::constant) value = Quadratic{node.constant};
+    if (node.op == Op::input) value.emplace().at(1 + node.index) = 1;
+    if (node.op == Op::negate) value = combine(-1, operand(0), 0, {});
+    if (node.op == Op::add) value = combine(1, operand(0), 1, operand(1));
+    if (node.op == Op::subtract) value = combine(1, operand(0), -1, operand(1));
+    if (node.op == Op::multiply) value = multiply(operand(0), operand(1));
+    if (node.op == Op::divide && degree_of(operand(1)) == 0) {
+      value = combine(1 / operand(1)[0], operand(0), 0, {});
+    }
+    if (!value) return std::nullopt;
+    known.emplace(&node, *value);
+  }
+  return known.at(&formula.node());
+}
+
+/// A node that is `below` where `test` is negative, and `above` where it is positive.
+struct Switch {
+  Expr test;
+  Expr below;
+  Expr above;
+};
+
+std::optional<Switch> as_switch(const Node& node) {
+  if (node.operands.empty()) return std::nullopt;
+  const Expr& a = node.operands.front();
+  const Expr& b = node.operands.back();
+  if (node.op == Op::abs) return Switch{a, -a, a};
+  if (node.op == Op::sign) return Switch{a, -1.0, 1.0};
+  if (node.op == Op::min) return Switch{a - b, a, b};
+  if (node.op == Op::max) return Switch{a - b, b, a};
+  if (node.op != Op::less && node.op != Op::less_equal) return std::nullopt;
+  // A distance that is compared with a number is compared by its square.
+  const auto is_radius = [](const Expr& root, const Expr& number) {
+    return root.node().op == Op::sqrt && number.constant().value_or(0) > 0;
+  };
+  if (is_radius(a, b)) return Switch{a.node().operands[0] - square(b), 1.0, 0.0};
+  if (is_radius(b, a)) return Switch{square(a) - b.node().operands[0], 1.0, 0.0};
+  return Switch{a - b, 1.0, 0.0};
+}
+
+Expr replaced(const Expr& formula, const Expr& target, const Expr& replacement) {
+  return rewrite({formula}, [&](const Expr& candidate) {
+    return &candidate.node() == &target.node() ? std::optional(replacement) : std::nullopt;
+  })[0];
+}
+
+/// |a| < c as (a < c)·(−c < a), which spares the cut down the middle of the strip.
+Expr without_absolute_bounds(const Expr& formula) {
+  return rewrite({formula}, [](const Expr& candidate) -> std::optional<Expr> {
+    const Node& node = candidate.node();
+    if (node.op != Op::less && node.op != Op::less_equal) return std::nullopt;
+    if (node.operands[0].node().op != Op::abs) return std::nullopt;
+    const Expr& inner = node.operands[0].node().operands[0];
+    return (inner < node.operands[1]) * (-node.operands[1] < inner);
+  })[0];
+}
+
+/// The points for which `side_of` each of the borders is negative.
+struct ConvexRegion {
+  std::vector<Curve> borders;
+  std::vector<Arc> rim;
+};
+
+/// The parts of the arcs that lie within `border`.
+std::vector<Arc> clip(const std::vector<Arc>& arcs, const Curve& border) {
+  std::vector<Arc> kept;
+  for (const Arc& arc : arcs) {
+    std::vector<double> marks = crossings(arc, border);
+    marks.push_back(arc.to);
+    double from = arc.from;
+    for (const double to : marks) {
+      // Off the middle, which is where an arc would touch a border of the same symmetry.
+      const Vec2 inner = arc.curve.point(std::lerp(from, to, 0.382));
+      if (to > from && side_of(border, inner) < kRounding) kept.push_back({arc.curve, from, to});
+      from = to;
+    }
+  }
+  std::erase_if(kept, [](const Arc& arc) { return arc.length() < kRounding; });
+  return kept;
+}
+
+double length_of(const std::vector<Arc>& rim) {
+  double sum = 0;
+  for (const Arc& arc : rim) sum += arc.length();
+  return sum;
+}
+
+double area_of(const std::vector<Arc>& rim) {
+  double sum = 0;
+  for (const Arc& arc : rim) {
+    for (const Node1d& node : composite_gauss(std::array{arc.from, arc.to}, 16)) {
+      sum += node.weight *
+             cross(arc.curve.point(node.at) - rim[0].start(), arc.curve.velocity(node.at)) / 2;
+    }
+  }
+  return sum;
+}
+
+/// Its rim is empty if nothing is left, and its borders are as before if nothing is cut off.
+ConvexRegion cut(ConvexRegion region, const Curve& border) {
+  std::vector<Arc> kept = clip(region.rim, border);
+  if (length_of(kept) > length_of(region.rim) - kRounding) return region;
+  std::vector<Arc> added{{border}};
+  for (const Curve& old : region.borders) added = clip(added, old);
+  kept.insert(kept.end(), added.begin(), added.end());
+  if (area_of(kept) <= kRounding * length_of(kept)) return {};
+  region.borders.push_back(border);
+  region.rim = std::move(kept);
+  return region;
+}
+
+/// The line on whose left a linear function is negative, long enough to cross any scaled domain.
+Curve zero_line(const Quadratic& q) {
+  const double slope = std::hypot(q[1], q[2]);
+  const Vec2 normal{q[1] / slope, q[2] / slope};
+  const Vec2 foot = -q[0] / slope * normal;
+  const Vec2 reach = 4 * Vec2{-normal.y, normal.x};
+  return {Segment{foot - reach, foot + reach}};
+}
+
+class Splitter {
+ public:
+  /// Adds the pieces of a formula on a region. Returns whether that was possible.
+  bool split(const Expr& formula, const ConvexRegion& region) {
+    if (formula.is_zero() || region.rim.empty()) return true;
+    for (const Expr& expression : topological_order({formula})) {
+      const std::optional<Switch> found = as_switch(expression.node());
+      if (!found) continue;
+      const std::optional<Quadratic> test = as_quadratic(found->test);
+      if (!test || ++cuts_ > kMostCuts) return false;
+      return split_at(*test, replaced(formula, expression, found->below),
+                      replaced(formula, expression, found->above), region);
+    }
+    pieces.push_back({region.rim, formula});
+    return true;
+  }
+
+  std::vector<Piece> pieces;
+
+ private:
+  bool split_at(const Quadratic& q, const Expr& below, const Expr& above,
+                const ConvexRegion& region) {
+    const Quadratic opposite = combine(-1, q, 0, {});
+    if (degree_of(q) == 0) return q[0] != 0 && split(q[0] < 0 ? below : above, region);
+    if (degree_of(q) == 1) {
+      return split(below, cut(region, zero_line(q))) &&
+             split(above, cut(region, zero_line(opposite)));
+    }
+    if (q[3] < 0) return split_at(opposite, above, below, region);
+    if (q[3] == 0 || q[5] <= 0 || std::abs(q[4]) > kRounding * (q[3] + q[5])) return false;
+    const Vec2 centre{-q[1] / (2 * q[3]), -q[2] / (2 * q[5])};
+    const double depth = q[3] * centre.x * centre.x + q[5] * centre.y * centre.y - q[0];
+    // Too small an ellipse is lost in the rounding of its coefficients.
+    if (std::abs(depth) < 1e-8 * std::abs(q[0])) return false;
+    if (depth <= 0) return split(above, region);
+    const Oval oval{centre, {std::sqrt(depth / q[3]), std::sqrt(depth / q[5])}};
+    const ConvexRegion inside = cut(region, {oval});
+    if (inside.borders.size() == region.borders.size()) return split(below, region);
+    // The outside is not convex, so it is taken as the whole less the inside.
+    return split(above, region) && split(below - above, inside);
+  }
+
+  int cuts_ = 0;
+};
+
+}  // namespace
+
+bool has_switch(const Expr& formula) {
+  return std::ranges::any_of(topological_order({formula}),
+                             [](const Expr& part) { return as_switch(part.node()).has_value(); });
+}
+
+ExprVector summands(const Expr& formula) {
+  constexpr std::size_t kMostSummands = 1000;
+  ExprVector found;
+  std::vector<std::pair<double, Expr>> waiting{{1, formula}};
+  while (!waiting.empty()) {
+    const auto [factor, term] = waiting.back();
+    waiting.pop_back();
+    const Node& node = term.node();
+    const bool has_room = found.size() + waiting.size() < kMostSummands;
+    if (has_room && (node.op == Op::add || node.op == Op::subtract)) {
+      waiting.emplace_back(factor, node.operands[0]);
+      waiting.emplace_back(node.op == Op::add ? factor : -factor, node.operands[1]);
+    } else if (node.op == Op::multiply && node.operands[0].constant()) {
+      waiting.emplace_back(factor * *node.operands[0].constant(), node.operands[1]);
+    } else {
+      found.push_back(factor * term);
+    }
+  }
+  return found;
+}
+
+std::optional<std::vector<Piece>> split_at_switches(const Expr& formula, Vec2 half_sides) {
+  const auto [x, y] = half_sides;
+  const std::array<Vec2, 5> corners{{{-x, -y}, {x, -y}, {x, y}, {-x, y}, {-x, -y}}};
+  ConvexRegion box;
+  for (int side = 0; side < 4; ++side) {
+    box.borders.push_back({Segment{corners[side], corners[side + 1]}});
+    box.rim.push_back({box.borders.back()});
+  }
+  Splitter splitter;
+  if (!splitter.split(without_absolute_bounds(formula), box)) return std::nullopt;
+  return std::move(splitter.pieces);
+}
+
+std::pair<Vec2, Vec2> bounds_of(const std::vector<Arc>& rim) {
+  constexpr int kSteps = 64;
+  Vec2 low = rim.front().start();
+  Vec2 high = low;
+  for (const Arc& arc : rim) {
+    for (int step = 0; step <= kSteps; ++step) {
+      const Vec2 point = arc.curve.point(std::lerp(arc.from, arc.to, 1.0 * step / kSteps));
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+  return {low, high};
+}
+
+std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Arc>& rim, double x) {
+  std::vector<std::pair<double, int>> found;
+  for (const Arc& arc : rim) {
+    std::vector<double> places;
+    if (const Oval* oval = arc.oval()) {
+      const double turn = std::acos((x - oval->center.x) / oval->radii.x) / (2 * std::numbers::pi);
+      places = {turn, 1 - turn};
+    } else {
+      places = {(x - arc.curve.point(0).x) / arc.curve.velocity(0).x};
+    }
+    for (const double t : places) {
+      if (t >= arc.from && t < arc.to) {
+        found.emplace_back(arc.curve.point(t).y, arc.curve.velocity(t).x > 0 ? 1 : -1);
+      }
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+bool encloses(const std::vector<Arc>& rim, Vec2 point) {
+  int winding = 0;
+  for (const auto& [height, side] : vertical_crossings(rim, point.x)) {
+    if (height < point.y) winding += side;
+  }
+  return winding > 0;
+}
+
+}  // namespace biritz::lsq

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/least_squares/monitor.h"
+#include "solvers/least_squares/scaled_problem.h"
+
+namespace biritz::lsq {
+
+/// The answer at one level.
+struct Attempt {
+  Field field;
+  /// The weighted residual at points that were not fitted, which is about the error's energy norm.
+  double residual = 0;
+  /// The relative error that the unmet part of the load may cause. No level can show it.
+  double load_error = 0;
+};
+
+/// A way to solve one problem at rising levels. It refers to the arguments from which it was made.
+class Scheme {
+ public:
+  Scheme() = default;
+  Scheme(const Scheme&) = delete;
+  Scheme& operator=(const Scheme&) = delete;
+  virtual ~Scheme() = default;
+
+  /// Nothing if the level is too large. Levels count from 1.
+  virtual std::optional<Attempt> attempt(int level) = 0;
+};
+
+/// In 1-D: a Taylor series on each of many short spans.
+std::unique_ptr<Scheme> make_span_scheme(const ScaledProblem& scaled);
+
+/// In 2-D and 3-D: neurons that meet the load, plus sources that are fitted on the boundary alone.
+/// Errors are measured at the `probes`.
+std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
+                                           std::span<const Position> probes, double tolerance,
+                                           const Monitor& monitor);
+
+}  // namespace biritz::lsq

@@ -1,0 +1,262 @@
+#include "solvers/least_squares/smooth_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <utility>
+
+namespace biritz::lsq {
+namespace {
+
+/// A misfit that the fit's own points saw swings about 0, and so does far less harm than its size.
+constexpr double kHarmOfSeenMisfit = 0.02;
+
+std::vector<Powers> powers_up_to(int degree, const Powers& counts) {
+  std::vector<Powers> all;
+  for (int k = 0; k < counts[2]; ++k) {
+    for (int j = 0; j < counts[1]; ++j) {
+      for (int i = 0; i + j + k <= degree; ++i) all.push_back({i, j, k});
+    }
+  }
+  return all;
+}
+
+/// Random points, denser toward the bounds and on the boundary, where polynomials swing most.
+std::vector<Position> fitting_points(const ScaledProblem& scaled, int count) {
+  std::vector<Position> points = scaled.interior_points(count - count / 5, 1);
+  for (std::size_t i = 0; i < points.size() * 2 / 3; ++i) {
+    Position moved{};
+    for (int axis = 0; axis < scaled.dimension(); ++axis) {
+      const double half = scaled.half_sides[axis];
+      moved[axis] = half * std::sin(std::numbers::pi / 2 * points[i][axis] / half);
+    }
+    if (scaled.contains(moved)) points[i] = moved;
+  }
+  for (const Position& point : scaled.boundary_points(count / 5, 1)) points.push_back(point);
+  return points;
+}
+
+std::shared_ptr<Series> fit_polynomial(const Expr& load, const ScaledProblem& scaled, int degree,
+                                       const Monitor& monitor) {
+  const int dimension = scaled.dimension();
+  const SeriesBasis basis{.half_sides = scaled.half_sides,
+                          .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
+  const std::vector<Powers> neurons = powers_up_to(degree, basis.counts);
+  const int unknowns = static_cast<int>(neurons.size());
+  CellSamples samples{fitting_points(scaled, (dimension == 3 ? 2 : 4) * unknowns + 50)};
+  samples.weights.resize(samples.points.size());
+  const std::vector<double> values = drop_non_finite(load, samples);
+
+  Matrix system(static_cast<int>(values.size()), unknowns + 1);
+  for (const auto& [factor, powers] : partials_of(scaled.equation)) {
+    const Matrix xs = basis.table(0, powers[0], samples.points);
+    const Matrix ys = basis.table(1, powers[1], samples.points);
+    const Matrix zs = basis.table(2, powers[2], samples.points);
+    for (int column = 0; column < unknowns; ++column) {
+      const auto [i, j, k] = neurons[column];
+      for (int row = 0; row < system.rows(); ++row) {
+        system(row, column) += factor * xs(i, row) * ys(j, row) * zs(k, row);
+      }
+    }
+  }
+  std::ranges::copy(values, system.column(unknowns).begin());
+  const Matrix solution = fit_columns(std::move(system), 1, &monitor, std::sqrt(values.size()));
+  Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
+  for (int column = 0; column < unknowns; ++column) {
+    const auto [i, j, k] = neurons[column];
+    coefficients(i, j + basis.counts[1] * k) = solution(column, 0);
+  }
+  return std::make_shared<Series>(scaled.equation, basis, std::move(coefficients));
+}
+
+/// A grid round the domain. The load is kept on the domain and faded out beyond it, so that its
+/// sine series converges as fast as its own smoothness allows.
+class SineGrid {
+ public:
+  SineGrid(const ScaledProblem& scaled, int most_modes) : scaled_(scaled) {
+    const double longest = std::max(scaled.half_sides[0], scaled.half_sides[1]);
+    spacing_ = 2 * longest / (most_modes - 2 * kMargin);
+    for (int axis = 0; axis < 2; ++axis) {
+      const int count = static_cast<int>(2 * scaled.half_sides[axis] / spacing_) + 2 * kMargin;
+      basis_.counts[axis] = count;
+      basis_.half_sides[axis] = (count + 1) * spacing_ / 2;
+    }
+  }
+
+  [[nodiscard]] double spacing() const { return spacing_; }
+
+  [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load, const Monitor& monitor) const {
+    const auto [across, down, deep] = basis_.counts;
+    std::vector<Position> points;
+    for (int j = 0; j < down; ++j) {
+      for (int i = 0; i < across; ++i) points.push_back({place(0, i), place(1, j), 0});
+    }
+    Matrix faded = window(points);
+    monitor.poll();
+    const std::vector<double> values = values_of(load, points);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      double& entry = faded.entries()[i];
+      entry = entry > 1e-12 && std::isfinite(values[i]) ? entry * values[i] : 0;
+    }
+    Matrix modes = multiply(multiply(sines(0), faded), sines(1), Transpose::second);
+    const Operator& equation = scaled_.equation;
+    for (int j = 0; j < down; ++j) {
+      for (int i = 0; i < across; ++i) {
+        const double square =
+            std::pow(basis_.frequency(0, i), 2) + std::pow(basis_.frequency(1, j), 2);
+        const double symbol =
+            equation.fourth_order ? square * square + equation.foundation : -square;
+        modes(i, j) *= 4 / ((across + 1.0) * (down + 1.0) * symbol);
+      }
+    }
+    return std::make_shared<Series>(equation, basis_, std::move(modes));
+  }
+
+ private:
+  /// In spacings: the width of the Gaussian that softens the window's edge, how far from the domain
+  /// that edge lies, and how far the grid reaches.
+  static constexpr double kBlur = 2.2;
+  static constexpr int kEdge = 14;
+  static constexpr int kMargin = 28;
+
+  [[nodiscard]] double place(int axis, int index) const {
+    return (index + 1) * spacing_ - basis_.half_sides[axis];
+  }
+
+  [[nodiscard]] Matrix sines(int axis) const {
+    std::vector<Position> line(basis_.counts[axis]);
+    for (int i = 0; i < basis_.counts[axis]; ++i) line[i][axis] = place(axis, i);
+    return basis_.table(axis, 0, line);
+  }
+
+  [[nodiscard]] Matrix blur(int axis) const {
+    const int count = basis_.counts[axis];
+    Matrix weights(count, count);
+    for (int j = 0; j < count; ++j) {
+      for (int i = std::max(0, j - kMargin); i < std::min(count, j + kMargin); ++i) {
+        weights(i, j) =
+            std::exp(-std::pow((i - j) / kBlur, 2) / 2) / (kBlur * std::sqrt(2 * std::numbers::pi));
+      }
+    }
+    return weights;
+  }
+
+  [[nodiscard]] Matrix window(std::span<const Position> points) const {
+    Matrix near(basis_.counts[0], basis_.counts[1]);
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      near.entries()[i] = scaled_.contains(points[i], kEdge * spacing_) ? 1 : 0;
+    }
+    return multiply(multiply(blur(0), near), blur(1));
+  }
+
+  const ScaledProblem& scaled_;
+  SeriesBasis basis_{.kind = SeriesBasis::Kind::sine};
+  double spacing_;
+};
+
+/// Measures misfits on points that follow every feature of the load.
+class Inspector {
+ public:
+  Inspector(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled) {
+    const int dimension = scaled.dimension();
+    const int count = 500;
+    // A thin domain may hold few of the cells' points.
+    add_group(INFINITY, load,
+              {scaled.interior_points(count, 2), std::vector(count, scaled.volume() / count)});
+    std::map<int, std::vector<Cell>> by_size;
+    for (const Cell& cell : cells) {
+      double width = INFINITY;
+      for (int axis = 0; axis < dimension; ++axis) {
+        width = std::min(width, (cell.high[axis] - cell.low[axis]) / scaled.half_sides[axis]);
+      }
+      by_size[static_cast<int>(std::lround(std::log2(width)))].push_back(cell);
+      unresolved_ += cell.spread * cell.volume(dimension);
+    }
+    for (const auto& [exponent, group] : by_size) {
+      add_group(std::exp2(exponent), load, sample_cells(group, dimension, [&](const Position& at) {
+                  return scaled.contains(at);
+                }));
+    }
+  }
+
+  [[nodiscard]] double total() const { return total_; }
+
+  struct Finding {
+    double misfit = 0;
+    double doubt = 0;
+  };
+
+  /// The fit may have missed what is narrower than `resolution`, as a share of the half-sides.
+  [[nodiscard]] Finding inspect(const Series& series, double resolution) const {
+    Finding finding{.doubt = unresolved_};
+    for (const Group& group : groups_) {
+      const std::vector<double> fitted = series.load(group.samples.points);
+      double misfit = 0;
+      for (std::size_t i = 0; i < fitted.size(); ++i) {
+        misfit += group.samples.weights[i] * std::abs(fitted[i] - group.values[i]);
+      }
+      finding.misfit += misfit;
+      finding.doubt += group.width < resolution ? misfit : kHarmOfSeenMisfit * misfit;
+    }
+    return finding;
+  }
+
+ private:
+  struct Group {
+    double width;
+    CellSamples samples;
+    std::vector<double> values;
+  };
+
+  void add_group(double width, const Expr& load, CellSamples samples) {
+    std::vector<double> values = drop_non_finite(load, samples);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      total_ += samples.weights[i] * std::abs(values[i]);
+    }
+    groups_.push_back({width, std::move(samples), std::move(values)});
+  }
+
+  std::vector<Group> groups_;
+  double total_ = 0;
+  double unresolved_ = 0;
+};
+
+std::vector<int> degrees_for(const Operator& equation) {
+  // On a soft foundation a low degree would meet a load q by a huge q/k, and not by qr⁴/64.
+  if (equation.foundation > 0) return {16, 24, 32};
+  if (equation.dimension == 3) return {4, 8, 12, 15, 18, 21, 24};
+  return {4, 8, 12, 16, 24, 32};
+}
+
+}  // namespace
+
+SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
+                     double accuracy, double least_total, const Monitor& monitor) {
+  const Inspector inspector(load, cells, scaled);
+  const double target = accuracy * std::max(inspector.total(), least_total);
+  SmoothFit best{.doubt = INFINITY, .total = inspector.total()};
+  std::shared_ptr<const Series> previous;
+  // Returns whether to stop.
+  const auto consider = [&](const std::shared_ptr<const Series>& series, double resolution) {
+    const Inspector::Finding finding = inspector.inspect(*series, resolution);
+    const bool is_met = finding.misfit <= target;
+    if (is_met || !best.series || finding.doubt < best.doubt) {
+      best = {series, is_met ? nullptr : previous, finding.doubt, best.total};
+    }
+    previous = series;
+    return is_met || monitor.is_out_of_time();
+  };
+  for (const int degree : degrees_for(scaled.equation)) {
+    if (consider(fit_polynomial(load, scaled, degree, monitor), 1.0 / degree)) return best;
+  }
+  for (int modes = 128; scaled.dimension() == 2 && modes <= 1024; modes *= 2) {
+    const SineGrid grid(scaled, modes);
+    const double shortest = std::min(scaled.half_sides[0], scaled.half_sides[1]);
+    if (consider(grid.fit(load, monitor), grid.spacing() / shortest)) break;
+  }
+  return best;
+}
+
+}  // namespace biritz::lsq

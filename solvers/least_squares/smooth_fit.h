@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "solvers/least_squares/loads.h"
+#include "solvers/least_squares/series.h"
+
+namespace biritz::lsq {
+
+/// Smooth neurons that solve the equation under a formula's load, with no regard to the boundary.
+struct SmoothFit {
+  std::shared_ptr<const Series> series;
+  /// Where the load could not be met in full: a coarser fit, which shows how much that matters.
+  std::shared_ptr<const Series> coarser;
+  /// A total force that would do as much harm as the misfit can, beyond what `coarser` shows.
+  double doubt = 0;
+  double total = 0;  ///< The integral of the load's absolute value.
+};
+
+/// Tries polynomials of rising degree, and in 2-D then ever finer sine series, until the misfit is
+/// `accuracy` times the larger of the total and `least_total`.
+SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
+                     double accuracy, double least_total, const Monitor& monitor);
+
+}  // namespace biritz::lsq
