@@ -5,10 +5,11 @@ project(biritz VERSION 0.1.0 LANGUAGES CXX
 option(BIRITZ_CUDA "Use the CUDA toolkit, if there is one" ON)
 option(BIRITZ_SOLVERS "Build the solvers, and not just the engine" ${PROJECT_IS_TOP_LEVEL})
 option(BIRITZ_WERROR "Treat compiler warnings as errors" OFF)
+option(BIRITZ_UNITY "Compile each folder as one file, for a quick clean build" OFF)
 include(CMakeDependentOption)
 cmake_dependent_option(BIRITZ_PROGRAMS "Build the command line, the benchmarks and the examples"
   ${PROJECT_IS_TOP_LEVEL} BIRITZ_SOLVERS OFF)
-cmake_dependent_option(BIRITZ_TESTS "Build the tests" ON BIRITZ_PROGRAMS OFF)
+cmake_dependent_option(BIRITZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} BIRITZ_PROGRAMS OFF)
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
@@ -23,22 +24,26 @@ add_subdirectory(engine)
 
 if(BIRITZ_SOLVERS)
   find_package(nlohmann_json REQUIRED)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/solvers/CMakeLists.txt)
-    add_subdirectory(solvers)
-  endif()
-endif()
-
-if(BIRITZ_PROGRAMS)
-  foreach(part apps benchmarks examples)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-      add_subdirectory(${part})
-    endif()
-  endforeach()
+  add_subdirectory(solvers)
 endif()
 
 if(BIRITZ_TESTS)
   enable_testing()
+endif()
+
+if(BIRITZ_PROGRAMS)
+  add_subdirectory(apps)
+  add_subdirectory(benchmarks)
+  add_subdirectory(examples)
+endif()
+
+if(BIRITZ_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(BIRITZ_UNITY)
+  include(cmake/unity.cmake)
+  biritz_unite(${PROJECT_SOURCE_DIR})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

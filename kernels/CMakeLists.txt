@@ -5,7 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
 biritz_add_library(kernels ${sources})
 target_link_libraries(biritz_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # ISO mode would forbid fused multiply-adds in the layer rules, and errno would keep sqrt scalar.
-target_compile_options(biritz_kernels PRIVATE $<$<CONFIG:Release>:-O3> -ffp-contract=fast
+target_compile_options(biritz_kernels PRIVATE $<$<CONFIG:Release,>:-O3> $<$<CONFIG:Sanitize>:-O1>
+                                              -ffp-contract=fast
                                               -fno-math-errno -fno-trapping-math)
 # AVX-512, AVX2 and NEON are worth a copy of the kernels. Scalable vectors cannot be array elements.
 target_compile_definitions(
