@@ -81,7 +81,7 @@ class PlaneLevel {
     std::erase_if(powers, [](Complex p) { return p.real() > 4.2; });
     if (powers.empty()) return;
     const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
-    const double digits = std::min(12 + 3 * level_, 30.0);  // To the base e.
+    const double digits = std::min(12 + 3 * level_, 30);  // To the base e.
     const double step = 2 * pi * corner.clearance() / (digits + 6);
     const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
     const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
