@@ -16,6 +16,9 @@ char separator_of(std::string_view line);
 /// Returns false if the row ends inside quotes, and so goes on in the next line.
 bool split_cells(std::string_view row, char separator, std::vector<std::string_view>& cells);
 
+/// A space must follow the sign: "#N/A" is a faulty cell, and "#7" a point's name.
+inline bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
+
 /// A finite number with this decimal mark, and nothing else.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
+#include <set>
 
 #include "apps/points/cells.h"
 #include "engine/error.h"
@@ -31,7 +31,7 @@ bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_
 /// A title may hold a number among its words, but a row with a number in a cell is data, if faulty.
 bool looks_like_data(std::string_view line) {
   const Cells cells = cells_of(line);
-  if (line.starts_with('#') || cells.empty()) return false;
+  if (is_comment(line) || cells.empty()) return false;
   return separator_of(line) == kSpaces ? std::ranges::all_of(cells, is_number)
                                        : std::ranges::any_of(cells, is_number);
 }
@@ -72,6 +72,18 @@ bool can_be_header(const std::vector<Line>& opening, std::size_t index) {
   return looks_like_data(next) && cells_of(text).size() == cells_of(next, kSpaces).size();
 }
 
+/// Such as "[mm],[mm]" below the header.
+bool gives_units(const Line& line, const Layout& layout) {
+  static const std::set<std::string> kUnits{"m", "cm", "mm", "in", "ft", "-"};
+  const Cells cells = cells_of(line.text, layout.separator);
+  return std::ranges::all_of(layout.columns, [&](std::size_t column) {
+    std::string unit = column < cells.size() ? lower_case(cells[column]) : "";
+    std::erase_if(unit,
+                  [](char letter) { return std::string_view("()[]").find(letter) != kAbsent; });
+    return kUnits.contains(unit);
+  });
+}
+
 std::optional<Layout> layout_by_name(const std::vector<Line>& opening, int dimension) {
   for (std::size_t i = 0; i < opening.size(); ++i) {
     const std::string_view text = header_text(opening[i]);
@@ -80,11 +92,13 @@ std::optional<Layout> layout_by_name(const std::vector<Line>& opening, int dimen
     if (!can_be_header(opening, i)) continue;
     const std::vector<std::size_t> columns = named_columns(opening[i], dimension);
     if (std::ranges::count(columns, kAbsent) > 0) continue;
-    return Layout{.separator = separator_of(text),
+    Layout layout{.separator = separator_of(text),
                   .columns = columns,
                   .width = cells.size(),
                   .header = opening[i].text,
                   .first_row = i + 1};
+    if (i + 1 < opening.size() && gives_units(opening[i + 1], layout)) ++layout.first_row;
+    return layout;
   }
   return std::nullopt;
 }
@@ -101,21 +115,25 @@ void refuse_partial_header(const Line& line, int dimension) {
 Layout layout_by_position(const std::vector<Line>& opening, int dimension) {
   const auto first = std::ranges::find_if(opening, looks_like_data, &Line::text);
   if (first == opening.end()) throw InputError("found no row of numbers at the top of the file");
+  const Cells cells = cells_of(first->text);
   Layout layout{.separator = separator_of(first->text),
-                .columns = std::vector<std::size_t>(dimension),
-                .width = cells_of(first->text).size(),
+                .width = cells.size(),
                 .first_row = static_cast<std::size_t>(first - opening.begin())};
+  // A table need not start in a sheet's first column.
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (!cells[column].empty() || !layout.columns.empty()) layout.columns.push_back(column);
+  }
   if (layout.first_row > 0 && can_be_header(opening, layout.first_row - 1)) {
     refuse_partial_header(*(first - 1), dimension);
   }
-  if (layout.width != layout.columns.size()) {
+  if (std::ssize(layout.columns) != dimension) {
     throw InputError(fmt::format(
-        "line {}: there are {} columns, but the model is {}-D. Give one column for each "
+        "line {}: the row has {} value(s), but the model is {}-D. Give one column for each "
         "coordinate, or a header that names them ({}{})",
-        first->number, layout.width, dimension, axis_name(0),
+        first->number, layout.columns.size(), dimension, axis_name(0),
         dimension == 1 ? "" : ", " + axis_name(1) + (dimension > 2 ? ", …" : "")));
   }
-  std::iota(layout.columns.begin(), layout.columns.end(), 0);
+
   return layout;
 }
 

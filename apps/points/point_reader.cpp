@@ -99,7 +99,7 @@ bool PointReader::next_row() {
   };
   do {
     if (!next_line(row_)) return false;
-  } while (is_blank(row_.text) || row_.text.starts_with('#') || row_.text == layout_.header);
+  } while (is_blank(row_.text) || is_comment(row_.text) || row_.text == layout_.header);
 
   for (int joined = 0; !split_cells(row_.text, layout_.separator, cells_); ++joined) {
     Line more;
