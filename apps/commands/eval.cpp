@@ -69,9 +69,8 @@ struct Batch {
   std::size_t outside = 0;
 };
 
-void evaluate_batch(Batch& batch, const Model& model, const Fields& fields, const PointTable& table,
-                    bool first) {
-  const Domain& domain = model.problem.domain;
+void evaluate_batch(Batch& batch, const Domain& domain, const FieldEvaluator& evaluate,
+                    const PointTable& table, bool first) {
   const std::size_t dimension = domain.dimension();
   std::vector<bool> inside;
   std::vector<double> kept;
@@ -81,8 +80,7 @@ void evaluate_batch(Batch& batch, const Model& model, const Fields& fields, cons
     if (inside.back()) kept.insert(kept.end(), point.begin(), point.end());
   }
   batch.outside = inside.size() - kept.size() / dimension;
-  batch.text = table.rows(batch.points, inside,
-                          evaluate_fields(model.problem, *model.solution, fields, kept, 1), first);
+  batch.text = table.rows(batch.points, inside, evaluate(kept, 1), first);
 }
 
 struct Tally {
@@ -94,7 +92,8 @@ Tally stream_table(const PointSource& source, const Model& model, const Fields& 
                    PointTable::Format format, int threads,
                    const std::function<void(std::string_view)>& write) {
   const int dimension = model.problem.dimension();
-  const Columns names = evaluate_fields(model.problem, *model.solution, fields, {}, 1);
+  const FieldEvaluator evaluate(model.problem, *model.solution, fields);
+  const Columns names = evaluate({}, 1);
   const PointTable table(format, dimension, names);
   const std::size_t batch_size = 1 + kNumbersInBatch / (dimension + names.size());
 
@@ -104,7 +103,7 @@ Tally stream_table(const PointSource& source, const Model& model, const Fields& 
     for (Batch& batch : batches) batch.points = source(batch_size);
     const bool first = tally.points == 0;
     run_in_parallel(batches.size(), threads, [&](std::size_t i) {
-      evaluate_batch(batches[i], model, fields, table, first && i == 0);
+      evaluate_batch(batches[i], model.problem.domain, evaluate, table, first && i == 0);
     });
     // Not earlier, so that a fault in a short file of points leaves no output at all.
     if (first) write(table.opening());

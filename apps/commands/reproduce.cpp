@@ -67,7 +67,7 @@ std::string rel_text(const Result& result) {
 
 std::string comparison(int example, const std::vector<Report>& reports) {
   std::vector<TextRow> rows{{"Method", "Steps", "REL", "Paper's REL", "Time", "Paper's time"}};
-  for (const auto& [problem, result, probes] : reports) {
+  for (const auto& [problem, result, probes, plate] : reports) {
     const auto paper = paper_figures(example, problem->solver.method);
     const bool chosen = problem->solver.method == Method::automatic;
     rows.push_back({label_of(*problem) + (chosen ? " (" + result.method + ")" : ""),
@@ -127,8 +127,7 @@ void write_paper_figures(int example, const std::vector<Report>& reports, const 
   const View view(problem.domain);
   Columns columns;
   if (result.solution) {
-    columns =
-        evaluate_fields(problem, *result.solution, {Field::error}, view.mesh().nodes, threads);
+    columns = FieldEvaluator(problem, *result.solution, {Field::error})(view.mesh().nodes, threads);
     figures.push_back({folder.file(Output::exact_picture), [&] {
                          return view.draw(
                              {.heading = {title("the exact solution")}, .value_name = "u"},

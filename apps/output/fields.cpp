@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "engine/error.h"
 #include "engine/evaluator.h"
@@ -15,10 +17,30 @@ namespace {
 const std::vector<std::string> kFieldNames{"u",       "gradient", "laplacian", "hessian",
                                            "moments", "shear",    "stress",    "error"};
 
+struct ForceColumn {
+  Field field;
+  const char* name;
+  double PlateForces::* member;
+  int least_dimension;
+};
+
+constexpr std::array kForceColumns{
+    ForceColumn{Field::moments, "mx", &PlateForces::mx, 1},
+    ForceColumn{Field::moments, "my", &PlateForces::my, 2},
+    ForceColumn{Field::moments, "mxy", &PlateForces::mxy, 2},
+    ForceColumn{Field::shear, "qx", &PlateForces::qx, 1},
+    ForceColumn{Field::shear, "qy", &PlateForces::qy, 2},
+    ForceColumn{Field::stress, "stress", &PlateForces::stress, 1},
+};
+
+bool is_of_plate(Field field) {
+  return std::ranges::count(kForceColumns, field, &ForceColumn::field) > 0;
+}
+
 /// Empty if the problem has the field.
 std::string_view why_missing(Field field, const Problem& problem) {
-  const bool of_plate = field == Field::moments || field == Field::shear || field == Field::stress;
-  if (of_plate && problem.equation.kind != EquationKind::plate) return "only a plate has it";
+  if (is_of_plate(field) && problem.equation.kind != EquationKind::plate)
+    return "only a plate has it";
   if (field == Field::stress && !problem.equation.plate.thickness) {
     return "the plate has no thickness";
   }
@@ -49,6 +71,30 @@ void add_derivatives(Columns& columns, const Derivatives& derivatives, const Fie
   }
 }
 
+std::vector<double> gather(const std::vector<PlateForces>& forces, double PlateForces::* member) {
+  std::vector<double> values(forces.size());
+  std::ranges::transform(forces, values.begin(), member);
+  return values;
+}
+
+/// Where the moments are unbounded, so are the second derivatives, which have a row for each point.
+void blank_unbounded(std::vector<double>& second_derivatives,
+                     const std::vector<PlateForces>& forces) {
+  for (std::size_t i = 0; i < forces.size(); ++i) {
+    if (!std::isnan(forces[i].mx)) continue;
+    const std::size_t width = second_derivatives.size() / forces.size();
+    std::fill_n(second_derivatives.begin() + i * width, width, NAN);
+  }
+}
+
+void add_forces(Columns& columns, const std::vector<PlateForces>& forces, const Fields& fields,
+                int dimension) {
+  for (const ForceColumn& column : kForceColumns) {
+    if (!fields.contains(column.field) || dimension < column.least_dimension) continue;
+    columns.push_back({column.name, gather(forces, column.member)});
+  }
+}
+
 void add_error(Columns& columns, const Problem& problem, std::vector<double> u,
                std::span<const double> points, int threads) {
   std::vector<double> exact = Evaluator({*problem.exact}, problem.dimension())(points, threads);
@@ -75,27 +121,41 @@ Fields parse_fields(const std::vector<std::string>& names, const Problem& proble
   return fields;
 }
 
-Fields available_fields(Fields wanted, const Problem& problem) {
-  std::erase_if(wanted, [&](Field field) { return !why_missing(field, problem).empty(); });
-  return wanted;
-}
-
-Columns evaluate_fields(const Problem& problem, const Solution& solution, const Fields& fields,
-                        std::span<const double> points, int threads) {
-  const DerivativeRequest request{.gradient = fields.contains(Field::gradient),
-                                  .laplacian = fields.contains(Field::laplacian),
-                                  .hessian = fields.contains(Field::hessian)};
-  const Derivatives derivatives = solution.evaluate(points, request, threads);
-  Columns columns;
-  add_derivatives(columns, derivatives, fields, problem.dimension());
-  if (fields.contains(Field::error))
-    add_error(columns, problem, derivatives.value, points, threads);
-  return columns;
-}
-
 const Column* find_column(const Columns& columns, std::string_view name) {
   const auto found = std::ranges::find(columns, name, &Column::name);
   return found == columns.end() ? nullptr : &*found;
+}
+
+FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution, Fields wanted)
+    : problem_(&problem), solution_(&solution), fields_(std::move(wanted)) {
+  std::erase_if(fields_, [&](Field field) { return !why_missing(field, problem).empty(); });
+  needs_forces_ =
+      problem.equation.kind == EquationKind::plate && std::ranges::any_of(fields_, [](Field field) {
+        return is_of_plate(field) || field == Field::laplacian || field == Field::hessian;
+      });
+  if (needs_forces_) singularities_ = find_singularities(problem, solution);
+}
+
+Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
+  const DerivativeRequest request{.gradient = fields_.contains(Field::gradient),
+                                  .laplacian = fields_.contains(Field::laplacian),
+                                  .hessian = fields_.contains(Field::hessian)};
+  std::vector<PlateForces> forces;
+  if (needs_forces_) forces = plate_forces(*problem_, *solution_, singularities_, points, threads);
+  // The forces come with u, which then needs no pass of its own.
+  const bool needs_pass =
+      !needs_forces_ || request.gradient || request.laplacian || request.hessian;
+  Derivatives derivatives = needs_pass ? solution_->evaluate(points, request, threads)
+                                       : Derivatives{.value = gather(forces, &PlateForces::u)};
+  blank_unbounded(derivatives.laplacian, forces);
+  blank_unbounded(derivatives.hessian, forces);
+
+  Columns columns;
+  add_derivatives(columns, derivatives, fields_, problem_->dimension());
+  add_forces(columns, forces, fields_, problem_->dimension());
+  if (fields_.contains(Field::error))
+    add_error(columns, *problem_, derivatives.value, points, threads);
+  return columns;
 }
 
 }  // namespace biritz::app

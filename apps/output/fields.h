@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "solvers/plate/forces.h"
 #include "solvers/problem/problem.h"
 #include "solvers/solution.h"
 
@@ -19,21 +20,31 @@ using Fields = std::set<Field>;
 /// Throws InputError for a name that is unknown, or of a field that this problem does not have.
 Fields parse_fields(const std::vector<std::string>& names, const Problem& problem);
 
-/// Those of `wanted` that the problem has.
-Fields available_fields(Fields wanted, const Problem& problem);
-
 struct Column {
   std::string name;
-  std::vector<double> values;  ///< One for each point.
+  std::vector<double> values;  ///< One for each point. NaN where the quantity is unbounded.
 };
 
 using Columns = std::vector<Column>;
 
-/// `points` is row-major, and may be empty to learn the columns' names.
-Columns evaluate_fields(const Problem& problem, const Solution& solution, const Fields& fields,
-                        std::span<const double> points, int threads);
-
 /// Null if there is none of this name.
 const Column* find_column(const Columns& columns, std::string_view name);
+
+/// Evaluates a solution's fields. Calls may overlap.
+class FieldEvaluator {
+ public:
+  /// It leaves out those of `wanted` that the problem does not have.
+  FieldEvaluator(const Problem& problem, const Solution& solution, Fields wanted);
+
+  /// `points` is row-major, and may be empty to learn the columns' names.
+  Columns operator()(std::span<const double> points, int threads) const;
+
+ private:
+  const Problem* problem_;
+  const Solution* solution_;
+  Fields fields_;
+  bool needs_forces_;
+  std::vector<Singularity> singularities_;
+};
 
 }  // namespace biritz::app

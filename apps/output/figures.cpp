@@ -5,6 +5,7 @@
 
 #include "apps/output/parallel.h"
 #include "apps/pictures/line_plot.h"
+#include "solvers/problem/settings.h"
 #include "solvers/storage/files.h"
 
 namespace biritz::app {
@@ -27,10 +28,14 @@ Canvas draw_convergence(Heading heading, const std::vector<History>& histories) 
     return std::ranges::any_of(history.result->history,
                                [](const HistoryRow& row) { return row.rel.has_value(); });
   });
+  const bool only_levels = std::ranges::all_of(histories, [](const History& history) {
+    return history.result->method == name_of(Method::least_squares);
+  });
   LinePlot plot{.heading = std::move(heading),
-                .x_name = "step",
-                .y_name = has_rel ? "REL" : "loss",
-                .logarithmic = true};
+                .x_name = only_levels ? "level of refinement" : "step",
+                .y_name = has_rel ? "REL" : (only_levels ? "relative residual" : "loss"),
+                .logarithmic = true,
+                .counts = true};
   for (const History& history : histories) {
     Series& series = plot.series.emplace_back(Series{history.label});
     for (const HistoryRow& row : history.result->history) {

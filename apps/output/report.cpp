@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "apps/output/plate_report.h"
 #include "apps/output/text_table.h"
 #include "apps/run/console.h"
 
@@ -27,7 +28,10 @@ ordered_json probes_json(const Report& report) {
   ordered_json probes = ordered_json::array();
   for (std::size_t i = 0; i < report.problem->probes.size(); ++i) {
     ordered_json probe = {{"point", report.problem->probes[i]}};
-    for (const Column& column : report.probes) probe[column.name] = column.values[i];
+    for (const Column& column : report.probes) {
+      probe[column.name] = column.values[i];
+      if (!std::isfinite(column.values[i])) probe[kUnbounded].push_back(column.name);
+    }
     probes.push_back(std::move(probe));
   }
   return probes;
@@ -37,14 +41,14 @@ std::string probes_table(const Report& report) {
   const bool plate = report.problem->equation.kind == EquationKind::plate;
   std::vector<TextRow> rows{{"probe"}};
   for (const Point& point : report.problem->probes) {
-    rows.push_back({fmt::format("({:.10g})", fmt::join(point, ", "))});
+    rows.push_back({point_text(point)});
   }
   for (const Column& column : report.probes) {
     // The rest is in result.json. It would make the table too wide.
     if (column.name.starts_with("u_") || (plate && column.name == "laplacian")) continue;
     rows[0].push_back(column.name);
     for (std::size_t i = 0; i < column.values.size(); ++i) {
-      rows[i + 1].push_back(fmt::format("{:.7g}", column.values[i]));
+      rows[i + 1].push_back(number_text(column.values[i]));
     }
   }
   return format_table(rows);
@@ -71,30 +75,36 @@ Report make_report(const Problem& problem, Result result, int threads) {
   if (!report.result.solution) return report;
   std::vector<double> points;
   for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
-  const Fields fields =
-      available_fields({Field::u, Field::gradient, Field::laplacian, Field::moments, Field::shear,
-                        Field::stress, Field::error},
-                       problem);
-  report.probes = evaluate_fields(problem, *report.result.solution, fields, points, threads);
+  const Solution& solution = *report.result.solution;
+  const Fields fields{Field::u,     Field::gradient, Field::laplacian, Field::moments,
+                      Field::shear, Field::stress,   Field::error};
+  report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
+  if (problem.equation.kind == EquationKind::plate &&
+      report.result.method == name_of(Method::least_squares)) {
+    report.plate = summarize_plate(problem, solution, threads);
+  }
   return report;
 }
 
 ordered_json to_json(const Report& report) {
   const Result& result = report.result;
-  return {{"method", result.method},
-          {"device", to_string(result.device)},
-          {"path", result.path},
-          {"threads", result.threads},
-          {"seed", report.problem->solver.seed},
-          {"steps", result.steps},
-          {"seconds", result.seconds},
-          {"converged", result.outcome == Outcome::converged},
-          {"outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]},
-          {"reason", result.reason.empty() ? ordered_json() : ordered_json(result.reason)},
-          {"rel", or_null(result.rel)},
-          {"relative_l2", or_null(relative_l2(result))},
-          {"estimated_error", or_null(result.estimated_error)},
-          {"probes", probes_json(report)}};
+  ordered_json json = {
+      {"method", result.method},
+      {"device", to_string(result.device)},
+      {"path", result.path},
+      {"threads", result.threads},
+      {"seed", report.problem->solver.seed},
+      {"steps", result.steps},
+      {"seconds", result.seconds},
+      {"converged", result.outcome == Outcome::converged},
+      {"outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]},
+      {"reason", result.reason.empty() ? ordered_json() : ordered_json(result.reason)},
+      {"rel", or_null(result.rel)},
+      {"relative_l2", or_null(relative_l2(result))},
+      {"estimated_error", or_null(result.estimated_error)},
+      {"probes", probes_json(report)}};
+  if (report.plate) json.update(to_json(*report.plate));
+  return json;
 }
 
 std::string json_text(const ordered_json& value) {
@@ -104,9 +114,10 @@ std::string json_text(const ordered_json& value) {
 
 std::string summary(const Report& report) {
   const Result& result = report.result;
-  std::string text = fmt::format("{}: {}, {} step{} in {} ({})\n", verdict(result), result.method,
-                                 result.steps, result.steps == 1 ? "" : "s",
-                                 format_duration(result.seconds), describe_hardware(result));
+  std::string text = fmt::format(
+      "{}: {}, {} {}{} in {} ({})\n", verdict(result), result.method, result.steps,
+      result.method == name_of(Method::least_squares) ? "level" : "step",
+      result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
   if (result.estimated_error) {
     text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
   }
@@ -115,6 +126,7 @@ std::string summary(const Report& report) {
                         *relative_l2(result), *result.rel);
   }
   if (result.solution && !report.problem->probes.empty()) text += "\n" + probes_table(report);
+  if (report.plate) text += "\n" + summary(*report.plate);
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "apps/output/fields.h"
+#include "solvers/plate/summary.h"
 #include "solvers/solve.h"
 
 namespace biritz::app {
@@ -13,6 +14,7 @@ struct Report {
   const Problem* problem;
   Result result;
   Columns probes;  ///< One value for each of the problem's probes. Empty after divergence.
+  std::optional<PlateSummary> plate;
 };
 
 Report make_report(const Problem& problem, Result result, int threads);

@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "apps/output/figures.h"
+#include "apps/output/text_table.h"
 #include "apps/output/vtk.h"
 #include "solvers/storage/files.h"
 
@@ -10,14 +15,69 @@ namespace biritz::app {
 namespace {
 
 constexpr int kVolumeResolution = 28;
+constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an edge, gets no mark.
+
+struct FieldPicture {
+  Output output;
+  const char* column;
+  const char* title;  ///< For a plate.
+};
+
+constexpr std::array kFieldPictures{
+    FieldPicture{Output::solution_picture, "u", "Deflection"},
+    FieldPicture{Output::mx_picture, "mx", "Bending moment mx"},
+    FieldPicture{Output::my_picture, "my", "Bending moment my"},
+    FieldPicture{Output::mxy_picture, "mxy", "Twisting moment mxy"},
+    FieldPicture{Output::qx_picture, "qx", "Shear force qx"},
+    FieldPicture{Output::qy_picture, "qy", "Shear force qy"},
+    FieldPicture{Output::stress_picture, "stress", "Largest principal stress on the surface"},
+};
+
+/// Derivatives of u are left out where they would take a second pass, or many more points.
+Fields fields_to_write(const Problem& problem) {
+  if (problem.equation.kind == EquationKind::plate) {
+    return {Field::u, Field::moments, Field::shear, Field::stress, Field::error};
+  }
+  if (problem.dimension() > 2) return {Field::u, Field::error};
+  return {Field::u, Field::gradient, Field::laplacian, Field::error};
+}
 
 /// A picture travels without its result.json, so it says how far to trust it.
 std::string provenance(const Result& result) {
   std::string text = result.method;
   if (result.estimated_error) {
-    text += fmt::format(", estimated relative error {:.1e}", *result.estimated_error);
+    text += fmt::format(", estimated relative error of u {:.1e}", *result.estimated_error);
   }
   return result.outcome == Outcome::converged ? text : "NOT CONVERGED: " + text;
+}
+
+/// Marks the extremes of the plot's quantity, or the places where it has none.
+void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
+  const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
+  if (range == plate.ranges.end()) return;
+  for (const Singularity& place : range->unbounded) {
+    plot.markers.push_back({{place.at[0], place.at[1]}, kUnbounded});
+    plot.unbounded = true;
+  }
+  if (!range->min || !range->max) return;
+  const double largest = std::max(-range->min->value, range->max->value);
+  for (const auto& [name, extreme] :
+       {std::pair("max", *range->max), std::pair("min", *range->min)}) {
+    if (std::abs(extreme.value) <= kNegligibleShare * largest) continue;
+    // A beam's picture has the value on its second axis.
+    const double second = extreme.at.size() > 1 ? extreme.at[1] : extreme.value;
+    plot.markers.push_back(
+        {{extreme.at[0], second}, fmt::format("{} {:.4g}", name, extreme.value)});
+  }
+}
+
+FieldPlot plot_for(const FieldPicture& picture, const Report& report) {
+  const bool plate = report.problem->equation.kind == EquationKind::plate;
+  FieldPlot plot{.heading = {plate ? picture.title : "Solution", provenance(report.result)},
+                 .value_name = picture.column};
+  if (report.plate) mark_extremes(plot, *report.plate);
+  if (plot.unbounded) plot.heading.title += " (scale cut off)";
+  return plot;
 }
 
 }  // namespace
@@ -25,40 +85,36 @@ std::string provenance(const Result& result) {
 void write_solution_files(const Report& report, const RunFolder& folder, int threads) {
   const Problem& problem = *report.problem;
   const Result& result = report.result;
-  const auto evaluate = [&](const Fields& fields, const Mesh& mesh) {
-    return evaluate_fields(problem, *result.solution, available_fields(fields, problem), mesh.nodes,
-                           threads);
-  };
-
+  const FieldEvaluator evaluate(problem, *result.solution, fields_to_write(problem));
   const View view(problem.domain);
-  Columns columns;
+  const Columns columns = evaluate(view.mesh().nodes, threads);
   if (problem.dimension() <= 2) {
-    columns = evaluate({Field::u, Field::gradient, Field::laplacian, Field::moments, Field::shear,
-                        Field::stress, Field::error},
-                       view.mesh());
     write_file(folder.file(Output::vtk), vtk_file(view.mesh(), columns));
   } else {
-    columns = evaluate({Field::u, Field::error}, view.mesh());
     const Mesh volume = volume_mesh(problem.domain, kVolumeResolution);
-    write_file(folder.file(Output::vtk),
-               vtk_file(volume, evaluate({Field::u, Field::error}, volume)));
+    write_file(folder.file(Output::vtk), vtk_file(volume, evaluate(volume.nodes, threads)));
   }
 
-  const std::string subtitle = provenance(result);
   std::vector<Figure> figures;
-  figures.push_back({folder.file(Output::solution_picture), [&] {
-                       return view.draw({.heading = {"Solution", subtitle}, .value_name = "u"},
-                                        find_column(columns, "u")->values);
-                     }});
-  if (const Column* error = find_column(columns, "error")) {
-    figures.push_back({folder.file(Output::error_picture), [&, error] {
-                         return draw_error(view, {"Error against the exact solution", subtitle},
-                                           error->values);
-                       }});
+  for (const FieldPicture& picture : kFieldPictures) {
+    if (const Column* column = find_column(columns, picture.column)) {
+      const auto draw = [&, column] {
+        return view.draw(plot_for(picture, report), column->values);
+      };
+      figures.push_back({folder.file(picture.output), draw});
+    }
   }
-  figures.push_back(
-      {folder.file(Output::convergence_picture),
-       [&] { return draw_convergence({"Convergence", subtitle}, {{result.method, &result}}); }});
+  if (const Column* error = find_column(columns, "error")) {
+    const auto draw = [&, error] {
+      return draw_error(view, {"Error against the exact solution", provenance(result)},
+                        error->values);
+    };
+    figures.push_back({folder.file(Output::error_picture), draw});
+  }
+  const auto draw = [&] {
+    return draw_convergence({"Convergence", provenance(result)}, {{result.method, &result}});
+  };
+  figures.push_back({folder.file(Output::convergence_picture), draw});
   write_figures(figures, threads);
 }
 

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 namespace biritz::app {
+
+/// What stands in place of a number that theory makes infinite.
+constexpr const char* kUnbounded = "unbounded";
+
+/// To seven digits, or `kUnbounded` if it is not finite.
+std::string number_text(double value);
+std::string point_text(std::span<const double> point);
 
 using TextRow = std::vector<std::string>;
 

@@ -50,8 +50,11 @@ Canvas View::draw(FieldPlot plot, const std::vector<double>& values) const {
     Series curve;
     for (std::size_t i = 0; i < values.size(); ++i)
       curve.points.push_back({mesh_.nodes[i], values[i]});
-    return app::draw(LinePlot{
-        .heading = plot.heading, .x_name = "x", .y_name = plot.value_name, .series = {curve}});
+    return app::draw(LinePlot{.heading = plot.heading,
+                              .x_name = "x",
+                              .y_name = plot.value_name,
+                              .series = {curve},
+                              .markers = plot.markers});
   }
   plot.bounds = bounds_;
   auto next = values.begin();

@@ -14,11 +14,6 @@ struct Panel {
   std::vector<double> values;  ///< At the surface's nodes.
 };
 
-struct Marker {
-  Vec2 at;
-  std::string text;
-};
-
 /// One field on one surface, or on several side by side, with a colour bar.
 struct FieldPlot {
   enum class Style : unsigned char {
@@ -33,7 +28,7 @@ struct FieldPlot {
   /// The field has a singular point. Its scale then covers all but the most extreme nodes.
   bool unbounded = false;
   std::vector<Panel> panels;
-  std::vector<Marker> markers;  ///< On the first panel.
+  std::vector<Marker> markers;
 };
 
 Canvas draw(const FieldPlot& plot);

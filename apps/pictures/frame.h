@@ -47,6 +47,11 @@ struct Frame {
 /// Reads upward, unless it is so short that it would then look like another letter.
 void draw_side_title(Canvas& canvas, const std::string& title, Pixel centre);
 
+struct Marker {
+  Vec2 at;
+  std::string text;
+};
+
 struct LegendEntry {
   std::string name;
   Colour colour;

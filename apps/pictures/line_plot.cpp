@@ -13,11 +13,14 @@ Frame frame_for(const LinePlot& plot, const std::vector<Series>& shown) {
   std::vector<Vec2> all;
   for (const Series& series : shown)
     all.insert(all.end(), series.points.begin(), series.points.end());
-  if (all.empty()) all.push_back({0, 1});
+  if (all.empty()) all.push_back({1, 1});
   const auto [left, right] = std::ranges::minmax(all, {}, &Vec2::x);
   const auto [low, high] = std::ranges::minmax(all, {}, &Vec2::y);
   const double margin = 0.05 * (high.y - low.y);
-  return {kArea, Axis::linear(plot.x_name, left.x, right.x, 10),
+  // A count's ticks are at whole numbers.
+  const double start = plot.counts ? 0 : left.x;
+  const int ticks = plot.counts ? static_cast<int>(std::clamp(right.x, 1.0, 10.0)) : 10;
+  return {kArea, Axis::linear(plot.x_name, start, right.x, ticks),
           plot.logarithmic ? Axis::logarithmic(plot.y_name, low.y, high.y, 10)
                            : Axis::linear(plot.y_name, low.y - margin, high.y + margin, 10)};
 }
@@ -48,6 +51,8 @@ Canvas draw(const LinePlot& plot) {
     if (pixels.size() > kMostDots) continue;
     for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), 7});
   }
+  Labeller labeller(canvas, kArea);
+  for (const Marker& marker : plot.markers) labeller.mark(marker.text, frame.pixel(marker.at));
   return canvas;
 }
 

@@ -17,7 +17,9 @@ struct LinePlot {
   std::string x_name;
   std::string y_name;
   bool logarithmic = false;  ///< In y.
+  bool counts = false;       ///< Whether x is a whole number.
   std::vector<Series> series;
+  std::vector<Marker> markers;
 };
 
 Canvas draw(const LinePlot& plot);

@@ -35,6 +35,8 @@ const std::map<Output, fs::path> kFileNames{
     {Output::mx_picture, "mx.png"},
     {Output::my_picture, "my.png"},
     {Output::mxy_picture, "mxy.png"},
+    {Output::qx_picture, "qx.png"},
+    {Output::qy_picture, "qy.png"},
     {Output::stress_picture, "stress.png"},
 };
 

@@ -26,6 +26,8 @@ enum class Output : unsigned char {
   mx_picture,
   my_picture,
   mxy_picture,
+  qx_picture,
+  qy_picture,
   stress_picture,
 };
 

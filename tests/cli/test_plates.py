@@ -1,0 +1,93 @@
+"""What is reported of plates and beams, against closed forms."""
+
+import json
+from pathlib import Path
+
+import meshio
+import numpy as np
+import pytest
+from support import SQUARE, Json, assert_pictures, columns, refusal, run, save, solve
+
+NU = 0.3
+DISC: Json = {
+    "domain": {"type": "ball", "center": [0, 0], "radius": 1},
+    "equation": {
+        "type": "plate",
+        "youngs_modulus": 12 * (1 - NU**2) / 0.1**3,  # So that D = 1.
+        "thickness": 0.1,
+        "poisson_ratio": NU,
+        "load": 1,
+    },
+    "boundary": [{"type": "clamped"}],
+    "probes": [[0, 0], [1, 0]],
+}
+
+
+def near(value: object) -> object:
+    return pytest.approx(value, rel=1e-4, abs=1e-6)
+
+
+def test_a_clamped_disc() -> None:
+    result = solve(DISC)
+
+    centre, edge = result["probes"]
+    assert (centre["u"], centre["mx"], centre["mxy"]) == near((1 / 64, (1 + NU) / 16, 0))
+    assert (edge["mx"], edge["my"], edge["qx"], edge["stress"]) == near((-1 / 8, -NU / 8, -0.5, 75))
+    assert result["extremes"]["u"]["max"]["value"] == near(1 / 64)
+    assert result["extremes"]["u"]["max"]["at"] == pytest.approx([0, 0], abs=1e-3)
+    assert result["extremes"]["stress"]["max"]["value"] == near(75)
+    assert (result["total_load"], result["total_reaction"]) == near((np.pi, np.pi))
+    assert_pictures("run", "solution", "mx", "my", "mxy", "qx", "qy", "stress", "convergence")
+
+    mesh = meshio.read("run/solution.vtk")
+    x, y, _ = mesh.points.T
+    np.testing.assert_allclose(mesh.point_data["mxy"], -(1 - NU) * x * y / 8, atol=1e-5)
+
+    table = columns(run("eval", "run", "--grid", 3, "--fields", "moments,shear,stress").stdout)
+    assert list(table) == ["x", "y", "mx", "my", "mxy", "qx", "qy", "stress", "inside"]
+    assert (table["x"][5], table["mx"][5], table["qx"][5]) == near((1, -1 / 8, -0.5))
+
+
+def test_no_number_is_given_for_an_unbounded_moment() -> None:
+    loads = {"load": 0, "point_loads": [{"at": [0, 0], "force": 1}]}
+    done = run("solve", save(DISC | {"equation": DISC["equation"] | loads}), "--out", "run")
+
+    result = json.loads(Path("run/result.json").read_text())
+    centre = result["probes"][0]
+    assert centre["u"] == near(1 / (16 * np.pi))
+    for name in ("mx", "stress"):
+        assert result["extremes"][name]["max"] is None
+        assert "point load" in result["extremes"][name]["unbounded"][0]["reason"]
+        row = next(line for line in done.stdout.splitlines() if line.startswith(f"| {name} "))
+        assert "unbounded" in row
+        assert not any(letter.isdigit() for letter in row)
+    for name in ("mx", "stress", "laplacian"):
+        assert centre[name] is None
+        assert name in centre["unbounded"]
+    assert "point load at (0, 0)" in done.stdout
+
+    table = columns(run("eval", "run", "--grid", 3, "--fields", "moments").stdout)
+    assert table["inside"][4] == 1
+    assert np.isnan(table["mx"][4])
+
+
+def test_a_cantilever_beam() -> None:
+    result = solve(
+        {
+            "domain": {"type": "box", "min": [0], "max": [2]},
+            "equation": {"type": "plate", "rigidity": 1, "load": 1},
+            "boundary": [{"on": "xmin", "type": "clamped"}, {"type": "free"}],
+        }
+    )
+
+    assert result["extremes"]["u"]["max"] == {"value": near(2), "at": near([2])}
+    assert result["extremes"]["mx"]["min"] == {"value": near(-2), "at": near([0])}
+    assert_pictures("run", "solution", "mx", "qx", "convergence")
+    assert "thickness" in refusal("eval", "run", "--grid", 2, "--fields", "stress")
+
+
+def test_a_plate_that_can_move_is_refused() -> None:
+    loose = DISC | {"domain": SQUARE, "boundary": [{"type": "free"}]}
+
+    assert "rigid body" in refusal("solve", save(loose))
+    assert "rigid body" in refusal("check", save(loose))
