@@ -6,7 +6,7 @@ build=$root/build
 
 readonly kBuildPackages=(
   g++ cmake ninja-build pkg-config
-  libhwy-dev libfmt-dev nlohmann-json3-dev libcli11-dev libstb-dev libpng-dev
+  libfmt-dev nlohmann-json3-dev libcli11-dev libstb-dev libpng-dev
   libopenblas-openmp-dev liblapacke-dev fonts-dejavu-core
 )
 
@@ -58,15 +58,13 @@ install_python_packages() {
   cp "$requirements" "$venv/requirements.txt"
 }
 
-# Ubuntu 22.04 packages a Highway that is too old for the kernels.
-provide_highway() {
+# The kernels need Highway 1.0.3, which Ubuntu 22.04 and its derivatives do not package.
+build_highway() {
   local prefix=$build/highway
-  command -v apt-get >/dev/null || return 0
-  dpkg --compare-versions "$(dpkg-query -W -f '${Version}' libhwy-dev)" lt 1.0.3 || return 0
   export CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   [[ -d $prefix/lib/cmake/hwy ]] && return 0
 
-  echo "The system's Highway is older than 1.0.3. Building 1.0.7 in ${prefix#"$root"/}"
+  echo "Building Highway 1.0.7 in ${prefix#"$root"/}"
   install_packages git ca-certificates
   [[ -d $prefix/source ]] ||
     git clone --quiet --depth 1 --branch 1.0.7 https://github.com/google/highway "$prefix/source"
@@ -79,8 +77,12 @@ provide_highway() {
 # configure [-DOPTION=VALUE]...: installs what a build needs, and configures build/. Options last
 # until they are set again, as do those in $BIRITZ_CMAKE_ARGS.
 configure() {
-  install_packages "${kBuildPackages[@]}"
-  provide_highway
+  if grep -qs CODENAME=jammy /etc/os-release; then
+    install_packages "${kBuildPackages[@]}"
+    build_highway
+  else
+    install_packages "${kBuildPackages[@]}" libhwy-dev
+  fi
   local options extra
   read -ra extra <<<"${BIRITZ_CMAKE_ARGS:-}"
   options=("$@" "${extra[@]}")

@@ -1,8 +1,3 @@
-# Libraries built with sanitizers cannot be linked by an ordinary project.
-if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
-  return()
-endif()
-
 foreach(case find_package fetch_content packages)
   add_test(NAME install.${case}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${case} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
