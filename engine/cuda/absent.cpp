@@ -14,6 +14,8 @@ std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, const TrainingOption
   throw InputError(kReason);
 }
 
+double sgemm_gflops(int /*device*/) { throw InputError(kReason); }
+
 void* allocate(int /*device*/, std::size_t /*bytes*/) { throw InputError(kReason); }
 
 void release(void* /*memory*/) {}

@@ -21,6 +21,9 @@ Survey survey();
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& options);
 
+/// Times a large fp32 product of cuBLAS, without TF32.
+double sgemm_gflops(int device);
+
 /// Device memory, filled with zeros.
 void* allocate(int device, std::size_t bytes);
 void release(void* memory);

@@ -1,0 +1,244 @@
+#include "engine/cuda/backend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/cpu_backend.h"
+#include "engine/cuda/fused/fused_path.h"
+#include "engine/cuda/layered_path.h"
+#include "engine/cuda/sampling.h"
+#include "engine/error.h"
+
+namespace biritz::cuda {
+namespace {
+
+// A graph holds this many steps at most, which keeps it to a few thousand launches.
+constexpr int kMostFusedSteps = 128;
+constexpr int kMostLayeredSteps = 16;
+/// A step of more chunks than this takes so long that a graph would gain nothing.
+constexpr int kMostRecordedChunks = 16;
+
+/// Nothing means the layered path.
+std::optional<FusedDesign> choose_design(const Plan& plan, const Limits& limits, Precision precision) {
+  if (precision == Precision::fp32 || precision == Precision::fp64) return std::nullopt;
+  FusedChoice choice = design_fused(plan, limits);
+  if (!choice.design && precision == Precision::mixed) {
+    throw InputError(fmt::format("mixed precision is not possible here: {}; use fp32", choice.why_not));
+  }
+  return std::move(choice.design);
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(std::shared_ptr<Runtime> runtime, Plan plan, const TrainingOptions& options,
+              const std::optional<FusedDesign>& design)
+      : runtime_(std::move(runtime)),
+        plan_(std::move(plan)),
+        type_(options.precision == Precision::fp64 ? DataType::fp64 : DataType::fp32),
+        sampling_(*runtime_, plan_, options, type_,
+                  design ? fused_step_bytes(plan_, *design) : layered_step_bytes(plan_, type_),
+                  design ? kMostFusedSteps : kMostLayeredSteps),
+        eager_(options.eager || sampling_.chunks() > kMostRecordedChunks),
+        clock_(runtime_->allocate(sizeof(Clock))),
+        rates_(runtime_->allocate(sampling_.steps_ahead() * sizeof(double))),
+        parameters_(allocate_vector()),
+        first_moment_(allocate_vector()),
+        second_moment_(allocate_vector()),
+        gradient_(allocate_vector()),
+        optimizer_{.parameters = parameters_.get(),
+                   .first_moment = first_moment_.get(),
+                   .second_moment = second_moment_.get(),
+                   .rates = static_cast<double*>(rates_.get()),
+                   .rate_count = sampling_.steps_ahead(),
+                   .beta1 = options.adam.beta1,
+                   .beta2 = options.adam.beta2,
+                   .epsilon = options.adam.epsilon} {
+    const PathContext context{*runtime_, plan_, sampling_, type_, clock(), optimizer_};
+    path_ = design ? make_fused_path(context, *design) : make_layered_path(context);
+  }
+
+  [[nodiscard]] std::string path() const override { return path_->name(); }
+
+  void restore(const TrainingState& state) override {
+    upload(parameters_, state.parameters);
+    upload(first_moment_, state.first_moment);
+    upload(second_moment_, state.second_moment);
+    rewind(state.step, state.adaptive);
+  }
+
+  [[nodiscard]] TrainingState state() const override {
+    return {.step = next_step(),
+            .parameters = download(parameters_),
+            .first_moment = download(first_moment_),
+            .second_moment = download(second_moment_),
+            .adaptive = path_->adaptive()};
+  }
+
+  LossGradient gradient() override {
+    const std::int64_t step = next_step();
+    const std::vector<double> adaptive = path_->adaptive();
+    Optimizer reporter = optimizer_;
+    reporter.gradient = gradient_.get();
+    runtime_->annotate("biritz gradient", [&] {
+      while (next_step() == step) enqueue_steps(1, reporter);
+    });
+    LossGradient result{loss(), download(gradient_).to_vector()};
+    rewind(step, adaptive);
+    return result;
+  }
+
+  double advance(std::int64_t steps) override {
+    runtime_->annotate("biritz steps", [&] {
+      // A step that has to be repeated leaves the clock behind, and a further round makes up for it.
+      const std::int64_t end = next_step() + steps;
+      for (std::int64_t left = steps; left > 0; left = end - next_step()) attempt_steps(left);
+    });
+    return loss();
+  }
+
+ private:
+  [[nodiscard]] Clock* clock() const { return static_cast<Clock*>(clock_.get()); }
+  [[nodiscard]] std::int64_t next_step() const { return runtime_->download<Clock>(clock_, 1)[0].next; }
+
+  [[nodiscard]] double loss() const {
+    const std::vector<double> sums = path_->loss_sums();
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
+  }
+
+  Memory allocate_vector() { return runtime_->allocate(plan_.parameter_count * size_of(type_)); }
+
+  void upload(const Memory& memory, const Tensor& tensor) {
+    if (tensor.size() != plan_.parameter_count) {
+      throw InputError(fmt::format("the state has {} parameters, but the networks have {}",
+                                   tensor.size(), plan_.parameter_count));
+    }
+    const Tensor converted = tensor.to({}, type_);
+    runtime_->copy(memory.get(), converted.data(), converted.bytes());
+  }
+
+  [[nodiscard]] Tensor download(const Memory& memory) const {
+    Tensor tensor({plan_.parameter_count}, type_);
+    runtime_->copy(tensor.data(), memory.get(), tensor.bytes());
+    return tensor;
+  }
+
+  void rewind(std::int64_t step, const std::vector<double>& adaptive) {
+    const Clock time{.next = step, .running = step};
+    runtime_->copy(clock(), &time, sizeof time);
+    path_->restore(adaptive);
+  }
+
+  /// In batches whose sizes are powers of two, so that a few graphs serve every count.
+  void attempt_steps(std::int64_t count) {
+    while (count > 0) {
+      const auto batch = static_cast<int>(
+          std::bit_floor(std::min<std::uint64_t>(count, sampling_.steps_ahead())));
+      count -= batch;
+      const auto enqueue = [&] { enqueue_steps(batch, optimizer_); };
+      if (eager_) {
+        enqueue();
+        continue;
+      }
+      Runtime::Work& graph = graphs_[batch];
+      if (!graph) graph = runtime_->record(enqueue);
+      graph();
+    }
+  }
+
+  void enqueue_steps(int steps, const Optimizer& optimizer) {
+    sampling_.compute_rates({clock(), optimizer, steps});
+    for (int step = 0; step < steps; ++step) {
+      runtime_->annotate("biritz step", [&] {
+        for (int chunk = 0; chunk < sampling_.chunks(); ++chunk) {
+          if (step == 0) sampling_.draw(clock(), chunk, steps);
+          path_->add_chunk(chunk);
+        }
+        path_->end_step(optimizer);
+      });
+    }
+  }
+
+  std::shared_ptr<Runtime> runtime_;
+  Plan plan_;
+  DataType type_;
+  Sampling sampling_;
+  bool eager_;
+  Memory clock_;
+  Memory rates_;
+  Memory parameters_;
+  Memory first_moment_;
+  Memory second_moment_;
+  Memory gradient_;
+  Optimizer optimizer_;
+  std::unique_ptr<Path> path_;
+  std::map<int, Runtime::Work> graphs_;  ///< By their number of steps.
+};
+
+/// Untrained weights, whatever the run starts from: near a minimum the gradient is a small
+/// difference of large sums, and rounding would look like a fault.
+std::vector<double> untrained_parameters(const Plan& plan) {
+  std::vector<Network> networks;
+  for (const PlannedNetwork& network : plan.networks) {
+    std::vector<int> widths;
+    for (const LayerShape& layer : network.shape.layers) widths.push_back(layer.units);
+    widths.pop_back();
+    networks.emplace_back(network.shape.dimension(), widths, network.shape.frequencies);
+  }
+  return initial_weights(networks, 0).parameters;
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend_on(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
+                                         const TrainingOptions& options) {
+  return std::make_unique<CudaBackend>(runtime, plan, options,
+                                       choose_design(plan, runtime->limits(), options.precision));
+}
+
+void check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
+                       const TrainingOptions& options) {
+  // More than the largest block takes.
+  constexpr std::int64_t kPoints = 150;
+  // Far above rounding, which gives 1e-3 in mixed precision, and far below a wrong index or sum.
+  constexpr double kTolerance = 0.03;
+
+  Plan small = plan;
+  for (Term& term : small.terms) term.count = std::min(term.count, kPoints);
+  const TrainingState start = initial_state(untrained_parameters(plan));
+  const auto measure = [&](Backend& backend) {
+    backend.restore(start);
+    return backend.gradient();
+  };
+  CudaBackend device(runtime, small, options, choose_design(plan, runtime->limits(), options.precision));
+  const LossGradient actual = measure(device);
+  const LossGradient expected = measure(*make_cpu_backend(
+      small, {.seed = options.seed, .precision = Precision::fp64, .threads = options.threads}));
+
+  double error = std::abs(actual.loss - expected.loss);
+  double size = std::abs(expected.loss);
+  double gradient_error = 0;
+  double gradient_size = 0;
+  for (std::size_t i = 0; i < expected.gradient.size(); ++i) {
+    gradient_error = std::hypot(gradient_error, actual.gradient[i] - expected.gradient[i]);
+    gradient_size = std::hypot(gradient_size, expected.gradient[i]);
+  }
+  // Bad data are the training loop's to report. A loss may be near 0 by chance, unlike its slope.
+  size += gradient_size;
+  if (!std::isfinite(size)) return;
+  if (gradient_error <= kTolerance * gradient_size && error <= kTolerance * size) return;
+  throw std::runtime_error(fmt::format(
+      "the GPU kernels ({}) disagree with the CPU on this loss: its value is {:.6g} against {:.6g}, "
+      "and its gradient is off by {:.2g} of its length. If the problem's numbers are very large or "
+      "very small, use a higher precision; otherwise use the CPU",
+      device.path(), actual.loss, expected.loss, gradient_error / gradient_size));
+}
+
+}  // namespace biritz::cuda

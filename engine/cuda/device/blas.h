@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <memory>
+
+#include "engine/cuda/runtime.h"
+
+namespace biritz::cuda {
+
+/// cuBLAS on one stream of the current device.
+class Blas {
+ public:
+  /// With a workspace of its own, cuBLAS picks the same algorithm inside and outside a graph.
+  Blas(Runtime& runtime, cudaStream_t stream);
+
+  void gemm(const Gemm& product) const;
+
+ private:
+  Memory workspace_;
+  std::shared_ptr<cublasContext> handle_;
+};
+
+}  // namespace biritz::cuda

@@ -1,0 +1,122 @@
+#include "engine/cuda/cuda.h"
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "engine/cuda/backend.h"
+#include "engine/cuda/device/compiler.h"
+#include "engine/cuda/device/gpu_runtime.h"
+#include "engine/cuda/device/status.h"
+#include "engine/error.h"
+
+namespace biritz::cuda {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+
+std::string describe(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "describe the GPU");
+  return fmt::format("{} (sm_{}, {} multiprocessors, {:.0f} GiB)", properties.name,
+                     architecture_of(device), properties.multiProcessorCount,
+                     properties.totalGlobalMem / 0x1p30);
+}
+
+/// Empty if the kernels can run on this device.
+std::string why_unusable(int device) {
+  const int architecture = architecture_of(device);
+  if (architecture < kOldestArchitecture) {
+    return fmt::format("{} is too old: sm_{} is the least", describe(device), kOldestArchitecture);
+  }
+  if (!compiler_supports(architecture)) {
+    return fmt::format("{} needs a newer CUDA toolkit than this build's", describe(device));
+  }
+  return "";
+}
+
+std::string why_no_devices(cudaError_t status) {
+  int version = 0;
+  if (cudaDriverGetVersion(&version) == cudaSuccess && version == 0) {
+    return "no NVIDIA driver is installed";
+  }
+  return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
+}
+
+}  // namespace
+
+Survey survey() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) return {.why_none = why_no_devices(status)};
+  try {
+    Survey found;
+    bool any_usable = false;
+    for (int device = 0; device < count; ++device) {
+      found.devices.push_back(describe(device));
+      any_usable = any_usable || why_unusable(device).empty();
+    }
+    return any_usable ? found : Survey{.why_none = why_unusable(0)};
+  } catch (const std::runtime_error& error) {
+    return {.why_none = error.what()};
+  }
+}
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& options) {
+  const Survey found = survey();
+  const int device = options.device.index;
+  std::string obstacle = found.devices.empty() ? found.why_none : "there is no such GPU";
+  if (device >= 0 && device < std::ssize(found.devices)) obstacle = why_unusable(device);
+  if (!obstacle.empty()) throw InputError(fmt::format("cannot use cuda:{}: {}", device, obstacle));
+
+  const std::shared_ptr<Runtime> runtime = make_gpu_runtime(device, limits_of(device));
+  runtime->annotate("biritz start-up check", [&] { check_against_cpu(runtime, plan, options); });
+  return make_backend_on(runtime, plan, options);
+}
+
+double sgemm_gflops(int device) {
+  constexpr int kSize = 8192;
+  const std::shared_ptr<Runtime> runtime = make_gpu_runtime(device, limits_of(device));
+  runtime->prepare_gemm();
+  // Not zeros, on which a GPU draws less power and runs faster.
+  std::vector<float> numbers(std::size_t{kSize} * kSize);
+  std::ranges::generate(numbers, [i = 0]() mutable { return static_cast<float>(i++ % 101) / 101; });
+  const Memory factor = runtime->upload(numbers);
+  const Memory result = runtime->allocate(numbers.size() * sizeof(float));
+  auto best = std::chrono::duration<double>::max();
+  for (int repeat = 0; repeat < 4; ++repeat) {
+    const auto start = std::chrono::steady_clock::now();
+    runtime->gemm({.rows = kSize,
+                   .columns = kSize,
+                   .depth = kSize,
+                   .left = {factor.get(), kSize},
+                   .right = {factor.get(), kSize},
+                   .result = {result.get(), kSize}});
+    runtime->download<float>(result, 1);
+    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+  }
+  return 2.0 * kSize * kSize * kSize / best.count() / 1e9;
+}
+
+void* allocate(int device, std::size_t bytes) {
+  check(cudaSetDevice(device), "use the GPU");
+  if (bytes == 0) return nullptr;
+  void* address = nullptr;
+  check(cudaMalloc(&address, bytes), fmt::format("allocate {} bytes", bytes).c_str());
+  std::unique_ptr<void, void (*)(void*)> memory(address, release);
+  // The fill may return before it is done, and the kernels' streams do not wait for it.
+  check(cudaMemset(address, 0, bytes), "clear memory");
+  check(cudaStreamSynchronize(nullptr), "clear memory");
+  return memory.release();
+}
+
+// Destructors call this. It fails only after a fault that an earlier call has reported, or at exit.
+void release(void* memory) { cudaFree(memory); }
+
+void copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy memory");
+  check(cudaStreamSynchronize(nullptr), "copy memory");
+}
+
+}  // namespace biritz::cuda

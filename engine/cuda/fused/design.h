@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/cuda/fused/slots.h"
+#include "engine/cuda/runtime.h"
+#include "engine/plan.h"
+#include "kernels/cuda/fused/layout.h"
+
+namespace biritz::cuda {
+
+/// What a block of one term does, and the memory that it needs.
+struct TermDesign {
+  std::vector<FusedPhase> phases;
+  int table = 0;  ///< Its place in shared memory.
+  int shared_bytes = 0;
+  int tape_bytes = 0;
+  int ring_size = 0;
+  int patches = 0;  ///< Of all its weight gradients.
+};
+
+/// All that is fixed when the fused kernels are compiled. They serve any numbers of points, though
+/// the design is chosen for those of the plan.
+struct FusedDesign {
+  /// Whether a block keeps all its arrays in shared memory and sums its own weight gradients.
+  /// Otherwise it writes them to a tape, which a second kernel sums.
+  bool on_chip = false;
+  int groups = 0;  ///< Of 8 points, in a block.
+  SlotLayout slots;
+  std::vector<TermDesign> terms;
+
+  [[nodiscard]] int shared_bytes() const;
+};
+
+struct FusedChoice {
+  std::optional<FusedDesign> design;
+  std::string why_not;
+};
+
+FusedChoice design_fused(const Plan& plan, const Limits& limits);
+
+inline long long blocks_for(long long points, int groups) {
+  return divide_up<long long>(points, groups * kGroupPoints);
+}
+
+}  // namespace biritz::cuda

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/cuda/fused/design.h"
+#include "engine/cuda/path.h"
+
+namespace biritz::cuda {
+
+/// The memory to take all of a step's points at once.
+double fused_step_bytes(const Plan& plan, const FusedDesign& design);
+
+/// Tensor-core kernels, compiled for this design, in mixed precision.
+std::unique_ptr<Path> make_fused_path(const PathContext& context, const FusedDesign& design);
+
+}  // namespace biritz::cuda

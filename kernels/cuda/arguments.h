@@ -1,0 +1,104 @@
+// What the host passes to the kernels that both paths share, and to those of the layered path.
+#pragma once
+
+#include "kernels/cuda/phase.h"
+
+namespace biritz::cuda {
+
+constexpr int kWarpSize = 32;
+/// The block size of every kernel in which a thread works alone.
+constexpr int kPlainThreads = 128;
+
+template <class Integer>
+BIRITZ_INLINE constexpr Integer divide_up(Integer a, Integer b) {
+  return (a + b - 1) / b;
+}
+
+/// The index of the step, kept on the device so that a recorded graph serves any step. A step's
+/// first kernel copies `next` to `running`, and its last sets `next`. So no kernel writes a number
+/// that its other blocks read.
+struct Clock {
+  long long next = 0;
+  long long running = 0;
+};
+
+/// One term's points in one chunk, for several steps: numbers[step % steps][row][capacity].
+struct Samples {
+  void* numbers = nullptr;
+  int steps = 0;
+  int rows = 0;
+  int capacity = 0;
+  int count = 0;      ///< The points in this chunk.
+  double weight = 0;  ///< Of a point in its mean.
+};
+
+struct SampleArguments {
+  const Clock* clock = nullptr;
+  Samples samples;
+  int steps = 0;  ///< To draw, from the next one on.
+  unsigned first_point = 0;
+  unsigned stream = 0;
+  unsigned long long seed = 0;
+};
+
+/// The arrays are in the order of the plan's parameters.
+struct Optimizer {
+  void* parameters = nullptr;
+  void* first_moment = nullptr;
+  void* second_moment = nullptr;
+  /// Where this is set, a step writes its gradient here and changes none of the above.
+  void* gradient = nullptr;
+  double* rates = nullptr;  ///< With the bias correction, by step % `rate_count`.
+  int rate_count = 0;
+  double beta1 = 0;
+  double beta2 = 0;
+  double epsilon = 0;
+};
+
+struct RateArguments {
+  const Clock* clock = nullptr;
+  Optimizer optimizer;
+  int steps = 0;
+};
+
+/// Each warp that evaluates an integrand owns one sum, and the host adds them up in order.
+struct LossSums {
+  double* sums = nullptr;
+  bool add = false;  ///< To what the earlier chunks left.
+};
+
+// The layered path keeps arrays as [feature][stream][point], and the table as [row][point].
+
+struct TableArguments {
+  Clock* clock = nullptr;
+  Samples samples;
+  void* table = nullptr;
+  int points = 0;  ///< `samples.count`, padded to whole warps.
+  int first_seed_row = 0;
+  LossSums loss;
+};
+
+struct LayeredArray {
+  void* numbers = nullptr;
+  int streams = 0;
+};
+
+struct RuleArguments {
+  Operation operation;
+  int points = 0;
+  void* product = nullptr;
+  void* table = nullptr;
+  const void* biases = nullptr;
+  const void* frequencies = nullptr;
+  const StreamPair* hessian = nullptr;
+  LayeredArray arrays[kRoleCount];
+};
+
+struct AdamArguments {
+  Clock* clock = nullptr;
+  Optimizer optimizer;
+  void* sums = nullptr;  ///< The gradient, which the kernel clears for the next step.
+  long long count = 0;
+};
+
+}  // namespace biritz::cuda

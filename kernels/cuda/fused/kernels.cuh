@@ -1,0 +1,6 @@
+// What the generated source of a fused step includes.
+#pragma once
+
+#include "kernels/cuda/fused/passes.cuh"
+#include "kernels/cuda/fused/split_gradient.cuh"
+#include "kernels/cuda/fused/update.cuh"

@@ -1,0 +1,117 @@
+// What the host tells the fused kernels: their compile-time description, and their arguments.
+//
+// An array is a set of tiles of 16 features × 8 points in fp16, ordered [stream][group of 8 points]
+// [tile of features]. A matrix of weights is a set of 16 × 16 fragments. Each number of a matrix or
+// of its biases has a slot, which is its place both in the working copy and in a partial gradient.
+#pragma once
+
+#include "kernels/cuda/arguments.h"
+#include "kernels/cuda/fused/loss_scale.h"
+
+namespace biritz::cuda {
+
+constexpr int kTileFeatures = 16;
+constexpr int kGroupPoints = 8;
+constexpr int kTileBytes = 2 * kTileFeatures * kGroupPoints;
+constexpr int kFragmentSlots = kTileFeatures * kTileFeatures;
+
+constexpr int kMaxFusedTerms = 8;
+/// All streams of a tile sit in one thread's registers.
+constexpr int kMaxFusedStreams = 11;
+
+constexpr int kMaxGroups = 16;
+constexpr int kLossSumsPerBlock = kMaxGroups * kGroupPoints / kWarpSize;
+
+constexpr int kPassWarps = 16;
+constexpr int kPassThreads = kPassWarps * kWarpSize;
+constexpr int kSplitWarps = 4;
+constexpr int kSplitThreads = kSplitWarps * kWarpSize;
+/// A block of the update kernel owns one fragment's worth of slots, and each warp some partials.
+constexpr int kUpdateWarps = 16;
+constexpr int kUpdateThreads = kUpdateWarps * kWarpSize;
+constexpr int kUpdateSharedBytes = kUpdateWarps * kFragmentSlots * 4;
+
+/// Where a block keeps an array, in bytes, or -1. The tape is the block's own global memory.
+struct Placement {
+  int shared = -1;
+  int low = -1;  ///< In shared memory: what rounding to fp16 took off.
+  int tape = -1;
+  int streams = 0;  ///< Those that the phase reads or writes.
+};
+
+struct FusedPhase {
+  Operation operation;
+  bool barrier = false;  ///< Before the phase.
+  int tiles = 0;         ///< Of features.
+  int depth = 0;         ///< Tiles of the operand, or of a weight gradient's inputs.
+  int weights = 0;       ///< The matrix's first slot.
+  int biases = 0;
+  bool split_weights = false;
+  /// A warp's job is one tile of features for this many groups of points.
+  int job_groups = 0;
+  /// For a weight gradient it is a patch of this many fragments each way.
+  int patch_tiles = 0;
+  int patch_depth = 0;
+  Placement arrays[kRoleCount];
+  StreamPair hessian[kMaxFusedStreams];
+
+  [[nodiscard]] BIRITZ_INLINE constexpr int patches() const {
+    return divide_up(tiles, patch_tiles) * divide_up(depth, patch_depth);
+  }
+};
+
+/// The working copy of the weights is these four runs of fp16 numbers, each with one for each slot.
+enum class Plane : unsigned char { forward, forward_low, backward, backward_low };
+constexpr int kPlaneCount = 4;
+
+/// The place in a fragment that the tensor cores take as the entry (row, column).
+BIRITZ_INLINE constexpr int fragment_slot(int row, int column) {
+  const int lane = row % 8 * 4 + column % 8 / 2;
+  return 8 * lane + column / 8 * 4 + row / 8 * 2 + column % 2;
+}
+
+struct alignas(16) Slot {
+  int parameter = -1;  ///< -1 for padding.
+  int backward = -1;   ///< Its place in the backward planes, or -1 for a bias.
+  float gain = 1;      ///< The working copy is the parameter times this: a frequency, or 1.
+  short network = 0;
+  /// A Fourier unit's numbers serve its cosine in this slot, and its sine 8 features further on.
+  bool fourier = false;
+};
+
+struct WorkingWeights {
+  unsigned short* planes = nullptr;
+  float* biases = nullptr;  ///< By slot.
+};
+
+struct TermArguments {
+  Samples samples;
+  int first_block = 0;  ///< Of the pass kernel.
+  int blocks = 0;
+  char* tape = nullptr;
+  /// The weight-gradient kernel cuts the blocks' tapes into slices, each with its own partial.
+  int first_slice = 0;
+  int slices = 0;
+  int first_split_block = 0;
+};
+
+struct StepArguments {
+  Clock* clock = nullptr;
+  ScaleControl* scales = nullptr;
+  WorkingWeights weights;
+  void* partials = nullptr;  ///< [block or slice][slot].
+  LossSums loss;             ///< Its `add` holds for the partials too.
+  TermArguments terms[kMaxFusedTerms];
+};
+
+struct UpdateArguments {
+  Clock* clock = nullptr;
+  ScaleControl* scales = nullptr;
+  WorkingWeights weights;
+  const Slot* slots = nullptr;
+  const void* partials = nullptr;
+  int partial_count = 0;
+  Optimizer optimizer;
+};
+
+}  // namespace biritz::cuda

@@ -1,0 +1,107 @@
+// Compiles the fused kernels of the paper's cells for an H100, and checks their gradients against
+// the CPU's in fp64, under the emulator and with all their points.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <ctime>
+#include <fstream>
+
+#include "engine/cpu_backend.h"
+#include "engine/cuda/backend.h"
+#include "engine/cuda/device/compiler.h"
+#include "engine/cuda/fused/source.h"
+#include "solvers/problem/reader.h"
+#include "solvers/ritz/ritz_setup.h"
+#include "tests/cuda/toolkit/resources.h"
+#include "tests/emulator/emulated_runtime.h"
+#include "tests/support/gradient_check.h"
+
+namespace biritz::testing {
+namespace {
+
+struct Arguments {
+  std::vector<int> examples{1, 2, 3, 4};
+  std::vector<std::string> methods{"drm", "fdrm", "cdnn", "fcdnn"};
+  std::vector<std::string> overrides;
+  std::vector<std::string> checks{"resources", "gradient"};
+  std::int64_t steps = 0;
+};
+
+void print_resources(const Plan& plan) {
+  const cuda::FusedChoice choice = cuda::design_fused(plan, emulator::kH100);
+  if (!choice.design) return fmt::print(" layered: {}", choice.why_not);
+  const cuda::FusedDesign& design = *choice.design;
+  const std::clock_t start = std::clock();
+  const cuda::Compiled compiled = cuda::compile(cuda::fused_source(plan, design), 90);
+  if (getenv("DUMP")) { std::ofstream(std::string(getenv("DUMP"))+".cubin") << compiled.cubin; std::ofstream(std::string(getenv("DUMP"))+".cu") << cuda::fused_source(plan, design); std::ofstream(std::string(getenv("DUMP"))+".log") << compiled.log; }
+  fmt::print(" {}, {} points and {} KB a block, compiled in {:.1f} s;",
+             design.on_chip ? "on chip" : "taped", design.groups * cuda::kGroupPoints,
+             design.shared_bytes() >> 10, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  const auto kernels = read_resources(compiled.log);
+  for (const char* name : {"passes", "weight_gradients", "update"}) {
+    const auto found = kernels.find(fmt::format("biritz_fused_{}", name));
+    if (found == kernels.end()) continue;
+    fmt::print(" {} {} registers, {} B stack;", name, found->second.registers,
+               found->second.stack_bytes);
+  }
+}
+
+/// The sampling noise is the standard deviation of one step's gradient, from two sets of points.
+void print_gradient_error(const RitzSetup& setup, const Plan& plan, std::int64_t steps) {
+  Trainer trainer = setup.make_trainer();
+  if (steps > 0) trainer.advance(steps);
+  const auto gradient_of = [&](const std::unique_ptr<Backend>& backend) {
+    backend->restore(trainer.state());
+    return backend->gradient().gradient;
+  };
+  TrainingOptions options = setup.training;
+  options.precision = Precision::mixed;
+  const std::vector<double> actual =
+      gradient_of(cuda::make_backend_on(emulator::make_emulated_runtime(emulator::kH100), plan, options));
+  options.precision = Precision::fp64;
+  const std::vector<double> expected = gradient_of(make_cpu_backend(plan, options));
+  ++options.seed;
+  const std::vector<double> redrawn = gradient_of(make_cpu_backend(plan, options));
+  fmt::print(" gradient error {:.1e}, sampling noise {:.1e}", relative_error(actual, expected),
+             relative_error(redrawn, expected) / std::sqrt(2));
+}
+
+void run(const Arguments& arguments) {
+  const auto wanted = [](const std::vector<std::string>& list, std::string_view name) {
+    return std::ranges::count(list, name) > 0;
+  };
+  std::vector<std::string> overrides = arguments.overrides;
+  if (arguments.steps > 0) overrides.push_back(fmt::format("solver.steps={}", arguments.steps));
+  for (const int example : arguments.examples) {
+    const Problem problem =
+        read_problem_file(fmt::format(BIRITZ_EXAMPLES "/example{}.json", example), overrides);
+    for (const Method method : {Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn}) {
+      if (!wanted(arguments.methods, name_of(method))) continue;
+      const RitzSetup setup(problem, method, {.as_in_paper = true});
+      const Plan plan = make_plan(setup.loss(), setup.solver->networks());
+      fmt::print("Example {} {:<6}", example, fmt::format("{}:", name_of(method)));
+      if (wanted(arguments.checks, "resources")) print_resources(plan);
+      if (wanted(arguments.checks, "gradient")) print_gradient_error(setup, plan, arguments.steps);
+      fmt::print("\n");
+      std::fflush(stdout);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace biritz::testing
+
+int main(int argc, char** argv) {
+  biritz::testing::Arguments arguments;
+  CLI::App app("Checks the fused CUDA kernels of the paper's cells, without a GPU.");
+  app.add_option("--example", arguments.examples, "Default: all");
+  app.add_option("--method", arguments.methods, "Default: all");
+  app.add_option("--set", arguments.overrides, "Change a key of the problem");
+  app.add_option("--check", arguments.checks, "Default: both")
+      ->check(CLI::IsMember(arguments.checks));
+  app.add_option("--steps", arguments.steps, "First run the whole schedule on the CPU in this many steps");
+  CLI11_PARSE(app, argc, argv);
+  biritz::testing::run(arguments);
+}

@@ -1,0 +1,33 @@
+// Stands in for the product's header of the same path when kernels are compiled for the emulator.
+#pragma once
+
+#pragma GCC visibility push(default)
+#include "tests/emulator/device.h"
+#pragma GCC visibility pop
+
+#define BIRITZ_DEVICE inline
+#define BIRITZ_OUTLINED
+#define BIRITZ_TABLE const
+#define BIRITZ_KERNEL(name, threads, Arguments)                                         \
+  extern "C" __attribute__((visibility("default"))) const int name##_threads = threads; \
+  extern "C" __attribute__((visibility("default"))) void name(const Arguments& arguments)
+
+namespace biritz::cuda {
+
+inline void atomic_max(unsigned* target, unsigned value) {
+  if (value > *target) *target = value;
+}
+
+inline float fast_exp(float x) { return __builtin_expf(x); }
+inline float fast_divide(float a, float b) { return a / b; }
+inline float fast_cos(float x) { return __builtin_cosf(x); }
+inline float fast_sin(float x) { return __builtin_sinf(x); }
+inline unsigned float_bits(float x) { return __builtin_bit_cast(unsigned, x); }
+inline float float_from_bits(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline double double_from_bits(unsigned long long bits) { return __builtin_bit_cast(double, bits); }
+
+// Kernels run one after another.
+inline void wait_for_previous_kernel() {}
+inline void let_next_kernel_start() {}
+
+}  // namespace biritz::cuda
