@@ -19,17 +19,17 @@ constexpr std::array kRuleKernels{"biritz_coordinates", "biritz_forward",  "biri
                                   "biritz_tangent",     "biritz_tangent_adjoint", "biritz_adjoint"};
 static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::seeds_program));
 
-/// Where a term keeps what in the workspace, in rows of one number for each point. The table is
+/// Where a stage keeps what in the workspace, in rows of one number for each point. The table is
 /// at the start.
-struct TermLayout {
+struct StageLayout {
   Schedule schedule;
   std::size_t product = 0;
   std::vector<std::size_t> arrays;
   std::size_t rows = 0;
 };
 
-TermLayout lay_out(const Plan& plan, const Term& term) {
-  TermLayout layout{.schedule = make_schedule(plan, term, false)};
+StageLayout lay_out(const Plan& plan, const Term& term, const Stage& stage) {
+  StageLayout layout{.schedule = make_schedule(plan, term, stage, false)};
   layout.rows = layout.product = layout.schedule.table_rows;
   for (const Phase& phase : layout.schedule.phases) {
     const std::size_t features = phase.operation.features;
@@ -44,6 +44,12 @@ TermLayout lay_out(const Plan& plan, const Term& term) {
   for (const std::size_t offset : packing.offsets) layout.arrays.push_back(layout.rows + offset);
   layout.rows += packing.size;
   return layout;
+}
+
+std::size_t rows_for(const Plan& plan, const Term& term) {
+  std::size_t rows = term.row_count;
+  for (const Stage& stage : term.stages) rows = std::max(rows, lay_out(plan, term, stage).rows);
+  return rows;
 }
 
 std::string loss_source(const Plan& plan, DataType type) {
@@ -84,7 +90,7 @@ class LayeredPath final : public Path {
       const int points = whole_warps(context.sampling.samples(index, 0).capacity);
       terms_.push_back(prepare_term(index, losses));
       loss_count_ += points / kWarpSize;
-      numbers = std::max(numbers, terms_.back().layout.rows * points);
+      numbers = std::max(numbers, rows_for(context.plan, context.plan.terms[index]) * points);
       most_points = std::max(most_points, points);
     }
     workspace_ = runtime_.allocate(numbers * size_of(context.type));
@@ -113,7 +119,10 @@ class LayeredPath final : public Path {
           .first_seed_row = context_.plan.terms[index].row_count,
           .loss = {static_cast<double*>(losses_.get()) + term.first_loss, chunk > 0}};
       launch_on_table(load_kernel_, table);
-      for (std::size_t i = 0; i < term.layout.schedule.phases.size(); ++i) run_phase(term, i, table);
+      for (const PreparedStage& stage : term.stages) {
+        for (std::size_t i = 0; i < stage.layout.schedule.phases.size(); ++i) run_phase(stage, i, table);
+      }
+      launch_on_table(term.loss, table);
     }
   }
 
@@ -128,12 +137,16 @@ class LayeredPath final : public Path {
   }
 
  private:
+  struct PreparedStage {
+    StageLayout layout;
+    Kernel seeds;
+    std::vector<Memory> hessians;  ///< By phase.
+  };
+
   struct PreparedTerm {
-    TermLayout layout;
-    std::vector<Kernel> seeds;
+    std::vector<PreparedStage> stages;
     Kernel loss;
     std::size_t first_loss = 0;
-    std::vector<Memory> hessians;  ///< By phase.
   };
 
   Kernel kernel(const std::string& source, const std::string& name) {
@@ -142,14 +155,15 @@ class LayeredPath final : public Path {
 
   PreparedTerm prepare_term(int index, const std::string& source) {
     const Term& term = context_.plan.terms[index];
-    PreparedTerm prepared{.layout = lay_out(context_.plan, term),
-                          .loss = kernel(source, fmt::format("biritz_loss_term{}", index)),
+    PreparedTerm prepared{.loss = kernel(source, fmt::format("biritz_loss_term{}", index)),
                           .first_loss = loss_count_};
-    for (std::size_t stage = 0; stage < term.stages.size(); ++stage) {
-      prepared.seeds.push_back(kernel(source, fmt::format("biritz_seeds_term{}_stage{}", index, stage)));
-    }
-    for (const Phase& phase : prepared.layout.schedule.phases) {
-      prepared.hessians.push_back(runtime_.upload(phase.hessian));
+    for (std::size_t i = 0; i < term.stages.size(); ++i) {
+      PreparedStage stage{.layout = lay_out(context_.plan, term, term.stages[i]),
+                          .seeds = kernel(source, fmt::format("biritz_seeds_term{}_stage{}", index, i))};
+      for (const Phase& phase : stage.layout.schedule.phases) {
+        stage.hessians.push_back(runtime_.upload(phase.hessian));
+      }
+      prepared.stages.push_back(std::move(stage));
     }
     return prepared;
   }
@@ -167,27 +181,26 @@ class LayeredPath final : public Path {
     runtime_.launch({table_kernel, divide_up(table.points, kPlainThreads)}, table);
   }
 
-  void run_phase(const PreparedTerm& term, std::size_t index, const TableArguments& table) {
-    const Phase& phase = term.layout.schedule.phases[index];
+  void run_phase(const PreparedStage& stage, std::size_t index, const TableArguments& table) {
+    const Phase& phase = stage.layout.schedule.phases[index];
     const Operation& operation = phase.operation;
-    if (operation.rule == Rule::seeds_program) return launch_on_table(term.seeds[operation.stage], table);
-    if (operation.rule == Rule::integrand_program) return launch_on_table(term.loss, table);
+    if (operation.rule == Rule::seeds_program) return launch_on_table(stage.seeds, table);
 
     const PlannedNetwork& network = context_.plan.networks[operation.network];
     const LayerShape& layer = network.shape.layers[phase.layer];
     void* const parameters = at(context_.optimizer.parameters, network.first_parameter);
     RuleArguments arguments{.operation = operation,
                             .points = table.points,
-                            .product = at(table.table, term.layout.product * table.points),
+                            .product = at(table.table, stage.layout.product * table.points),
                             .table = table.table,
                             .biases = at(parameters, layer.biases),
                             .frequencies = frequencies_[operation.network].get(),
-                            .hessian = static_cast<const StreamPair*>(term.hessians[index].get())};
+                            .hessian = static_cast<const StreamPair*>(stage.hessians[index].get())};
     for (int role = 0; role < kRoleCount; ++role) {
       const int array = phase.arrays[role];
       if (array == kNoArray) continue;
-      arguments.arrays[role] = {at(table.table, term.layout.arrays[array] * table.points),
-                                term.layout.schedule.arrays[array].streams};
+      arguments.arrays[role] = {at(table.table, stage.layout.arrays[array] * table.points),
+                                stage.layout.schedule.arrays[array].streams};
     }
 
     // A Fourier layer's cosines and sines share their weights, so each takes a product of its own.
@@ -265,7 +278,7 @@ class LayeredPath final : public Path {
 double layered_step_bytes(const Plan& plan, DataType type) {
   double numbers = 0;
   for (const Term& term : plan.terms) {
-    numbers = std::max(numbers, static_cast<double>(term.count) * lay_out(plan, term).rows);
+    numbers = std::max(numbers, static_cast<double>(term.count) * rows_for(plan, term));
   }
   return numbers * size_of(type);
 }

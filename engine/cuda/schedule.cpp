@@ -216,30 +216,19 @@ class UseScheduler {
 
 }  // namespace
 
-Schedule make_schedule(const Plan& plan, const Term& term, bool keep_in_range) {
+Schedule make_schedule(const Plan& plan, const Term& term, const Stage& stage, bool keep_in_range) {
   Schedule schedule{.table_rows = term.row_count};
-  const Phase integrand{.operation = {.rule = Rule::integrand_program}};
-  if (term.stages.empty()) add_phase(schedule, integrand, Timing::after_previous);
-
-  for (int index = 0; index < std::ssize(term.stages); ++index) {
-    const Stage& stage = term.stages[index];
-    std::vector<UseScheduler> uses;
-    uses.reserve(stage.uses.size());
-    for (const NetworkUse& use : stage.uses) {
-      uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
-    }
-    add_phase(schedule,
-              {.operation = {.rule = Rule::seeds_program, .first_row = term.row_count, .stage = index}},
-              Timing::after_previous);
-    if (&stage == &term.stages.back()) add_phase(schedule, integrand, Timing::beside_previous);
-
-    int seed_row = term.row_count;
-    for (std::size_t i = 0; i < uses.size(); ++i) {
-      if (!stage.uses[i].trained) continue;
-      uses[i].add_adjoint(seed_row);
-      seed_row += stage.uses[i].jet.rows();
-    }
-    schedule.table_rows = std::max(schedule.table_rows, seed_row);
+  std::vector<UseScheduler> uses;
+  uses.reserve(stage.uses.size());
+  for (const NetworkUse& use : stage.uses) {
+    uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
+  }
+  add_phase(schedule, {.operation = {.rule = Rule::seeds_program, .network = stage.uses.front().network}},
+            Timing::after_previous);
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (!stage.uses[i].trained) continue;
+    uses[i].add_adjoint(schedule.table_rows);
+    schedule.table_rows += stage.uses[i].jet.rows();
   }
   return schedule;
 }

@@ -3,12 +3,15 @@
 #pragma once
 
 #define BIRITZ_DEVICE __device__ __forceinline__
+#define BIRITZ_INLINED __attribute__((always_inline))  ///< For lambdas.
 #define BIRITZ_OUTLINED __device__ __noinline__
 #define BIRITZ_TABLE __device__ const
-/// Every kernel takes one struct, which its body knows as `arguments`.
-#define BIRITZ_KERNEL(name, threads, Arguments)               \
-  extern "C" __global__ void __launch_bounds__(threads, 1) \
+/// Every kernel takes one struct, which its body knows as `arguments`. Its registers are limited so
+/// that `blocks` blocks fit a multiprocessor.
+#define BIRITZ_BOUNDED_KERNEL(name, threads, blocks, Arguments) \
+  extern "C" __global__ void __launch_bounds__(threads, blocks) \
       name(const __grid_constant__ Arguments arguments)
+#define BIRITZ_KERNEL(name, threads, Arguments) BIRITZ_BOUNDED_KERNEL(name, threads, 1, Arguments)
 
 extern __shared__ __align__(128) char biritz_shared_memory[];
 
@@ -20,8 +23,16 @@ BIRITZ_DEVICE char* shared_memory() { return biritz_shared_memory; }
 BIRITZ_DEVICE void sync_block() { __syncthreads(); }
 BIRITZ_DEVICE void atomic_max(unsigned* target, unsigned value) { atomicMax(target, value); }
 
-BIRITZ_DEVICE float fast_exp(float x) { return __expf(x); }
-BIRITZ_DEVICE float fast_divide(float a, float b) { return __fdividef(a, b); }
+BIRITZ_DEVICE float fast_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+BIRITZ_DEVICE float fast_reciprocal(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 BIRITZ_DEVICE float fast_cos(float x) { return __cosf(x); }
 BIRITZ_DEVICE float fast_sin(float x) { return __sinf(x); }
 BIRITZ_DEVICE unsigned float_bits(float x) { return __float_as_uint(x); }
@@ -44,6 +55,10 @@ BIRITZ_DEVICE void let_next_kernel_start() {
 }
 
 // All 32 lanes of a warp call the functions from here to `load_transposed` together.
+
+/// The shuffle tells the compiler that all lanes have the same index, so that a branch on it needs
+/// no reconvergence.
+BIRITZ_DEVICE int warp_index() { return __shfl_sync(~0U, threadIdx.x / 32, 0); }
 
 BIRITZ_DEVICE double shuffle_xor(double value, int mask) {
   return __shfl_xor_sync(~0U, value, mask);

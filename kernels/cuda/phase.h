@@ -19,7 +19,6 @@ enum class Rule : unsigned char {
 
   // These have no product and no elementwise rule.
   seeds_program,
-  integrand_program,
   weight_gradient,
 };
 
@@ -55,6 +54,8 @@ struct Streams {
   /// Derivatives are taken per 1/`reach` of length, which keeps fp16 streams in range.
   float reach = 1;
 
+  bool operator==(const Streams&) const = default;
+
   [[nodiscard]] BIRITZ_INLINE constexpr int laplacian_stream() const { return 1 + first_order; }
   [[nodiscard]] BIRITZ_INLINE constexpr int first_hessian_stream() const {
     return laplacian_stream() + (laplacian ? 1 : 0);
@@ -70,6 +71,8 @@ struct Streams {
 struct StreamPair {
   int first = 0;
   int second = 0;
+
+  bool operator==(const StreamPair&) const = default;
 };
 
 struct Operation {
@@ -81,7 +84,8 @@ struct Operation {
   Streams streams;
   int first_row = 0;  ///< In the table, for the rules and programs that touch it.
   int network = 0;
-  int stage = 0;
+
+  bool operator==(const Operation&) const = default;
 };
 
 }  // namespace biritz::cuda

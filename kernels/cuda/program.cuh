@@ -15,6 +15,18 @@ BIRITZ_OUTLINED T apply_outlined(T a, T b = T(0)) {
   return apply<op>(a, b);
 }
 
+/// Whichever of these programs has this index.
+template <class... Programs>
+struct OneOf {
+  int index;
+
+  template <class Point>
+  BIRITZ_DEVICE void run(Point& point) const {
+    int candidate = 0;
+    ((candidate++ == index ? Programs::run(point) : void()), ...);
+  }
+};
+
 BIRITZ_DEVICE float not_a_number() { return float_from_bits(0x7FC00000); }
 
 BIRITZ_DEVICE long long global_thread_index() {

@@ -30,18 +30,18 @@ struct TablePoint {
 };
 
 template <class Seeds, class T>
-BIRITZ_DEVICE void write_seeds(T* column, long long stride, int first_row, T weight) {
+BIRITZ_DEVICE void write_seeds(Seeds seeds, T* column, long long stride, int first_row, T weight) {
   TablePoint<T> point{column, column + first_row * stride, stride, weight};
-  Seeds::run(point);
+  seeds.run(point);
 }
 
 /// Whole warps call this.
 template <class Integrand, class T>
-BIRITZ_DEVICE void add_to_loss(const T* column, long long stride, double weight, LossSums loss,
+BIRITZ_DEVICE void add_to_loss(Integrand integrand, const T* column, long long stride, double weight, LossSums loss,
                                int index) {
   T value = 0;
   TablePoint<T> point{column, &value, stride, 1};
-  Integrand::run(point);
+  integrand.run(point);
   double sum = weight == 0 ? 0 : value * weight;
 #pragma unroll
   for (int mask = kWarpSize / 2; mask > 0; mask /= 2) sum += shuffle_xor(sum, mask);
@@ -58,7 +58,7 @@ template <class Seeds, class T>
 BIRITZ_DEVICE void layered_seeds(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  write_seeds<Seeds>(static_cast<T*>(arguments.table) + point, arguments.points,
+  write_seeds(Seeds(),static_cast<T*>(arguments.table) + point, arguments.points,
                      arguments.first_seed_row,
                      static_cast<T>(point_weight(arguments.samples, point)));
 }
@@ -67,7 +67,7 @@ template <class Integrand, class T>
 BIRITZ_DEVICE void layered_loss(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  add_to_loss<Integrand>(static_cast<T*>(arguments.table) + point, arguments.points,
+  add_to_loss(Integrand(),static_cast<T*>(arguments.table) + point, arguments.points,
                          point_weight(arguments.samples, point), arguments.loss, point / kWarpSize);
 }
 

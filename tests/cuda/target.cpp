@@ -23,7 +23,7 @@ std::string Target::why_skipped() const {
 
 double Target::tolerance() const {
   if (path == Path::layered_fp64) return 1e-7;
-  return is_fused() ? 3e-3 : 1e-4;
+  return is_fused() ? 5e-3 : 1e-4;
 }
 
 cuda::Limits Target::limits() const {

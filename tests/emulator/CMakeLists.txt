@@ -12,7 +12,7 @@ target_compile_definitions(biritz_emulator PRIVATE
   BIRITZ_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
   BIRITZ_EMULATOR_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 target_link_libraries(biritz_emulator
-  PUBLIC biritz_engine
-  PRIVATE biritz_emulated_device fmt::fmt ${CMAKE_DL_LIBS})
+  PUBLIC biritz_engine biritz_emulated_device
+  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 biritz_embed_files(biritz_emulator emulator_headers BASE_DIR ${PROJECT_SOURCE_DIR}
   FILES device.h include/kernels/cuda/hardware.cuh)

@@ -23,11 +23,11 @@ constexpr std::size_t kMostParameters = 1U << 23U;
 std::string find_obstacle(const Plan& plan, const Limits& limits,
                           const std::vector<Schedule>& schedules) {
   if (limits.architecture < 80) return "it needs a GPU of compute capability 8.0 or later";
-  if (plan.networks.empty() || plan.networks.size() > kMaxFusedNetworks) {
+  if (schedules.empty() || plan.networks.size() > kMaxFusedNetworks) {
     return fmt::format("it serves 1 to {} networks", kMaxFusedNetworks);
   }
-  if (plan.terms.empty() || plan.terms.size() > kMaxFusedTerms) {
-    return fmt::format("it serves 1 to {} sets of points", kMaxFusedTerms);
+  if (plan.terms.size() > kMaxFusedTerms) {
+    return fmt::format("it serves up to {} sets of points", kMaxFusedTerms);
   }
   std::size_t phases = 0;
   for (const Schedule& schedule : schedules) {
@@ -43,18 +43,15 @@ std::string find_obstacle(const Plan& plan, const Limits& limits,
   return "";
 }
 
-/// More groups in a job share each load of its weights, as long as the registers hold their sums
-/// and enough warps have work.
+/// As many jobs as the warps can take at once. Beyond that, more groups in a job share each load of
+/// its weights, as far as the registers hold their sums.
 int choose_job_groups(const FusedPhase& phase, int groups) {
-  constexpr int kMostSums = 8;
-  constexpr int kFewestJobs = kPassWarps / 2;
-  for (int candidate = groups; candidate > 1; --candidate) {
-    if (groups % candidate == 0 && candidate * phase.operation.streams.count <= kMostSums &&
-        phase.tiles * (groups / candidate) >= kFewestJobs) {
-      return candidate;
-    }
+  constexpr int kMostSums = 5;
+  int chosen = 1;
+  for (int candidate = 2; candidate <= groups && phase.tiles * (groups / chosen) > kPassWarps; ++candidate) {
+    if (groups % candidate == 0 && candidate * phase.operation.streams.count <= kMostSums) chosen = candidate;
   }
-  return 1;
+  return chosen;
 }
 
 /// The patch that loads the fewest tiles in all, among those whose sums fit the registers.
@@ -63,8 +60,8 @@ void choose_patch(FusedPhase& phase, bool on_chip) {
   const int longest_side = on_chip ? 4 : 5;
   int fewest = std::numeric_limits<int>::max();
   FusedPhase candidate = phase;
-  for (int rows = 1; rows <= longest_side; ++rows) {
-    for (int columns = 1; columns <= std::min(longest_side, most_fragments / rows); ++columns) {
+  for (int rows = 1; rows <= std::min(longest_side, phase.tiles); ++rows) {
+    for (int columns = 1; columns <= std::min({longest_side, most_fragments / rows, phase.depth}); ++columns) {
       candidate.patch_tiles = rows;
       candidate.patch_depth = columns;
       if (const int loads = candidate.patches() * (rows + columns); loads < fewest) {
@@ -98,32 +95,52 @@ FusedPhase design_phase(const Phase& phase, const Schedule& schedule, const Stor
   return fused;
 }
 
-TermDesign design_term(const Schedule& schedule, const FusedDesign& design) {
+void count_from(const StageArguments& stage, FusedPhase& phase) {
+  phase.weights -= stage.first_slot;
+  phase.biases -= stage.first_slot;
+  phase.operation.network -= stage.network;
+  if (phase.operation.rule == Rule::emit) phase.operation.first_row -= stage.jet_row;
+  if (phase.operation.rule == Rule::seed) phase.operation.first_row -= stage.seed_row;
+}
+
+Routine design_routine(const Schedule& schedule, const StageArguments& stage, const FusedDesign& design) {
   const Storage storage(schedule, design.on_chip);
-  TermDesign term{.table = static_cast<int>(storage.table_offset()) * design.groups,
-                  .shared_bytes = static_cast<int>(storage.shared_bytes()) * design.groups,
-                  .tape_bytes = static_cast<int>(storage.tape_bytes()) * design.groups};
+  Routine routine{.tape_bytes = static_cast<int>(storage.tape_bytes()) * design.groups};
   int interval = -1;
   int most_sums = 0;
   for (const Phase& phase : schedule.phases) {
-    FusedPhase& fused = term.phases.emplace_back(design_phase(phase, schedule, storage, design));
+    FusedPhase& fused = routine.phases.emplace_back(design_phase(phase, schedule, storage, design));
+    count_from(stage, fused);
     fused.barrier = std::exchange(interval, phase.interval) != phase.interval;
     most_sums = std::max(most_sums, fused.job_groups * fused.operation.streams.count);
-    if (fused.operation.rule == Rule::weight_gradient) term.patches += fused.patches();
+    if (fused.operation.rule == Rule::weight_gradient) routine.patches += fused.patches();
   }
-  term.ring_size = most_sums <= 4 ? 8 : 4;
-  return term;
+  routine.ring_size = most_sums <= 4 ? 8 : 4;
+  return routine;
+}
+
+void add_stages(FusedDesign& design, const Plan& plan, const std::vector<Schedule>& schedules) {
+  for (int term = 0; term < std::ssize(plan.terms); ++term) {
+    for (const Stage& planned : plan.terms[term].stages) {
+      const NetworkUse& first = planned.uses.front();
+      StageArguments stage{.term = term,
+                           .network = first.network,
+                           .first_slot = design.slots.networks[first.network].front().weights,
+                           .jet_row = first.first_row,
+                           .seed_row = plan.terms[term].row_count};
+      Routine routine = design_routine(schedules[design.stages.size()], stage, design);
+      const auto same = std::ranges::find(design.routines, routine);
+      stage.routine = static_cast<int>(same - design.routines.begin());
+      if (same == design.routines.end()) design.routines.push_back(std::move(routine));
+      design.stages.push_back(stage);
+    }
+  }
 }
 
 /// The groups of a block, or 0 if no number will do.
-int choose_groups(const Plan& plan, const Limits& limits, const std::vector<Schedule>& schedules,
-                  bool on_chip) {
+int choose_groups(const Plan& plan, const Limits& limits, std::size_t group_bytes, bool on_chip) {
   // What a block spends on weights and barriers, in units of one group's work.
   constexpr int kOverhead = 3;
-  std::size_t bytes = 0;
-  for (const Schedule& schedule : schedules) {
-    bytes = std::max(bytes, Storage(schedule, on_chip).shared_bytes());
-  }
   int best = 0;
   long long best_time = std::numeric_limits<long long>::max();
   for (const int groups : kGroupChoices) {
@@ -131,7 +148,7 @@ int choose_groups(const Plan& plan, const Limits& limits, const std::vector<Sche
     for (const Term& term : plan.terms) blocks += blocks_for(term.count, groups);
     const auto waves = divide_up<long long>(blocks, limits.multiprocessors);
     // On chip each block leaves a whole partial gradient, which pays only for a single wave.
-    if (bytes * groups > limits.shared_bytes || (on_chip && waves > 1)) continue;
+    if (group_bytes * groups + sizeof(ScaleState) > limits.shared_bytes || (on_chip && waves > 1)) continue;
     if (const long long time = waves * (groups + kOverhead); time < best_time) {
       best_time = time;
       best = groups;
@@ -142,22 +159,35 @@ int choose_groups(const Plan& plan, const Limits& limits, const std::vector<Sche
 
 }  // namespace
 
-int FusedDesign::shared_bytes() const {
-  return std::ranges::max(terms, {}, &TermDesign::shared_bytes).shared_bytes;
-}
-
 FusedChoice design_fused(const Plan& plan, const Limits& limits) {
   std::vector<Schedule> schedules;
-  schedules.reserve(plan.terms.size());
-  for (const Term& term : plan.terms) schedules.push_back(make_schedule(plan, term, true));
+  int table_rows = 0;
+  for (const Term& term : plan.terms) {
+    table_rows = std::max(table_rows, term.row_count);
+    for (const Stage& stage : term.stages) {
+      schedules.push_back(make_schedule(plan, term, stage, true));
+      table_rows = std::max(table_rows, schedules.back().table_rows);
+    }
+  }
   if (std::string obstacle = find_obstacle(plan, limits, schedules); !obstacle.empty()) {
     return {.why_not = std::move(obstacle)};
   }
+
   for (const bool on_chip : {true, false}) {
-    const int groups = choose_groups(plan, limits, schedules, on_chip);
+    std::size_t array_bytes = 0;
+    for (const Schedule& schedule : schedules) {
+      array_bytes = std::max(array_bytes, Storage(schedule, on_chip).shared_bytes());
+    }
+    const std::size_t group_bytes = array_bytes + sizeof(float) * kGroupPoints * table_rows;
+    const int groups = choose_groups(plan, limits, group_bytes, on_chip);
     if (groups == 0) continue;
-    FusedDesign design{.on_chip = on_chip, .groups = groups, .slots = lay_out_slots(plan)};
-    for (const Schedule& schedule : schedules) design.terms.push_back(design_term(schedule, design));
+    FusedDesign design{.on_chip = on_chip,
+                       .groups = groups,
+                       .table = static_cast<int>(array_bytes) * groups,
+                       .scales = static_cast<int>(group_bytes) * groups,
+ .shared_bytes = static_cast<int>(group_bytes * groups + sizeof(ScaleState)),
+                       .slots = lay_out_slots(plan)};
+    add_stages(design, plan, schedules);
     return {.design = std::move(design)};
   }
   return {.why_not = "the layers are too wide for this GPU's shared memory"};

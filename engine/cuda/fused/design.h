@@ -11,14 +11,14 @@
 
 namespace biritz::cuda {
 
-/// What a block of one term does, and the memory that it needs.
-struct TermDesign {
+/// The code for one or more stages: see `StageArguments`.
+struct Routine {
   std::vector<FusedPhase> phases;
-  int table = 0;  ///< Its place in shared memory.
-  int shared_bytes = 0;
   int tape_bytes = 0;
   int ring_size = 0;
   int patches = 0;  ///< Of all its weight gradients.
+
+  bool operator==(const Routine&) const = default;
 };
 
 /// All that is fixed when the fused kernels are compiled. They serve any numbers of points, though
@@ -28,10 +28,13 @@ struct FusedDesign {
   /// Otherwise it writes them to a tape, which a second kernel sums.
   bool on_chip = false;
   int groups = 0;  ///< Of 8 points, in a block.
+  // Shared memory holds the arrays, then the table, then the loss scales.
+  int table = 0;
+  int scales = 0;
+  int shared_bytes = 0;
   SlotLayout slots;
-  std::vector<TermDesign> terms;
-
-  [[nodiscard]] int shared_bytes() const;
+  std::vector<Routine> routines;
+  std::vector<StageArguments> stages;  ///< Term after term, without their tapes and blocks.
 };
 
 struct FusedChoice {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "engine/cuda/fused/source.h"
 
@@ -27,13 +29,24 @@ ScaleState read_scales(const std::vector<double>& adaptive, std::size_t networks
   return state;
 }
 
+/// For all of a step's points.
+double tape_bytes_of(const StageArguments& stage, const Plan& plan, const FusedDesign& design) {
+  return 1.0 * blocks_for(plan.terms[stage.term].count, design.groups) *
+         design.routines[stage.routine].tape_bytes;
+}
+
+/// For one slice.
+int split_blocks_of(const StageArguments& stage, const FusedDesign& design) {
+  return divide_up(design.routines[stage.routine].patches, kSplitWarps);
+}
+
 class FusedPath final : public Path {
  public:
   FusedPath(const PathContext& context, const FusedDesign& design)
       : context_(context), runtime_(context.runtime), on_chip_(design.on_chip) {
     const std::string source = fused_source(context.plan, design);
     const int fragments = design.slots.count / kFragmentSlots;
-    passes_ = {runtime_.kernel(source, "biritz_fused_passes", kPassThreads, design.shared_bytes()),
+    passes_ = {runtime_.kernel(source, "biritz_fused_passes", kPassThreads, design.shared_bytes),
                0, true};
     update_ = {runtime_.kernel(source, "biritz_fused_update", kUpdateThreads, kUpdateSharedBytes),
                fragments, true};
@@ -115,36 +128,51 @@ class FusedPath final : public Path {
   }
 
   void place_blocks(const FusedDesign& design) {
-    for (int index = 0; index < std::ssize(design.terms); ++index) {
+    int next_stage = 0;
+    for (int index = 0; index < std::ssize(context_.plan.terms); ++index) {
+      const int points = context_.sampling.samples(index, 0).capacity;
       TermArguments& term = step_.terms[index];
       term.first_block = static_cast<int>(passes_.blocks);
-      term.blocks =
-          static_cast<int>(blocks_for(context_.sampling.samples(index, 0).capacity, design.groups));
-      term.tape = allocate<char>(static_cast<std::size_t>(term.blocks) * design.terms[index].tape_bytes);
+      term.blocks = static_cast<int>(blocks_for(points, design.groups));
       passes_.blocks += term.blocks;
+      term.first_stage = next_stage;
+      term.end_stage = next_stage += static_cast<int>(context_.plan.terms[index].stages.size());
+      for (int i = term.first_stage; i < term.end_stage; ++i) {
+        const std::size_t tape_bytes = design.routines[design.stages[i].routine].tape_bytes;
+        step_.stages[i] = design.stages[i];
+        step_.stages[i].tapes = allocate<char>(term.blocks * tape_bytes);
+      }
     }
   }
 
-  /// Gives every slice about the same length of tape. Returns their number.
+  /// Gives every slice about the same length of tape. Returns their number. The stages of a term
+  /// have different networks, so they share its partials.
   int cut_slices(const FusedDesign& design) {
-    double all_tapes = 0;
-    for (std::size_t i = 0; i < design.terms.size(); ++i) {
-      all_tapes += 1.0 * step_.terms[i].blocks * design.terms[i].tape_bytes;
-    }
     const int budget = runtime_.limits().multiprocessors * kSplitWarpsPerMultiprocessor / kSplitWarps;
+    const double all_tapes = fused_step_bytes(context_.plan, design);
     int slices = 0;
-    for (std::size_t i = 0; i < design.terms.size(); ++i) {
-      if (design.terms[i].patches == 0) continue;
-      TermArguments& term = step_.terms[i];
-      const int blocks_per_slice = divide_up(design.terms[i].patches, kSplitWarps);
-      const double share = 1.0 * term.blocks * design.terms[i].tape_bytes / all_tapes;
-      term.slices = std::clamp(static_cast<int>(share * budget / blocks_per_slice), 1, term.blocks);
-      term.first_slice = slices;
-      term.first_split_block = static_cast<int>(weight_gradients_.blocks);
-      slices += term.slices;
-      weight_gradients_.blocks += term.slices * blocks_per_slice;
+    for (int index = 0; index < std::ssize(context_.plan.terms); ++index) {
+      TermArguments& term = step_.terms[index];
+      double tapes = 0;
+      int blocks_per_slice = 0;
+      for (const StageArguments& stage : stages_of(term)) {
+        tapes += tape_bytes_of(stage, context_.plan, design);
+        blocks_per_slice += split_blocks_of(stage, design);
+      }
+      if (blocks_per_slice > 0) {
+        term.slices = std::clamp(static_cast<int>(tapes / all_tapes * budget / blocks_per_slice), 1, term.blocks);
+      }
+      term.first_slice = std::exchange(slices, slices + term.slices);
+      for (StageArguments& stage : stages_of(term)) {
+        weight_gradients_.blocks += term.slices * split_blocks_of(stage, design);
+        stage.end_split_block = static_cast<int>(weight_gradients_.blocks);
+      }
     }
     return slices;
+  }
+
+  std::span<StageArguments> stages_of(const TermArguments& term) {
+    return {step_.stages + term.first_stage, step_.stages + term.end_stage};
   }
 
   PathContext context_;
@@ -165,9 +193,7 @@ class FusedPath final : public Path {
 
 double fused_step_bytes(const Plan& plan, const FusedDesign& design) {
   double bytes = 0;
-  for (std::size_t i = 0; i < plan.terms.size(); ++i) {
-    bytes += 1.0 * blocks_for(plan.terms[i].count, design.groups) * design.terms[i].tape_bytes;
-  }
+  for (const StageArguments& stage : design.stages) bytes += tape_bytes_of(stage, plan, design);
   return bytes;
 }
 

@@ -41,7 +41,8 @@ void fill_network(std::vector<Slot>& slots, const PlannedNetwork& network, short
                     .network = index,
                     .fourier = fourier};
       };
-      slots[firsts[i].biases + features[unit]] = slot_for(layer.biases, -1);
+      const int within_tile = features[unit] % kTileFeatures;
+      slots[firsts[i].biases + features[unit] - within_tile + bias_slot(within_tile)] = slot_for(layer.biases, -1);
       for (int input = 0; input < layer.inputs; ++input) {
         slots[firsts[i].weights + matrix_slot(features[unit], inputs[input], layer.inputs)] = slot_for(
             layer.weights + static_cast<std::size_t>(input) * layer.units,

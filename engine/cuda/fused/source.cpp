@@ -17,10 +17,10 @@ std::string initialiser(const Operation& operation) {
   return fmt::format(
       "{{.rule = Rule({}), .product = Product({}), .features = {}, .fourier = {},\n"
       "    .streams = {{.count = {}, .first_order = {}, .laplacian = {}, .reach = {:.1f}F}},\n"
-      "    .first_row = {}, .network = {}, .stage = {}}}",
+      "    .first_row = {}, .network = {}}}",
       static_cast<int>(operation.rule), static_cast<int>(operation.product), operation.features,
       operation.fourier, streams.count, streams.first_order, streams.laplacian, streams.reach,
-      operation.first_row, operation.network, operation.stage);
+      operation.first_row, operation.network);
 }
 
 std::string initialiser(const FusedPhase& phase) {
@@ -45,55 +45,69 @@ std::string initialiser(const FusedPhase& phase) {
       arrays, hessian);
 }
 
-std::string term_source(const Term& term, const FusedDesign& design, std::size_t index) {
-  const TermDesign& block = design.terms[index];
-  std::string text = program_source(fmt::format("Integrand{}", index), term.integrand);
-  std::string seeds;
-  for (std::size_t stage = 0; stage < term.stages.size(); ++stage) {
-    const std::string name = fmt::format("Seeds{}_{}", index, stage);
-    text += program_source(name, term.stages[stage].seeds);
-    seeds += fmt::format("static {} seeds(Indices<{}>);\n", name, stage);
+/// Defines the programs, and returns the type that runs one of them by its index.
+std::string define_programs(std::string& text, const char* kind, const std::vector<const Program*>& programs) {
+  std::vector<std::string> names;
+  for (const Program* program : programs) {
+    text += program_source(names.emplace_back(fmt::format("{}{}", kind, names.size())), *program);
   }
-  std::string phases;
-  for (const FusedPhase& phase : block.phases) phases += initialiser(phase);
-  std::vector<int> indices(block.phases.size());
-  std::iota(indices.begin(), indices.end(), 0);
+  return fmt::format("OneOf<{}>", fmt::join(names, ", "));
+}
 
+std::string design_source(const Plan& plan, const FusedDesign& design) {
+  std::vector<const Program*> integrands;
+  std::vector<const Program*> seeds;
+  for (const Term& term : plan.terms) {
+    integrands.push_back(&term.integrand);
+    for (const Stage& stage : term.stages) seeds.push_back(&stage.seeds);
+  }
+  std::string text;
+  const std::string integrands_type = define_programs(text, "Integrand", integrands);
+  const std::string seeds_type = define_programs(text, "Seeds", seeds);
   return text + fmt::format(
-                    "struct Term{0} {{\n"
-                    "static constexpr int kIndex = {0}, kGroups = {1}, kSlots = {2}, kTable = {3},\n"
-                    "    kTapeBytes = {4}, kRingSize = {5}, kPatches = {6}, kPhaseCount = {7};\n"
-                    "using Phases = Indices<{8}>;\n"
-                    "using Integrand = Integrand{0};\n{9}"
-                    "static constexpr FusedPhase kPhases[] = {{\n{10}}};\n}};\n",
-                    index, design.groups, design.slots.count, block.table, block.tape_bytes,
-                    block.ring_size, block.patches, indices.size(), fmt::join(indices, ", "), seeds,
-                    phases);
+                    "struct Design {{\n"
+                    "static constexpr int kGroups = {}, kSlots = {}, kTable = {}, kScales = {};\n"
+                    "using Integrands = {};\nusing Seeds = {};\n}};\n",
+                    design.groups, design.slots.count, design.table, design.scales, integrands_type, seeds_type);
+}
+
+std::string routine_source(const Routine& routine, std::size_t index) {
+  std::string phases;
+  for (const FusedPhase& phase : routine.phases) phases += initialiser(phase);
+  std::vector<int> indices(routine.phases.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return fmt::format(
+      "struct Routine{0} : Design {{\n"
+      "static constexpr int kIndex = {0}, kTapeBytes = {1}, kRingSize = {2}, kPatches = {3},\n"
+      "    kPhaseCount = {4};\n"
+      "using Phases = Indices<{5}>;\n"
+      "static constexpr FusedPhase kPhases[] = {{\n{6}}};\n}};\n",
+      index, routine.tape_bytes, routine.ring_size, routine.patches, indices.size(),
+      fmt::join(indices, ", "), phases);
 }
 
 }  // namespace
 
 std::string fused_source(const Plan& plan, const FusedDesign& design) {
-  std::string body;
-  std::vector<std::string> terms;
-  for (std::size_t i = 0; i < plan.terms.size(); ++i) {
-    body += term_source(plan.terms[i], design, i);
-    terms.push_back(fmt::format("Term{}", i));
+  std::string body = design_source(plan, design);
+  std::vector<std::string> routines;
+  for (std::size_t i = 0; i < design.routines.size(); ++i) {
+    body += routine_source(design.routines[i], i);
+    routines.push_back(fmt::format("Routine{}", i));
   }
   body += fmt::format(
       "BIRITZ_KERNEL(biritz_fused_passes, kPassThreads, StepArguments) {{\n"
-      "  run_passes<{0}>(arguments);\n}}\n"
-      "BIRITZ_KERNEL(biritz_fused_update, kUpdateThreads, UpdateArguments) {{\n"
-      "  update<{1}Partials, {2}, {3}>(arguments);\n}}\n"
+      "  run_passes<Design, {}>(arguments);\n}}\n"
+      "BIRITZ_BOUNDED_KERNEL(biritz_fused_update, kUpdateThreads, 2, UpdateArguments) {{\n"
+      "  update<{}Pair, Design::kSlots, {}>(arguments);\n}}\n"
       "BIRITZ_KERNEL(biritz_fused_publish, kFragmentSlots, UpdateArguments) {{\n"
-      "  publish_all<{2}>(arguments);\n}}\n",
-      fmt::join(terms, ", "), design.on_chip ? "Half" : "Float", design.slots.count,
-      plan.networks.size());
+      "  publish_all<Design::kSlots>(arguments);\n}}\n",
+      fmt::join(routines, ", "), design.on_chip ? "Half" : "Float", plan.networks.size());
   if (!design.on_chip) {
     body += fmt::format(
         "BIRITZ_KERNEL(biritz_fused_weight_gradients, kSplitThreads, StepArguments) {{\n"
         "  sum_weight_gradients<{}>(arguments);\n}}\n",
-        fmt::join(terms, ", "));
+        fmt::join(routines, ", "));
   }
   return source_file("fused/kernels.cuh", body);
 }

@@ -51,10 +51,6 @@ Storage::Storage(const Schedule& schedule, bool on_chip) : schedule_(schedule), 
   tape_ = pack(tape_leases_);
 }
 
-std::size_t Storage::shared_bytes() const {
-  return shared_.size + sizeof(float) * kGroupPoints * schedule_.table_rows;
-}
-
 Placement Storage::place(const Phase& phase, Role role, int groups) const {
   const int index = phase.arrays[role];
   if (index == kNoArray) return {};

@@ -15,9 +15,7 @@ class Storage {
   /// Off chip, an array stays in shared memory only until the product that reads it is done.
   Storage(const Schedule& schedule, bool on_chip);
 
-  /// The table follows the arrays.
-  [[nodiscard]] std::size_t table_offset() const { return shared_.size; }
-  [[nodiscard]] std::size_t shared_bytes() const;
+  [[nodiscard]] std::size_t shared_bytes() const { return shared_.size; }
   [[nodiscard]] std::size_t tape_bytes() const { return tape_.size; }
 
   [[nodiscard]] Placement place(const Phase& phase, Role role, int groups) const;

@@ -37,6 +37,8 @@ struct Placement {
   int low = -1;  ///< In shared memory: what rounding to fp16 took off.
   int tape = -1;
   int streams = 0;  ///< Those that the phase reads or writes.
+
+  bool operator==(const Placement&) const = default;
 };
 
 struct FusedPhase {
@@ -55,6 +57,8 @@ struct FusedPhase {
   Placement arrays[kRoleCount];
   StreamPair hessian[kMaxFusedStreams];
 
+  bool operator==(const FusedPhase&) const = default;
+
   [[nodiscard]] BIRITZ_INLINE constexpr int patches() const {
     return divide_up(tiles, patch_tiles) * divide_up(depth, patch_depth);
   }
@@ -69,6 +73,9 @@ BIRITZ_INLINE constexpr int fragment_slot(int row, int column) {
   const int lane = row % 8 * 4 + column % 8 / 2;
   return 8 * lane + column / 8 * 4 + row / 8 * 2 + column % 2;
 }
+
+/// The same for a tile's biases, among which each lane finds its two side by side.
+BIRITZ_INLINE constexpr int bias_slot(int feature) { return feature % 8 * 2 + feature / 8; }
 
 struct alignas(16) Slot {
   int parameter = -1;  ///< -1 for padding.
@@ -88,11 +95,26 @@ struct TermArguments {
   Samples samples;
   int first_block = 0;  ///< Of the pass kernel.
   int blocks = 0;
-  char* tape = nullptr;
+  int first_stage = 0;
+  int end_stage = 0;
   /// The weight-gradient kernel cuts the blocks' tapes into slices, each with its own partial.
   int first_slice = 0;
   int slices = 0;
-  int first_split_block = 0;
+};
+
+/// A routine is the compiled phases of a stage. Stages that differ only in these numbers share one,
+/// as the two networks of a coupled loss do: that halves the code to compile and to fetch.
+struct StageArguments {
+  int routine = 0;
+  int term = 0;
+  // What the routine's networks, slots, rows of jets and rows of seeds count from.
+  int network = 0;
+  int first_slot = 0;
+  int jet_row = 0;
+  int seed_row = 0;
+
+  char* tapes = nullptr;    ///< One for each block.
+  int end_split_block = 0;  ///< Its blocks of the weight-gradient kernel follow the last stage's.
 };
 
 struct StepArguments {
@@ -102,6 +124,7 @@ struct StepArguments {
   void* partials = nullptr;  ///< [block or slice][slot].
   LossSums loss;             ///< Its `add` holds for the partials too.
   TermArguments terms[kMaxFusedTerms];
+  StageArguments stages[kMaxFusedTerms * kMaxFusedNetworks];
 };
 
 struct UpdateArguments {

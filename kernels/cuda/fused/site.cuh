@@ -1,6 +1,6 @@
 // The fused path's side of rules.cuh: a warp's job in one phase, and the sites within it.
 //
-// `Term` is generated. It has `kGroups`, the groups of 8 points in a block; `kTable`, where the
+// `Routine` is generated. It has `kGroups`, the groups of 8 points in a block; `kTable`, where the
 // table lies in shared memory; and `kPhases`, so all that is asked of a phase is constant.
 #pragma once
 
@@ -25,28 +25,27 @@ BIRITZ_DEVICE constexpr bool runs_in_half_precision(Rule rule) {
 }
 
 /// Accurate to about 1e-7. The tanh instruction promises only 11 bits, which would undo the split.
-BIRITZ_DEVICE float fast_tanh(float z) { return 1 - fast_divide(2, fast_exp(2 * z) + 1); }
+BIRITZ_DEVICE float fast_tanh(float z) {
+  constexpr float kTwoOverLog2 = 2.88539008F;
+  return 1 - 2 * fast_reciprocal(fast_exp2(kTwoOverLog2 * z) + 1);
+}
 
-/// A tile of features for one group of points.
-struct TilePosition {
-  int tile;
-  int group;
-};
+template <class Design>
+BIRITZ_DEVICE float* table() {
+  return reinterpret_cast<float*>(shared_memory() + Design::kTable);
+}
 
 /// One tile of an array, in all its streams.
-template <class Term, int index, Role role, class Value>
+template <class Routine, int index, Role role, class Value>
 class TileView {
  public:
-  BIRITZ_DEVICE void point_at(char* tape, TilePosition position) {
-    tape_ = tape;
-    offset_ = (position.group * kTiles + position.tile) * kTileBytes;
-  }
+  BIRITZ_DEVICE void point_at(TileAddress address) { address_ = address; }
 
   /// Starts all loads at once. Left to `load`, each would wait behind the stores before it.
   BIRITZ_DEVICE void fetch() {
 #pragma unroll
     for (int stream = 0; stream < kStreams; ++stream) {
-      if (kShared < 0) fetched_[stream] = on_tape(tape_, kTape + offset(stream));
+      if (kShared < 0) fetched_[stream] = address_.on_tape(kTape + offset(stream));
     }
   }
 
@@ -54,52 +53,55 @@ class TileView {
 
   BIRITZ_DEVICE Value load(int stream) const {
     const auto high =
-        convert<Value>(kShared >= 0 ? load_shared(kShared + offset(stream)) : fetched_[stream]);
-    return kLow >= 0 ? high + convert<Value>(load_shared(kLow + offset(stream))) : high;
+        convert<Value>(kShared >= 0 ? address_.load_shared(kShared + offset(stream)) : fetched_[stream]);
+    return kLow >= 0 ? high + convert<Value>(address_.load_shared(kLow + offset(stream))) : high;
   }
 
   BIRITZ_DEVICE void store(int stream, Value value) const {
     const auto high = convert<HalfTile>(value);
-    if constexpr (kShared >= 0) store_shared(kShared + offset(stream), high);
-    if constexpr (kTape >= 0) on_tape(tape_, kTape + offset(stream)) = high;
+    if constexpr (kShared >= 0) address_.store_shared(kShared + offset(stream), high);
+    if constexpr (kTape >= 0) address_.on_tape(kTape + offset(stream)) = high;
     if constexpr (kLow >= 0) {
-      store_shared(kLow + offset(stream), convert<HalfTile>(value - convert<Value>(high)));
+      address_.store_shared(kLow + offset(stream), convert<HalfTile>(value - convert<Value>(high)));
     }
   }
 
  private:
-  static constexpr int kTiles = Term::kPhases[index].tiles;
-  static constexpr int kShared = Term::kPhases[index].arrays[role].shared;
-  static constexpr int kLow = Term::kPhases[index].arrays[role].low;
-  static constexpr int kTape = Term::kPhases[index].arrays[role].tape;
-  static constexpr int kStreams = Term::kPhases[index].arrays[role].streams;
+  static constexpr int kTiles = Routine::kPhases[index].tiles;
+  static constexpr int kShared = Routine::kPhases[index].arrays[role].shared;
+  static constexpr int kLow = Routine::kPhases[index].arrays[role].low;
+  static constexpr int kTape = Routine::kPhases[index].arrays[role].tape;
+  static constexpr int kStreams = Routine::kPhases[index].arrays[role].streams;
 
-  BIRITZ_DEVICE int offset(int stream) const {
-    return offset_ + stream * Term::kGroups * kTiles * kTileBytes;
+  static BIRITZ_DEVICE int offset(int stream) {
+ return stream * Routine::kGroups * kTiles * kTileBytes;
   }
 
-  char* tape_;
-  int offset_;
+  TileAddress address_;
   HalfTile fetched_[kStreams > 0 ? kStreams : 1];
 };
 
 /// In a Fourier layer the upper features of a tile are cosines, and the lower ones their sines.
-template <class Term, int index>
+template <class Routine, int index>
 class FusedSite {
-  static constexpr Rule kRule = Term::kPhases[index].operation.rule;
-  static constexpr bool kFourier = Term::kPhases[index].operation.fourier;
-  static constexpr int kFeatures = Term::kPhases[index].operation.features;
-  static constexpr int kStreams = Term::kPhases[index].operation.streams.count;
+  static constexpr Rule kRule = Routine::kPhases[index].operation.rule;
+  static constexpr bool kFourier = Routine::kPhases[index].operation.fourier;
+  static constexpr int kTiles = Routine::kPhases[index].tiles;
+  static constexpr int kFeatures = Routine::kPhases[index].operation.features;
+  static constexpr int kStreams = Routine::kPhases[index].operation.streams.count;
   using Value = typename Arithmetic<runs_in_half_precision(kRule)>::Value;
 
  public:
-  BIRITZ_DEVICE void point_at(char* tape, TilePosition position) {
-    position_ = position;
-    output.point_at(tape, position);
-    activation.point_at(tape, position);
-    skip.point_at(tape, position);
-    saved.point_at(tape, position);
-    kept.point_at(tape, position);
+  /// At the group of points that comes `later` after the first of a job.
+  BIRITZ_DEVICE void point_at(char* tape, TilePosition first, int later = 0) {
+    position_ = {first.tile, first.group + later};
+    TileAddress address(tape, first.group * kTiles + first.tile);
+    address.advance(later * kTiles * kTileBytes);
+    output.point_at(address);
+    activation.point_at(address);
+    skip.point_at(address);
+    saved.point_at(address);
+    kept.point_at(address);
   }
 
   BIRITZ_DEVICE void fetch() {
@@ -109,15 +111,15 @@ class FusedSite {
   }
 
   BIRITZ_DEVICE Operation operation() const {
-    constexpr Operation kOperation = Term::kPhases[index].operation;
+    constexpr Operation kOperation = Routine::kPhases[index].operation;
     return kOperation;
   }
   BIRITZ_DEVICE Streams streams() const { return operation().streams; }
 
   template <int candidate = 0>
   BIRITZ_DEVICE StreamPair hessian_pair(int entry) const {
-    constexpr StreamPair kPair = Term::kPhases[index].hessian[candidate];
-    if constexpr (Term::kPhases[index].hessian[candidate + 1].first != 0) {
+    constexpr StreamPair kPair = Routine::kPhases[index].hessian[candidate];
+    if constexpr (Routine::kPhases[index].hessian[candidate + 1].first != 0) {
       if (entry != candidate) return hessian_pair<candidate + 1>(entry);
     }
     return kPair;
@@ -162,12 +164,14 @@ class FusedSite {
   }
   BIRITZ_DEVICE rules::Slopes<Value> slopes() const { return slopes_at(activation.load(0)); }
 
-  TileView<Term, index, Role::output, Value> output;
-  TileView<Term, index, Role::activation, Value> activation;
-  TileView<Term, index, Role::skip, Value> skip;
-  TileView<Term, index, Role::saved, Value> saved;
-  TileView<Term, index, Role::kept, Value> kept;
+  TileView<Routine, index, Role::output, Value> output;
+  TileView<Routine, index, Role::activation, Value> activation;
+  TileView<Routine, index, Role::skip, Value> skip;
+  TileView<Routine, index, Role::saved, Value> saved;
+  TileView<Routine, index, Role::kept, Value> kept;
 
+  // What the rule needs from outside the phase.
+  int row_origin;
   FloatTile biases;
   float loss_scale;
   unsigned largest_seed = 0;  ///< As in `Observation`.
@@ -177,9 +181,8 @@ class FusedSite {
   BIRITZ_DEVICE int lower() const { return upper() + kTileFeatures / 2; }
 
   BIRITZ_DEVICE FloatPair& table_entry(int row) const {
-    float* const table = reinterpret_cast<float*>(shared_memory() + Term::kTable);
-    const int group = row * Term::kGroups + position_.group;
-    return *reinterpret_cast<FloatPair*>(table + group * kGroupPoints + first_point());
+    const int group = (row_origin + row) * Routine::kGroups + position_.group;
+    return *reinterpret_cast<FloatPair*>(table<Routine>() + group * kGroupPoints + first_point());
   }
 
   BIRITZ_DEVICE void note_seed(float seed) {

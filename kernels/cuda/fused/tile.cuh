@@ -8,8 +8,7 @@
 
 namespace biritz::cuda {
 
-BIRITZ_DEVICE int lane() { return static_cast<unsigned>(thread_index()) % kWarpSize; }
-BIRITZ_DEVICE int warp() { return static_cast<unsigned>(thread_index()) / kWarpSize; }
+BIRITZ_DEVICE unsigned lane() { return static_cast<unsigned>(thread_index()) % kWarpSize; }
 BIRITZ_DEVICE int upper_feature() { return lane() / 4; }
 BIRITZ_DEVICE int first_point() { return lane() % 4 * 2; }
 
@@ -85,27 +84,47 @@ struct Sums {
   }
 };
 
-// In shared memory a tile is row-major, for `load_transposed`. On the tape a lane's share is one
-// piece. Neither has bank conflicts or gaps.
+/// A tile of features for one group of points.
+struct TilePosition {
+  unsigned tile;
+  unsigned group;
+};
 
-BIRITZ_DEVICE void store_shared(int offset, HalfTile tile) {
-  auto* const words = reinterpret_cast<HalfPair*>(shared_memory() + offset) + lane();
-  words[0] = tile.upper;
-  words[kWarpSize] = tile.lower;
-}
+/// A lane's address of one tile, from which the others are constant distances away. Adding those
+/// to a pointer, and not to an offset, lets the compiler put them into the instructions.
+///
+/// In shared memory a tile is row-major, for `load_transposed`. On the tape a lane's share is one
+/// piece. Neither has bank conflicts or gaps.
+class TileAddress {
+ public:
+  TileAddress() = default;
+  BIRITZ_DEVICE TileAddress(char* tape, unsigned tile)
+      : shared_(shared_memory() + (tile * kTileBytes + lane() * sizeof(HalfPair))),
+        tape_(tape + (tile * kTileBytes + lane() * unsigned{sizeof(HalfTile)})) {}
 
-BIRITZ_DEVICE HalfTile load_shared(int offset) {
-  const auto* const words = reinterpret_cast<const HalfPair*>(shared_memory() + offset) + lane();
-  return {words[0], words[kWarpSize]};
-}
+  BIRITZ_DEVICE void advance(int distance) {
+    shared_ += distance;
+    tape_ += distance;
+  }
 
-BIRITZ_DEVICE HalfTile& on_tape(char* tape, int offset) {
-  return reinterpret_cast<HalfTile*>(tape + offset)[lane()];
-}
+  BIRITZ_DEVICE void store_shared(int distance, HalfTile tile) const {
+    in_shared(distance)[0] = tile.upper;
+    in_shared(distance)[kWarpSize] = tile.lower;
+  }
+  BIRITZ_DEVICE HalfTile load_shared(int distance) const {
+    return {in_shared(distance)[0], in_shared(distance)[kWarpSize]};
+  }
+  BIRITZ_DEVICE HalfTile& on_tape(int distance) const {
+    return *reinterpret_cast<HalfTile*>(tape_ + distance);
+  }
 
-/// `offset` counts from the start of the array.
-BIRITZ_DEVICE HalfTile load_tile(Placement array, char* tape, int offset) {
-  return array.shared >= 0 ? load_shared(array.shared + offset) : on_tape(tape, array.tape + offset);
-}
+ private:
+  BIRITZ_DEVICE HalfPair* in_shared(int distance) const {
+    return reinterpret_cast<HalfPair*>(shared_ + distance);
+  }
+
+  char* shared_;
+  char* tape_;
+};
 
 }  // namespace biritz::cuda

@@ -20,7 +20,7 @@ BIRITZ_DEVICE void publish(WorkingWeights weights, int slot_count, int index, Sl
   };
   for (int feature = 0; feature <= (slot.fourier ? 8 : 0); feature += 8) {
     if (slot.backward < 0) {
-      weights.biases[index + feature] = value;
+      weights.biases[index + bias_slot(feature)] = value;
     } else {
       write(Plane::forward, index + fragment_slot(feature, 0));
       write(Plane::backward, slot.backward + fragment_slot(0, feature));
@@ -38,9 +38,10 @@ BIRITZ_DEVICE void publish_all(const UpdateArguments& arguments) {
 }
 
 /// Leaves each warp's sum of its share of the partials in shared memory.
-template <class Partials, int slot_count>
+template <class Pair, int slot_count>
 BIRITZ_DEVICE void sum_partials(const UpdateArguments& arguments) {
-  using Slots = LaneSlots<typename Partials::Pair>;
+  const int warp = warp_index();
+  using Slots = LaneSlots<Pair>;
   constexpr long long kStride = slot_count / kFragmentSlots * kWarpSize;
   // All loads of a batch are in flight together.
   constexpr int kBatch = 128 / sizeof(Slots);
@@ -48,7 +49,7 @@ BIRITZ_DEVICE void sum_partials(const UpdateArguments& arguments) {
       static_cast<const Slots*>(arguments.partials) + block_index() * kWarpSize + lane();
   LaneSlots<FloatPair> sum{};
 #pragma unroll 1
-  for (int first = warp(); first < arguments.partial_count; first += kBatch * kUpdateWarps) {
+  for (int first = warp; first < arguments.partial_count; first += kBatch * kUpdateWarps) {
     Slots batch[kBatch] = {};
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
@@ -91,7 +92,7 @@ BIRITZ_DEVICE Verdict judge_step(const UpdateArguments& arguments, bool records)
   return verdict;
 }
 
-template <class Partials, int slot_count, int network_count>
+template <class Pair, int slot_count, int network_count>
 BIRITZ_DEVICE void update(const UpdateArguments& arguments) {
   const Optimizer& optimizer = arguments.optimizer;
   const int index = block_index() * kFragmentSlots + thread_index();
@@ -103,7 +104,7 @@ BIRITZ_DEVICE void update(const UpdateArguments& arguments) {
   if (slot.parameter >= 0) state.load(optimizer, slot.parameter);
   const long long step = arguments.clock->running;
   const int scale = arguments.scales->running.networks[slot.network].scale;
-  sum_partials<Partials, slot_count>(arguments);
+  sum_partials<Pair, slot_count>(arguments);
   // The number of rates is a power of two.
   const double rate = optimizer.rates[step & (optimizer.rate_count - 1)];
   const Verdict verdict =
@@ -115,7 +116,7 @@ BIRITZ_DEVICE void update(const UpdateArguments& arguments) {
   float gradient = verdict == Verdict::diverged ? not_a_number() : 0;
 #pragma unroll
   for (int i = 0; i < kUpdateWarps; ++i) gradient += sums[i * kFragmentSlots];
-  gradient *= slot.gain * power_of_two(-scale - Partials::kExponent);
+  gradient *= slot.gain * power_of_two(-scale);
   state.update(optimizer, slot.parameter, rate, gradient);
   publish(arguments.weights, slot_count, index, slot, state.parameter);
 }

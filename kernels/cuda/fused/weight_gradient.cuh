@@ -5,23 +5,35 @@
 
 namespace biritz::cuda {
 
-template <class Term, int index>
+/// `length` tiles out of `limit`. The last patch moves back to fit, and so repeats a few of its
+/// neighbour's, which it does not write.
+template <int length, int limit>
+struct PatchSide {
+  static_assert(length <= limit);
+
+  BIRITZ_DEVICE explicit PatchSide(unsigned index)
+      : repeated(index == limit / length ? length - limit % length : 0), first(index * length - repeated) {}
+
+  int repeated;
+  unsigned first;
+};
+
+template <class Routine, int index>
 class WeightGradient {
-  static constexpr int kTiles = Term::kPhases[index].tiles;
-  static constexpr int kDepth = Term::kPhases[index].depth;
-  static constexpr int kRows = Term::kPhases[index].patch_tiles;
-  static constexpr int kColumns = Term::kPhases[index].patch_depth;
-  static constexpr int kWeights = Term::kPhases[index].weights;
-  static constexpr int kBiases = Term::kPhases[index].biases;
-  static constexpr bool kFourier = Term::kPhases[index].operation.fourier;
+  static constexpr int kTiles = Routine::kPhases[index].tiles;
+  static constexpr int kDepth = Routine::kPhases[index].depth;
+  static constexpr int kRows = Routine::kPhases[index].patch_tiles;
+  static constexpr int kColumns = Routine::kPhases[index].patch_depth;
+  static constexpr int kWeights = Routine::kPhases[index].weights;
+  static constexpr int kBiases = Routine::kPhases[index].biases;
+  static constexpr bool kFourier = Routine::kPhases[index].operation.fourier;
 
  public:
-  static constexpr int kPatches = Term::kPhases[index].patches();
-  static constexpr int kNetwork = Term::kPhases[index].operation.network;
+  static constexpr int kPatches = Routine::kPhases[index].patches();
+  static constexpr int kNetwork = Routine::kPhases[index].operation.network;
 
-  BIRITZ_DEVICE explicit WeightGradient(int patch)
-      : first_row_(patch / divide_up(kDepth, kColumns) * kRows),
-        first_column_(patch % divide_up(kDepth, kColumns) * kColumns) {}
+  BIRITZ_DEVICE explicit WeightGradient(unsigned patch)
+      : rows_(patch / divide_up(kDepth, kColumns)), columns_(patch % divide_up(kDepth, kColumns)) {}
 
   BIRITZ_DEVICE void add_block(char* tape) {
     add_products<Role::adjoints, Role::inputs>(tape);
@@ -32,18 +44,16 @@ class WeightGradient {
   BIRITZ_DEVICE void write(Writer& writer) const {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      const int tile = first_row_ + row;
-      if (tile >= kTiles) break;
+      if (row < rows_.repeated) continue;
+      const unsigned tile = rows_.first + row;
 #pragma unroll
       for (int column = 0; column < kColumns; ++column) {
-        if (first_column_ + column >= kDepth) break;
-        writer.write_fragment(kWeights + (tile * kDepth + first_column_ + column) * kFragmentSlots,
+        if (column < columns_.repeated) continue;
+        writer.write_fragment(kWeights + (tile * kDepth + columns_.first + column) * kFragmentSlots,
                               by_unit(weights_[row][column][0]), by_unit(weights_[row][column][1]));
       }
-      if (first_column_ == 0 && first_point() == 0) {
-        const int slot = kBiases + tile * kTileFeatures + upper_feature();
-        writer.write_number(slot, by_unit(biases_[row]).upper.first);
-        writer.write_number(slot + kTileFeatures / 2, by_unit(biases_[row]).lower.first);
+      if (columns_.first == 0 && first_point() == 0) {
+        writer.write_biases(kBiases + tile * kTileFeatures, by_unit(biases_[row]));
       }
     }
   }
@@ -55,35 +65,38 @@ class WeightGradient {
     return kFourier ? FloatTile{tile.upper + tile.lower, {}} : tile;
   }
 
-  /// A patch that sticks out of the matrix repeats the last tile, and `write` drops the result.
-  template <Role role, int count>
-  static BIRITZ_DEVICE void load(HalfTile (&tiles)[count], char* tape, int points, int first,
-                                 int limit) {
-    constexpr Placement kArray = Term::kPhases[index].arrays[role];
+  /// One factor's tiles for one group of points.
+  template <Role role, int count, int limit>
+  static BIRITZ_DEVICE void load(HalfTile (&tiles)[count], char* tape, unsigned batch, int group,
+                                 unsigned first) {
+    constexpr Placement kArray = Routine::kPhases[index].arrays[role];
+const TileAddress address(tape, batch * limit + first);
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      const int tile = limit % count == 0 || first + i < limit ? first + i : limit - 1;
-      tiles[i] = load_tile(kArray, tape, (points * limit + tile) * kTileBytes);
+      const int distance = (group * limit + i) * kTileBytes;
+      tiles[i] = kArray.shared >= 0 ? address.load_shared(kArray.shared + distance)
+                                    : address.on_tape(kArray.tape + distance);
     }
   }
 
   template <Role left_role, Role right_role>
   BIRITZ_DEVICE void add_products(char* tape) {
-    constexpr int kPointGroups = Term::kPhases[index].arrays[left_role].streams * Term::kGroups;
+    constexpr int kPointGroups = Routine::kPhases[index].arrays[left_role].streams * Routine::kGroups;
     // The loads of this many groups are in flight together.
-    constexpr int kBatch = kPointGroups % 4 == 0 && kRows + kColumns <= 7 ? 4 : 2 - kPointGroups % 2;
+    constexpr bool kDeep = Routine::kTapeBytes > 0 && kRows + kColumns <= 7;
+    constexpr int kBatch = kDeep && kPointGroups % 4 == 0 ? 4 : 2 - kPointGroups % 2;
 #pragma unroll 1
     for (int first = 0; first < kPointGroups; first += kBatch) {
       HalfTile left[kBatch][kRows];
       HalfTile right[kBatch][kColumns];
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) {
-        load<left_role>(left[i], tape, first + i, first_row_, kTiles);
-        load<right_role>(right[i], tape, first + i, first_column_, kDepth);
+        load<left_role, kRows, kTiles>(left[i], tape, first, i, rows_.first);
+        load<right_role, kColumns, kDepth>(right[i], tape, first, i, columns_.first);
       }
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) {
-        const bool is_value_stream = first + i < Term::kGroups;
+        const bool is_value_stream = first + i < Routine::kGroups;
         add_group<left_role == Role::adjoints>(left[i], right[i], is_value_stream);
       }
     }
@@ -105,8 +118,8 @@ class WeightGradient {
     }
   }
 
-  int first_row_;
-  int first_column_;
+  PatchSide<kRows, kTiles> rows_;
+  PatchSide<kColumns, kDepth> columns_;
   Sums weights_[kRows][kColumns][2];
   Sums biases_[kRows];
 };

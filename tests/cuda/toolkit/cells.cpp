@@ -38,7 +38,7 @@ void print_resources(const Plan& plan) {
   if (getenv("DUMP")) { std::ofstream(std::string(getenv("DUMP"))+".cubin") << compiled.cubin; std::ofstream(std::string(getenv("DUMP"))+".cu") << cuda::fused_source(plan, design); std::ofstream(std::string(getenv("DUMP"))+".log") << compiled.log; }
   fmt::print(" {}, {} points and {} KB a block, compiled in {:.1f} s;",
              design.on_chip ? "on chip" : "taped", design.groups * cuda::kGroupPoints,
-             design.shared_bytes() >> 10, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+             design.shared_bytes >> 10, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   const auto kernels = read_resources(compiled.log);
   for (const char* name : {"passes", "weight_gradients", "update"}) {
     const auto found = kernels.find(fmt::format("biritz_fused_{}", name));

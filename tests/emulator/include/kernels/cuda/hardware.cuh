@@ -6,11 +6,13 @@
 #pragma GCC visibility pop
 
 #define BIRITZ_DEVICE inline
+#define BIRITZ_INLINED
 #define BIRITZ_OUTLINED
 #define BIRITZ_TABLE const
 #define BIRITZ_KERNEL(name, threads, Arguments)                                         \
   extern "C" __attribute__((visibility("default"))) const int name##_threads = threads; \
   extern "C" __attribute__((visibility("default"))) void name(const Arguments& arguments)
+#define BIRITZ_BOUNDED_KERNEL(name, threads, blocks, Arguments) BIRITZ_KERNEL(name, threads, Arguments)
 
 namespace biritz::cuda {
 
@@ -18,8 +20,10 @@ inline void atomic_max(unsigned* target, unsigned value) {
   if (value > *target) *target = value;
 }
 
-inline float fast_exp(float x) { return __builtin_expf(x); }
-inline float fast_divide(float a, float b) { return a / b; }
+inline int warp_index() { return thread_index() / 32; }
+
+inline float fast_exp2(float x) { return __builtin_exp2f(x); }
+inline float fast_reciprocal(float x) { return 1 / x; }
 inline float fast_cos(float x) { return __builtin_cosf(x); }
 inline float fast_sin(float x) { return __builtin_sinf(x); }
 inline unsigned float_bits(float x) { return __builtin_bit_cast(unsigned, x); }

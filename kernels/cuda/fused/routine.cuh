@@ -1,0 +1,187 @@
+// A block's way through the phases of one stage.
+#pragma once
+
+#include "kernels/cuda/fused/product.cuh"
+#include "kernels/cuda/fused/site.cuh"
+#include "kernels/cuda/fused/weight_gradient.cuh"
+#include "kernels/cuda/table.cuh"
+
+namespace biritz::cuda {
+
+template <int... values>
+struct Indices {};
+
+template <class Routine>
+BIRITZ_DEVICE char* tape_of(const StageArguments& stage, int block) {
+  return stage.tapes + static_cast<long long>(block) * Routine::kTapeBytes;
+}
+
+/// A block's copy of the scales, which spares the seed phases a trip to L2.
+template <class Design>
+BIRITZ_DEVICE ScaleState& shared_scales() {
+  return *reinterpret_cast<ScaleState*>(shared_memory() + Design::kScales);
+}
+
+template <class Routine>
+class RoutineRunner {
+  static constexpr int kPoints = Routine::kGroups * kGroupPoints;
+
+ public:
+  BIRITZ_DEVICE RoutineRunner(const StepArguments& arguments, int stage)
+      : arguments_(arguments),
+        stage_index_(stage),
+        stage_(arguments.stages[stage]),
+        block_(block_index() - arguments.terms[stage_.term].first_block),
+        warp_(warp_index()),
+        weights_{arguments.weights.planes + stage_.first_slot, arguments.weights.biases + stage_.first_slot} {}
+
+  template <int... indices>
+  BIRITZ_DEVICE void run(Indices<indices...> /*phases*/) {
+    prefetch_from<0>();
+    (run_phase<indices>(), ...);
+  }
+
+ private:
+  /// For the first product at or after this phase.
+  template <int index>
+  BIRITZ_DEVICE void prefetch_from() {
+    if constexpr (index < Routine::kPhaseCount) {
+      if constexpr (Routine::kPhases[index].operation.product == Product::none) {
+        prefetch_from<index + 1>();
+      } else {
+        LayerProduct<Routine, index>::prefetch(ring_, weights_, warp_);
+      }
+    }
+  }
+
+  template <int index>
+  BIRITZ_DEVICE void run_phase() {
+    constexpr Operation kOperation = Routine::kPhases[index].operation;
+    if constexpr (Routine::kPhases[index].barrier) sync_block();
+    if constexpr (kOperation.rule == Rule::seeds_program) {
+      run_seeds();
+    } else if constexpr (kOperation.rule == Rule::weight_gradient) {
+      if constexpr (Routine::kTapeBytes == 0) run_weight_gradient<index>();
+    } else if constexpr (kOperation.product == Product::none) {
+      run_rule<index>();
+    } else {
+      run_layer<index>();
+    }
+  }
+
+  BIRITZ_DEVICE void run_seeds() const {
+    const int point = thread_index();
+    if (point >= kPoints) return;
+    const double weight = point_weight(arguments_.terms[stage_.term].samples, block_ * kPoints + point);
+    write_seeds(typename Routine::Seeds{stage_index_}, table<Routine>() + point, kPoints,
+                stage_.seed_row, static_cast<float>(weight));
+  }
+
+  /// Dealt from the last warp down, since the first ones have the product of the same interval.
+  template <int index>
+  BIRITZ_DEVICE void run_weight_gradient() const {
+    using Gradient = WeightGradient<Routine, index>;
+    for_each_job<Gradient::kPatches>(kPassWarps - 1 - warp_, [&](unsigned patch) BIRITZ_INLINED {
+      Gradient gradient(patch);
+      gradient.add_block(nullptr);
+      PartialWriter<HalfPair> writer(arguments_.partials,
+                                     block_index() * Routine::kSlots + stage_.first_slot, false);
+      gradient.write(writer);
+      if (writer.overflowed()) atomic_max(&observation(Gradient::kNetwork).overflow, 1);
+    });
+  }
+
+  template <int index>
+  BIRITZ_DEVICE void run_rule() const {
+    constexpr Rule kRule = Routine::kPhases[index].operation.rule;
+    constexpr int kNetwork = Routine::kPhases[index].operation.network;
+    constexpr unsigned kTiles = Routine::kPhases[index].tiles;
+    // Two such phases often share an interval, so they take turns at the two ends of the block.
+    const unsigned first = index % 2 == 0 ? warp_ : kPassWarps - 1 - warp_;
+    for_each_job<kTiles * Routine::kGroups>(first, [&](unsigned job) BIRITZ_INLINED {
+      FusedSite<Routine, index> site;
+      site.point_at(tape_of<Routine>(stage_, block_), {job % kTiles, job / kTiles});
+      site.row_origin = kRule == Rule::seed ? stage_.seed_row : 0;
+      if constexpr (kRule == Rule::seed) {
+        site.loss_scale = power_of_two(shared_scales<Routine>().networks[stage_.network + kNetwork].scale);
+      }
+      apply_rule<kRule>(site);
+      if constexpr (kRule == Rule::seed) {
+        const unsigned largest = warp_max(site.largest_seed);
+        if (lane() == 0) atomic_max(&observation(kNetwork).largest_seed, largest);
+      }
+    });
+  }
+
+  template <int index>
+  BIRITZ_DEVICE void run_layer() {
+    constexpr int kJobs = LayerProduct<Routine, index>::kJobs;
+    if (warp_ >= kJobs) return prefetch_from<index + 1>();
+    for_each_job<kJobs>(warp_, [&](unsigned job) BIRITZ_INLINED { run_job<index>(job); });
+  }
+
+  template <int index>
+  BIRITZ_DEVICE void run_job(unsigned job) {
+    using Layer = LayerProduct<Routine, index>;
+    constexpr Operation kOperation = Routine::kPhases[index].operation;
+    constexpr int kJobGroups = Routine::kPhases[index].job_groups;
+    constexpr int kStreams = kOperation.streams.count;
+    // Loads from the tape hide behind the product where the registers allow it.
+    constexpr bool kFetchEarly = kJobGroups * kStreams <= 5;
+
+    const TilePosition first = Layer::position_of(job);
+    FusedSite<Routine, index> sites[kJobGroups];
+#pragma unroll
+    for (int i = 0; i < kJobGroups; ++i) {
+      sites[i].point_at(tape_of<Routine>(stage_, block_), first, i);
+      if constexpr (kFetchEarly) sites[i].fetch();
+    }
+    const FloatTile biases{FloatPair::of(ring_.biases.first), FloatPair::of(ring_.biases.second)};
+    Sums sums[kJobGroups][kStreams];
+    Layer::multiply(sums, ring_, weights_, job);
+
+#pragma unroll
+    for (int i = 0; i < kJobGroups; ++i) {
+#pragma unroll
+      for (int stream = 0; stream < kStreams; ++stream) {
+        sites[i].set_product(stream, sums[i][stream].tile());
+      }
+      if constexpr (!kFetchEarly) sites[i].fetch();
+    }
+    if (Layer::kJobs > kPassWarps && job + kPassWarps < Layer::kJobs) {
+      Layer::prefetch(ring_, weights_, job + kPassWarps);
+    } else {
+      prefetch_from<index + 1>();
+    }
+#pragma unroll
+    for (int i = 0; i < kJobGroups; ++i) {
+      sites[i].row_origin = stage_.jet_row;
+      sites[i].biases = biases;
+      apply_rule<kOperation.rule>(sites[i]);
+    }
+  }
+
+  template <int count, class Job>
+  static BIRITZ_DEVICE void for_each_job(unsigned first, Job run_one) {
+    if constexpr (count <= kPassWarps) {
+      if (first < count) run_one(first);
+    } else {
+#pragma unroll 1
+      for (unsigned job = first; job < count; job += kPassWarps) run_one(job);
+    }
+  }
+
+  BIRITZ_DEVICE Observation& observation(int network) const {
+    return arguments_.scales->observations[shared_scales<Routine>().parity][stage_.network + network];
+  }
+
+  const StepArguments& arguments_;
+  int stage_index_;
+  const StageArguments& stage_;
+  int block_;  ///< Within its term.
+  unsigned warp_;
+  WorkingWeights weights_;
+  WeightRing<Routine::kRingSize> ring_;
+};
+
+}  // namespace biritz::cuda

@@ -1,0 +1,144 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "engine/cuda/backend.h"
+#include "engine/cuda/cuda.h"
+#include "engine/cuda/fused/design.h"
+#include "engine/cuda/kernel_cache.h"
+#include "engine/cuda/packing.h"
+#include "engine/error.h"
+#include "tests/emulator/device.h"
+#include "tests/emulator/emulated_runtime.h"
+#include "tests/support/gradient_check.h"
+
+namespace biritz::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+Plan plan_of(const Objective& objective) {
+  return make_plan(objective.loss, objective.weights.networks);
+}
+
+TEST(CudaSurvey, ListsDevicesOrSaysWhyNot) {
+  const cuda::Survey survey = cuda::survey();
+  EXPECT_NE(survey.devices.empty(), survey.why_none.empty());
+  const TrainingOptions missing{.device = {Device::Kind::cuda, 999}};
+  EXPECT_THROW(cuda::make_backend(plan_of(coupled_objective({.widths = {3}})), missing), InputError);
+}
+
+TEST(CudaPrecision, FallsBackOnlyWhenAutomatic) {
+  cuda::Limits turing = emulator::kH100;
+  turing.architecture = 75;
+  const auto runtime = emulator::make_emulated_runtime(turing);
+  const Plan plan = plan_of(gradient_cases().front().make());
+  TrainingOptions options = checking_options();
+  EXPECT_EQ(cuda::make_backend_on(runtime, plan, options)->path(), "cuda-layered-fp32");
+  options.precision = Precision::mixed;
+  EXPECT_THAT([&] { cuda::make_backend_on(runtime, plan, options); },
+              ThrowsMessage<InputError>(HasSubstr("compute capability 8.0")));
+}
+
+TEST(CudaStartUpCheck, CatchesAWrongGradient) {
+  // Coordinates beyond fp16's range are harmless on the CPU.
+  const Network u(1, {3});
+  const Objective far{mean(square(value(u) - 1.0), PointSet(5, {1e6 * uniform(0)})), initial_weights({u}, 1)};
+  const auto runtime = emulator::make_emulated_runtime(emulator::kH100);
+  EXPECT_THAT([&] { cuda::check_against_cpu(runtime, plan_of(far), checking_options()); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("disagree with the CPU")));
+}
+
+TEST(FusedDesign, GivesTheTwoNetworksOfACoupledLossTheSameCode) {
+  const auto choice = cuda::design_fused(plan_of(coupled_objective({.widths = {20, 20}})), emulator::kH100);
+  EXPECT_EQ(choice.design.value().stages.size(), 4U);
+  EXPECT_EQ(choice.design.value().routines.size(), 2U);
+}
+
+TEST(FusedDesign, StaysWithinSharedMemoryOrSaysWhyNot) {
+  std::mt19937 random(1);
+  const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
+  int designs = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    Shape shape{.dimension = up_to(10), .widths = std::vector<int>(up_to(10)), .interior_points = 1 << up_to(20)};
+    for (int& width : shape.widths) width = up_to(trial % 2 == 0 ? 60 : 500);
+    cuda::Limits limits = emulator::kH100;
+    limits.shared_bytes = (trial % 3 == 0 ? 99 : 227) << 10;
+    const auto choice = cuda::design_fused(
+        plan_of(trial % 4 < 2 ? coupled_objective(shape) : direct_objective(shape)), limits);
+    EXPECT_NE(choice.design.has_value(), !choice.why_not.empty());
+    if (!choice.design) continue;
+    EXPECT_LE(choice.design->shared_bytes, limits.shared_bytes);
+    ++designs;
+  }
+  EXPECT_GE(designs, 25);
+}
+
+TEST(Packing, SharesSpaceOnlyBetweenLeasesThatDoNotMeet) {
+  std::mt19937 random(2);
+  std::vector<cuda::Lease> leases(60);
+  std::size_t total = 0;
+  for (cuda::Lease& lease : leases) {
+    lease = {.size = 1 + random() % 9, .first = static_cast<int>(random() % 30)};
+    lease.last = lease.first + static_cast<int>(random() % 6);
+    total += lease.size;
+  }
+  const cuda::Packing packing = cuda::pack(leases);
+  EXPECT_LT(packing.size, total / 2);
+  std::vector<std::vector<int>> holders(36, std::vector<int>(packing.size));
+  for (std::size_t i = 0; i < leases.size(); ++i) {
+    for (int time = leases[i].first; time <= leases[i].last; ++time) {
+      for (std::size_t k = 0; k < leases[i].size; ++k) {
+        ASSERT_EQ(++holders[time].at(packing.offsets[i] + k), 1);
+      }
+    }
+  }
+}
+
+TEST(KernelCache, CompilesOnceAndMendsADamagedEntry) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::path(::testing::TempDir()) / ("biritz-cache-" + std::to_string(getpid()));
+  const std::string code("code\0with a zero", 16);
+  int compilations = 0;
+  const auto fetch = [&](const fs::path& where, const std::string& key) {
+    EXPECT_EQ(cuda::cached(where, key, [&] { return ++compilations, code + key; }), code + key);
+    return compilations;
+  };
+  EXPECT_EQ(fetch(folder, "a"), 1);
+  EXPECT_EQ(fetch(folder, "a"), 1);
+
+  const fs::path entry = fs::directory_iterator(folder)->path();
+  fs::resize_file(entry, fs::file_size(entry) - 1);
+  EXPECT_EQ(fetch(folder, "a"), 2);
+  EXPECT_EQ(fetch(folder, "a"), 2);
+  EXPECT_EQ(fetch(folder, "b"), 3);
+  EXPECT_EQ(fetch(entry / "cannot be a folder", "a"), 4);
+  fs::remove_all(folder);
+}
+
+TEST(Emulator, RoundsToTheNearestEvenHalf) {
+  EXPECT_EQ(cuda::pack_halves(1, -2), 0xC0003C00);
+  EXPECT_EQ(cuda::pack_halves(1 + 0x1p-11F, 1 + 0x3p-11F), 0x3C023C00U);
+  EXPECT_EQ(cuda::pack_halves(65519, 65520), 0x7C007BFFU);
+  EXPECT_EQ(cuda::pack_halves(0x1p-24F, 0x1p-25F), 0x00000001U);
+}
+
+TEST(Emulator, NoticesABarrierThatSomeThreadsMiss) {
+  const auto run = [](int limit) {
+    emulator::run_block({.kernel = [](const void* argument) {
+                           if (cuda::thread_index() < *static_cast<const int*>(argument)) cuda::sync_block();
+                         },
+                         .arguments = &limit,
+                         .threads = 64});
+  };
+  EXPECT_NO_THROW(run(64));
+  EXPECT_THROW(run(32), std::logic_error);
+  EXPECT_THROW(run(40), std::logic_error);
+}
+
+}  // namespace
+}  // namespace biritz::testing
