@@ -15,7 +15,7 @@ using namespace biritz;
 namespace {
 
 constexpr double kP = 3;
-constexpr int kSteps = 2000;
+constexpr int kSteps = 3000;
 
 ExprVector polar(const Expr& radius, const Expr& turn) {
   const Expr angle = 2 * std::numbers::pi * turn;
@@ -43,12 +43,12 @@ int main() {
   const PointSet rim(200, polar(1.0, uniform(0)));
   const Network u(2, {32, 32, 32});
 
-  const Expr penalty = piecewise_constant({1, 10, 100, 1000}, {0.2 * kSteps, 0.4 * kSteps, 0.6 * kSteps});
+  const Expr penalty = piecewise_constant({3, 30, 250}, {0.3 * kSteps, 0.6 * kSteps});
   const Loss loss = mean(pow(squared_norm(gradient(u)), kP / 2) / kP - value(u), disc) +
                     penalty * mean(square(value(u)), rim);
 
   TrainingOptions options;
-  options.adam.learning_rate = exponential_decay(1e-2, 0.998);
+  options.adam.learning_rate = exponential_decay(1e-2, 0.9985);
   options.device = choose_device("auto").device;
   Trainer trainer(loss, initial_weights({u}, 0), options);
   std::printf("path: %s\n", trainer.path().c_str());

@@ -190,7 +190,7 @@ void check_least_squares(const Problem& problem) {
   const auto refuse = [&](std::string_view key, const std::string& cause) {
     throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
   };
-  if (problem.dimension() > 3) {
+  if (problem.dimension() > kLeastSquaresDimensions) {
     refuse("solver.method", fmt::format("least_squares works in up to 3 dimensions, and the domain "
                                         "has {}. Use fcdnn",
                                         problem.dimension()));

@@ -12,6 +12,8 @@ namespace biritz {
 /// The "kind" in the archive of such a solution.
 inline constexpr const char* kLeastSquaresKind = "least_squares";
 
+inline constexpr int kLeastSquaresDimensions = 3;
+
 /// Throws InputError if the method cannot take the problem: more than three dimensions, a plate
 /// that can move as a rigid body, or more edges than its limit.
 void check_least_squares(const Problem& problem);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/error.h"
+#include "solvers/least_squares/least_squares.h"
 
 namespace biritz {
 namespace {
@@ -15,7 +16,7 @@ void require_navier_conditions(const Problem& problem, Method method) {
         "Poisson problems needs the Laplacian there. Use {}fdrm or drm",
         problem.file_name, name_of(method), name_of(condition.type),
         problem.domain.parts()[condition.parts.front()].name,
-        problem.dimension() <= 3 ? "least_squares, " : ""));
+        problem.dimension() <= kLeastSquaresDimensions ? "least_squares, " : ""));
   }
 }
 

@@ -103,6 +103,43 @@ TEST(RitzMethods, AreAsAccurateInAnyUnits) {
   }
 }
 
+TEST(Verdict, EstimatesTheErrorWithoutTheExactSolution) {
+  Problem problem = small_problem(kNavier, {"solver.method=fcdnn"});
+  const Result known = solve(problem, one_thread());
+  problem.exact.reset();
+  const Result blind = solve(problem, one_thread());
+  EXPECT_EQ(blind.outcome, Outcome::converged);
+  EXPECT_EQ(blind.estimated_error, known.estimated_error);
+  EXPECT_NEAR(blind.estimated_error.value() / std::sqrt(known.rel.value()), 1, 0.15);
+
+  problem.solver.tolerance = 1e-5;
+  problem.solver.steps = 100;
+  EXPECT_EQ(solve(problem, one_thread()).outcome, Outcome::not_converged);
+  EXPECT_EQ(solve(problem, one_thread(true)).outcome, Outcome::converged);
+}
+
+TEST(Verdict, CatchesTheSplitAtAReentrantCorner) {
+  const Result result = solve(small_problem(R"json({
+    "domain": {"type": "polygon", "vertices": [[-1, -1], [0, -1], [0, 0], [1, 0], [1, 1], [-1, 1]]},
+    "equation": {"type": "biharmonic", "f": 1}, "boundary": [{"type": "navier"}],
+    "solver": {"method": "fcdnn"}})json"),
+                              one_thread());
+  EXPECT_EQ(result.outcome, Outcome::not_converged);
+  EXPECT_GT(result.estimated_error.value(), 0.1);
+  EXPECT_THAT(result.reason, HasSubstr("re-entrant corner"));
+}
+
+TEST(Verdict, DoesNotVouchForAToleranceThatItCannotCheck) {
+  const Result result = solve(small_problem(R"json({
+    "domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1},
+    "equation": {"type": "poisson", "f": 1}, "boundary": [{"type": "dirichlet"}]})json",
+                                            {"solver.steps=5", "solver.tolerance=0.01"}),
+                              one_thread());
+  EXPECT_EQ(result.method, "fcdnn");
+  EXPECT_EQ(result.outcome, Outcome::not_converged);
+  EXPECT_FALSE(result.estimated_error);
+}
+
 TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
   const Problem problem = small_problem(kNavier, {"solver.steps=60", "solver.test_every=10"});
   SolveOptions options = one_thread();
