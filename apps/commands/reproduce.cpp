@@ -89,8 +89,8 @@ std::string results_json(int example, const std::vector<Report>& reports, const 
     const auto paper = paper_figures(example, report.problem->solver.method);
     ordered_json result = {{"example", example}};
     result.update(to_json(report));
-    result["paper_rel"] = paper ? ordered_json(paper->rel) : nullptr;
-    result["paper_hours"] = paper ? ordered_json(paper->hours) : nullptr;
+    result["paper_rel"] = paper ? ordered_json(paper->rel) : ordered_json();
+    result["paper_hours"] = paper ? ordered_json(paper->hours) : ordered_json();
     result["out"] = folder.path().string();
     results.push_back(std::move(result));
   }

@@ -18,7 +18,9 @@ using nlohmann::ordered_json;
 /// In the order of `Outcome`.
 constexpr std::array kOutcomeNames{"converged", "not_converged", "diverged", "interrupted"};
 
-ordered_json or_null(std::optional<double> value) { return value ? ordered_json(*value) : nullptr; }
+ordered_json or_null(std::optional<double> value) {
+  return value ? ordered_json(*value) : ordered_json();
+}
 
 std::optional<double> relative_l2(const Result& result) {
   return result.rel ? std::optional(std::sqrt(*result.rel)) : std::nullopt;

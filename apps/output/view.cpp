@@ -1,6 +1,6 @@
 #include "apps/output/view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "apps/points/layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

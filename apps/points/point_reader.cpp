@@ -1,6 +1,6 @@
 #include "apps/points/point_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "engine/cuda/device/blas.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -26,14 +26,16 @@ void check_blas(cublasStatus_t status) {
 /// cuBLAS is column-major, so it sees every matrix transposed, and computes resultᵀ = rightᵀ·leftᵀ.
 template <class T, class Function>
 void call_gemm(Function function, cublasHandle_t handle, const Gemm& product) {
-  const auto form = [](const MatrixView& view) { return view.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  const auto form = [](const MatrixView& view) {
+    return view.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+  };
   const T alpha = 1;
   const T beta = product.add ? 1 : 0;
-  check_blas(function(handle, form(product.right), form(product.left), product.columns, product.rows,
-                      product.depth, &alpha, static_cast<const T*>(product.right.numbers),
-                      product.right.row_stride, static_cast<const T*>(product.left.numbers),
-                      product.left.row_stride, &beta, static_cast<T*>(product.result.numbers),
-                      product.result.row_stride));
+  check_blas(function(handle, form(product.right), form(product.left), product.columns,
+                      product.rows, product.depth, &alpha,
+                      static_cast<const T*>(product.right.numbers), product.right.row_stride,
+                      static_cast<const T*>(product.left.numbers), product.left.row_stride, &beta,
+                      static_cast<T*>(product.result.numbers), product.result.row_stride));
 }
 
 }  // namespace
@@ -44,7 +46,8 @@ Blas::Blas(Runtime& runtime, cudaStream_t stream) : workspace_(runtime.allocate(
   handle_ = {handle, BIRITZ_IMPORT(cublas(), cublasDestroy)};
   // Setting the stream resets the workspace, so it comes first. The default math mode has no TF32.
   check_blas(BIRITZ_IMPORT(cublas(), cublasSetStream)(handle, stream));
-  check_blas(BIRITZ_IMPORT(cublas(), cublasSetWorkspace)(handle, workspace_.get(), kWorkspaceBytes));
+  check_blas(
+      BIRITZ_IMPORT(cublas(), cublasSetWorkspace)(handle, workspace_.get(), kWorkspaceBytes));
 }
 
 void Blas::gemm(const Gemm& product) const {

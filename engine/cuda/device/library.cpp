@@ -1,7 +1,7 @@
 #include "engine/cuda/device/library.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

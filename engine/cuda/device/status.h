@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -9,7 +9,8 @@ namespace biritz::cuda {
 
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  throw std::runtime_error(fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
+  throw std::runtime_error(
+      fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
 }
 
 inline int attribute_of(int device, cudaDeviceAttr attribute) {
