@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -18,6 +18,13 @@ constexpr std::size_t kMostPlacesListed = 4;
 
 ordered_json extreme_json(const std::optional<Extreme>& extreme) {
   return extreme ? ordered_json{{"value", extreme->value}, {"at", extreme->at}} : ordered_json();
+}
+
+/// An extreme is flat, so its place has far fewer sure digits than its value.
+Point rounded(Point place, double domain_size) {
+  const double unit = std::pow(10.0, std::floor(std::log10(domain_size)) - 4);
+  for (double& coordinate : place) coordinate = std::round(coordinate / unit) * unit + 0.0;
+  return place;
 }
 
 /// One line for each set of quantities that are unbounded at the same places.
@@ -57,13 +64,13 @@ ordered_json to_json(const PlateSummary& plate) {
           {"total_reaction", plate.total_reaction}};
 }
 
-std::string summary(const PlateSummary& plate) {
+std::string summary(const PlateSummary& plate, double domain_size) {
   std::vector<TextRow> rows{{"extremes", "min", "at", "max", "at"}};
   for (const QuantityRange& range : plate.ranges) {
     TextRow& row = rows.emplace_back(TextRow{range.quantity});
     for (const auto& extreme : {range.min, range.max}) {
       row.push_back(extreme ? number_text(extreme->value) : kUnbounded);
-      row.push_back(extreme ? point_text(extreme->at) : "");
+      row.push_back(extreme ? point_text(rounded(extreme->at, domain_size)) : "");
     }
   }
   return fmt::format("{}{}\nTotal load {}, total reaction {}\n", format_table(rows),

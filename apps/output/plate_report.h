@@ -11,6 +11,6 @@ namespace biritz::app {
 nlohmann::ordered_json to_json(const PlateSummary& plate);
 
 /// The table of extremes, the places where there are none, and the balance of forces.
-std::string summary(const PlateSummary& plate);
+std::string summary(const PlateSummary& plate, double domain_size);
 
 }  // namespace biritz::app

@@ -128,7 +128,7 @@ std::string summary(const Report& report) {
                         *relative_l2(result), *result.rel);
   }
   if (result.solution && !report.problem->probes.empty()) text += "\n" + probes_table(report);
-  if (report.plate) text += "\n" + summary(*report.plate);
+  if (report.plate) text += "\n" + summary(*report.plate, report.problem->domain.size());
   return text;
 }
 

@@ -13,7 +13,7 @@ std::string number_text(double value) {
 }
 
 std::string point_text(std::span<const double> point) {
-  return fmt::format("({:.10g})", fmt::join(point, ", "));
+  return fmt::format("({:.12g})", fmt::join(point, ", "));
 }
 
 std::string format_table(const std::vector<TextRow>& rows) {

@@ -41,7 +41,7 @@ std::string linear_title(std::string name, double offset, int exponent) {
   if (offset != 0) {
     name = fmt::format("{} {} {:.13g}", name, offset > 0 ? "−" : "+", std::abs(offset));
   }
-  return exponent == 0 ? name : fmt::format("{}   (×{})", name, power_of_ten(exponent));
+  return exponent == 0 ? name : fmt::format("{} (×{})", name, power_of_ten(exponent));
 }
 
 }  // namespace

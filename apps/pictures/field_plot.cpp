@@ -14,7 +14,7 @@ namespace {
 constexpr int kPadding = 12;
 constexpr int kPanelGap = 28;
 constexpr int kCaptionHeight = 22;
-constexpr int kColourBarRoom = 150;
+constexpr int kColourBarRoom = 110;
 constexpr int kLeastColourBarHeight = 220;
 constexpr int kMostContours = 20;
 constexpr int kSmoothBands = 64;
@@ -130,14 +130,12 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
     canvas.fill({bar.left, bar.bottom() - 1 - row, bar.width, 1}, colour);
   }
   canvas.frame(bar, kFaintInk);
-  double widest = 0;
   for (const Tick& tick : scale.ticks()) {
     const double y = bar.bottom() - scale.share(tick.value) * bar.height;
     canvas.fill({bar.right(), static_cast<int>(y), 6, 1}, kFaintInk);
     draw_text(canvas, tick.label, {bar.right() + 10.0, y});
-    widest = std::max(widest, text_width(tick.label, TextStyle{}.size));
   }
-  draw_side_title(canvas, scale.title(), {bar.right() + widest + 28, bar.top + bar.height / 2.0});
+  draw_text(canvas, scale.title(), {bar.left + 0.0, bar.top - 20.0});
 }
 
 }  // namespace
@@ -153,7 +151,9 @@ Canvas draw(const FieldPlot& plot) {
   const Bands bands = bands_for(plot);
   const Axis scale = scale_for(plot, bands, std::min(12, bar.height / 26));
 
-  Canvas canvas(std::max(plot.heading.width(), bar.left + kColourBarRoom),
+  const int bar_room = std::max(
+      kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
+  Canvas canvas(std::max(plot.heading.width(), bar.left + bar_room),
                 std::max(frame.area.bottom() + kBottomMargin, bar.bottom() + 2 * kPadding));
   plot.heading.draw(canvas);
   frame.draw_y_axis(canvas);

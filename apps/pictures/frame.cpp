@@ -108,12 +108,9 @@ void Frame::draw_y_axis(Canvas& canvas) const {
               {.size = kTextSize, .align = Align::right});
     widest = std::max(widest, text_width(tick.label, kTextSize));
   }
-  draw_side_title(canvas, y.title(), {area.left - widest - 28, area.top + area.height / 2.0});
-}
-
-void draw_side_title(Canvas& canvas, const std::string& title, Pixel centre) {
-  draw_text(canvas, title, centre,
-            {.size = kAxisTitleSize, .align = Align::centre, .upward = title.size() > 2});
+  // A single letter on its side would look like another.
+  draw_text(canvas, y.title(), {area.left - widest - 28, area.top + area.height / 2.0},
+            {.size = kAxisTitleSize, .align = Align::centre, .upward = y.title().size() > 1});
 }
 
 int legend_width(const std::vector<LegendEntry>& entries) {
@@ -151,8 +148,8 @@ bool Labeller::label(const std::string& text, Pixel centre, Colour colour) {
 }
 
 bool Labeller::label_within(const std::string& text, Pixel centre) {
-  const int half_width = label_width(text) / 2 + 2;
-  constexpr int kHalfHeight = kLabelHeight / 2 + 2;
+  const int half_width = label_width(text) / 2 + 4;
+  constexpr int kHalfHeight = kLabelHeight / 2 + 4;
   for (const int dx : {-half_width, 0, half_width}) {
     for (const int dy : {-kHalfHeight, kHalfHeight}) {
       if (canvas_->is_blank(static_cast<int>(centre.x) + dx, static_cast<int>(centre.y) + dy))

@@ -44,9 +44,6 @@ struct Frame {
   void draw_y_axis(Canvas& canvas) const;
 };
 
-/// Reads upward, unless it is so short that it would then look like another letter.
-void draw_side_title(Canvas& canvas, const std::string& title, Pixel centre);
-
 struct Marker {
   Vec2 at;
   std::string text;

@@ -14,8 +14,14 @@ struct Sample {
 
 using Triangle = std::array<Sample, 3>;
 
-Triangle triangle_of(const std::array<int, 3>& corners, std::span<const Pixel> nodes,
-                     std::span<const double> values) {
+/// With its corners in rising order of `key`, a function of a node.
+template <class Key>
+Triangle triangle_of(std::array<int, 3> corners, std::span<const Pixel> nodes,
+                     std::span<const double> values, Key key) {
+  for (const int first : {0, 1, 0}) {
+    if (key(corners[first + 1]) < key(corners[first]))
+      std::swap(corners[first], corners[first + 1]);
+  }
   const auto sample = [&](int node) { return Sample{nodes[node], values[node]}; };
   return {sample(corners[0]), sample(corners[1]), sample(corners[2])};
 }
@@ -28,8 +34,7 @@ Sample between(const Sample& a, const Sample& b, double share) {
 /// The first pixel whose centre is at or past `place`.
 int first_pixel(double place) { return static_cast<int>(std::ceil(place - 0.5)); }
 
-void shade_triangle(Canvas& canvas, Triangle triangle, const Bands& bands) {
-  std::ranges::sort(triangle, {}, [](const Sample& corner) { return corner.at.y; });
+void shade_triangle(Canvas& canvas, const Triangle& triangle, const Bands& bands) {
   const auto& [top, middle, bottom] = triangle;
   for (int y = first_pixel(top.at.y); y < first_pixel(bottom.at.y); ++y) {
     const double centre = y + 0.5;
@@ -40,7 +45,7 @@ void shade_triangle(Canvas& canvas, Triangle triangle, const Bands& bands) {
     Sample right = centre < middle.at.y ? cut(top, middle) : cut(middle, bottom);
     if (right.at.x < left.at.x) std::swap(left, right);
     const double slope = (right.value - left.value) / (right.at.x - left.at.x);
-    for (int x = first_pixel(left.at.x); x < first_pixel(right.at.x); ++x) {
+    for (int x = first_pixel(left.at.x), end = first_pixel(right.at.x); x < end; ++x) {
       canvas.set(x, y, bands.colours[bands.band_of(left.value + slope * (x + 0.5 - left.at.x))]);
     }
   }
@@ -48,14 +53,12 @@ void shade_triangle(Canvas& canvas, Triangle triangle, const Bands& bands) {
 
 }  // namespace
 
-int Bands::band_of(double value) const {
-  return static_cast<int>(std::clamp((value - first) / step, 0.0, count() - 1.0));
-}
-
 void shade(Canvas& canvas, const Surface& surface, std::span<const Pixel> nodes,
            std::span<const double> values, const Bands& bands) {
   for (const auto& corners : surface.triangles) {
-    shade_triangle(canvas, triangle_of(corners, nodes, values), bands);
+    shade_triangle(canvas,
+                   triangle_of(corners, nodes, values, [&](int node) { return nodes[node].y; }),
+                   bands);
   }
 }
 
@@ -63,9 +66,8 @@ std::vector<ContourPiece> contours(const Surface& surface, std::span<const Pixel
                                    std::span<const double> values, const Bands& bands) {
   std::vector<ContourPiece> pieces;
   for (const auto& corners : surface.triangles) {
-    Triangle triangle = triangle_of(corners, nodes, values);
-    std::ranges::sort(triangle, {}, &Sample::value);
-    const auto& [low, middle, high] = triangle;
+    const auto [low, middle, high] =
+        triangle_of(corners, nodes, values, [&](int node) { return values[node]; });
     for (int level = bands.band_of(low.value) + 1; level <= bands.band_of(high.value); ++level) {
       const double value = std::clamp(bands.level(level), low.value, high.value);
       const auto cut = [value](const Sample& a, const Sample& b) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,9 @@ struct Bands {
   [[nodiscard]] int count() const { return static_cast<int>(colours.size()); }
   /// The lower edge of band `index`.
   [[nodiscard]] double level(int index) const { return first + index * step; }
-  [[nodiscard]] int band_of(double value) const;
+  [[nodiscard]] int band_of(double value) const {
+    return static_cast<int>(std::clamp((value - first) / step, 0.0, count() - 1.0));
+  }
 };
 
 // In both functions `nodes` and `values` belong to the surface's nodes, and the field is linear on

@@ -28,7 +28,7 @@ TEST(Axis, LabelsStayShortAtAnyScale) {
 
   const Axis tiny = Axis::linear("u", 0, 3e-9, 3);
   EXPECT_THAT(labels_of(tiny), ElementsAre("0", "1", "2", "3"));
-  EXPECT_EQ(tiny.title(), "u   (×10⁻⁹)");
+  EXPECT_EQ(tiny.title(), "u (×10⁻⁹)");
 
   const Axis far = Axis::linear("x", 5e6 + 20, 5e6 + 50, 3);
   EXPECT_THAT(labels_of(far), ElementsAre("20", "30", "40", "50"));
