@@ -8,6 +8,7 @@
 
 #include "apps/output/text_table.h"
 #include "solvers/formula/spelling.h"
+#include "solvers/problem/values.h"
 
 namespace biritz::app {
 namespace {
@@ -34,7 +35,7 @@ std::string unbounded_notes(const PlateSummary& plate) {
     std::vector<std::string> places;
     places.reserve(range.unbounded.size());
     for (const Singularity& place : range.unbounded) {
-      places.push_back(fmt::format("{} at {}", place.reason, point_text(place.at)));
+      places.push_back(fmt::format("{} at {}", place.reason, point_in_words(place.at)));
     }
     if (!places.empty())
       quantities_at[in_words(places, kMostPlacesListed)].push_back(range.quantity);
@@ -70,7 +71,7 @@ std::string summary(const PlateSummary& plate, double domain_size) {
     TextRow& row = rows.emplace_back(TextRow{range.quantity});
     for (const auto& extreme : {range.min, range.max}) {
       row.push_back(extreme ? number_text(extreme->value) : kUnbounded);
-      row.push_back(extreme ? point_text(rounded(extreme->at, domain_size)) : "");
+      row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
     }
   }
   return fmt::format("{}{}\nTotal load {}, total reaction {}\n", format_table(rows),

@@ -9,6 +9,7 @@
 #include "apps/output/plate_report.h"
 #include "apps/output/text_table.h"
 #include "apps/run/console.h"
+#include "solvers/problem/values.h"
 
 namespace biritz::app {
 namespace {
@@ -43,7 +44,7 @@ std::string probes_table(const Report& report) {
   const bool plate = report.problem->equation.kind == EquationKind::plate;
   std::vector<TextRow> rows{{"probe"}};
   for (const Point& point : report.problem->probes) {
-    rows.push_back({point_text(point)});
+    rows.push_back({point_in_words(point)});
   }
   for (const Column& column : report.probes) {
     // The rest is in result.json. It would make the table too wide.
@@ -59,7 +60,7 @@ std::string probes_table(const Report& report) {
 std::string verdict(const Result& result) {
   switch (result.outcome) {
     case Outcome::converged:
-      return "Solved";
+      return result.estimated_error ? "Solved" : "Finished";
     case Outcome::not_converged:
       return "NOT CONVERGED";
     case Outcome::diverged:
@@ -122,6 +123,8 @@ std::string summary(const Report& report) {
       result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
   if (result.estimated_error) {
     text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
+  } else if (result.outcome == Outcome::converged && !result.rel) {
+    text += "The error is not known: this run has no estimate of it.\n";
   }
   if (result.rel) {
     text += fmt::format("Relative L2 error against exact: {:.2e} (REL {:.2e})\n",

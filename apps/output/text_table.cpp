@@ -1,6 +1,6 @@
 #include "apps/output/text_table.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,10 +10,6 @@ namespace biritz::app {
 std::string number_text(double value) {
   // Adding 0 turns −0 into 0.
   return std::isfinite(value) ? fmt::format("{:.7g}", value + 0.0) : kUnbounded;
-}
-
-std::string point_text(std::span<const double> point) {
-  return fmt::format("({:.12g})", fmt::join(point, ", "));
 }
 
 std::string format_table(const std::vector<TextRow>& rows) {

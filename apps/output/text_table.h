@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,6 @@ constexpr const char* kUnbounded = "unbounded";
 
 /// To seven digits, or `kUnbounded` if it is not finite.
 std::string number_text(double value);
-std::string point_text(std::span<const double> point);
 
 using TextRow = std::vector<std::string>;
 

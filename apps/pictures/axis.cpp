@@ -27,7 +27,7 @@ std::string power_of_ten(int exponent) {
 double label_offset(double low, double high, double step) {
   if (std::max(std::abs(low), std::abs(high)) < kMostStepsFromZero * step) return 0;
   const double unit = std::pow(10.0, decimal_exponent(high - low) + 1);
-  return std::floor(low / unit + kSlack) * unit;
+  return std::round((low + high) / 2 / unit) * unit;
 }
 
 /// The power of ten to divide the labels by, a multiple of three as engineers like it.
