@@ -155,7 +155,9 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
   for (const Problem& problem : problems) check_solvable(problem, solve_options);
 
   catch_stop_signals();
-  const RunFolder folder(common.out, fmt::format("example{}", options.example), run.resume,
+  std::vector<std::string> methods(problems.size());
+  std::ranges::transform(problems, methods.begin(), method_of);
+  const RunFolder folder(common.out, fmt::format("example{}", options.example), methods, run.resume,
                          console);
   // All are made first, so that a checkpoint that does not fit is found before any training.
   std::vector<Runner> runners;

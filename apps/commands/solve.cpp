@@ -19,7 +19,7 @@ int run_solve(const std::string& problem_path, const RunOptions& run, const Comm
   const std::string method = check_solvable(problem, options);
 
   catch_stop_signals();
-  const RunFolder folder(common.out, std::filesystem::path(problem_path).stem(), run.resume,
+  const RunFolder folder(common.out, std::filesystem::path(problem_path).stem(), {""}, run.resume,
                          console);
   Runner runner(problem, options, folder, "", run.resume, console);
   ProgressDisplay display(console);

@@ -83,13 +83,18 @@ fs::path create_numbered(const fs::path& parent, const std::string& stem) {
   refuse_folder(parent, error);
 }
 
-fs::path choose_folder(const fs::path& requested, const std::string& name, bool resume) {
+fs::path choose_folder(const fs::path& requested, const std::string& name,
+                       const std::vector<std::string>& methods, bool resume) {
   fs::path folder = requested;
   if (folder.empty()) {
     folder = resume ? numbered(kDefaultOut, name, std::max(1, last_number(kDefaultOut, name)))
                     : create_numbered(kDefaultOut, name);
   }
-  if (resume && existing(folder, Output::checkpoint).empty()) {
+  const auto has_checkpoint = [&](const std::string& method) {
+    std::error_code unreadable;
+    return fs::exists(folder / file_name(Output::checkpoint, method), unreadable);
+  };
+  if (resume && std::ranges::none_of(methods, has_checkpoint)) {
     throw InputError(fmt::format(
         "{}: there is no checkpoint to resume. Name the run's folder with --out, or leave out "
         "--resume to start a new run",
@@ -131,9 +136,9 @@ RunFolder::Lock::Lock(const fs::path& folder)
 
 RunFolder::Lock::~Lock() { ::close(descriptor_); }
 
-RunFolder::RunFolder(const fs::path& requested, const std::string& name, bool resume,
-                     Console& console)
-    : path_(choose_folder(requested, name, resume)), lock_(path_) {
+RunFolder::RunFolder(const fs::path& requested, const std::string& name,
+                     const std::vector<std::string>& methods, bool resume, Console& console)
+    : path_(choose_folder(requested, name, methods, resume)), lock_(path_) {
   if (!resume) set_aside_earlier_run(console);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "apps/run/console.h"
 
@@ -42,9 +43,9 @@ class RunFolder {
  public:
   /// An empty `requested` means a new folder out/NAME-001, -002, …, or to resume, the last of
   /// those. A new run moves an earlier one's files to a subfolder. Throws InputError if the folder
-  /// is not writable, is in use, or has nothing to resume.
-  RunFolder(const std::filesystem::path& requested, const std::string& name, bool resume,
-            Console& console);
+  /// is not writable, is in use, or has nothing to resume for any of `methods` (see `file_name`).
+  RunFolder(const std::filesystem::path& requested, const std::string& name,
+            const std::vector<std::string>& methods, bool resume, Console& console);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder() = default;

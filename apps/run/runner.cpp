@@ -26,7 +26,10 @@ Runner::Runner(const Problem& problem, SolveOptions options, const RunFolder& fo
       console_(&console),
       model_path_(folder.file(Output::model, method)),
       checkpoint_path_(folder.file(Output::checkpoint, method)) {
-  if (!resume || !std::filesystem::exists(checkpoint_path_)) return;
+  // A model whose checkpoint is gone gets an error, as starting again would overwrite it.
+  const bool has_begun =
+      std::filesystem::exists(checkpoint_path_) || std::filesystem::exists(model_path_);
+  if (!resume || !has_begun) return;
   resumed_ = load_checkpoint(checkpoint_path_, problem);
   has_checkpoint_ = true;
   has_state_ = !resumed_.tensors.empty();

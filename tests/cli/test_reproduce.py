@@ -71,6 +71,18 @@ def test_a_long_run_says_so_and_can_be_interrupted() -> None:
     assert Path("run/checkpoint-drm.safetensors").exists()
 
 
+def test_resume_keeps_finished_methods_and_never_overwrites_a_model() -> None:
+    tiny = ["reproduce", "--example", 2, "--steps", 3, "--out", "run", *FEW_POINTS, *SMALL_NETS]
+    (first,) = json.loads(run(*tiny, "--method", "drm", "--json").stdout)
+
+    assert "no checkpoint" in refusal(*tiny, "--method", "cdnn", "--resume")
+    assert "different problem" in refusal(*tiny, "--example", 1, "--resume")
+    both = json.loads(run(*tiny, "--method", "drm,cdnn", "--resume", "--json").stdout)
+    assert (both[0], both[1]["method"]) == (first, "cdnn")
+    Path("run/checkpoint-cdnn.safetensors").unlink()
+    assert "checkpoint-cdnn" in refusal(*tiny, "--resume")
+
+
 def test_only_divergence_fails() -> None:
     arguments = ["--example", 1, "--method", "cdnn", "--steps", 50, *FEW_POINTS, *SMALL_NETS]
     done = run("reproduce", *arguments, "--set", "solver.learning_rate=1e30", status=3)
