@@ -27,7 +27,7 @@ POISSON: Json = {
     "exact": "exp(x)*cos(y)",
     "probes": [[0.25, 0.5], [1, 1]],
 }
-# A net so small that a step takes microseconds. In four dimensions nothing else is solved beside it.
+# A step of this net takes microseconds. In four dimensions no second solve estimates its error.
 TINY_NET: Json = {
     "domain": {"type": "box", "min": [0] * 4, "max": [1] * 4},
     "equation": {"type": "biharmonic"},

@@ -21,7 +21,9 @@ def model(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 def test_values_and_derivatives_on_a_grid(model: Path) -> None:
-    table = columns(run("eval", model, "--grid", 21, "--fields", "u,Gradient,laplacian,hessian").stdout)
+    table = columns(
+        run("eval", model, "--grid", 21, "--fields", "u,Gradient,laplacian,hessian").stdout
+    )
 
     x, y = table["x"], table["y"]
     inside = np.hypot(x, y) < 1 + 1e-9
@@ -49,7 +51,9 @@ def test_a_restored_model_gives_the_probe_exactly(model: Path) -> None:
 
 def test_a_spreadsheet_export_reads_like_a_clean_file(model: Path) -> None:
     Path("clean.csv").write_text("0.5,-0.25\n0,0.125\n")
-    Path("saved.csv").write_bytes("\ufeffSensors\r\n\r\nY;X\r\n-0,25;0,5\r\n0,125;0\r\n;\r\n".encode())
+    Path("saved.csv").write_bytes(
+        "\ufeffSensors\r\n\r\nY;X\r\n-0,25;0,5\r\n0,125;0\r\n;\r\n".encode()
+    )
 
     clean = run("eval", model, "--points", "clean.csv").stdout
     assert run("eval", model, "--points", "saved.csv").stdout == clean

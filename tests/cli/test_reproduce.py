@@ -59,7 +59,9 @@ def test_auto() -> None:
 
 def test_a_long_run_says_so_and_can_be_interrupted() -> None:
     arguments = ["--example", 1, "--steps", 10**8, "--out", "run", *FEW_POINTS]
-    with subprocess.Popen(command("reproduce", *arguments), stderr=subprocess.PIPE, text=True) as job:
+    with subprocess.Popen(
+        command("reproduce", *arguments), stderr=subprocess.PIPE, text=True
+    ) as job:
         assert job.stderr
         notice = next(line for line in job.stderr if "This will take" in line)
         job.send_signal(signal.SIGINT)
