@@ -48,6 +48,7 @@ struct Source {
 
 std::vector<Source> sources_of(const Arguments& arguments) {
   std::vector<Source> sources;
+  sources.reserve(arguments.examples.size() + arguments.configs.size());
   for (const int example : arguments.examples) sources.push_back({.example = example});
   for (const std::string& config : arguments.configs) sources.push_back({.config = config});
   return sources.empty() ? std::vector<Source>{{1}, {2}, {3}, {4}} : sources;

@@ -1,8 +1,6 @@
 # Torch's own CMake package insists on an nvcc that matches the wheel, and nothing here needs one.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(libtorch_step ${sources} ../../step_timing.cpp)
-# Torch's headers take most of a minute to compile, so they are read once.
-set_target_properties(libtorch_step PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(libtorch_step PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(libtorch_step SYSTEM PRIVATE
   ${BIRITZ_TORCH_DIR}/include ${BIRITZ_TORCH_DIR}/include/torch/csrc/api/include)
