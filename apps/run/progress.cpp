@@ -54,8 +54,14 @@ void ProgressDisplay::update(const Progress& progress) {
 }
 
 void ProgressDisplay::announce_if_long(const Progress& progress) {
-  if (announced_ || !progress.seconds_left || progress.seconds < kSteadySeconds) return;
-  const double whole = (progress.seconds + *progress.seconds_left) * work_ratio_;
+  if (announced_ || progress.total_steps == 0 || progress.step == 0 ||
+      progress.seconds < kSteadySeconds)
+    return;
+  // Where one step takes seconds, the first is guide enough.
+  const double at_this_pace =
+      progress.seconds * (progress.total_steps - progress.step) / progress.step;
+  const double whole =
+      (progress.seconds + progress.seconds_left.value_or(at_this_pace)) * work_ratio_;
   const double left = whole - progress.seconds;
   if (left < kLongRunSeconds) return;
   announced_ = true;
