@@ -8,7 +8,7 @@ int main() {
           "equation": {"type": "poisson"},
           "boundary": [{"type": "dirichlet"}],
           "exact": "x - x^3",
-          "solver": {"method": "cdnn", "steps": 500, "widths": [8, 8]}})",
+          "solver": {"method": "cdnn", "steps": 3000, "widths": [8, 8]}})",
       "rod", {});
   return biritz::solve(problem, {.threads = 1}).rel.value_or(1) < 0.1 ? 0 : 1;
 }
