@@ -10,6 +10,8 @@
 #include <set>
 #include <vector>
 
+#include "engine/cuda/cuda.h"
+
 namespace biritz {
 
 std::string blas_kernel() { return openblas_get_corename(); }
@@ -26,7 +28,8 @@ void restart_if_blas_kernel_is_slow(char** argv) {
   execv("/proc/self/exe", argv);
 }
 
-double sgemm_gflops(Device /*device*/, int threads) {
+double sgemm_gflops(Device device, int threads) {
+  if (device.kind == Device::Kind::cuda) return cuda::sgemm_gflops(device.index);
   openblas_set_num_threads(threads);
   // The same work for each thread, about a tenth of a second.
   const int size = 64 * static_cast<int>(std::ceil(26 * std::cbrt(threads)));
