@@ -4,14 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <map>
 #include <numeric>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
-#include "engine/cpu_backend.h"
 #include "engine/cuda/fused/fused_path.h"
 #include "engine/cuda/layered_path.h"
 #include "engine/cuda/sampling.h"
@@ -27,11 +24,13 @@ constexpr int kMostLayeredSteps = 16;
 constexpr int kMostRecordedChunks = 16;
 
 /// Nothing means the layered path.
-std::optional<FusedDesign> choose_design(const Plan& plan, const Limits& limits, Precision precision) {
+std::optional<FusedDesign> choose_design(const Plan& plan, const Limits& limits,
+                                         Precision precision) {
   if (precision == Precision::fp32 || precision == Precision::fp64) return std::nullopt;
   FusedChoice choice = design_fused(plan, limits);
   if (!choice.design && precision == Precision::mixed) {
-    throw InputError(fmt::format("mixed precision is not possible here: {}; use fp32", choice.why_not));
+    throw InputError(
+        fmt::format("mixed precision is not possible here: {}; use fp32", choice.why_not));
   }
   return std::move(choice.design);
 }
@@ -97,7 +96,8 @@ class CudaBackend final : public Backend {
 
   double advance(std::int64_t steps) override {
     runtime_->annotate("biritz steps", [&] {
-      // A step that has to be repeated leaves the clock behind, and a further round makes up for it.
+      // A step that has to be repeated leaves the clock behind, and a further round makes up for
+      // it.
       const std::int64_t end = next_step() + steps;
       for (std::int64_t left = steps; left > 0; left = end - next_step()) attempt_steps(left);
     });
@@ -106,7 +106,9 @@ class CudaBackend final : public Backend {
 
  private:
   [[nodiscard]] Clock* clock() const { return static_cast<Clock*>(clock_.get()); }
-  [[nodiscard]] std::int64_t next_step() const { return runtime_->download<Clock>(clock_, 1)[0].next; }
+  [[nodiscard]] std::int64_t next_step() const {
+    return runtime_->download<Clock>(clock_, 1)[0].next;
+  }
 
   [[nodiscard]] double loss() const {
     const std::vector<double> sums = path_->loss_sums();
@@ -139,8 +141,8 @@ class CudaBackend final : public Backend {
   /// In batches whose sizes are powers of two, so that a few graphs serve every count.
   void attempt_steps(std::int64_t count) {
     while (count > 0) {
-      const auto batch = static_cast<int>(
-          std::bit_floor(std::min<std::uint64_t>(count, sampling_.steps_ahead())));
+      const auto batch =
+          static_cast<int>(std::bit_floor(std::min<std::uint64_t>(count, sampling_.steps_ahead())));
       count -= batch;
       const auto enqueue = [&] { enqueue_steps(batch, optimizer_); };
       if (eager_) {
@@ -182,63 +184,18 @@ class CudaBackend final : public Backend {
   std::map<int, Runtime::Work> graphs_;  ///< By their number of steps.
 };
 
-/// Untrained weights, whatever the run starts from: near a minimum the gradient is a small
-/// difference of large sums, and rounding would look like a fault.
-std::vector<double> untrained_parameters(const Plan& plan) {
-  std::vector<Network> networks;
-  for (const PlannedNetwork& network : plan.networks) {
-    std::vector<int> widths;
-    for (const LayerShape& layer : network.shape.layers) widths.push_back(layer.units);
-    widths.pop_back();
-    networks.emplace_back(network.shape.dimension(), widths, network.shape.frequencies);
-  }
-  return initial_weights(networks, 0).parameters;
-}
-
 }  // namespace
 
 std::unique_ptr<Backend> make_backend_on(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
-                                         const TrainingOptions& options) {
-  return std::make_unique<CudaBackend>(runtime, plan, options,
+                                         const TrainingOptions& options, std::int64_t most_points) {
+  if (plan.terms.empty()) throw InputError("the loss has no terms");
+  return std::make_unique<CudaBackend>(runtime, with_fewer_points(plan, most_points), options,
                                        choose_design(plan, runtime->limits(), options.precision));
 }
 
-void check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
-                       const TrainingOptions& options) {
-  // More than the largest block takes.
-  constexpr std::int64_t kPoints = 150;
-  // Far above rounding, which gives 1e-3 in mixed precision, and far below a wrong index or sum.
-  constexpr double kTolerance = 0.03;
-
-  Plan small = plan;
-  for (Term& term : small.terms) term.count = std::min(term.count, kPoints);
-  const TrainingState start = initial_state(untrained_parameters(plan));
-  const auto measure = [&](Backend& backend) {
-    backend.restore(start);
-    return backend.gradient();
-  };
-  CudaBackend device(runtime, small, options, choose_design(plan, runtime->limits(), options.precision));
-  const LossGradient actual = measure(device);
-  const LossGradient expected = measure(*make_cpu_backend(
-      small, {.seed = options.seed, .precision = Precision::fp64, .threads = options.threads}));
-
-  double error = std::abs(actual.loss - expected.loss);
-  double size = std::abs(expected.loss);
-  double gradient_error = 0;
-  double gradient_size = 0;
-  for (std::size_t i = 0; i < expected.gradient.size(); ++i) {
-    gradient_error = std::hypot(gradient_error, actual.gradient[i] - expected.gradient[i]);
-    gradient_size = std::hypot(gradient_size, expected.gradient[i]);
-  }
-  // Bad data are the training loop's to report. A loss may be near 0 by chance, unlike its slope.
-  size += gradient_size;
-  if (!std::isfinite(size)) return;
-  if (gradient_error <= kTolerance * gradient_size && error <= kTolerance * size) return;
-  throw std::runtime_error(fmt::format(
-      "the GPU kernels ({}) disagree with the CPU on this loss: its value is {:.6g} against {:.6g}, "
-      "and its gradient is off by {:.2g} of its length. If the problem's numbers are very large or "
-      "very small, use a higher precision; otherwise use the CPU",
-      device.path(), actual.loss, expected.loss, gradient_error / gradient_size));
+Plan with_fewer_points(Plan plan, std::int64_t most_points) {
+  for (Term& term : plan.terms) term.count = std::min(term.count, most_points);
+  return plan;
 }
 
 }  // namespace biritz::cuda

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <memory>
 
 #include "engine/backend.h"
@@ -8,13 +10,12 @@
 
 namespace biritz::cuda {
 
-std::unique_ptr<Backend> make_backend_on(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
-                                         const TrainingOptions& options);
+/// With `most_points`, each term takes only its first points, but through the kernels that all of
+/// them would get.
+std::unique_ptr<Backend> make_backend_on(
+    const std::shared_ptr<Runtime>& runtime, const Plan& plan, const TrainingOptions& options,
+    std::int64_t most_points = std::numeric_limits<std::int64_t>::max());
 
-/// Runs the very kernels that `make_backend_on` would use on a few of the plan's points, and throws
-/// if their loss or gradient is not the CPU's. It guards against a card, driver or compiler on which
-/// the kernels have never run.
-void check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
-                       const TrainingOptions& options);
+Plan with_fewer_points(Plan plan, std::int64_t most_points);
 
 }  // namespace biritz::cuda

@@ -39,7 +39,8 @@ std::filesystem::path user_cache_folder() {
     const char* value = std::getenv(name);
     return std::filesystem::path(value != nullptr ? value : "");
   };
-  if (variable("XDG_CACHE_HOME").is_absolute()) return variable("XDG_CACHE_HOME") / "biritz/kernels";
+  if (variable("XDG_CACHE_HOME").is_absolute())
+    return variable("XDG_CACHE_HOME") / "biritz/kernels";
   if (variable("HOME").is_absolute()) return variable("HOME") / ".cache/biritz/kernels";
   return {};
 }

@@ -14,8 +14,8 @@ namespace biritz::cuda {
 namespace {
 
 /// In the order of `Rule`.
-constexpr std::array kRuleKernels{"biritz_coordinates", "biritz_forward",  "biritz_emit",
-                                  "biritz_unit",        "biritz_gradient", "biritz_seed",
+constexpr std::array kRuleKernels{"biritz_coordinates", "biritz_forward",         "biritz_emit",
+                                  "biritz_unit",        "biritz_gradient",        "biritz_seed",
                                   "biritz_tangent",     "biritz_tangent_adjoint", "biritz_adjoint"};
 static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::seeds_program));
 
@@ -37,8 +37,8 @@ StageLayout lay_out(const Plan& plan, const Term& term, const Stage& stage) {
   }
   std::vector<Lease> leases;
   for (const Array& array : layout.schedule.arrays) {
-    leases.push_back({static_cast<std::size_t>(array.features) * array.streams, array.written,
-                      array.last_read});
+    leases.push_back(
+        {static_cast<std::size_t>(array.features) * array.streams, array.written, array.last_read});
   }
   const Packing packing = pack(leases);
   for (const std::size_t offset : packing.offsets) layout.arrays.push_back(layout.rows + offset);
@@ -77,8 +77,8 @@ class LayeredPath final : public Path {
  public:
   explicit LayeredPath(const PathContext& context) : context_(context), runtime_(context.runtime) {
     runtime_.prepare_gemm();
-    const std::string source =
-        fmt::format("using Real = {};\n", name_in_source(context.type)) + source_file("layered.cuh", "");
+    const std::string source = fmt::format("using Real = {};\n", name_in_source(context.type)) +
+                               source_file("layered.cuh", "");
     for (const char* name : kRuleKernels) rule_kernels_.push_back(kernel(source, name));
     load_kernel_ = kernel(source, "biritz_load_samples");
     adam_kernel_ = kernel(source, "biritz_adam");
@@ -120,7 +120,8 @@ class LayeredPath final : public Path {
           .loss = {static_cast<double*>(losses_.get()) + term.first_loss, chunk > 0}};
       launch_on_table(load_kernel_, table);
       for (const PreparedStage& stage : term.stages) {
-        for (std::size_t i = 0; i < stage.layout.schedule.phases.size(); ++i) run_phase(stage, i, table);
+        for (std::size_t i = 0; i < stage.layout.schedule.phases.size(); ++i)
+          run_phase(stage, i, table);
       }
       launch_on_table(term.loss, table);
     }
@@ -158,8 +159,9 @@ class LayeredPath final : public Path {
     PreparedTerm prepared{.loss = kernel(source, fmt::format("biritz_loss_term{}", index)),
                           .first_loss = loss_count_};
     for (std::size_t i = 0; i < term.stages.size(); ++i) {
-      PreparedStage stage{.layout = lay_out(context_.plan, term, term.stages[i]),
-                          .seeds = kernel(source, fmt::format("biritz_seeds_term{}_stage{}", index, i))};
+      PreparedStage stage{
+          .layout = lay_out(context_.plan, term, term.stages[i]),
+          .seeds = kernel(source, fmt::format("biritz_seeds_term{}_stage{}", index, i))};
       for (const Phase& phase : stage.layout.schedule.phases) {
         stage.hessians.push_back(runtime_.upload(phase.hessian));
       }
@@ -206,7 +208,8 @@ class LayeredPath final : public Path {
     // A Fourier layer's cosines and sines share their weights, so each takes a product of its own.
     for (int feature = 0; feature < layer.outputs(); feature += layer.units) {
       if (operation.rule == Rule::weight_gradient) {
-        add_weight_gradient(arguments, layer, feature, at(gradient_.get(), network.first_parameter));
+        add_weight_gradient(arguments, layer, feature,
+                            at(gradient_.get(), network.first_parameter));
       } else if (operation.product != Product::none) {
         multiply(arguments, layer, feature, at(parameters, layer.weights));
       }
@@ -223,7 +226,8 @@ class LayeredPath final : public Path {
     return {at(array.numbers, static_cast<std::size_t>(feature) * columns), columns};
   }
 
-  void multiply(const RuleArguments& arguments, const LayerShape& layer, int feature, void* weights) {
+  void multiply(const RuleArguments& arguments, const LayerShape& layer, int feature,
+                void* weights) {
     const bool forward = arguments.operation.product == Product::forward;
     const LayeredArray operand = arguments.arrays[Role::operand];
     runtime_.gemm({.type = context_.type,
@@ -255,7 +259,8 @@ class LayeredPath final : public Path {
     add({ones_.get(), points}, 1, Role::adjoints, layer.biases);
     add(view(arguments.arrays[Role::inputs], points), layer.inputs, Role::adjoints, layer.weights);
     if (arguments.arrays[Role::tangents].numbers != nullptr) {
-      add(view(arguments.arrays[Role::tangents], points), layer.inputs, Role::deltas, layer.weights);
+      add(view(arguments.arrays[Role::tangents], points), layer.inputs, Role::deltas,
+          layer.weights);
     }
   }
 

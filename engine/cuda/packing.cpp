@@ -10,7 +10,8 @@ Packing pack(const std::vector<Lease>& leases) {
   // The lifetimes of a forward and a backward pass nest, so longest first leaves few gaps.
   std::vector<std::size_t> order(leases.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return leases[i].first - leases[i].last; });
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t i) { return leases[i].first - leases[i].last; });
 
   Packing packing{.offsets = std::vector<std::size_t>(leases.size())};
   std::multimap<std::size_t, Lease> placed;

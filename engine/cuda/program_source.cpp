@@ -18,10 +18,13 @@ constexpr int kPieceLength = 400;
 constexpr int kMostInlinedCalls = 24;
 
 /// NVRTC has no literal for an infinity or a NaN, so tables and such constants are given as bits.
-std::string bits_of(double value) { return fmt::format("{:#x}", std::bit_cast<std::uint64_t>(value)); }
+std::string bits_of(double value) {
+  return fmt::format("{:#x}", std::bit_cast<std::uint64_t>(value));
+}
 
 std::string literal(double value) {
-  return std::isfinite(value) ? fmt::format("{:a}", value) : fmt::format("double_from_bits({})", bits_of(value));
+  return std::isfinite(value) ? fmt::format("{:a}", value)
+                              : fmt::format("double_from_bits({})", bits_of(value));
 }
 
 /// Whether the operation expands to dozens of instructions.
@@ -165,7 +168,8 @@ std::string program_source(const std::string& name, const Program& program) {
 }
 
 std::string source_file(std::string_view header, std::string_view body) {
-  return fmt::format("#include \"kernels/cuda/{}\"\nnamespace biritz::cuda {{\n{}}}\n", header, body);
+  return fmt::format("#include \"kernels/cuda/{}\"\nnamespace biritz::cuda {{\n{}}}\n", header,
+                     body);
 }
 
 }  // namespace biritz::cuda

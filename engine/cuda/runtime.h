@@ -32,7 +32,7 @@ struct Kernel {
 struct Launch {
   Kernel kernel;
   long long blocks = 0;
-  /// May start before the previous kernel has ended. See `wait_for_previous_kernel`.
+  /// In a graph, may start before the previous kernel has ended. See `wait_for_previous_kernel`.
   bool overlap = false;
 };
 
@@ -42,7 +42,8 @@ struct MatrixView {
   bool transposed = false;
 };
 
-/// result (rows × columns) = left (rows × depth) · right (depth × columns), plus its old value if `add`.
+/// result (rows × columns) = left (rows × depth) · right (depth × columns), plus its old value if
+/// `add`.
 struct Gemm {
   DataType type = DataType::fp32;
   int rows = 0;

@@ -46,7 +46,8 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
     most_points = std::max(most_points, term.count);
   }
   const double needed = std::ceil((step_bytes + sample_bytes) / runtime.limits().workspace_bytes);
-  chunks_ = static_cast<int>(std::clamp<double>(needed, 1, divide_up<std::int64_t>(most_points, kWarpSize)));
+  chunks_ = static_cast<int>(
+      std::clamp<double>(needed, 1, divide_up<std::int64_t>(most_points, kWarpSize)));
   if (chunks_ == 1) {
     const double fitting = std::clamp<double>(kBytesAhead / sample_bytes, 1, most_steps_ahead);
     steps_ahead_ = static_cast<int>(std::bit_floor(static_cast<unsigned>(fitting)));
@@ -56,7 +57,8 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
   rates_kernel_ = runtime.kernel(source, "biritz_learning_rates", kPlainThreads, 0);
   for (const Term& term : plan.terms) {
     const auto capacity = static_cast<int>(divide_up<std::int64_t>(term.count, chunks_));
-    const Memory memory = runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
+    const Memory memory =
+        runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
     const std::string name = fmt::format("biritz_sample_term{}", terms_.size());
     terms_.push_back({.count = term.count,
                       .first_chunk = {.numbers = memory.get(),
@@ -80,13 +82,14 @@ Samples Sampling::samples(int term, int chunk) const {
 void Sampling::draw(const Clock* clock, int chunk, int steps) const {
   for (int term = 0; term < std::ssize(terms_); ++term) {
     const Samples drawn = samples(term, chunk);
-    runtime_.launch({terms_[term].kernel, divide_up<long long>(1LL * drawn.count * steps, kPlainThreads)},
-                    SampleArguments{.clock = clock,
-                                    .samples = drawn,
-                                    .steps = steps,
-                                    .first_point = static_cast<unsigned>(chunk) * drawn.capacity,
-                                    .stream = static_cast<unsigned>(term),
-                                    .seed = seed_});
+    runtime_.launch(
+        {terms_[term].kernel, divide_up<long long>(1LL * drawn.count * steps, kPlainThreads)},
+        SampleArguments{.clock = clock,
+                        .samples = drawn,
+                        .steps = steps,
+                        .first_point = static_cast<unsigned>(chunk) * drawn.capacity,
+                        .stream = static_cast<unsigned>(term),
+                        .seed = seed_});
   }
 }
 

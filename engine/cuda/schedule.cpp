@@ -223,7 +223,8 @@ Schedule make_schedule(const Plan& plan, const Term& term, const Stage& stage, b
   for (const NetworkUse& use : stage.uses) {
     uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
   }
-  add_phase(schedule, {.operation = {.rule = Rule::seeds_program, .network = stage.uses.front().network}},
+  add_phase(schedule,
+            {.operation = {.rule = Rule::seeds_program, .network = stage.uses.front().network}},
             Timing::after_previous);
   for (std::size_t i = 0; i < uses.size(); ++i) {
     if (!stage.uses[i].trained) continue;

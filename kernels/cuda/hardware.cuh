@@ -37,7 +37,9 @@ BIRITZ_DEVICE float fast_cos(float x) { return __cosf(x); }
 BIRITZ_DEVICE float fast_sin(float x) { return __sinf(x); }
 BIRITZ_DEVICE unsigned float_bits(float x) { return __float_as_uint(x); }
 BIRITZ_DEVICE float float_from_bits(unsigned bits) { return __uint_as_float(bits); }
-BIRITZ_DEVICE double double_from_bits(unsigned long long bits) { return __longlong_as_double(static_cast<long long>(bits)); }
+BIRITZ_DEVICE double double_from_bits(unsigned long long bits) {
+  return __longlong_as_double(static_cast<long long>(bits));
+}
 
 /// A kernel launched with `Launch::overlap` calls this before it reads or writes what the kernel
 /// before it may touch. It must not read such memory through __ldg or __restrict__ pointers, whose

@@ -78,7 +78,8 @@ BIRITZ_DEVICE void seed_rule(Site& site) {
 #pragma unroll
   for (int stream = 0; stream < operation.streams.count; ++stream) {
     const auto seed = site.read_rows(operation.first_row + stream);
-    site.output.store(stream, site.scale_seed(seed * site.constant(operation.streams.factor(stream))));
+    site.output.store(stream,
+                      site.scale_seed(seed * site.constant(operation.streams.factor(stream))));
   }
 }
 

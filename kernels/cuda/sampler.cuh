@@ -49,8 +49,8 @@ BIRITZ_DEVICE void draw_points(const SampleArguments& arguments) {
     if (accepted != 0) break;
   }
 
-  T* const column =
-      static_cast<T*>(samples.numbers) + step % samples.steps * samples.rows * samples.capacity + index;
+  T* const column = static_cast<T*>(samples.numbers) +
+                    step % samples.steps * samples.rows * samples.capacity + index;
   DrawnPoint<T> point{draw, step, trial.point, trial.attempt, column, samples.capacity};
   if (accepted != 0) return Rows::run(point);
   for (int row = 0; row < samples.rows; ++row) point.output(row, not_a_number());

@@ -37,8 +37,8 @@ BIRITZ_DEVICE void write_seeds(Seeds seeds, T* column, long long stride, int fir
 
 /// Whole warps call this.
 template <class Integrand, class T>
-BIRITZ_DEVICE void add_to_loss(Integrand integrand, const T* column, long long stride, double weight, LossSums loss,
-                               int index) {
+BIRITZ_DEVICE void add_to_loss(Integrand integrand, const T* column, long long stride,
+                               double weight, LossSums loss, int index) {
   T value = 0;
   TablePoint<T> point{column, &value, stride, 1};
   integrand.run(point);
@@ -58,17 +58,16 @@ template <class Seeds, class T>
 BIRITZ_DEVICE void layered_seeds(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  write_seeds(Seeds(),static_cast<T*>(arguments.table) + point, arguments.points,
-                     arguments.first_seed_row,
-                     static_cast<T>(point_weight(arguments.samples, point)));
+  write_seeds(Seeds(), static_cast<T*>(arguments.table) + point, arguments.points,
+              arguments.first_seed_row, static_cast<T>(point_weight(arguments.samples, point)));
 }
 
 template <class Integrand, class T>
 BIRITZ_DEVICE void layered_loss(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  add_to_loss(Integrand(),static_cast<T*>(arguments.table) + point, arguments.points,
-                         point_weight(arguments.samples, point), arguments.loss, point / kWarpSize);
+  add_to_loss(Integrand(), static_cast<T*>(arguments.table) + point, arguments.points,
+              point_weight(arguments.samples, point), arguments.loss, point / kWarpSize);
 }
 
 }  // namespace biritz::cuda

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -10,7 +11,9 @@
 #include "engine/cuda/fused/design.h"
 #include "engine/cuda/kernel_cache.h"
 #include "engine/cuda/packing.h"
+#include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
+#include "tests/cuda/target.h"
 #include "tests/emulator/device.h"
 #include "tests/emulator/emulated_runtime.h"
 #include "tests/support/gradient_check.h"
@@ -21,15 +24,12 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-Plan plan_of(const Objective& objective) {
-  return make_plan(objective.loss, objective.weights.networks);
-}
-
 TEST(CudaSurvey, ListsDevicesOrSaysWhyNot) {
   const cuda::Survey survey = cuda::survey();
   EXPECT_NE(survey.devices.empty(), survey.why_none.empty());
   const TrainingOptions missing{.device = {Device::Kind::cuda, 999}};
-  EXPECT_THROW(cuda::make_backend(plan_of(coupled_objective({.widths = {3}})), missing), InputError);
+  EXPECT_THROW(cuda::make_backend(plan_of(coupled_objective({.widths = {3}})), missing),
+               InputError);
 }
 
 TEST(CudaPrecision, FallsBackOnlyWhenAutomatic) {
@@ -47,14 +47,16 @@ TEST(CudaPrecision, FallsBackOnlyWhenAutomatic) {
 TEST(CudaStartUpCheck, CatchesAWrongGradient) {
   // Coordinates beyond fp16's range are harmless on the CPU.
   const Network u(1, {3});
-  const Objective far{mean(square(value(u) - 1.0), PointSet(5, {1e6 * uniform(0)})), initial_weights({u}, 1)};
+  const Objective far{mean(square(value(u) - 1.0), PointSet(5, {1e6 * uniform(0)})),
+                      initial_weights({u}, 1)};
   const auto runtime = emulator::make_emulated_runtime(emulator::kH100);
   EXPECT_THAT([&] { cuda::check_against_cpu(runtime, plan_of(far), checking_options()); },
               ThrowsMessage<std::runtime_error>(HasSubstr("disagree with the CPU")));
 }
 
 TEST(FusedDesign, GivesTheTwoNetworksOfACoupledLossTheSameCode) {
-  const auto choice = cuda::design_fused(plan_of(coupled_objective({.widths = {20, 20}})), emulator::kH100);
+  const auto choice =
+      cuda::design_fused(plan_of(coupled_objective({.widths = {20, 20}})), emulator::kH100);
   EXPECT_EQ(choice.design.value().stages.size(), 4U);
   EXPECT_EQ(choice.design.value().routines.size(), 2U);
 }
@@ -64,7 +66,9 @@ TEST(FusedDesign, StaysWithinSharedMemoryOrSaysWhyNot) {
   const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
   int designs = 0;
   for (int trial = 0; trial < 40; ++trial) {
-    Shape shape{.dimension = up_to(10), .widths = std::vector<int>(up_to(10)), .interior_points = 1 << up_to(20)};
+    Shape shape{.dimension = up_to(10),
+                .widths = std::vector<int>(up_to(10)),
+                .interior_points = 1 << up_to(20)};
     for (int& width : shape.widths) width = up_to(trial % 2 == 0 ? 60 : 500);
     cuda::Limits limits = emulator::kH100;
     limits.shared_bytes = (trial % 3 == 0 ? 99 : 227) << 10;
@@ -76,6 +80,27 @@ TEST(FusedDesign, StaysWithinSharedMemoryOrSaysWhyNot) {
     ++designs;
   }
   EXPECT_GE(designs, 25);
+}
+
+TEST(LossScale, RepeatsAnOverflowUntilTheCeilingRunsOut) {
+  const cuda::Observation overflow{.largest_seed = std::bit_cast<unsigned>(3.0F), .overflow = 1};
+  cuda::Judgement judgement{cuda::Verdict::repeat, {}};
+  int tries = 0;
+  for (; judgement.verdict == cuda::Verdict::repeat && tries < 99; ++tries) {
+    judgement = cuda::judge(judgement.next, overflow, 0);
+  }
+  EXPECT_EQ(judgement.verdict, cuda::Verdict::diverged);
+  EXPECT_EQ(tries, 11);
+}
+
+TEST(LossScale, FollowsTheSeedsAndRaisesItsCeilingAgain) {
+  const cuda::Observation seen{.largest_seed = std::bit_cast<unsigned>(3.0F)};
+  const cuda::LossScale used{.scale = 0, .ceiling = 4};
+  EXPECT_EQ(cuda::judge(used, seen, 0).verdict, cuda::Verdict::accept);
+  EXPECT_EQ(cuda::judge(used, seen, 0).next.scale, 2);
+  EXPECT_EQ(cuda::judge(used, seen, cuda::kStepsBetweenRaises - 1).next.ceiling, 5);
+  EXPECT_EQ(cuda::judge({.scale = -9, .ceiling = 4}, seen, 0).verdict, cuda::Verdict::repeat);
+  EXPECT_EQ(cuda::judge(used, {}, 0).verdict, cuda::Verdict::accept);
 }
 
 TEST(Packing, SharesSpaceOnlyBetweenLeasesThatDoNotMeet) {
@@ -101,7 +126,8 @@ TEST(Packing, SharesSpaceOnlyBetweenLeasesThatDoNotMeet) {
 
 TEST(KernelCache, CompilesOnceAndMendsADamagedEntry) {
   namespace fs = std::filesystem;
-  const fs::path folder = fs::path(::testing::TempDir()) / ("biritz-cache-" + std::to_string(getpid()));
+  const fs::path folder =
+      fs::path(::testing::TempDir()) / ("biritz-cache-" + std::to_string(getpid()));
   const std::string code("code\0with a zero", 16);
   int compilations = 0;
   const auto fetch = [&](const fs::path& where, const std::string& key) {
@@ -129,9 +155,11 @@ TEST(Emulator, RoundsToTheNearestEvenHalf) {
 
 TEST(Emulator, NoticesABarrierThatSomeThreadsMiss) {
   const auto run = [](int limit) {
-    emulator::run_block({.kernel = [](const void* argument) {
-                           if (cuda::thread_index() < *static_cast<const int*>(argument)) cuda::sync_block();
-                         },
+    emulator::run_block({.kernel =
+                             [](const void* argument) {
+                               if (cuda::thread_index() < *static_cast<const int*>(argument))
+                                 cuda::sync_block();
+                             },
                          .arguments = &limit,
                          .threads = 64});
   };

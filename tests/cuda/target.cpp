@@ -45,8 +45,7 @@ std::shared_ptr<cuda::Runtime> Target::runtime(const cuda::Limits& chosen) const
 }
 
 std::unique_ptr<Backend> Target::backend(const Objective& objective) const {
-  return cuda::make_backend_on(runtime(limits()),
-                               make_plan(objective.loss, objective.weights.networks), options());
+  return cuda::make_backend_on(runtime(limits()), plan_of(objective), options());
 }
 
 std::vector<Target> targets(bool on_gpu) {

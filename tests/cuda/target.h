@@ -8,9 +8,14 @@
 
 #include "engine/backend.h"
 #include "engine/cuda/runtime.h"
+#include "engine/plan.h"
 #include "tests/support/gradient_cases.h"
 
 namespace biritz::testing {
+
+inline Plan plan_of(const Objective& objective) {
+  return make_plan(objective.loss, objective.weights.networks);
+}
 
 /// Those of the first GPU, if there is one.
 std::optional<cuda::Limits> gpu_limits();

@@ -5,6 +5,7 @@
 
 #include "engine/cpu_backend.h"
 #include "engine/cuda/backend.h"
+#include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
 #include "engine/schedule.h"
 #include "tests/cuda/target.h"
@@ -15,10 +16,6 @@ namespace {
 
 /// Most tests share this shape, and so its compiled kernels.
 const Shape kShape{.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = 6};
-
-Plan plan_of(const Objective& objective) {
-  return make_plan(objective.loss, objective.weights.networks);
-}
 
 std::unique_ptr<Backend> cpu_reference(const Objective& objective, TrainingOptions options) {
   options.precision = Precision::fp64;
@@ -59,8 +56,10 @@ class CudaTraining : public ::testing::TestWithParam<Target> {
     const TrainingState actual = device->state();
     const TrainingState expected = cpu->state();
     EXPECT_EQ(actual.step, steps);
-    EXPECT_LT(relative_error(actual.first_moment.to_vector(), expected.first_moment.to_vector()), tolerance);
-    EXPECT_LT(relative_error(actual.second_moment.to_vector(), expected.second_moment.to_vector()), tolerance);
+    EXPECT_LT(relative_error(actual.first_moment.to_vector(), expected.first_moment.to_vector()),
+              tolerance);
+    EXPECT_LT(relative_error(actual.second_moment.to_vector(), expected.second_moment.to_vector()),
+              tolerance);
     EXPECT_LT(relative_error(change_in(actual), change_in(expected)), tolerance);
   }
 
@@ -76,7 +75,8 @@ class CudaTraining : public ::testing::TestWithParam<Target> {
 };
 
 TEST_P(CudaTraining, TakesTheAdamStepsOfTheCpu) {
-  options.adam = {.learning_rate = exponential_decay(2e-3, 0.8), .beta1 = 0.7, .beta2 = 0.9, .epsilon = 1e-3};
+  options.adam = {
+      .learning_rate = exponential_decay(2e-3, 0.8), .beta1 = 0.7, .beta2 = 0.9, .epsilon = 1e-3};
   expect_to_follow_the_cpu(7);
 }
 
@@ -99,11 +99,11 @@ TEST_P(CudaTraining, GivesTheSameBitsHoweverARunIsCut) {
 }
 
 TEST_P(CudaTraining, CutsAStepThatOutgrowsTheWorkspaceIntoChunks) {
-  if (GetParam().path == Target::Path::fused) return;  // It serves a single wave of points.
   Shape shape = kShape;
   shape.interior_points = 301;
   shape.boundary_points = 3;
   objective = coupled_objective(shape);
+  limits.multiprocessors = 1;  // Leads both fused targets to tapes.
   limits.workspace_bytes = 40'000;
   options.adam.epsilon = 1e-3;
   expect_to_follow_the_cpu(2);
@@ -115,7 +115,8 @@ TEST_P(CudaTraining, KeepsItsAccuracyWhenTheLossJumpsByManyPowersOfTen) {
   const auto cpu = cpu_reference(objective, options);
   for (int step = 0; step < 3; ++step) {
     cpu->restore(device->state());
-    EXPECT_LT(relative_error(device->gradient().gradient, cpu->gradient().gradient), GetParam().tolerance());
+    EXPECT_LT(relative_error(device->gradient().gradient, cpu->gradient().gradient),
+              GetParam().tolerance());
     device->advance(1);
     EXPECT_EQ(device->state().step, step + 1);
   }
@@ -129,9 +130,11 @@ TEST_P(CudaTraining, KeepsItsAccuracyWhenTheLossJumpsByManyPowersOfTen) {
 TEST_P(CudaTraining, SurvivesAdjointsFarLargerThanTheirSeeds) {
   const NetworkShape& shape = objective.weights.networks.back().shape();
   const auto output_weights = objective.weights.parameters.end() - 1 - shape.layers.back().inputs;
-  std::for_each(output_weights, objective.weights.parameters.end(), [](double& weight) { weight *= 3000; });
+  std::for_each(output_weights, objective.weights.parameters.end(),
+                [](double& weight) { weight *= 3000; });
   const auto device = start();
-  EXPECT_LT(relative_error(device->gradient().gradient, cpu_reference(objective, options)->gradient().gradient),
+  EXPECT_LT(relative_error(device->gradient().gradient,
+                           cpu_reference(objective, options)->gradient().gradient),
             GetParam().tolerance());
   device->advance(1);
   if (GetParam().is_fused()) {
@@ -160,7 +163,9 @@ TEST_P(CudaTraining, StartsAfreshFromAnotherBackEndsAdaptiveNumbers) {
 }
 
 TEST_P(CudaTraining, PassesTheStartUpCheck) {
-  EXPECT_NO_THROW(cuda::check_against_cpu(GetParam().runtime(limits), plan_of(objective), options));
+  const auto runtime = GetParam().runtime(limits);
+  EXPECT_LT(cuda::check_against_cpu(runtime, plan_of(objective), options), GetParam().tolerance());
+  EXPECT_NO_THROW(cuda::check_replay(runtime, plan_of(objective), options));
 }
 
 INSTANTIATE_TEST_SUITE_P(Emulator, CudaTraining, ::testing::ValuesIn(targets(false)));
@@ -189,7 +194,8 @@ TEST_P(CudaSampler, RunsEveryOperationAsTheCpuDoes) {
 
 TEST_P(CudaSampler, RunsProgramsOfManyPieces) {
   ExprVector chain{coordinate(0)};
-  for (int i = 1; i < 500; ++i) chain.push_back(sin(0.9 * chain.back() + 0.1 * chain[i / 2] + uniform(i % 9)));
+  for (int i = 1; i < 500; ++i)
+    chain.push_back(sin(0.9 * chain.back() + 0.1 * chain[i / 2] + uniform(i % 9)));
   fit(chain.back() + chain[100], PointSet(9, {uniform(0)}, chain[300] > 0.8));
   expect_to_follow_the_cpu(1);
 }

@@ -62,7 +62,8 @@ bool run_warp(std::vector<Thread>& threads, int first) {
       thread.instruction = nullptr;
       thread.fibre = std::move(thread.fibre).resume();
       operands[lane] = thread.operands;
-      if (thread.instruction != threads[first].instruction || !thread.fibre != !threads[first].fibre) {
+      if (thread.instruction != threads[first].instruction ||
+          !thread.fibre != !threads[first].fibre) {
         throw std::logic_error("the lanes of a warp disagree on a barrier or a warp instruction");
       }
     }

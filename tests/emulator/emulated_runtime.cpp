@@ -27,7 +27,8 @@ std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit -
 cuda::Memory guarded_memory(std::size_t bytes) {
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t usable = round_up(bytes, page);
-  void* const start = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const start =
+      mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   char* const first = static_cast<char*>(start) + page;
   if (mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
@@ -77,7 +78,8 @@ class EmulatedRuntime final : public cuda::Runtime {
     require(std::cmp_less_equal(shared_bytes, limits_.shared_bytes), "too much shared memory");
     std::shared_ptr<void>& library = libraries_[source];
     if (!library) library = load_kernels(source);
-    const auto* const bound = static_cast<const int*>(dlsym(library.get(), (name + "_threads").c_str()));
+    const auto* const bound =
+        static_cast<const int*>(dlsym(library.get(), (name + "_threads").c_str()));
     require(bound != nullptr && *bound == threads, "there is no such kernel for this block size");
     return {dlsym(library.get(), name.c_str()), threads, shared_bytes};
   }

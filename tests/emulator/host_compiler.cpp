@@ -56,17 +56,24 @@ void run(std::vector<std::string> command) {
 }
 
 /// A misaligned vector access is a fault on a GPU, so here it traps.
-const std::vector<std::string> kCommand{BIRITZ_HOST_COMPILER, "-std=c++20", "-O0", "-w", "-shared",
-                                        "-fPIC", "-fvisibility=hidden",
-                                        "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"};
+const std::vector<std::string> kCommand{BIRITZ_HOST_COMPILER,
+                                        "-std=c++20",
+                                        "-O0",
+                                        "-w",
+                                        "-shared",
+                                        "-fPIC",
+                                        "-fvisibility=hidden",
+                                        "-fsanitize=alignment",
+                                        "-fsanitize-undefined-trap-on-error"};
 
 std::string compile(const std::string& source, const Scratch& scratch) {
   for (const auto& [name, text] : cuda::kernel_headers()) scratch.write(name, text);
   for (const auto& [name, text] : embedded::emulator_headers()) scratch.write(name, text);
   scratch.write("source/kernels.cpp", source);
   std::vector<std::string> command = kCommand;
-  command.insert(command.end(), {"-I", scratch.path("tests/emulator/include"), "-I", scratch.path(),
-                                 scratch.path("source/kernels.cpp"), "-o", scratch.path("built.so")});
+  command.insert(command.end(),
+                 {"-I", scratch.path("tests/emulator/include"), "-I", scratch.path(),
+                  scratch.path("source/kernels.cpp"), "-o", scratch.path("built.so")});
   run(command);
   std::ostringstream bytes;
   bytes << std::ifstream(scratch.path("built.so"), std::ios::binary).rdbuf();

@@ -33,7 +33,8 @@ const std::array<float, 1U << 16U> kHalfValues = [] {
     const int exponent = static_cast<int>(bits >> 10U & 31U);
     const auto fraction = static_cast<float>(bits & 1023U);
     float magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-    if (exponent == 31) magnitude = fraction == 0 ? HUGE_VALF : std::numeric_limits<float>::quiet_NaN();
+    if (exponent == 31)
+      magnitude = fraction == 0 ? HUGE_VALF : std::numeric_limits<float>::quiet_NaN();
     values[bits] = bits >> 15U != 0 ? -magnitude : magnitude;
   }
   return values;
@@ -68,7 +69,8 @@ void shuffle(const Operands& operands) {
 
 void reduce_max(const Operands& operands) {
   unsigned largest = 0;
-  for (int lane = 0; lane < kLanes; ++lane) largest = std::max(largest, of_lane<unsigned>(operands, lane));
+  for (int lane = 0; lane < kLanes; ++lane)
+    largest = std::max(largest, of_lane<unsigned>(operands, lane));
   for (int lane = 0; lane < kLanes; ++lane) of_lane<unsigned>(operands, lane) = largest;
 }
 

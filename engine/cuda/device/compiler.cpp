@@ -53,8 +53,8 @@ const Nvrtc& nvrtc() {
 std::vector<std::string> options_for(int architecture) {
   return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++20",
           "--device-as-default-execution-space", "--generate-line-info", "--ptxas-options=-v",
- // The shared headers have pragmas for the host's compiler.
-"--diag-suppress=161"};
+          // The shared headers have pragmas for the host's compiler.
+          "--diag-suppress=161"};
 }
 
 }  // namespace
@@ -90,8 +90,9 @@ Compiled compile(const std::string& source, int architecture) {
                                  BIRITZ_IMPORT(library, nvrtcGetProgramLog));
   std::erase(log, '\0');
   if (result != NVRTC_SUCCESS) {
-    throw std::runtime_error(fmt::format("the GPU kernels did not compile for sm_{} ({}):\n{}", architecture,
-                    BIRITZ_IMPORT(library, nvrtcGetErrorString)(result), log));
+    throw std::runtime_error(fmt::format("the GPU kernels did not compile for sm_{} ({}):\n{}",
+                                         architecture,
+                                         BIRITZ_IMPORT(library, nvrtcGetErrorString)(result), log));
   }
   return {nvrtc().read(program, BIRITZ_IMPORT(library, nvrtcGetCUBINSize),
                        BIRITZ_IMPORT(library, nvrtcGetCUBIN)),

@@ -8,6 +8,7 @@
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/gpu_runtime.h"
 #include "engine/cuda/device/status.h"
+#include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
 
 namespace biritz::cuda {
@@ -70,7 +71,10 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& o
   if (!obstacle.empty()) throw InputError(fmt::format("cannot use cuda:{}: {}", device, obstacle));
 
   const std::shared_ptr<Runtime> runtime = make_gpu_runtime(device, limits_of(device));
-  runtime->annotate("biritz start-up check", [&] { check_against_cpu(runtime, plan, options); });
+  runtime->annotate("biritz start-up check", [&] {
+    check_against_cpu(runtime, plan, options);
+    if (!options.eager) check_replay(runtime, plan, options);
+  });
   return make_backend_on(runtime, plan, options);
 }
 

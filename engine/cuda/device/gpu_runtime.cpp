@@ -32,7 +32,8 @@ void check(CUresult status, const char* action) {
   if (status == CUDA_SUCCESS) return;
   const char* reason = nullptr;
   const bool known = BIRITZ_IMPORT(driver(), cuGetErrorString)(status, &reason) == CUDA_SUCCESS;
-  throw std::runtime_error(fmt::format("CUDA could not {}: {}", action, known ? reason : "unknown error"));
+  throw std::runtime_error(
+      fmt::format("CUDA could not {}: {}", action, known ? reason : "unknown error"));
 }
 
 using cuda::check;
@@ -40,7 +41,8 @@ using cuda::check;
 bool can_overlap(int device) {
   int version = 0;
   check(cudaDriverGetVersion(&version), "tell the driver's version");
-  return architecture_of(device) >= 90 && std::min(version, CUDART_VERSION) >= kFirstVersionWithOverlap;
+  return architecture_of(device) >= 90 &&
+         std::min(version, CUDART_VERSION) >= kFirstVersionWithOverlap;
 }
 
 class GpuRuntime final : public Runtime {
@@ -66,7 +68,8 @@ class GpuRuntime final : public Runtime {
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
     select();
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "finish its kernels and copy");
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()),
+          "finish its kernels and copy");
     check(cudaStreamSynchronize(stream_.get()), "finish its kernels and copy");
   }
 
@@ -95,16 +98,17 @@ class GpuRuntime final : public Runtime {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(launch.blocks),
-                                .gridDimY = 1,
-                                .gridDimZ = 1,
-                                .blockDimX = static_cast<unsigned>(launch.kernel.threads),
-                                .blockDimY = 1,
-                                .blockDimZ = 1,
-                                .sharedMemBytes = static_cast<unsigned>(launch.kernel.shared_bytes),
-                                .hStream = stream_.get(),
-                                .attrs = &overlap,
-                                .numAttrs = launch.overlap && can_overlap_ ? 1U : 0U};
+    const CUlaunchConfig config{
+        .gridDimX = static_cast<unsigned>(launch.blocks),
+        .gridDimY = 1,
+        .gridDimZ = 1,
+        .blockDimX = static_cast<unsigned>(launch.kernel.threads),
+        .blockDimY = 1,
+        .blockDimZ = 1,
+        .sharedMemBytes = static_cast<unsigned>(launch.kernel.shared_bytes),
+        .hStream = stream_.get(),
+        .attrs = &overlap,
+        .numAttrs = launch.overlap && can_overlap_ && is_recording() ? 1U : 0U};
     // The driver copies the one argument before it returns.
     void* argument = const_cast<std::byte*>(arguments.data());
     check(kLaunch(&config, static_cast<CUfunction>(launch.kernel.handle), &argument, nullptr),
@@ -147,12 +151,19 @@ class GpuRuntime final : public Runtime {
   /// The current device belongs to the calling thread, which may also use other devices.
   void select() const { check(cudaSetDevice(device_), "use the GPU"); }
 
+  [[nodiscard]] bool is_recording() const {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream_.get(), &status), "query a stream");
+    return status == cudaStreamCaptureStatusActive;
+  }
+
   CUmodule module_for(const std::string& source) {
     auto found = modules_.find(source);
     if (found == modules_.end()) {
       Module module{.cubin = compile_cached(source, limits_.architecture)};
       CUmodule handle = nullptr;
-      check(BIRITZ_IMPORT(driver(), cuModuleLoadData)(&handle, module.cubin.data()), "load the kernels");
+      check(BIRITZ_IMPORT(driver(), cuModuleLoadData)(&handle, module.cubin.data()),
+            "load the kernels");
       module.handle = {handle, BIRITZ_IMPORT(driver(), cuModuleUnload)};
       found = modules_.emplace(source, std::move(module)).first;
     }
@@ -183,6 +194,8 @@ Limits limits_of(int device) {
           .workspace_bytes = std::min(kMostWorkspaceBytes, properties.totalGlobalMem / 4)};
 }
 
-std::shared_ptr<Runtime> make_gpu_runtime(int device, const Limits& limits) { return std::make_shared<GpuRuntime>(device, limits); }
+std::shared_ptr<Runtime> make_gpu_runtime(int device, const Limits& limits) {
+  return std::make_shared<GpuRuntime>(device, limits);
+}
 
 }  // namespace biritz::cuda

@@ -48,26 +48,25 @@ std::string find_obstacle(const Plan& plan, const Limits& limits,
 int choose_job_groups(const FusedPhase& phase, int groups) {
   constexpr int kMostSums = 5;
   int chosen = 1;
-  for (int candidate = 2; candidate <= groups && phase.tiles * (groups / chosen) > kPassWarps; ++candidate) {
-    if (groups % candidate == 0 && candidate * phase.operation.streams.count <= kMostSums) chosen = candidate;
+  for (int candidate = 2; candidate <= groups && phase.tiles * (groups / chosen) > kPassWarps;
+       ++candidate) {
+    if (groups % candidate == 0 && candidate * phase.operation.streams.count <= kMostSums)
+      chosen = candidate;
   }
   return chosen;
 }
 
 /// The patch that loads the fewest tiles in all, among those whose sums fit the registers.
-void choose_patch(FusedPhase& phase, bool on_chip) {
-  const int most_fragments = on_chip ? 4 : 16;
-  const int longest_side = on_chip ? 4 : 5;
+void choose_patch(FusedPhase& phase) {
+  constexpr int kMostFragments = 4;
   int fewest = std::numeric_limits<int>::max();
-  FusedPhase candidate = phase;
-  for (int rows = 1; rows <= std::min(longest_side, phase.tiles); ++rows) {
-    for (int columns = 1; columns <= std::min({longest_side, most_fragments / rows, phase.depth}); ++columns) {
-      candidate.patch_tiles = rows;
-      candidate.patch_depth = columns;
-      if (const int loads = candidate.patches() * (rows + columns); loads < fewest) {
-        fewest = loads;
-        phase = candidate;
-      }
+  for (int rows = 1; rows <= std::min(kMostFragments, phase.tiles); ++rows) {
+    for (int columns = 1; columns <= std::min(kMostFragments / rows, phase.depth); ++columns) {
+      const int loads = phase.gradient_layout(1).patches(rows, columns) * (rows + columns);
+      if (loads >= fewest) continue;
+      fewest = loads;
+      phase.patch_tiles = rows;
+      phase.patch_depth = columns;
     }
   }
 }
@@ -90,7 +89,7 @@ FusedPhase design_phase(const Phase& phase, const Schedule& schedule, const Stor
     fused.job_groups = choose_job_groups(fused, design.groups);
   } else if (operation.rule == Rule::weight_gradient) {
     fused.depth = tiles_for(schedule.arrays[phase.arrays[Role::inputs]].features);
-    choose_patch(fused, design.on_chip);
+    if (design.on_chip) choose_patch(fused);
   }
   return fused;
 }
@@ -103,7 +102,8 @@ void count_from(const StageArguments& stage, FusedPhase& phase) {
   if (phase.operation.rule == Rule::seed) phase.operation.first_row -= stage.seed_row;
 }
 
-Routine design_routine(const Schedule& schedule, const StageArguments& stage, const FusedDesign& design) {
+Routine design_routine(const Schedule& schedule, const StageArguments& stage,
+                       const FusedDesign& design) {
   const Storage storage(schedule, design.on_chip);
   Routine routine{.tape_bytes = static_cast<int>(storage.tape_bytes()) * design.groups};
   int interval = -1;
@@ -113,9 +113,9 @@ Routine design_routine(const Schedule& schedule, const StageArguments& stage, co
     count_from(stage, fused);
     fused.barrier = std::exchange(interval, phase.interval) != phase.interval;
     most_sums = std::max(most_sums, fused.job_groups * fused.operation.streams.count);
-    if (fused.operation.rule == Rule::weight_gradient) routine.patches += fused.patches();
   }
-  routine.ring_size = most_sums <= 4 ? 8 : 4;
+  // On chip a warp has one job in a phase, so nothing but the ring hides the loads of its weights.
+  routine.ring_size = design.on_chip && most_sums <= 4 ? 8 : 4;
   return routine;
 }
 
@@ -148,7 +148,8 @@ int choose_groups(const Plan& plan, const Limits& limits, std::size_t group_byte
     for (const Term& term : plan.terms) blocks += blocks_for(term.count, groups);
     const auto waves = divide_up<long long>(blocks, limits.multiprocessors);
     // On chip each block leaves a whole partial gradient, which pays only for a single wave.
-    if (group_bytes * groups + sizeof(ScaleState) > limits.shared_bytes || (on_chip && waves > 1)) continue;
+    if (group_bytes * groups + sizeof(ScaleState) > limits.shared_bytes || (on_chip && waves > 1))
+      continue;
     if (const long long time = waves * (groups + kOverhead); time < best_time) {
       best_time = time;
       best = groups;
@@ -185,7 +186,7 @@ FusedChoice design_fused(const Plan& plan, const Limits& limits) {
                        .groups = groups,
                        .table = static_cast<int>(array_bytes) * groups,
                        .scales = static_cast<int>(group_bytes) * groups,
- .shared_bytes = static_cast<int>(group_bytes * groups + sizeof(ScaleState)),
+                       .shared_bytes = static_cast<int>(group_bytes * groups + sizeof(ScaleState)),
                        .slots = lay_out_slots(plan)};
     add_stages(design, plan, schedules);
     return {.design = std::move(design)};

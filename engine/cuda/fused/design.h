@@ -16,7 +16,6 @@ struct Routine {
   std::vector<FusedPhase> phases;
   int tape_bytes = 0;
   int ring_size = 0;
-  int patches = 0;  ///< Of all its weight gradients.
 
   bool operator==(const Routine&) const = default;
 };
@@ -34,7 +33,7 @@ struct FusedDesign {
   int shared_bytes = 0;
   SlotLayout slots;
   std::vector<Routine> routines;
-  std::vector<StageArguments> stages;  ///< Term after term, without their tapes and blocks.
+  std::vector<StageArguments> stages;  ///< Term after term, without their tapes.
 };
 
 struct FusedChoice {

@@ -1,18 +1,14 @@
 #include "engine/cuda/fused/fused_path.h"
 
-#include <algorithm>
 #include <cmath>
-#include <span>
 #include <stdexcept>
-#include <utility>
 
 #include "engine/cuda/fused/source.h"
+#include "engine/cuda/fused/split_jobs.h"
+#include "engine/cuda/program_source.h"
 
 namespace biritz::cuda {
 namespace {
-
-/// Two waves of the 8 warps that fit a multiprocessor's registers. More would add partials to sum.
-constexpr int kSplitWarpsPerMultiprocessor = 16;
 
 /// Numbers that are not a full set of valid scales give those of a fresh start.
 ScaleState read_scales(const std::vector<double>& adaptive, std::size_t networks) {
@@ -21,23 +17,12 @@ ScaleState read_scales(const std::vector<double>& adaptive, std::size_t networks
   for (std::size_t i = 0; i < networks; ++i) {
     const double scale = adaptive[2 * i];
     const double ceiling = adaptive[2 * i + 1];
-    const bool valid =
-        std::abs(scale) <= kScaleLimit && ceiling >= kLowestCeiling - 1 && ceiling <= kHighestCeiling;
+    const bool valid = std::abs(scale) <= kScaleLimit && ceiling >= kLowestCeiling - 1 &&
+                       ceiling <= kHighestCeiling;
     if (!valid) return {};
     state.networks[i] = {static_cast<int>(scale), static_cast<int>(ceiling)};
   }
   return state;
-}
-
-/// For all of a step's points.
-double tape_bytes_of(const StageArguments& stage, const Plan& plan, const FusedDesign& design) {
-  return 1.0 * blocks_for(plan.terms[stage.term].count, design.groups) *
-         design.routines[stage.routine].tape_bytes;
-}
-
-/// For one slice.
-int split_blocks_of(const StageArguments& stage, const FusedDesign& design) {
-  return divide_up(design.routines[stage.routine].patches, kSplitWarps);
 }
 
 class FusedPath final : public Path {
@@ -46,18 +31,13 @@ class FusedPath final : public Path {
       : context_(context), runtime_(context.runtime), on_chip_(design.on_chip) {
     const std::string source = fused_source(context.plan, design);
     const int fragments = design.slots.count / kFragmentSlots;
-    passes_ = {runtime_.kernel(source, "biritz_fused_passes", kPassThreads, design.shared_bytes),
-               0, true};
+    passes_ = {runtime_.kernel(source, "biritz_fused_passes", kPassThreads, design.shared_bytes), 0,
+               true};
     update_ = {runtime_.kernel(source, "biritz_fused_update", kUpdateThreads, kUpdateSharedBytes),
                fragments, true};
     publish_ = {runtime_.kernel(source, "biritz_fused_publish", kFragmentSlots, 0), fragments};
     place_blocks(design);
-    int partials = static_cast<int>(passes_.blocks);
-    if (!on_chip_) {
-      weight_gradients_ = {
-          runtime_.kernel(source, "biritz_fused_weight_gradients", kSplitThreads, 0), 0, true};
-      partials = cut_slices(design);
-    }
+    const int partials = on_chip_ ? static_cast<int>(passes_.blocks) : prepare_split(design);
 
     // Padding in the working copy, and the partials of networks that a term does not train, are
     // never written and stay zero.
@@ -69,11 +49,12 @@ class FusedPath final : public Path {
     step_.weights = {allocate<unsigned short>(kPlaneCount * slots), allocate<float>(slots)};
     step_.partials = allocate<char>(partials * slots * (on_chip_ ? sizeof(short) : sizeof(float)));
     step_.loss.sums = static_cast<double*>(losses_.get());
-    owned_.push_back(runtime_.upload(make_slots(context.plan, design.slots)));
+    split_.scales = step_.scales;
+    split_.partials = step_.partials;
     end_ = {.clock = step_.clock,
             .scales = step_.scales,
             .weights = step_.weights,
-            .slots = static_cast<const Slot*>(owned_.back().get()),
+            .slots = upload(make_slots(context.plan, design.slots)),
             .partials = step_.partials,
             .partial_count = partials,
             .optimizer = context.optimizer};
@@ -106,7 +87,8 @@ class FusedPath final : public Path {
       arguments.terms[term].samples = context_.sampling.samples(term, chunk);
     }
     runtime_.launch(passes_, arguments);
-    runtime_.launch(weight_gradients_, arguments);
+    split_.add = chunk > 0;
+    runtime_.launch(weight_gradients_, split_);
   }
 
   void end_step(const Optimizer& optimizer) override {
@@ -127,6 +109,11 @@ class FusedPath final : public Path {
     return static_cast<T*>(owned_.emplace_back(runtime_.allocate(count * sizeof(T))).get());
   }
 
+  template <class T>
+  const T* upload(const std::vector<T>& values) {
+    return static_cast<const T*>(owned_.emplace_back(runtime_.upload(values)).get());
+  }
+
   void place_blocks(const FusedDesign& design) {
     int next_stage = 0;
     for (int index = 0; index < std::ssize(context_.plan.terms); ++index) {
@@ -145,34 +132,15 @@ class FusedPath final : public Path {
     }
   }
 
-  /// Gives every slice about the same length of tape. Returns their number. The stages of a term
-  /// have different networks, so they share its partials.
-  int cut_slices(const FusedDesign& design) {
-    const int budget = runtime_.limits().multiprocessors * kSplitWarpsPerMultiprocessor / kSplitWarps;
-    const double all_tapes = fused_step_bytes(context_.plan, design);
-    int slices = 0;
-    for (int index = 0; index < std::ssize(context_.plan.terms); ++index) {
-      TermArguments& term = step_.terms[index];
-      double tapes = 0;
-      int blocks_per_slice = 0;
-      for (const StageArguments& stage : stages_of(term)) {
-        tapes += tape_bytes_of(stage, context_.plan, design);
-        blocks_per_slice += split_blocks_of(stage, design);
-      }
-      if (blocks_per_slice > 0) {
-        term.slices = std::clamp(static_cast<int>(tapes / all_tapes * budget / blocks_per_slice), 1, term.blocks);
-      }
-      term.first_slice = std::exchange(slices, slices + term.slices);
-      for (StageArguments& stage : stages_of(term)) {
-        weight_gradients_.blocks += term.slices * split_blocks_of(stage, design);
-        stage.end_split_block = static_cast<int>(weight_gradients_.blocks);
-      }
-    }
-    return slices;
-  }
-
-  std::span<StageArguments> stages_of(const TermArguments& term) {
-    return {step_.stages + term.first_stage, step_.stages + term.end_stage};
+  /// Returns the number of partials.
+  int prepare_split(const FusedDesign& design) {
+    const SplitWork work = make_split_jobs(design, step_, runtime_.limits().multiprocessors);
+    split_.jobs = upload(work.jobs);
+    split_.job_count = static_cast<int>(work.jobs.size());
+    weight_gradients_ = {runtime_.kernel(source_file("fused/split_gradient.cuh", ""),
+                                         "biritz_fused_weight_gradients", kSplitThreads, 0),
+                         divide_up(split_.job_count, kSplitWarps), true};
+    return work.slices;
   }
 
   PathContext context_;
@@ -183,6 +151,7 @@ class FusedPath final : public Path {
   Launch update_;
   Launch publish_;
   StepArguments step_;
+  SplitArguments split_;
   UpdateArguments end_;
   Memory scales_;
   Memory losses_;
@@ -193,7 +162,10 @@ class FusedPath final : public Path {
 
 double fused_step_bytes(const Plan& plan, const FusedDesign& design) {
   double bytes = 0;
-  for (const StageArguments& stage : design.stages) bytes += tape_bytes_of(stage, plan, design);
+  for (const StageArguments& stage : design.stages) {
+    bytes += 1.0 * blocks_for(plan.terms[stage.term].count, design.groups) *
+             design.routines[stage.routine].tape_bytes;
+  }
   return bytes;
 }
 

@@ -42,11 +42,13 @@ void fill_network(std::vector<Slot>& slots, const PlannedNetwork& network, short
                     .fourier = fourier};
       };
       const int within_tile = features[unit] % kTileFeatures;
-      slots[firsts[i].biases + features[unit] - within_tile + bias_slot(within_tile)] = slot_for(layer.biases, -1);
+      slots[firsts[i].biases + features[unit] - within_tile + bias_slot(within_tile)] =
+          slot_for(layer.biases, -1);
       for (int input = 0; input < layer.inputs; ++input) {
-        slots[firsts[i].weights + matrix_slot(features[unit], inputs[input], layer.inputs)] = slot_for(
-            layer.weights + static_cast<std::size_t>(input) * layer.units,
-            firsts[i].weights + matrix_slot(inputs[input], features[unit], layer.outputs()));
+        slots[firsts[i].weights + matrix_slot(features[unit], inputs[input], layer.inputs)] =
+            slot_for(
+                layer.weights + static_cast<std::size_t>(input) * layer.units,
+                firsts[i].weights + matrix_slot(inputs[input], features[unit], layer.outputs()));
       }
     }
     inputs = features;

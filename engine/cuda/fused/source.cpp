@@ -46,7 +46,8 @@ std::string initialiser(const FusedPhase& phase) {
 }
 
 /// Defines the programs, and returns the type that runs one of them by its index.
-std::string define_programs(std::string& text, const char* kind, const std::vector<const Program*>& programs) {
+std::string define_programs(std::string& text, const char* kind,
+                            const std::vector<const Program*>& programs) {
   std::vector<std::string> names;
   for (const Program* program : programs) {
     text += program_source(names.emplace_back(fmt::format("{}{}", kind, names.size())), *program);
@@ -68,7 +69,8 @@ std::string design_source(const Plan& plan, const FusedDesign& design) {
                     "struct Design {{\n"
                     "static constexpr int kGroups = {}, kSlots = {}, kTable = {}, kScales = {};\n"
                     "using Integrands = {};\nusing Seeds = {};\n}};\n",
-                    design.groups, design.slots.count, design.table, design.scales, integrands_type, seeds_type);
+                    design.groups, design.slots.count, design.table, design.scales, integrands_type,
+                    seeds_type);
 }
 
 std::string routine_source(const Routine& routine, std::size_t index) {
@@ -78,12 +80,11 @@ std::string routine_source(const Routine& routine, std::size_t index) {
   std::iota(indices.begin(), indices.end(), 0);
   return fmt::format(
       "struct Routine{0} : Design {{\n"
-      "static constexpr int kIndex = {0}, kTapeBytes = {1}, kRingSize = {2}, kPatches = {3},\n"
-      "    kPhaseCount = {4};\n"
-      "using Phases = Indices<{5}>;\n"
-      "static constexpr FusedPhase kPhases[] = {{\n{6}}};\n}};\n",
-      index, routine.tape_bytes, routine.ring_size, routine.patches, indices.size(),
-      fmt::join(indices, ", "), phases);
+      "static constexpr int kIndex = {0}, kTapeBytes = {1}, kRingSize = {2}, kPhaseCount = {3};\n"
+      "using Phases = Indices<{4}>;\n"
+      "static constexpr FusedPhase kPhases[] = {{\n{5}}};\n}};\n",
+      index, routine.tape_bytes, routine.ring_size, indices.size(), fmt::join(indices, ", "),
+      phases);
 }
 
 }  // namespace
@@ -103,12 +104,6 @@ std::string fused_source(const Plan& plan, const FusedDesign& design) {
       "BIRITZ_KERNEL(biritz_fused_publish, kFragmentSlots, UpdateArguments) {{\n"
       "  publish_all<Design::kSlots>(arguments);\n}}\n",
       fmt::join(routines, ", "), design.on_chip ? "Half" : "Float", plan.networks.size());
-  if (!design.on_chip) {
-    body += fmt::format(
-        "BIRITZ_KERNEL(biritz_fused_weight_gradients, kSplitThreads, StepArguments) {{\n"
-        "  sum_weight_gradients<{}>(arguments);\n}}\n",
-        fmt::join(routines, ", "));
-  }
   return source_file("fused/kernels.cuh", body);
 }
 

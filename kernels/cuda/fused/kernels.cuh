@@ -2,5 +2,4 @@
 #pragma once
 
 #include "kernels/cuda/fused/passes.cuh"
-#include "kernels/cuda/fused/split_gradient.cuh"
 #include "kernels/cuda/fused/update.cuh"

@@ -24,6 +24,7 @@ constexpr int kLossSumsPerBlock = kMaxGroups * kGroupPoints / kWarpSize;
 
 constexpr int kPassWarps = 16;
 constexpr int kPassThreads = kPassWarps * kWarpSize;
+constexpr int kSplitPatch = 4;  ///< Fragments each way.
 constexpr int kSplitWarps = 4;
 constexpr int kSplitThreads = kSplitWarps * kWarpSize;
 /// A block of the update kernel owns one fragment's worth of slots, and each warp some partials.
@@ -41,6 +42,29 @@ struct Placement {
   bool operator==(const Placement&) const = default;
 };
 
+/// Two arrays whose product over the points goes into a weight gradient: where they start, and
+/// their groups of points in all streams.
+struct Factors {
+  int features = 0;
+  int inputs = 0;
+  int groups = 0;
+};
+
+struct GradientLayout {
+  int tiles = 0;
+  int depth = 0;
+  int weights = 0;
+  int biases = 0;
+  bool fourier = false;
+  int groups = 0;  ///< Of one stream.
+  Factors of_adjoints;
+  Factors of_deltas;
+
+  [[nodiscard]] BIRITZ_INLINE constexpr int patches(int rows, int columns) const {
+    return divide_up(tiles, rows) * divide_up(depth, columns);
+  }
+};
+
 struct FusedPhase {
   Operation operation;
   bool barrier = false;  ///< Before the phase.
@@ -51,7 +75,7 @@ struct FusedPhase {
   bool split_weights = false;
   /// A warp's job is one tile of features for this many groups of points.
   int job_groups = 0;
-  /// For a weight gradient it is a patch of this many fragments each way.
+  /// For a weight gradient on chip it is a patch of this many fragments each way.
   int patch_tiles = 0;
   int patch_depth = 0;
   Placement arrays[kRoleCount];
@@ -59,8 +83,21 @@ struct FusedPhase {
 
   bool operator==(const FusedPhase&) const = default;
 
-  [[nodiscard]] BIRITZ_INLINE constexpr int patches() const {
-    return divide_up(tiles, patch_tiles) * divide_up(depth, patch_depth);
+  [[nodiscard]] BIRITZ_INLINE constexpr GradientLayout gradient_layout(int groups) const {
+    return {tiles,
+            depth,
+            weights,
+            biases,
+            operation.fourier,
+            groups,
+            factors(Role::adjoints, Role::inputs, groups),
+            factors(Role::deltas, Role::tangents, groups)};
+  }
+  /// A weight gradient's arrays are all in shared memory, or all on the tape.
+  [[nodiscard]] BIRITZ_INLINE constexpr Factors factors(Role left, Role right, int groups) const {
+    const bool on_chip = arrays[left].shared >= 0;
+    return {on_chip ? arrays[left].shared : arrays[left].tape,
+            on_chip ? arrays[right].shared : arrays[right].tape, arrays[left].streams * groups};
   }
 };
 
@@ -97,9 +134,6 @@ struct TermArguments {
   int blocks = 0;
   int first_stage = 0;
   int end_stage = 0;
-  /// The weight-gradient kernel cuts the blocks' tapes into slices, each with its own partial.
-  int first_slice = 0;
-  int slices = 0;
 };
 
 /// A routine is the compiled phases of a stage. Stages that differ only in these numbers share one,
@@ -113,18 +147,37 @@ struct StageArguments {
   int jet_row = 0;
   int seed_row = 0;
 
-  char* tapes = nullptr;    ///< One for each block.
-  int end_split_block = 0;  ///< Its blocks of the weight-gradient kernel follow the last stage's.
+  char* tapes = nullptr;  ///< One for each block.
 };
 
 struct StepArguments {
   Clock* clock = nullptr;
   ScaleControl* scales = nullptr;
   WorkingWeights weights;
-  void* partials = nullptr;  ///< [block or slice][slot].
-  LossSums loss;             ///< Its `add` holds for the partials too.
+  void* partials = nullptr;  ///< [block][slot], on chip.
+  LossSums loss;
   TermArguments terms[kMaxFusedTerms];
   StageArguments stages[kMaxFusedTerms * kMaxFusedNetworks];
+};
+
+/// One warp's work on the tapes: a patch of one matrix, through every `slices`-th tape.
+struct SplitJob {
+  GradientLayout layout;
+  int patch = 0;
+  int network = 0;
+  char* tapes = nullptr;
+  int tape_bytes = 0;
+  int last_tape = 0;
+  int slices = 0;
+  long long first_slot = 0;  ///< Of its stage, in its slice's partial.
+};
+
+struct SplitArguments {
+  const SplitJob* jobs = nullptr;
+  int job_count = 0;
+  ScaleControl* scales = nullptr;
+  void* partials = nullptr;  ///< [slice][slot].
+  bool add = false;          ///< To what the earlier chunks left.
 };
 
 struct UpdateArguments {

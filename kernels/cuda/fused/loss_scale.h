@@ -65,7 +65,8 @@ BIRITZ_INLINE Judgement judge(LossScale used, Observation seen, long long step) 
 
   const LossScale ideal = fit(used.ceiling);
   if (seen.overflow != 0) {
-    if (ideal.scale < used.scale) return {Verdict::repeat, ideal};
+    // Unless the seeds leapt, the ceiling leaves them too little room to vary from step to step.
+    if (ideal.scale < used.scale - 2) return {Verdict::repeat, ideal};
     if (used.ceiling <= kLowestCeiling) return {Verdict::diverged, used};
     return {Verdict::repeat, fit(used.ceiling - 2)};
   }

@@ -25,7 +25,8 @@ class PartialWriter {
 
   BIRITZ_DEVICE void write_fragment(unsigned first_slot, FloatTile left, FloatTile right) {
     auto& to = reinterpret_cast<LaneSlots<Pair>*>(slots_ + first_slot / 2)[lane()];
-    LaneSlots<Pair> value{{{checked(left.upper), checked(left.lower)}, {checked(right.upper), checked(right.lower)}}};
+    LaneSlots<Pair> value{
+        {{checked(left.upper), checked(left.lower)}, {checked(right.upper), checked(right.lower)}}};
     if (add_) {
       const LaneSlots<Pair> old = to;
       value = {{value.halves[0] + old.halves[0], value.halves[1] + old.halves[1]}};

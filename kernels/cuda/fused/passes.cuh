@@ -25,7 +25,8 @@ BIRITZ_DEVICE void add_block_loss(const StepArguments& arguments, int term, int 
   if (warp * kWarpSize >= kPoints) return;
   const int point = thread_index();
   const bool exists = point < kPoints;
-  const double weight = exists ? point_weight(arguments.terms[term].samples, first_point + point) : 0;
+  const double weight =
+      exists ? point_weight(arguments.terms[term].samples, first_point + point) : 0;
   add_to_loss(typename Design::Integrands{term}, table<Design>() + (exists ? point : 0), kPoints,
               weight, arguments.loss, block_index() * kLossSumsPerBlock + warp);
 }
@@ -40,7 +41,8 @@ BIRITZ_DEVICE bool run_if_chosen(const StepArguments& arguments, int stage) {
 template <class Design, class... Routines>
 BIRITZ_DEVICE void run_passes(const StepArguments& arguments) {
   int term_index = 0;
-  while (block_index() >= arguments.terms[term_index].first_block + arguments.terms[term_index].blocks) {
+  while (block_index() >=
+         arguments.terms[term_index].first_block + arguments.terms[term_index].blocks) {
     ++term_index;
   }
   const TermArguments& term = arguments.terms[term_index];

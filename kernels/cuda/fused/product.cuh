@@ -31,8 +31,9 @@ class LayerProduct {
   static constexpr int kBiases = Routine::kPhases[index].biases;
   static constexpr int kParts = Routine::kPhases[index].split_weights ? 2 : 1;
   static constexpr int kAhead = Routine::kRingSize / kParts;
-  static constexpr Plane kPlane =
-      Routine::kPhases[index].operation.product == Product::forward ? Plane::forward : Plane::backward;
+  static constexpr Plane kPlane = Routine::kPhases[index].operation.product == Product::forward
+                                      ? Plane::forward
+                                      : Plane::backward;
   static constexpr int kFirstSlot =
       static_cast<int>(kPlane) * Routine::kSlots + Routine::kPhases[index].weights;
   using Ring = WeightRing<Routine::kRingSize>;
@@ -64,9 +65,10 @@ class LayerProduct {
     const Fragment* row = fragments(weights) + row_of(job);
     const char* operand = shared_memory() + (position_of(job).group * kDepth * kTileBytes +
                                              lane() % kTileFeatures * 2 * kGroupPoints);
-    // Long products stay rolled, which bounds the code and the time to compile it.
+    // Only the small products on chip, which wait on latency, repay the code and the time to
+    // compile it that unrolling costs.
     constexpr int kRounds = divide_up(kDepth, kAhead);
-    constexpr int kUnroll = kRounds <= 2 || kDepth * kJobGroups * kStreams <= 32 ? kRounds : 1;
+    constexpr int kUnroll = Routine::kTapeBytes == 0 && kDepth <= 8 ? kRounds : 1;
 #pragma unroll kUnroll
     for (int left = kDepth; left > 0; left -= kAhead) {
 #pragma unroll

@@ -11,11 +11,6 @@ namespace biritz::cuda {
 template <int... values>
 struct Indices {};
 
-template <class Routine>
-BIRITZ_DEVICE char* tape_of(const StageArguments& stage, int block) {
-  return stage.tapes + static_cast<long long>(block) * Routine::kTapeBytes;
-}
-
 /// A block's copy of the scales, which spares the seed phases a trip to L2.
 template <class Design>
 BIRITZ_DEVICE ScaleState& shared_scales() {
@@ -33,7 +28,8 @@ class RoutineRunner {
         stage_(arguments.stages[stage]),
         block_(block_index() - arguments.terms[stage_.term].first_block),
         warp_(warp_index()),
-        weights_{arguments.weights.planes + stage_.first_slot, arguments.weights.biases + stage_.first_slot} {}
+        weights_{arguments.weights.planes + stage_.first_slot,
+                 arguments.weights.biases + stage_.first_slot} {}
 
   template <int... indices>
   BIRITZ_DEVICE void run(Indices<indices...> /*phases*/) {
@@ -72,7 +68,8 @@ class RoutineRunner {
   BIRITZ_DEVICE void run_seeds() const {
     const int point = thread_index();
     if (point >= kPoints) return;
-    const double weight = point_weight(arguments_.terms[stage_.term].samples, block_ * kPoints + point);
+    const double weight =
+        point_weight(arguments_.terms[stage_.term].samples, block_ * kPoints + point);
     write_seeds(typename Routine::Seeds{stage_index_}, table<Routine>() + point, kPoints,
                 stage_.seed_row, static_cast<float>(weight));
   }
@@ -80,14 +77,19 @@ class RoutineRunner {
   /// Dealt from the last warp down, since the first ones have the product of the same interval.
   template <int index>
   BIRITZ_DEVICE void run_weight_gradient() const {
-    using Gradient = WeightGradient<Routine, index>;
-    for_each_job<Gradient::kPatches>(kPassWarps - 1 - warp_, [&](unsigned patch) BIRITZ_INLINED {
-      Gradient gradient(patch);
+    constexpr int kRows = Routine::kPhases[index].patch_tiles;
+    constexpr int kColumns = Routine::kPhases[index].patch_depth;
+    constexpr int kNetwork = Routine::kPhases[index].operation.network;
+    constexpr int kPatches =
+        Routine::kPhases[index].gradient_layout(Routine::kGroups).patches(kRows, kColumns);
+    for_each_job<kPatches>(kPassWarps - 1 - warp_, [&](unsigned patch) BIRITZ_INLINED {
+      constexpr GradientLayout kLayout = Routine::kPhases[index].gradient_layout(Routine::kGroups);
+      WeightGradient<kRows, kColumns, true> gradient(kLayout, patch);
       gradient.add_block(nullptr);
       PartialWriter<HalfPair> writer(arguments_.partials,
                                      block_index() * Routine::kSlots + stage_.first_slot, false);
       gradient.write(writer);
-      if (writer.overflowed()) atomic_max(&observation(Gradient::kNetwork).overflow, 1);
+      if (writer.overflowed()) atomic_max(&observation(kNetwork).overflow, 1);
     });
   }
 
@@ -100,10 +102,11 @@ class RoutineRunner {
     const unsigned first = index % 2 == 0 ? warp_ : kPassWarps - 1 - warp_;
     for_each_job<kTiles * Routine::kGroups>(first, [&](unsigned job) BIRITZ_INLINED {
       FusedSite<Routine, index> site;
-      site.point_at(tape_of<Routine>(stage_, block_), {job % kTiles, job / kTiles});
+      site.point_at(tape(), {job % kTiles, job / kTiles});
       site.row_origin = kRule == Rule::seed ? stage_.seed_row : 0;
       if constexpr (kRule == Rule::seed) {
-        site.loss_scale = power_of_two(shared_scales<Routine>().networks[stage_.network + kNetwork].scale);
+        site.loss_scale =
+            power_of_two(shared_scales<Routine>().networks[stage_.network + kNetwork].scale);
       }
       apply_rule<kRule>(site);
       if constexpr (kRule == Rule::seed) {
@@ -133,7 +136,7 @@ class RoutineRunner {
     FusedSite<Routine, index> sites[kJobGroups];
 #pragma unroll
     for (int i = 0; i < kJobGroups; ++i) {
-      sites[i].point_at(tape_of<Routine>(stage_, block_), first, i);
+      sites[i].point_at(tape(), first, i);
       if constexpr (kFetchEarly) sites[i].fetch();
     }
     const FloatTile biases{FloatPair::of(ring_.biases.first), FloatPair::of(ring_.biases.second)};
@@ -171,8 +174,13 @@ class RoutineRunner {
     }
   }
 
+  BIRITZ_DEVICE char* tape() const {
+    return stage_.tapes + static_cast<long long>(block_) * Routine::kTapeBytes;
+  }
+
   BIRITZ_DEVICE Observation& observation(int network) const {
-    return arguments_.scales->observations[shared_scales<Routine>().parity][stage_.network + network];
+    return arguments_.scales
+        ->observations[shared_scales<Routine>().parity][stage_.network + network];
   }
 
   const StepArguments& arguments_;

@@ -52,8 +52,8 @@ class TileView {
   BIRITZ_DEVICE constexpr bool exists() const { return kStreams > 0; }
 
   BIRITZ_DEVICE Value load(int stream) const {
-    const auto high =
-        convert<Value>(kShared >= 0 ? address_.load_shared(kShared + offset(stream)) : fetched_[stream]);
+    const auto high = convert<Value>(kShared >= 0 ? address_.load_shared(kShared + offset(stream))
+                                                  : fetched_[stream]);
     return kLow >= 0 ? high + convert<Value>(address_.load_shared(kLow + offset(stream))) : high;
   }
 
@@ -74,7 +74,7 @@ class TileView {
   static constexpr int kStreams = Routine::kPhases[index].arrays[role].streams;
 
   static BIRITZ_DEVICE int offset(int stream) {
- return stream * Routine::kGroups * kTiles * kTileBytes;
+    return stream * Routine::kGroups * kTiles * kTileBytes;
   }
 
   TileAddress address_;
@@ -155,11 +155,10 @@ class FusedSite {
   }
 
   BIRITZ_DEVICE Activated<Value> activate(Value z) const {
-    const Value value =
-        kFourier ? Value{{fast_cos(z.upper.first), fast_cos(z.upper.second)},
-                         {fast_sin(z.lower.first), fast_sin(z.lower.second)}}
-                 : Value{{fast_tanh(z.upper.first), fast_tanh(z.upper.second)},
-                         {fast_tanh(z.lower.first), fast_tanh(z.lower.second)}};
+    const Value value = kFourier ? Value{{fast_cos(z.upper.first), fast_cos(z.upper.second)},
+                                         {fast_sin(z.lower.first), fast_sin(z.lower.second)}}
+                                 : Value{{fast_tanh(z.upper.first), fast_tanh(z.upper.second)},
+                                         {fast_tanh(z.lower.first), fast_tanh(z.lower.second)}};
     return {value, slopes_at(value)};
   }
   BIRITZ_DEVICE rules::Slopes<Value> slopes() const { return slopes_at(activation.load(0)); }

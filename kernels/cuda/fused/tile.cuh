@@ -40,16 +40,16 @@ struct alignas(8) Tile {
 using FloatTile = Tile<FloatPair>;
 using HalfTile = Tile<HalfPair>;
 
-#define BIRITZ_TILE_OPERATOR(symbol, on_halves)                         \
-  BIRITZ_DEVICE FloatPair operator symbol(FloatPair a, FloatPair b) {   \
-    return {a.first symbol b.first, a.second symbol b.second};          \
-  }                                                                     \
-  BIRITZ_DEVICE HalfPair operator symbol(HalfPair a, HalfPair b) {      \
-    return {on_halves(a.word, b.word)};                                 \
-  }                                                                     \
-  template <class Pair>                                                 \
+#define BIRITZ_TILE_OPERATOR(symbol, on_halves)                          \
+  BIRITZ_DEVICE FloatPair operator symbol(FloatPair a, FloatPair b) {    \
+    return {a.first symbol b.first, a.second symbol b.second};           \
+  }                                                                      \
+  BIRITZ_DEVICE HalfPair operator symbol(HalfPair a, HalfPair b) {       \
+    return {on_halves(a.word, b.word)};                                  \
+  }                                                                      \
+  template <class Pair>                                                  \
   BIRITZ_DEVICE Tile<Pair> operator symbol(Tile<Pair> a, Tile<Pair> b) { \
-    return {a.upper symbol b.upper, a.lower symbol b.lower};            \
+    return {a.upper symbol b.upper, a.lower symbol b.lower};             \
   }
 
 BIRITZ_TILE_OPERATOR(+, add_halves)

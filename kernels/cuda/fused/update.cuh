@@ -75,7 +75,8 @@ BIRITZ_DEVICE Verdict judge_step(const UpdateArguments& arguments, bool records)
   Verdict verdict = Verdict::accept;
 #pragma unroll
   for (int network = 0; network < network_count; ++network) {
-    const Observation seen[2] = {control.observations[0][network], control.observations[1][network]};
+    const Observation seen[2] = {control.observations[0][network],
+                                 control.observations[1][network]};
     // One of the two is clear, or is being cleared; loading both spares a dependent load.
     const Judgement judgement =
         judge(control.running.networks[network], parity == 0 ? seen[0] : seen[1], step);

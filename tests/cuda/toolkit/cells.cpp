@@ -1,17 +1,17 @@
 // Compiles the fused kernels of the paper's cells for an H100, and checks their gradients against
-// the CPU's in fp64, under the emulator and with all their points.
+// the CPU's in fp64, under the emulator.
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <ctime>
-#include <fstream>
 
 #include "engine/cpu_backend.h"
 #include "engine/cuda/backend.h"
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/fused/source.h"
+#include "engine/cuda/start_up_check.h"
 #include "solvers/problem/reader.h"
 #include "solvers/ritz/ritz_setup.h"
 #include "tests/cuda/toolkit/resources.h"
@@ -35,12 +35,11 @@ void print_resources(const Plan& plan) {
   const cuda::FusedDesign& design = *choice.design;
   const std::clock_t start = std::clock();
   const cuda::Compiled compiled = cuda::compile(cuda::fused_source(plan, design), 90);
-  if (getenv("DUMP")) { std::ofstream(std::string(getenv("DUMP"))+".cubin") << compiled.cubin; std::ofstream(std::string(getenv("DUMP"))+".cu") << cuda::fused_source(plan, design); std::ofstream(std::string(getenv("DUMP"))+".log") << compiled.log; }
   fmt::print(" {}, {} points and {} KB a block, compiled in {:.1f} s;",
              design.on_chip ? "on chip" : "taped", design.groups * cuda::kGroupPoints,
              design.shared_bytes >> 10, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   const auto kernels = read_resources(compiled.log);
-  for (const char* name : {"passes", "weight_gradients", "update"}) {
+  for (const char* name : {"passes", "update"}) {
     const auto found = kernels.find(fmt::format("biritz_fused_{}", name));
     if (found == kernels.end()) continue;
     fmt::print(" {} {} registers, {} B stack;", name, found->second.registers,
@@ -48,18 +47,24 @@ void print_resources(const Plan& plan) {
   }
 }
 
-/// The sampling noise is the standard deviation of one step's gradient, from two sets of points.
-void print_gradient_error(const RitzSetup& setup, const Plan& plan, std::int64_t steps) {
+void print_start_up_error(const RitzSetup& setup, const Plan& plan) {
+  const auto runtime = emulator::make_emulated_runtime(emulator::kH100);
+  fmt::print(" gradient error {:.1e}", cuda::check_against_cpu(runtime, plan, setup.training));
+}
+
+/// On all the points. The sampling noise is the standard deviation of one step's gradient, from two
+/// sets of points.
+void print_trained_error(const RitzSetup& setup, const Plan& plan, std::int64_t steps) {
   Trainer trainer = setup.make_trainer();
-  if (steps > 0) trainer.advance(steps);
+  trainer.advance(steps);
   const auto gradient_of = [&](const std::unique_ptr<Backend>& backend) {
     backend->restore(trainer.state());
     return backend->gradient().gradient;
   };
   TrainingOptions options = setup.training;
   options.precision = Precision::mixed;
-  const std::vector<double> actual =
-      gradient_of(cuda::make_backend_on(emulator::make_emulated_runtime(emulator::kH100), plan, options));
+  const std::vector<double> actual = gradient_of(
+      cuda::make_backend_on(emulator::make_emulated_runtime(emulator::kH100), plan, options));
   options.precision = Precision::fp64;
   const std::vector<double> expected = gradient_of(make_cpu_backend(plan, options));
   ++options.seed;
@@ -83,7 +88,10 @@ void run(const Arguments& arguments) {
       const Plan plan = make_plan(setup.loss(), setup.solver->networks());
       fmt::print("Example {} {:<6}", example, fmt::format("{}:", name_of(method)));
       if (wanted(arguments.checks, "resources")) print_resources(plan);
-      if (wanted(arguments.checks, "gradient")) print_gradient_error(setup, plan, arguments.steps);
+      if (wanted(arguments.checks, "gradient")) {
+        arguments.steps > 0 ? print_trained_error(setup, plan, arguments.steps)
+                            : print_start_up_error(setup, plan);
+      }
       fmt::print("\n");
       std::fflush(stdout);
     }
@@ -101,7 +109,8 @@ int main(int argc, char** argv) {
   app.add_option("--set", arguments.overrides, "Change a key of the problem");
   app.add_option("--check", arguments.checks, "Default: both")
       ->check(CLI::IsMember(arguments.checks));
-  app.add_option("--steps", arguments.steps, "First run the whole schedule on the CPU in this many steps");
+  app.add_option("--steps", arguments.steps,
+                 "First run the whole schedule on the CPU in this many steps");
   CLI11_PARSE(app, argc, argv);
   biritz::testing::run(arguments);
 }

@@ -14,6 +14,7 @@
 #include "engine/cuda/cuda.h"
 #include "engine/trainer.h"
 #include "kernels/math/philox.h"
+#include "tests/cuda/target.h"
 #include "tests/cuda/toolkit/resources.h"
 #include "tests/emulator/emulated_runtime.h"
 #include "tests/support/gradient_check.h"
@@ -60,8 +61,8 @@ class CompilingRuntime final : public cuda::Runtime {
 std::size_t expect_to_compile(const Objective& objective, const cuda::Limits& limits,
                               Precision precision, const std::string& path) {
   const auto runtime = std::make_shared<CompilingRuntime>(limits);
-  const Plan plan = make_plan(objective.loss, objective.weights.networks);
-  EXPECT_EQ(cuda::make_backend_on(runtime, plan, {.precision = precision})->path(), path);
+  EXPECT_EQ(cuda::make_backend_on(runtime, plan_of(objective), {.precision = precision})->path(),
+            path);
   for (const auto& [name, resources] : runtime->kernels) {
     if (!name.starts_with("biritz_fused")) continue;
     EXPECT_GT(resources.registers, 0) << name;
@@ -97,7 +98,8 @@ TEST(Nvrtc, CompilesTheLayeredPathForTuring) {
 }
 
 TEST(Nvrtc, CompilesEveryOperationAndLongPrograms) {
-  ExprVector parts{lookup({3, HUGE_VAL}, uniform(1)), search({0.5, 1}, uniform(2)), min(uniform(3), HUGE_VAL)};
+  ExprVector parts{lookup({3, HUGE_VAL}, uniform(1)), search({0.5, 1}, uniform(2)),
+                   min(uniform(3), HUGE_VAL)};
   const Network u(1, {3});
   ExprVector of_network;
   for (int op = static_cast<int>(Op::negate); op <= static_cast<int>(Op::select); ++op) {
@@ -106,7 +108,8 @@ TEST(Nvrtc, CompilesEveryOperationAndLongPrograms) {
     of_network.push_back(operation(static_cast<Op>(op), ExprVector(count, value(u))));
   }
   for (int i = 0; i < 500; ++i) parts.push_back(sin(i * coordinate(0)));
-  const Objective objective{mean(sum(of_network) * sum(parts), PointSet(9, {uniform(0)})), initial_weights({u}, 1)};
+  const Objective objective{mean(sum(of_network) * sum(parts), PointSet(9, {uniform(0)})),
+                            initial_weights({u}, 1)};
   expect_to_compile(objective, kT4, Precision::fp32, "cuda-layered-fp32");
 }
 
@@ -119,7 +122,8 @@ TEST(Philox, IsTheGeneratorOfCurand) {
   for (unsigned i = 0; i < 100; ++i) {
     const unsigned key = 0x9E3779B1 * i;
     const uint4 theirs = curand_Philox4x32_10({i, 7 * i, ~i, 3}, {key, i});
-    const PhiloxBlock ours = philox({{i, 7 * i, ~i, 3}}, static_cast<unsigned long long>(i) << 32U | key);
+    const PhiloxBlock ours =
+        philox({{i, 7 * i, ~i, 3}}, static_cast<unsigned long long>(i) << 32U | key);
     EXPECT_THAT(ours.word, ::testing::ElementsAre(theirs.x, theirs.y, theirs.z, theirs.w));
   }
 }
@@ -131,8 +135,9 @@ TEST(Gpu, HoldsTensorsAndTrainsThroughTheTrainer) {
   EXPECT_EQ(Tensor::from(numbers).to(gpu, DataType::fp32).to_vector(), numbers);
 
   // Full-size launches, with every multiprocessor busy and whole graphs replayed.
-  for (const Objective& objective : {coupled_objective({3, {50, 80, 60, 60, 40}, 1, 6000, 1000}),
-                                     direct_objective({3, {100, 100, 80, 80, 60}, 1, 6000, 1000})}) {
+  for (const Objective& objective :
+       {coupled_objective({3, {50, 80, 60, 60, 40}, 1, 6000, 1000}),
+        direct_objective({3, {100, 100, 80, 80, 60}, 1, 6000, 1000})}) {
     Trainer replayed(objective.loss, objective.weights, {.device = gpu});
     Trainer eager(objective.loss, objective.weights, {.device = gpu, .eager = true});
     Trainer cpu(objective.loss, objective.weights, {.precision = Precision::fp64});

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/backend.h"
+#include "engine/cuda/runtime.h"
+#include "engine/plan.h"
+
+// These run a plan's own kernels on a few of its points, and throw if the result is wrong. They
+// guard against a card, driver or compiler on which the kernels have never run.
+namespace biritz::cuda {
+
+/// Compares the loss and its gradient with the CPU's. Returns the relative error of the gradient.
+double check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
+                         const TrainingOptions& options);
+
+/// Compares steps replayed in a graph, where kernels overlap, with the same steps one by one.
+void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
+                  TrainingOptions options);
+
+}  // namespace biritz::cuda
