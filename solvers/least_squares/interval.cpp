@@ -99,10 +99,9 @@ bool is_steep(Op op, Interval a, Interval b) {
     case Op::cos:
     case Op::tan:
       return a.width() > 8;
-    case Op::divide:
-      return is_steep_divisor(b);
     case Op::pow:
-      if (b.width() == 0 && std::abs(b.low) < 8) return b.low < 0 && is_steep_divisor(a);
+      if (b.width() == 0 && std::abs(b.low) < 8) return false;
+
       return is_steep_exponent(times(b, monotonic<Op::log>(size)));
     default:
       return false;
@@ -162,6 +161,9 @@ Interval enclose(Op op, Interval a, Interval b, Interval c, bool same) {
 
 Behaviour behaviour_of(Op op, Interval a, Interval b) {
   if (is_steep(op, a, b)) return Behaviour::steep;
+  if ((op == Op::divide && is_steep_divisor(b)) ||
+      (op == Op::pow && b.low < 0 && is_steep_divisor(a)))
+    return Behaviour::singular;
   return is_switching(op, a, b) ? Behaviour::switching : Behaviour::tame;
 }
 

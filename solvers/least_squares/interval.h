@@ -23,7 +23,12 @@ struct Interval {
 Interval enclose(Op op, Interval a, Interval b, Interval c, bool same);
 
 /// What an operation may do between the sample points of a box.
-enum class Behaviour : unsigned char { tame, steep, switching };
+enum class Behaviour : unsigned char {
+  tame,
+  steep,     ///< It may peak or swing.
+  singular,  ///< It may grow as a power of the distance from some point, which shows from afar.
+  switching,
+};
 
 Behaviour behaviour_of(Op op, Interval a, Interval b);
 

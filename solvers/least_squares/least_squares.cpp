@@ -90,6 +90,7 @@ class Refinement {
       Level level = measure(*std::move(attempt), previous);
       if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
       record(number, level);
+
       idle = number <= 2 || level.estimate() < 0.8 * best_->estimate() ? 0 : idle + 1;
       if (!best_ || level.estimate() <= best_->estimate() || number == 2) best_ = level;
       if (level.boundary_error && level.estimate() <= tolerance_) return "";

@@ -13,7 +13,7 @@ namespace {
 /// How far pieces of a formula reach past the domain's bounds, so that no rim runs along an edge.
 constexpr double kOverhang = 0.25;
 /// The share of a patch's load that its polynomial should miss at most, and may miss at most.
-constexpr double kWantedMisfit = 1e-11;
+constexpr double kWantedMisfit = 1e-10;
 constexpr double kAllowedMisfit = 1e-7;
 
 struct FittedPatch {

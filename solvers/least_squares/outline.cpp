@@ -129,9 +129,10 @@ class Gauge {
       if (!is_own) continue;
       is_neighbour[corner.before] = is_neighbour[corner.after] = true;
       // In a notch the other side is near. The corner's own poles serve up to its radius.
-      if (corner.clearance() < 0.24 * pi) {
+      if (corner.clearance() < 0.4 * pi) {
         least =
-            std::min(least, std::max(distance, corner.radius) * std::sin(2 * corner.clearance()));
+            std::min(least, 2 * std::max(distance, corner.radius * std::cos(corner.clearance())) *
+                                std::tan(corner.clearance()));
       }
     }
     for (std::size_t other = 0; other < is_neighbour.size(); ++other) {

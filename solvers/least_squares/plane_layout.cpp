@@ -15,6 +15,38 @@ using std::numbers::pi;
 /// The radius of the outer ring of poles, which does the work of polynomials.
 constexpr double kRingRadius = 3;
 constexpr double kNearestPole = 1e-13;
+/// At one corner. Only a slit of under a degree comes near it.
+constexpr double kMostPoles = 4000;
+/// Of a corner's powers, those are kept that are within this of the lowest.
+constexpr double kSpanOfPowers = 2.01;
+constexpr int kPointsPerPanel = 4;
+
+/// The distances of a corner's poles, which crowd toward it ever faster. A narrow wedge outside the
+/// domain needs more of them.
+struct Taper {
+  Taper(const Corner& corner, int level) : radius(corner.radius) {
+    const double room = 2 * corner.clearance() / pi;
+    count = static_cast<int>(std::min(std::ceil((4 + 2 * level) / room), kMostPoles));
+    rate = 3 * std::sqrt(room);
+  }
+
+  /// The index runs from 1 to `count`.
+  [[nodiscard]] double distance(int index) const {
+    return radius * std::exp(rate * (std::sqrt(index) - std::sqrt(count)));
+  }
+  [[nodiscard]] double nearest() const { return std::max(distance(1), 1e3 * kNearestPole); }
+
+  /// Two of the poles' spacings. Panels shrink on for a way past the nearest pole.
+  [[nodiscard]] double panel_at(double from_corner) const {
+    from_corner = std::max(from_corner, nearest() / 2);
+    const double root = std::sqrt(count) + std::min(0.0, std::log(from_corner / radius)) / rate;
+    return from_corner * std::min(rate / std::max(root, 0.3 * std::sqrt(count)), 1.5);
+  }
+
+  double radius;
+  int count;
+  double rate;
+};
 
 class PlaneLevel {
  public:
@@ -22,23 +54,24 @@ class PlaneLevel {
       : scaled_(scaled), outline_(outline), level_(level) {
     for (const Edge& edge : outline.edges) add_edge_poles(edge);
     for (const Corner& corner : outline.corners) {
-      const double nearest = add_corner_poles(corner);
-      add_corner_powers(corner, powers.of(corner, nearest), nearest);
+      const Taper taper(corner, level);
+      add_corner_poles(corner, taper);
+      add_corner_powers(corner, powers.of(corner, taper.nearest()), taper.nearest());
     }
     for (int hole = 1; hole < std::ssize(scaled.problem.domain.outline()); ++hole) add_hole(hole);
     add_ring();
   }
 
   Layout finish() && {
-    const int n = 5;
     std::vector<std::vector<double>> panels;
     panels.reserve(outline_.edges.size());
-    for (const Edge& edge : outline_.edges) panels.push_back(panels_of(edge));
-    return {std::move(clusters_), conditions(panels, n), conditions(panels, n - 1)};
+    for (int edge = 0; edge < std::ssize(outline_.edges); ++edge) panels.push_back(panels_of(edge));
+    return {std::move(clusters_), conditions(panels, kPointsPerPanel),
+            conditions(panels, kPointsPerPanel - 1)};
   }
 
  private:
-  [[nodiscard]] double poles_per_size() const { return 2 + level_; }
+  [[nodiscard]] double poles_per_size() const { return 3 + 2 * level_; }
 
   void add_poles(std::vector<Position> sites) {
     for (const Position& site : sites) poles_.push_back(in_plane(site));
@@ -59,34 +92,27 @@ class PlaneLevel {
     add_poles(std::move(sites));
   }
 
-  /// Poles that crowd toward the corner along its bisector. Returns the least distance.
-  double add_corner_poles(const Corner& corner) {
-    const double room = 2 * corner.clearance() / pi;
-    const int count = static_cast<int>(std::ceil((6 * level_) / room));
-    const auto distance = [&](int index) {
-      return corner.radius * std::exp(-3 * std::sqrt(room) * (std::sqrt(count) - std::sqrt(index)));
-    };
+  void add_corner_poles(const Corner& corner, const Taper& taper) {
     std::vector<Position> sites;
-    for (int index = count; index >= 1 && distance(index) > 1e3 * kNearestPole; --index) {
-      sites.push_back(position_of(corner.at + distance(index) * corner.outward));
+    for (int index = taper.count; index >= 1 && taper.distance(index) >= taper.nearest(); --index) {
+      sites.push_back(position_of(corner.at + taper.distance(index) * corner.outward));
     }
     add_poles(std::move(sites));
-    return std::max(distance(1), 1e3 * kNearestPole);
   }
 
   /// ∫ t^λ/(y + t) dt is y^λ, or yⁿ log y, plus a function that is smooth at the corner. So a
   /// ladder of poles with tied weights gives a corner's power, also on a foundation, and its branch
   /// cut stays outside the domain. The trapezoidal rule in log t converges exponentially.
   void add_corner_powers(const Corner& corner, std::vector<Complex> powers, double nearest) {
-    std::erase_if(powers, [](Complex p) { return p.real() > 4.2; });
-    if (powers.empty()) return;
+    const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
+    std::erase_if(powers, [&](Complex power) { return power.real() > lowest + kSpanOfPowers; });
     const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
     const double digits = std::min(12 + 3 * level_, 30);  // To the base e.
     const double step = 2 * pi * corner.clearance() / (digits + 6);
-    const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
     const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
     const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
-    const int count = 1 + static_cast<int>(std::log(corner.radius / last) / step);
+    const int count = 1 + static_cast<int>(std::clamp(std::log(corner.radius / last) / step, 0.0,
+                                                      10 * kMostPoles));
 
     Cluster ladder;
     std::vector<std::pair<Complex, double>> modes;  // Each a power and a phase.
@@ -152,10 +178,18 @@ class PlaneLevel {
   }
 
   /// Panels follow the poles, or the fit could swing between its points.
-  [[nodiscard]] std::vector<double> panels_of(const Edge& edge) const {
+  [[nodiscard]] std::vector<double> panels_of(int index) const {
+    const Edge& edge = outline_.edges[index];
     return divide(edge.arc.from, edge.arc.to, [&](double t) {
-      const double spacing = edge.size_at(t) / poles_per_size();
-      return 1.3 * std::min(distance_to_pole(edge.arc.curve.point(t)), spacing) / edge.speed_at(t);
+      const Vec2 at = edge.arc.curve.point(t);
+      double panel = std::min(1.3 * distance_to_pole(at), 1.1 * edge.size_at(t) / poles_per_size());
+      for (const Corner& corner : outline_.corners) {
+        const double distance = norm(at - corner.at);
+        if ((corner.before == index || corner.after == index) && distance < 2 * corner.radius) {
+          panel = std::min(panel, Taper(corner, level_).panel_at(distance));
+        }
+      }
+      return panel / edge.speed_at(t);
     });
   }
 
@@ -206,6 +240,7 @@ class PlaneLevel {
   const ScaledProblem& scaled_;
   const Outline& outline_;
   int level_;
+
   std::vector<Cluster> clusters_;  ///< The first are the poles of each edge.
   std::vector<Vec2> poles_;        ///< Those that are unknowns of their own, and near the domain.
 };

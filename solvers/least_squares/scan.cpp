@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <unordered_map>
@@ -16,7 +17,7 @@ namespace biritz::lsq {
 namespace {
 
 constexpr double kSmallestCell = 1e-13;
-constexpr std::size_t kMostCells = 12'000;
+constexpr std::size_t kMostCells = 4000;
 /// Cells times operations, which bounds the time spent on a huge formula.
 constexpr std::size_t kMostWork = 30'000'000;
 
@@ -27,6 +28,7 @@ class IntervalProgram {
   struct Verdict {
     unsigned steep_axes = 0;
     unsigned switching_axes = 0;
+    bool is_singular = false;
     double spread = 0;
   };
 
@@ -61,8 +63,10 @@ class IntervalProgram {
       const auto [a, b, c] = step.operands;
       ranges_[i] = enclose(step.op, ranges_[a], ranges_[b], ranges_[c], a == b);
       const Behaviour behaviour = behaviour_of(step.op, ranges_[a], ranges_[b]);
-      if (behaviour == Behaviour::steep) verdict.steep_axes |= step.axes;
-      if (behaviour == Behaviour::switching) verdict.switching_axes |= step.axes;
+      if (behaviour == Behaviour::tame) continue;
+      (behaviour == Behaviour::switching ? verdict.switching_axes : verdict.steep_axes) |=
+          step.axes;
+      verdict.is_singular = verdict.is_singular || behaviour == Behaviour::singular;
     }
     for (const int result : results_) verdict.spread += ranges_[result].width();
     return verdict.spread == 0 ? Verdict{} : verdict;
@@ -82,13 +86,14 @@ class IntervalProgram {
   std::vector<Interval> ranges_;
 };
 
-/// Halves the cell along each of the axes.
-std::vector<Cell> split(const Cell& cell, unsigned axes) {
+/// Cuts the cell in two along each of the axes.
+std::vector<Cell> split(const Cell& cell, unsigned axes, double share = 0.5) {
   std::vector<Cell> parts{cell};
   for (int axis = 0; axis < 3; ++axis) {
     for (std::size_t i = 0, count = parts.size(); (axes >> axis & 1) != 0 && i < count; ++i) {
       parts.push_back(parts[i]);
-      parts[i].high[axis] = parts.back().low[axis] = cell.centre()[axis];
+      parts[i].high[axis] = parts.back().low[axis] =
+          std::lerp(cell.low[axis], cell.high[axis], share);
     }
   }
   return parts;
@@ -102,11 +107,26 @@ double least_side(const Cell& cell, unsigned axes) {
   return least;
 }
 
+/// The axes along which to cut a cell. One is enough for a switch that runs along the others.
+unsigned axes_to_cut(const Cell& cell, const IntervalProgram::Verdict& verdict,
+                     IntervalProgram& program) {
+  const unsigned axes = verdict.steep_axes | verdict.switching_axes;
+  if (verdict.switching_axes == 0 || std::has_single_bit(axes)) return axes;
+  for (unsigned one = 1; one <= axes; one *= 2) {
+    const auto is_clear = [&](const Cell& half) { return program.judge(half).switching_axes == 0; };
+    if ((axes & one) != 0 && std::ranges::any_of(split(cell, one), is_clear)) return one;
+  }
+  return axes;
+}
+
 std::deque<Cell> first_cells(const Cell& box, int dimension) {
   std::deque<Cell> cells{box};
   for (int round = 0; round < (dimension == 3 ? 2 : 3); ++round) {
+    // A jump that fell exactly between two cells would show in neither.
+    const double share = round == 0 ? 0.4871392651 : 0.5;
     for (std::size_t count = cells.size(); count > 0; --count) {
-      for (const Cell& part : split(cells.front(), (1U << dimension) - 1)) cells.push_back(part);
+      for (const Cell& part : split(cells.front(), (1U << dimension) - 1, share))
+        cells.push_back(part);
       cells.pop_front();
     }
   }
@@ -140,15 +160,19 @@ std::vector<Cell> scan(const ExprVector& formulas, int dimension, const Cell& bo
     waiting.pop_front();
     if (matters && !matters(cell)) continue;
     const IntervalProgram::Verdict verdict = program.judge(cell);
-    const unsigned axes = verdict.steep_axes | verdict.switching_axes;
+    const unsigned axes = axes_to_cut(cell, verdict, program);
+    // Cuts along one axis close in on a line quickly, so they go on for longer.
+    const std::size_t limit = std::has_single_bit(axes) ? 2 * most_cells : most_cells;
     if (axes != 0 && least_side(cell, axes) > kSmallestCell &&
-        cells.size() + waiting.size() < most_cells) {
-      if (verdict.steep_axes != 0) cell.feature_size = least_side(cell, verdict.steep_axes) / 2;
+        cells.size() + waiting.size() < limit) {
+      if (verdict.steep_axes != 0 && (verdict.steep_axes & ~axes) == 0)
+        cell.feature_size = least_side(cell, verdict.steep_axes) / 2;
       for (const Cell& part : split(cell, axes)) waiting.push_back(part);
       continue;
     }
     cell.resolved = axes == 0;
-    if (!cell.resolved && std::isfinite(verdict.spread)) cell.spread = verdict.spread;
+    if (!cell.resolved && !verdict.is_singular && std::isfinite(verdict.spread))
+      cell.spread = verdict.spread;
     cells.push_back(cell);
   }
   return cells;

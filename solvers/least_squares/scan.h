@@ -15,8 +15,7 @@ struct Cell {
   double feature_size = 0;
   /// False if the formulas may still jump, kink or peak inside.
   bool resolved = true;
-  /// For an unresolved cell, a bound on how much they vary in it. It is 0 where there is no bound,
-  /// which is next to a singular point.
+  /// For an unresolved cell, a bound on how much they vary in it. It is 0 near a singular point.
   double spread = 0;
 
   [[nodiscard]] Position centre() const;

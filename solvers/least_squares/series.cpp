@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <optional>
 
 namespace biritz::lsq {
 namespace {
@@ -40,8 +41,10 @@ void fill_sines(double x, double half_side, int derivative, std::span<double> va
 
 }  // namespace
 
-double SeriesBasis::frequency(int axis, int index) const {
-  return (index + 1) * std::numbers::pi / (2 * half_sides[axis]);
+double SeriesBasis::symbol(const Operator& equation, int i, int j) const {
+  const Vec2 wave = std::numbers::pi / 2 * Vec2{(i + 1) / half_sides[0], (j + 1) / half_sides[1]};
+  const double square = dot(wave, wave);
+  return equation.fourth_order ? square * square + equation.foundation : -square;
 }
 
 Matrix SeriesBasis::table(int axis, int derivative, std::span<const Position> points) const {
@@ -125,14 +128,25 @@ void Series::add_to(std::span<const Position> points, int order, std::span<Jet> 
 
 std::vector<double> Series::load(std::span<const Position> points) const {
   constexpr std::size_t kBlock = 256;
-  const std::vector<std::pair<double, Powers>> partials = partials_of(equation_);
+  std::vector<std::pair<double, Powers>> partials = partials_of(equation_);
+  // The operator only scales each sine, which takes one pass in place of several.
+  std::optional<Series> scaled;
+  if (basis_.kind == SeriesBasis::Kind::sine) {
+    scaled.emplace(equation_, basis_, coefficients_);
+    for (int j = 0; j < basis_.counts[1]; ++j) {
+      for (int i = 0; i < basis_.counts[0]; ++i)
+        scaled->coefficients_(i, j) *= basis_.symbol(equation_, i, j);
+    }
+    partials = {{1, {}}};
+  }
+  const Series& source = scaled ? *scaled : *this;
   std::vector<Powers> wanted(partials.size());
   std::ranges::transform(partials, wanted.begin(), &std::pair<double, Powers>::second);
   std::vector<double> loads(points.size());
 #pragma omp parallel for schedule(dynamic)
   for (std::size_t first = 0; first < points.size(); first += kBlock) {
     const Matrix found =
-        derivatives(points.subspan(first, std::min(kBlock, points.size() - first)), wanted);
+        source.derivatives(points.subspan(first, std::min(kBlock, points.size() - first)), wanted);
     for (int term = 0; term < found.columns(); ++term) {
       for (int i = 0; i < found.rows(); ++i)
         loads[first + i] += partials[term].first * found(i, term);

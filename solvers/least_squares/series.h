@@ -19,8 +19,8 @@ struct SeriesBasis {
   Position half_sides{1, 1, 1};
   Powers counts{1, 1, 1};
 
-  /// Of the sine with this index, counted from 0.
-  [[nodiscard]] double frequency(int axis, int index) const;
+  /// The factor by which the operator scales the plane sine with these indices, counted from 0.
+  [[nodiscard]] double symbol(const Operator& equation, int i, int j) const;
   /// A derivative of each of an axis's functions, in a column for each point.
   [[nodiscard]] Matrix table(int axis, int derivative, std::span<const Position> points) const;
 };

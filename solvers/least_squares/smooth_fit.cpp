@@ -12,6 +12,15 @@ namespace {
 /// A misfit that the fit's own points saw swings about 0, and so does far less harm than its size.
 constexpr double kHarmOfSeenMisfit = 0.02;
 
+/// So slight that the guide decides only what the load leaves open.
+constexpr double kGuideWeight = 1e-4;
+
+struct RowEntry {
+  int point;
+  int row;
+  double factor;
+};
+
 std::vector<Powers> powers_up_to(int degree, const Powers& counts) {
   std::vector<Powers> all;
   for (int k = 0; k < counts[2]; ++k) {
@@ -37,8 +46,42 @@ std::vector<Position> fitting_points(const ScaledProblem& scaled, int count) {
   return points;
 }
 
-std::shared_ptr<Series> fit_polynomial(const Expr& load, const ScaledProblem& scaled, int degree,
-                                       const Monitor& monitor) {
+/// Adds one partial derivative of each neuron, at each entry's point, to that entry's row.
+void add_partial(const SeriesBasis& basis, std::span<const Powers> neurons, const Powers& partial,
+                 std::span<const Position> points, std::span<const RowEntry> entries,
+                 Matrix& system) {
+  const Matrix xs = basis.table(0, partial[0], points);
+  const Matrix ys = basis.table(1, partial[1], points);
+  const Matrix zs = basis.table(2, partial[2], points);
+#pragma omp parallel for
+  for (int column = 0; column < std::ssize(neurons); ++column) {
+    const Powers& neuron = neurons[column];
+    for (const auto& [point, row, factor] : entries) {
+      system(row, column) +=
+          factor * xs(neuron[0], point) * ys(neuron[1], point) * zs(neuron[2], point);
+    }
+  }
+}
+
+/// Writes the guiding conditions into the last rows.
+void add_guide(const SeriesBasis& basis, std::span<const Powers> neurons, const Conditions& guide,
+               Matrix& system) {
+  const int first = system.rows() - guide.rows();
+  const double weight = kGuideWeight * std::sqrt(first);
+  const std::span<const Powers> layout = jet_layout(guide.dimension);
+  for (std::size_t index = 0; index < layout.size(); ++index) {
+    std::vector<RowEntry> entries;
+    for (const auto& [point, row, weights] : guide.on_loaded.entries) {
+      if (weights[index] != 0) entries.push_back({point, first + row, weight * weights[index]});
+    }
+    if (!entries.empty())
+      add_partial(basis, neurons, layout[index], guide.on_loaded.points, entries, system);
+  }
+  add_scaled(weight, guide.targets, system.column(system.columns() - 1).subspan(first));
+}
+
+std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
+                                      const Conditions& guide, const Monitor& monitor) {
   const int dimension = scaled.dimension();
   const SeriesBasis basis{.half_sides = scaled.half_sides,
                           .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
@@ -48,18 +91,14 @@ std::shared_ptr<Series> fit_polynomial(const Expr& load, const ScaledProblem& sc
   samples.weights.resize(samples.points.size());
   const std::vector<double> values = drop_non_finite(load, samples);
 
-  Matrix system(static_cast<int>(values.size()), unknowns + 1);
-  for (const auto& [factor, powers] : partials_of(scaled.equation)) {
-    const Matrix xs = basis.table(0, powers[0], samples.points);
-    const Matrix ys = basis.table(1, powers[1], samples.points);
-    const Matrix zs = basis.table(2, powers[2], samples.points);
-    for (int column = 0; column < unknowns; ++column) {
-      const auto [i, j, k] = neurons[column];
-      for (int row = 0; row < system.rows(); ++row) {
-        system(row, column) += factor * xs(i, row) * ys(j, row) * zs(k, row);
-      }
-    }
+  const int count = static_cast<int>(values.size());
+  Matrix system(count + guide.rows(), unknowns + 1);
+  for (const auto& [factor, partial] : partials_of(scaled.equation)) {
+    std::vector<RowEntry> entries(count);
+    for (int row = 0; row < count; ++row) entries[row] = {row, row, factor};
+    add_partial(basis, neurons, partial, samples.points, entries, system);
   }
+  add_guide(basis, neurons, guide, system);
   std::ranges::copy(values, system.column(unknowns).begin());
   const Matrix solution = fit_columns(std::move(system), 1, &monitor, std::sqrt(values.size()));
   Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
@@ -103,11 +142,7 @@ class SineGrid {
     const Operator& equation = scaled_.equation;
     for (int j = 0; j < down; ++j) {
       for (int i = 0; i < across; ++i) {
-        const double square =
-            std::pow(basis_.frequency(0, i), 2) + std::pow(basis_.frequency(1, j), 2);
-        const double symbol =
-            equation.fourth_order ? square * square + equation.foundation : -square;
-        modes(i, j) *= 4 / ((across + 1.0) * (down + 1.0) * symbol);
+        modes(i, j) *= 4 / ((across + 1.0) * (down + 1.0) * basis_.symbol(equation, i, j));
       }
     }
     return std::make_shared<Series>(equation, basis_, std::move(modes));
@@ -182,6 +217,8 @@ class Inspector {
   }
 
   [[nodiscard]] double total() const { return total_; }
+  /// A bound on the load that the scan could not pin down.
+  [[nodiscard]] double unresolved() const { return unresolved_; }
 
   struct Finding {
     double misfit = 0;
@@ -233,7 +270,8 @@ std::vector<int> degrees_for(const Operator& equation) {
 }  // namespace
 
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, const Monitor& monitor) {
+                     double accuracy, double least_total, const Monitor& monitor,
+                     const Guide& guide) {
   const Inspector inspector(load, cells, scaled);
   const double target = accuracy * std::max(inspector.total(), least_total);
   SmoothFit best{.doubt = INFINITY, .total = inspector.total()};
@@ -249,9 +287,12 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
     return is_met || monitor.is_out_of_time();
   };
   for (const int degree : degrees_for(scaled.equation)) {
-    if (consider(fit_polynomial(load, scaled, degree, monitor), 1.0 / degree)) return best;
+    if (consider(fit_chebyshev(load, scaled, degree, guide ? guide(degree) : Conditions{}, monitor),
+                 1.0 / degree))
+      return best;
   }
-  for (int modes = 128; scaled.dimension() == 2 && modes <= 1024; modes *= 2) {
+  const int most_modes = inspector.unresolved() > 1e3 * target ? 512 : 1024;
+  for (int modes = 128; scaled.dimension() == 2 && modes <= most_modes; modes *= 2) {
     const SineGrid grid(scaled, modes);
     const double shortest = std::min(scaled.half_sides[0], scaled.half_sides[1]);
     if (consider(grid.fit(load, monitor), grid.spacing() / shortest)) break;

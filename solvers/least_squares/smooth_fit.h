@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
+#include "solvers/least_squares/conditions.h"
 #include "solvers/least_squares/loads.h"
 #include "solvers/least_squares/series.h"
 
@@ -17,9 +19,14 @@ struct SmoothFit {
   double total = 0;  ///< The integral of the load's absolute value.
 };
 
+/// Many polynomials meet a load. Of those, the fit takes the one that best meets these conditions,
+/// which must have enough points for its degree.
+using Guide = std::function<Conditions(int degree)>;
+
 /// Tries polynomials of rising degree, and in 2-D then ever finer sine series, until the misfit is
 /// `accuracy` times the larger of the total and `least_total`.
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, const Monitor& monitor);
+                     double accuracy, double least_total, const Monitor& monitor,
+                     const Guide& guide = {});
 
 }  // namespace biritz::lsq

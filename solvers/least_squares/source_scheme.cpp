@@ -120,7 +120,12 @@ class SourceScheme final : public Scheme {
     const double accuracy = std::max(tolerance_ * (outline_ ? 1e-3 : 0.3), 1e-13);
     SmoothFit fit;
     if (!loads_.rest.is_zero()) {
-      fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 1e-3 * data_size, monitor_);
+      // In 3-D there are too few sources to cancel just any polynomial.
+      const Guide guide = [&](int degree) {
+        return planner_(std::max(1, (degree + 2) / 7)).fitted;
+      };
+      fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, monitor_,
+                       outline_ ? Guide() : guide);
       cases_[0].field.push_back(fit.series);
       if (fit.doubt > 1e-13 * fit.total || fit.coarser) doubt_ += fit.doubt;
     }

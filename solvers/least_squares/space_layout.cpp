@@ -49,7 +49,7 @@ class SpaceLevel {
   SpaceLevel(const ScaledProblem& scaled, int level) : scaled_(scaled), level_(level) {
     layout_.fitted.dimension = layout_.fresh.dimension = 3;
     const Domain& domain = scaled.problem.domain;
-    add_sphere({}, kFarRadius, 6 + 2 * level);
+    add_sphere({}, kFarRadius, 5 + 3 * level);
     for (int index = 0; index < std::ssize(domain.parts()); ++index) {
       const Part& part = domain.parts()[index];
       const double outward = part.shape == 0 ? 1 : -1;
@@ -113,7 +113,7 @@ class SpaceLevel {
     const auto places = [&](int along) {
       const double margin = block.outward < 0 ? depth : 0;
       return composite_gauss(divide(block.ends[0][along] + margin, block.ends[1][along] - margin,
-                                    [&](double) { return 2 * depth / (level_ + 1); }),
+                                    [&](double) { return 2.5 * depth / (level_ + 1); }),
                              1);
     };
     Cluster cluster{SourceKind::space};
@@ -131,13 +131,13 @@ class SpaceLevel {
   /// The solution is singular along a box's edges but smooth in their direction. So lines of
   /// sources crowd toward each edge, and their strengths are tied into polynomials.
   void add_edge_sources(const Block& block) {
-    const int lines = level_;
+    const int lines = 1 + level_;
     for (int edge = 0; edge < 12; ++edge) {
       const int axis = edge / 4;
       for (int line = 1; line <= lines; ++line) {
         const double distance =
-            0.6 * depth_of(block) * std::exp(-2.5 * (std::sqrt(lines) - std::sqrt(line)));
-        for (const double angle : {0.15 * pi, (0.5 - 0.15) * pi}) {
+            0.45 * depth_of(block) * std::exp(-2 * (std::sqrt(lines) - std::sqrt(line)));
+        for (const double angle : {0.17 * pi, (0.5 - 0.17) * pi}) {
           Position start{};
           start[(axis + 1) % 3] =
               block.beyond((axis + 1) % 3, edge % 2, distance * std::cos(angle));
@@ -152,7 +152,7 @@ class SpaceLevel {
 
   void add_line(Position site, int axis, double from, double to, double distance) {
     const int modes = 3 + 2 * level_;
-    const int count = std::clamp(static_cast<int>(2 * (to - from) / distance), modes, 400);
+    const int count = std::clamp(static_cast<int>(3 * (to - from) / distance), modes, 400);
     const int width = neurons_per_source(SourceKind::space, scaled_.equation);
     Cluster cluster{SourceKind::space, {}, Matrix(count * width, modes * width)};
     for (int i = 0; i < count; ++i) {
@@ -174,7 +174,7 @@ class SpaceLevel {
     const std::array others{(axis + 1) % 3, (axis + 2) % 3};
     const auto rule = [&](int along) {
       const double stretch = std::max(1.0, std::sqrt(block.side(along) / block.shortest() / 2));
-      const int count = static_cast<int>((6 + 5 * level_) * stretch);
+      const int count = static_cast<int>((7 + 5 * level_) * stretch);
       return gauss(std::min(count, kMostGaussPoints) - (is_fresh ? 1 : 0));
     };
     std::vector<BoundaryPoint> points;

@@ -137,6 +137,12 @@ class BoundarySum {
     return scaled_.law_on(edge.part()).support.fixes_value;
   }
 
+  /// A stiff spring would magnify the error in the deflection, so its force is taken from the
+  /// shear.
+  static bool is_stiff(const EdgeNode& node, double size) {
+    return node.data.stiffness * size * size * size > 100;
+  }
+
   void add_spring(const EdgeNode& node) {
     if (node.data.stiffness != 0)
       supports_.add(node.point.at, 0, Jet{{node.length * node.data.stiffness}});
@@ -145,9 +151,14 @@ class BoundarySum {
   /// The reaction may be unbounded at a held corner, so it is taken for the whole sector at once.
   void add_corner(const Corner& corner, const Sector& sector) {
     double applied = corner.force;
-    for (const EdgeNode& node : sector.nodes()) applied += node.length * node.data.force;
+    bool has_stiff_spring = false;
+    for (const EdgeNode& node : sector.nodes()) {
+      applied += node.length * node.data.force;
+      has_stiff_spring = has_stiff_spring || is_stiff(node, corner.radius);
+    }
     balance_.load += applied;
-    if (is_held(outline_.edges[corner.before]) || is_held(outline_.edges[corner.after])) {
+    if (has_stiff_spring || is_held(outline_.edges[corner.before]) ||
+        is_held(outline_.edges[corner.after])) {
       balance_.reaction += applied;
       sector.add_outside_force(0, -1, supports_);
     } else {
@@ -167,9 +178,12 @@ class BoundarySum {
     const double nu = scaled_.problem.equation.plate.poisson_ratio;
     for (const EdgeNode& node : edge_nodes(scaled_, edge, breaks, 8)) {
       balance_.load += node.length * node.data.force;
-      add_spring(node);
-      if (is_held(edge))
+      if (is_held(edge) || is_stiff(node, edge.size_at(middle.from))) {
+        balance_.reaction += node.length * node.data.force;
         supports_.add(node.point.at, 0, node.length * shear_operator(2, node.point, nu));
+      } else {
+        add_spring(node);
+      }
     }
   }
 
