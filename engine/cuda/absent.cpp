@@ -16,6 +16,10 @@ std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, const TrainingOption
 
 double sgemm_gflops(int /*device*/) { throw InputError(kReason); }
 
+bool factorize_qr(int /*device*/, int /*rows*/, int /*columns*/, double* /*matrix*/) {
+  throw InputError(kReason);
+}
+
 void* allocate(int /*device*/, std::size_t /*bytes*/) { throw InputError(kReason); }
 
 void release(void* /*memory*/) {}

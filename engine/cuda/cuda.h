@@ -24,6 +24,10 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& o
 /// Times a large fp32 product of cuBLAS, without TF32.
 double sgemm_gflops(int device);
 
+/// Householder QR by cuSOLVER of a column-major matrix in host memory, which leaves R in its upper
+/// triangle. Returns false, with the matrix as it was, if the GPU has no room for it.
+bool factorize_qr(int device, int rows, int columns, double* matrix);
+
 /// Device memory, filled with zeros.
 void* allocate(int device, std::size_t bytes);
 void release(void* memory);

@@ -76,7 +76,15 @@ void add_patch_features(const ScaledProblem& scaled, const Patch& patch, Feature
     for (int part = 0; part < std::ssize(features.breaks); ++part) {
       const Curve edge = scaled.frame.to_scaled(scaled.problem.domain.curve(part));
       for (const Vec2 point : common_points(arc, {edge})) {
-        features.breaks[part].push_back(edge.nearest(point));
+        // Such a break only speeds convergence, and one right beside another would slow it.
+        std::vector<double>& breaks = features.breaks[part];
+        const auto is_beside = [&](double t) {
+          return norm(edge.point(t) - point) < 1e-3 * patch.load().radius;
+        };
+        const bool is_at_end =
+            std::holds_alternative<Segment>(edge.path) && (is_beside(0) || is_beside(1));
+        if (!is_at_end && std::ranges::none_of(breaks, is_beside))
+          breaks.push_back(edge.nearest(point));
       }
     }
   }

@@ -27,6 +27,54 @@ constexpr double kHugeError = 1e6;
 /// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
 constexpr double kStiffestFoundation = 1e12;
 
+constexpr const char* kUnmetLoad =
+    "the load is too rough to be met. It may be singular, jump or kink along a curve that is no "
+    "line or ellipse, or have a peak so narrow that it is better given as a point load";
+constexpr const char* kStalled =
+    "finer levels gain nothing. The tolerance may be near the limit of rounding, the domain very "
+    "slender or barely held, or the boundary data may jump";
+constexpr const char* kCauseOfSize =
+    "Many corners and holes, narrow slots, very stiff foundations and fast-varying boundary data "
+    "need many neurons";
+
+[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
+  throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
+}
+
+[[noreturn]] void refuse_size(const Problem& problem) {
+  refuse(problem, "domain",
+         fmt::format("even the coarsest level of least_squares would take minutes, or half of "
+                     "the memory. {}",
+                     kCauseOfSize));
+}
+
+void check_kind(const Problem& problem) {
+  if (problem.dimension() > kLeastSquaresDimensions) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares works in up to 3 dimensions, and the domain "
+                       "has {}. Use fcdnn",
+                       problem.dimension()));
+  }
+  if (std::ssize(problem.domain.parts()) > kMostCorners) {
+    refuse(problem, "domain",
+           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
+                       problem.domain.parts().size(), kMostCorners));
+  }
+  const ScaledProblem scaled(problem);
+  if (!(scaled.equation.foundation <= kStiffestFoundation)) {
+    refuse(problem, "equation.foundation",
+           fmt::format(
+               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
+               scaled.equation.foundation, kStiffestFoundation));
+  }
+  if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
+    refuse(
+        problem, "boundary",
+        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
+                    problem.dimension() == 1 ? "beam" : "plate", *motion));
+  }
+}
+
 double relative(double error, double size) {
   if (error == 0) return 0;
   return error / size < kHugeError ? error / size : kHugeError;
@@ -52,13 +100,27 @@ class Refinement {
         tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
         probes_(scaled_.interior_points(kProbes, 0)),
         result_{.method = kLeastSquaresKind,
-                .device = options.device,
+
                 .threads = resolve_threads(options.threads)} {}
+
+  void check_size() {
+    try {
+      make_scheme()->check_size(1);
+    } catch (const TooLarge&) {
+      refuse_size(scaled_.problem);
+    }
+  }
 
   Result run() && {
     try {
       const std::string obstacle = refine();
       if (!obstacle.empty()) fall_short(obstacle);
+    } catch (const TooLarge&) {
+      if (!best_) refuse_size(scaled_.problem);
+      fall_short(
+          fmt::format("the next level is too large. {}. With solver.max_seconds set, only that and "
+                      "the memory limit the size",
+                      kCauseOfSize));
     } catch (const Stopped& stopped) {
       fall_short("solver.max_seconds ran out");
       if (stopped.interrupted) {
@@ -71,23 +133,25 @@ class Refinement {
       result_.rel = rel_of(*best_);
       if (best_->boundary_error) result_.estimated_error = best_->estimate();
     }
-    result_.path = "openblas";
+    result_.device = monitor_.used_device();
+    result_.path = result_.device.kind == Device::Kind::cuda ? "cusolver" : "openblas";
     result_.seconds = monitor_.seconds();
     return std::move(result_);
   }
 
  private:
+  std::unique_ptr<Scheme> make_scheme() {
+    return scaled_.dimension() == 1 ? make_span_scheme(scaled_)
+                                    : make_source_scheme(scaled_, probes_, tolerance_, monitor_);
+  }
+
   /// Returns what kept the estimate from the tolerance, if anything.
   std::string refine() {
-    const std::unique_ptr<Scheme> scheme =
-        scaled_.dimension() == 1 ? make_span_scheme(scaled_)
-                                 : make_source_scheme(scaled_, probes_, tolerance_, monitor_);
+    const std::unique_ptr<Scheme> scheme = make_scheme();
     std::optional<Level> previous;
     for (int number = 1, idle = 0; number <= kHighestLevel && idle < kMostIdleLevels; ++number) {
       monitor_.poll();
-      std::optional<Attempt> attempt = scheme->attempt(number);
-      if (!attempt) return too_large();
-      Level level = measure(*std::move(attempt), previous);
+      Level level = measure(scheme->attempt(number), previous);
       if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
       record(number, level);
 
@@ -101,7 +165,7 @@ class Refinement {
       }
       previous = std::move(level);
     }
-    return best_->attempt.load_error > best_->estimate() / 2 ? unmet_load() : stalled();
+    return best_->attempt.load_error > best_->estimate() / 2 ? kUnmetLoad : kStalled;
   }
 
   [[nodiscard]] Level measure(Attempt attempt, const std::optional<Level>& previous) const {
@@ -153,29 +217,6 @@ class Refinement {
                          : "the error could not be estimated: " + obstacle;
   }
 
-  [[nodiscard]] std::string too_large() const {
-    const std::string advice =
-        "Many corners and holes, narrow slots and very stiff foundations need many neurons. With "
-        "solver.max_seconds set, only that and the memory limit their number";
-    if (!best_) {
-      throw InputError(
-          fmt::format("{}: domain: even the coarsest level of least_squares is too large. {}",
-                      scaled_.problem.file_name, advice));
-    }
-    return "the next level is too large. " + advice;
-  }
-
-  [[nodiscard]] static std::string unmet_load() {
-    return "the load is too rough to be met. It may be singular, jump along a curve that is no "
-           "line "
-           "or ellipse, or have a peak so narrow that it is better given as a point load";
-  }
-
-  [[nodiscard]] static std::string stalled() {
-    return "finer levels gain nothing. The tolerance may be near the limit of rounding, the domain "
-           "very slender or barely held, or the boundary data may jump";
-  }
-
   Monitor monitor_;
   ScaledProblem scaled_;
   double tolerance_;
@@ -188,37 +229,15 @@ class Refinement {
 }  // namespace lsq
 
 void check_least_squares(const Problem& problem) {
-  const auto refuse = [&](std::string_view key, const std::string& cause) {
-    throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
-  };
-  if (problem.dimension() > kLeastSquaresDimensions) {
-    refuse("solver.method", fmt::format("least_squares works in up to 3 dimensions, and the domain "
-                                        "has {}. Use fcdnn",
-                                        problem.dimension()));
-  }
-  if (std::ssize(problem.domain.parts()) > lsq::kMostCorners) {
-    refuse("domain",
-           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
-                       problem.domain.parts().size(), lsq::kMostCorners));
-  }
-  const lsq::ScaledProblem scaled(problem);
-  if (!(scaled.equation.foundation <= lsq::kStiffestFoundation)) {
-    refuse("equation.foundation",
-           fmt::format(
-               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
-               scaled.equation.foundation, lsq::kStiffestFoundation));
-  }
-  if (const std::optional<std::string> motion = lsq::find_rigid_motion(scaled)) {
-    refuse(
-        "boundary",
-        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
-                    problem.dimension() == 1 ? "beam" : "plate", *motion));
-  }
+  const lsq::ThreadScope scope(1);
+  lsq::check_kind(problem);
+  const SolveOptions options;
+  lsq::Refinement(problem, options).check_size();
 }
 
 Result solve_least_squares(const Problem& problem, const SolveOptions& options) {
   const lsq::ThreadScope scope(options.threads);
-  check_least_squares(problem);
+  lsq::check_kind(problem);
   return lsq::Refinement(problem, options).run();
 }
 

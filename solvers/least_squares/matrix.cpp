@@ -2,65 +2,101 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
+
+#include "engine/cuda/cuda.h"
 
 namespace biritz::lsq {
 namespace {
 
 constexpr double kRidge = 1e-14;
+/// About a second of a small CPU. Less would not repay the loading of cuSOLVER.
+constexpr double kLeastGpuOperations = 5e10;
 
-void require_success(lapack_int status) {
-  if (status != 0) throw std::runtime_error("LAPACK could not factorise a least-squares system");
+/// Less work than this is done before a second thread could help.
+constexpr double kLeastSharedOperations = 2e7;
+
+/// The system with a row more for each unknown, which holds it back.
+Matrix with_ridge(const Matrix& system, int unknowns, double least_norm) {
+  Matrix stacked(system.rows() + unknowns, system.columns());
+  for (int column = 0; column < system.columns(); ++column) {
+    std::ranges::copy(system.column(column), stacked.column(column).begin());
+    if (column >= unknowns) continue;
+    const double norm = std::max(norm_of(system.column(column)), least_norm);
+    stacked(system.rows() + column, column) = norm > 0 ? kRidge * norm : 1;
+  }
+  return stacked;
 }
 
-/// Householder QR, which leaves R in the upper triangle. It goes panel by panel, so that a run can
-/// be stopped in between.
-void triangularize(Matrix& matrix, const Monitor* monitor) {
-  const int rows = matrix.rows();
-  const int columns = matrix.columns();
-  const int panel = columns < 1000 ? 48 : 128;
-  Matrix factor(panel, panel);
-  Matrix work(panel, columns);
-  for (int first = 0; first < std::min(rows, columns); first += panel) {
+bool triangularize_on_gpu(Matrix& matrix, Monitor* monitor) {
+  if (monitor == nullptr || monitor->offered_device().kind != Device::Kind::cuda ||
+      qr_operations(matrix.rows(), matrix.columns()) < kLeastGpuOperations) {
+    return false;
+  }
+  const bool is_done = cuda::factorize_qr(monitor->offered_device().index, matrix.rows(),
+                                          matrix.columns(), &matrix(0, 0));
+  if (is_done) monitor->note_gpu_use();
+  return is_done;
+}
+
+/// The Householder reflections of some columns of a matrix from `with_ridge`. They leave out the
+/// ridge's later rows, which are still 0 in these columns.
+class Panel {
+ public:
+  Panel() = default;
+  Panel(Matrix& matrix, int unknowns, int first, int width)
+      : first_(first), rows_(matrix.rows() - unknowns + width), factor_(width, width) {
+    LAPACKE_dgeqrt3_work(LAPACK_COL_MAJOR, rows_, width, &matrix(first, first), matrix.rows(),
+                         &factor_(0, 0), width);
+  }
+
+  void reflect(Matrix& matrix, int first_column, int count) const {
+    const int width = factor_.rows();
+    Matrix work(count, width);
+    LAPACKE_dlarfb_work(LAPACK_COL_MAJOR, 'L', 'T', 'F', 'C', rows_, count, width,
+                        &matrix(first_, first_), matrix.rows(), &factor_(0, 0), width,
+                        &matrix(first_, first_column), matrix.rows(), &work(0, 0), count);
+  }
+
+ private:
+  int first_ = 0;
+  int rows_ = 0;
+  Matrix factor_;
+};
+
+/// Householder QR, which leaves R in the upper triangle. The threads share each panel's reflections
+/// by columns, and one goes on to the next panel meanwhile. So they meet once for a panel, where
+/// OpenBLAS's own threads would meet hundreds of times, and there the run can be stopped.
+void triangularize(Matrix& matrix, int unknowns, Monitor* monitor) {
+  const bool is_small = qr_operations(matrix.rows(), unknowns) < kLeastSharedOperations;
+  const int threads = is_small ? 1 : omp_get_max_threads();
+  const ThreadScope serial_blas(1);
+  const int width = unknowns < 700 ? 32 : 96;
+  const int chunk = std::clamp(unknowns / (3 * threads), width, 4 * width);
+  Panel panel(matrix, unknowns, 0, std::min(width, unknowns));
+  for (int first = 0; first < unknowns; first += width) {
     if (monitor != nullptr) monitor->poll();
-    const int width = std::min({panel, rows - first, columns - first});
-    require_success(LAPACKE_dgeqrt3_work(LAPACK_COL_MAJOR, rows - first, width,
-                                         &matrix(first, first), rows, &factor(0, 0), panel));
-    const int rest = columns - first - width;
-    if (rest == 0) break;
-    require_success(LAPACKE_dlarfb_work(LAPACK_COL_MAJOR, 'L', 'T', 'F', 'C', rows - first, rest,
-                                        width, &matrix(first, first), rows, &factor(0, 0), panel,
-                                        &matrix(first, first + width), rows, &work(0, 0), rest));
+    const int next = std::min(first + width, unknowns);
+    const int after_next = std::min(next + width, unknowns);
+    Panel following;
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp single nowait
+      if (after_next > next) {
+        panel.reflect(matrix, next, after_next - next);
+        following = Panel(matrix, unknowns, next, after_next - next);
+      }
+#pragma omp for schedule(dynamic) nowait
+      for (int column = after_next; column < matrix.columns(); column += chunk) {
+        panel.reflect(matrix, column, std::min(chunk, matrix.columns() - column));
+      }
+    }
+    panel = std::move(following);
   }
-}
-
-Matrix upper_triangle(const Matrix& matrix) {
-  Matrix triangle(matrix.columns(), matrix.columns());
-  for (int column = 0; column < matrix.columns(); ++column) {
-    std::copy_n(&matrix(0, column), std::min(column + 1, matrix.rows()), &triangle(0, column));
-  }
-  return triangle;
-}
-
-/// Turns R into the triangle of R stacked on a diagonal ridge. That costs a third of what it would
-/// to carry the ridge's rows through the first factorisation.
-void add_ridge(Matrix& triangle, int unknowns, double least_norm) {
-  const int size = triangle.columns();
-  Matrix ridge(size, size);
-  for (int column = 0; column < unknowns; ++column) {
-    const double norm = std::max(norm_of(triangle.column(column)), least_norm);
-    ridge(column, column) = norm > 0 ? kRidge * norm : 1;
-  }
-  const int block = std::min(size, 32);
-  Matrix factors(block, size);
-  Matrix work(block, size);
-  require_success(LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, size, size, size, block, &triangle(0, 0),
-                                      size, &ridge(0, 0), size, &factors(0, 0), block,
-                                      &work(0, 0)));
 }
 
 }  // namespace
@@ -101,18 +137,16 @@ std::vector<double> BandedSystem::solve() && {
   return std::move(side);
 }
 
-Matrix fit_columns(Matrix system, int sides, const Monitor* monitor, double least_norm) {
+Matrix fit_columns(Matrix system, int sides, Monitor* monitor, double least_norm) {
   const int unknowns = system.columns() - sides;
-  triangularize(system, monitor);
-  Matrix triangle = upper_triangle(system);
-  system = {};
-  add_ridge(triangle, unknowns, least_norm);
+  system = with_ridge(system, unknowns, least_norm);
+  if (!triangularize_on_gpu(system, monitor)) triangularize(system, unknowns, monitor);
   Matrix solution(unknowns, sides);
   for (int side = 0; side < sides; ++side) {
-    std::copy_n(&triangle(0, unknowns + side), unknowns, &solution(0, side));
+    std::copy_n(&system(0, unknowns + side), unknowns, &solution(0, side));
   }
   cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, unknowns, sides, 1,
-              &triangle(0, 0), triangle.rows(), &solution(0, 0), unknowns);
+              &system(0, 0), system.rows(), &solution(0, 0), unknowns);
   return solution;
 }
 

@@ -49,10 +49,12 @@ double distance_between(std::vector<double> first, std::span<const double> secon
 /// sum += factor·values
 void add_scaled(double factor, std::span<const double> values, std::span<double> sum);
 
+inline double qr_operations(double rows, double columns) { return 2 * rows * columns * columns; }
+
 /// Minimises |Ax − b| for each b, where `system` is A followed by `sides` columns b. Each unknown
 /// is held back by 10⁻¹⁴ of its column's norm, or of `least_norm` if that is more, so the columns
 /// need not be independent. A small fit needs no `monitor`.
-Matrix fit_columns(Matrix system, int sides, const Monitor* monitor, double least_norm = 0);
+Matrix fit_columns(Matrix system, int sides, Monitor* monitor, double least_norm = 0);
 
 /// Square equations whose entries lie within `reach` of the diagonal.
 class BandedSystem {

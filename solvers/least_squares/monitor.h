@@ -24,6 +24,9 @@ struct Stopped {
   bool interrupted = false;  ///< Otherwise the time ran out.
 };
 
+/// Thrown where a level would take more points, time or memory than is allowed.
+struct TooLarge {};
+
 /// Keeps the time of one solve, and reports its progress.
 class Monitor {
  public:
@@ -32,7 +35,10 @@ class Monitor {
 
   [[nodiscard]] double seconds() const;
   [[nodiscard]] bool is_out_of_time() const { return max_seconds_ && seconds() >= *max_seconds_; }
-  [[nodiscard]] Device device() const { return options_.device; }
+  /// The device that may be used, and the one that has been.
+  [[nodiscard]] Device offered_device() const { return options_.device; }
+  [[nodiscard]] Device used_device() const { return has_used_gpu_ ? options_.device : Device{}; }
+  void note_gpu_use() { has_used_gpu_ = true; }
 
   /// To be called between pieces of work. The time runs out only once there is an answer to give.
   void poll() const;
@@ -42,6 +48,7 @@ class Monitor {
   const SolveOptions& options_;
   std::optional<double> max_seconds_;
   std::optional<HistoryRow> last_;
+  bool has_used_gpu_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -16,7 +16,7 @@ namespace {
 using std::numbers::pi;
 
 /// Breaks that are closer than this are one.
-constexpr double kSameBreak = 1e-7;
+constexpr double kSameBreak = 1e-10;
 /// Poles further out than this many of the foundation's decay lengths would hardly reach the edge.
 constexpr double kDecayLengths = 8;
 

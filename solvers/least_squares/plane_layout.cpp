@@ -15,8 +15,8 @@ using std::numbers::pi;
 /// The radius of the outer ring of poles, which does the work of polynomials.
 constexpr double kRingRadius = 3;
 constexpr double kNearestPole = 1e-13;
-/// At one corner. Only a slit of under a degree comes near it.
-constexpr double kMostPoles = 4000;
+/// Past this even the boundary points would take long to place.
+constexpr int kMostPoles = 10'000;
 /// Of a corner's powers, those are kept that are within this of the lowest.
 constexpr double kSpanOfPowers = 2.01;
 constexpr int kPointsPerPanel = 4;
@@ -26,7 +26,9 @@ constexpr int kPointsPerPanel = 4;
 struct Taper {
   Taper(const Corner& corner, int level) : radius(corner.radius) {
     const double room = 2 * corner.clearance() / pi;
-    count = static_cast<int>(std::min(std::ceil((4 + 2 * level) / room), kMostPoles));
+    const double wanted = std::ceil((4 + 2 * level) / room);
+    if (wanted > kMostPoles) throw TooLarge{};
+    count = static_cast<int>(wanted);
     rate = 3 * std::sqrt(room);
   }
 
@@ -75,6 +77,7 @@ class PlaneLevel {
 
   void add_poles(std::vector<Position> sites) {
     for (const Position& site : sites) poles_.push_back(in_plane(site));
+    if (poles_.size() > kMostPoles) throw TooLarge{};
     clusters_.push_back({SourceKind::pole, std::move(sites)});
   }
 
@@ -111,8 +114,7 @@ class PlaneLevel {
     const double step = 2 * pi * corner.clearance() / (digits + 6);
     const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
     const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
-    const int count = 1 + static_cast<int>(std::clamp(std::log(corner.radius / last) / step, 0.0,
-                                                      10 * kMostPoles));
+    const int count = 1 + static_cast<int>(std::max(std::log(corner.radius / last) / step, 0.0));
 
     Cluster ladder;
     std::vector<std::pair<Complex, double>> modes;  // Each a power and a phase.

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <numbers>
 
+#include "solvers/least_squares/monitor.h"
+
 namespace biritz::lsq {
 namespace {
 
@@ -48,10 +50,12 @@ std::vector<Node1d> composite_gauss(std::span<const double> breaks, int count) {
 std::vector<double> divide(double from, double to, const std::function<double(double)>& spacing) {
   // March in quarters of the spacing, and then share the quarters out evenly.
   constexpr int kStepsPerInterval = 4;
+  constexpr std::size_t kMostSteps = 100'000;
   const double least_step = 1e-14 * std::max(std::abs(from), std::abs(to));
   std::vector<double> marks{from};
   double steps = 0;
   while (marks.back() < to) {
+    if (marks.size() > kMostSteps) throw TooLarge{};
     const double step = std::max(spacing(marks.back()) / kStepsPerInterval, least_step);
     steps += std::min(1.0, (to - marks.back()) / step);
     marks.push_back(marks.back() + step);

@@ -20,7 +20,7 @@ std::span<const Node1d> gauss(int count);
 std::vector<Node1d> composite_gauss(std::span<const double> breaks, int count);
 
 /// Divides [from, to] into the fewest intervals that are, to within a few per cent, no longer than
-/// `spacing` where they lie. The result has both ends.
+/// `spacing` where they lie. The result has both ends. Throws TooLarge for tens of thousands.
 std::vector<double> divide(double from, double to, const std::function<double(double)>& spacing);
 
 /// Where `is_past` turns true between `before` and `after`, which may be in either order.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "solvers/least_squares/monitor.h"
 #include "solvers/least_squares/scaled_problem.h"
@@ -25,8 +24,9 @@ class Scheme {
   Scheme& operator=(const Scheme&) = delete;
   virtual ~Scheme() = default;
 
-  /// Nothing if the level is too large. Levels count from 1.
-  virtual std::optional<Attempt> attempt(int level) = 0;
+  /// Levels count from 1. Like the making of a scheme, both may throw TooLarge.
+  virtual void check_size(int level) const = 0;
+  virtual Attempt attempt(int level) = 0;
 };
 
 /// In 1-D: a Taylor series on each of many short spans.
@@ -36,6 +36,6 @@ std::unique_ptr<Scheme> make_span_scheme(const ScaledProblem& scaled);
 /// Errors are measured at the `probes`.
 std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
                                            std::span<const Position> probes, double tolerance,
-                                           const Monitor& monitor);
+                                           Monitor& monitor);
 
 }  // namespace biritz::lsq

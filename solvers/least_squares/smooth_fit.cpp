@@ -81,7 +81,7 @@ void add_guide(const SeriesBasis& basis, std::span<const Powers> neurons, const 
 }
 
 std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
-                                      const Conditions& guide, const Monitor& monitor) {
+                                      const Conditions& guide, Monitor& monitor) {
   const int dimension = scaled.dimension();
   const SeriesBasis basis{.half_sides = scaled.half_sides,
                           .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
@@ -125,7 +125,7 @@ class SineGrid {
 
   [[nodiscard]] double spacing() const { return spacing_; }
 
-  [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load, const Monitor& monitor) const {
+  [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load, Monitor& monitor) const {
     const auto [across, down, deep] = basis_.counts;
     std::vector<Position> points;
     for (int j = 0; j < down; ++j) {
@@ -270,8 +270,7 @@ std::vector<int> degrees_for(const Operator& equation) {
 }  // namespace
 
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, const Monitor& monitor,
-                     const Guide& guide) {
+                     double accuracy, double least_total, Monitor& monitor, const Guide& guide) {
   const Inspector inspector(load, cells, scaled);
   const double target = accuracy * std::max(inspector.total(), least_total);
   SmoothFit best{.doubt = INFINITY, .total = inspector.total()};
@@ -281,7 +280,9 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
     const Inspector::Finding finding = inspector.inspect(*series, resolution);
     const bool is_met = finding.misfit <= target;
     if (is_met || !best.series || finding.doubt < best.doubt) {
-      best = {series, is_met ? nullptr : previous, finding.doubt, best.total};
+      // With no coarser fit to show its harm, more of the misfit is in doubt.
+      best = {series, is_met ? nullptr : previous,
+              finding.doubt + (is_met ? finding.misfit / 4 : 0), best.total};
     }
     previous = series;
     return is_met || monitor.is_out_of_time();

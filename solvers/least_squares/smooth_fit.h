@@ -26,7 +26,7 @@ using Guide = std::function<Conditions(int degree)>;
 /// Tries polynomials of rising degree, and in 2-D then ever finer sine series, until the misfit is
 /// `accuracy` times the larger of the total and `least_total`.
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, const Monitor& monitor,
+                     double accuracy, double least_total, Monitor& monitor,
                      const Guide& guide = {});
 
 }  // namespace biritz::lsq

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -8,12 +6,13 @@
 #include "solvers/least_squares/layout.h"
 #include "solvers/least_squares/scheme.h"
 #include "solvers/least_squares/smooth_fit.h"
+#include "solvers/memory.h"
 
 namespace biritz::lsq {
 namespace {
 
 /// The most operations for one level's factorisation, unless `max_seconds` is the limit.
-constexpr double kMostOperations = 2e12;
+constexpr double kMostOperations = 6e12;
 
 /// Writes the columns of a cluster's unknowns, from `first` on.
 void fill_columns(const Cluster& cluster, const Operator& equation, const Stencil& stencil,
@@ -70,7 +69,7 @@ struct LoadCase {
 class SourceScheme final : public Scheme {
  public:
   SourceScheme(const ScaledProblem& scaled, std::span<const Position> probes, double tolerance,
-               const Monitor& monitor)
+               Monitor& monitor)
       : scaled_(scaled),
         probes_(probes),
         tolerance_(tolerance),
@@ -80,17 +79,15 @@ class SourceScheme final : public Scheme {
     planner_ = outline_ ? plan_in_plane(scaled, *outline_) : plan_in_space(scaled);
   }
 
-  std::optional<Attempt> attempt(int level) override {
+  void check_size(int level) const override { require_affordable(planner_(level), level); }
+
+  Attempt attempt(int level) override {
     const Layout layout = planner_(level);
-    std::vector<int> firsts{0};
-    for (const Cluster& cluster : layout.clusters) {
-      firsts.push_back(firsts.back() + cluster.unknowns(scaled_.equation));
-    }
-    if (!is_affordable(layout.fitted.rows(), firsts.back())) return std::nullopt;
+    require_affordable(layout, level);
     if (cases_.empty()) meet_loads(norm_of(layout.fitted.targets));
 
     const int sides = static_cast<int>(cases_.size());
-    const Matrix solution = fit_columns(assemble(layout, firsts), sides, &monitor_);
+    const Matrix solution = fit_columns(assemble(layout), sides, &monitor_);
     std::vector<Field> fields;
     for (int side = 0; side < sides; ++side) {
       fields.push_back(collapse(layout.clusters, scaled_.equation, solution.column(side)));
@@ -102,11 +99,24 @@ class SourceScheme final : public Scheme {
   }
 
  private:
-  [[nodiscard]] bool is_affordable(double rows, double columns) const {
-    const double memory = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    const bool is_quick = 2 * rows * columns * columns < kMostOperations;
-    return sizeof(double) * (rows + columns) * columns < memory / 3 &&
-           (is_quick || scaled_.problem.solver.max_seconds);
+  /// The first unknown of each cluster, and then their number.
+  [[nodiscard]] std::vector<int> first_unknowns(const Layout& layout) const {
+    std::vector<int> firsts{0};
+    for (const Cluster& cluster : layout.clusters) {
+      firsts.push_back(firsts.back() + cluster.unknowns(scaled_.equation));
+    }
+    return firsts;
+  }
+
+  void require_affordable(const Layout& layout, int level) const {
+    const double rows = layout.fitted.rows();
+    const double columns = first_unknowns(layout).back();
+    // The first level runs past `max_seconds` if need be, so that cannot stand in for its limit.
+    const bool is_timed = level > 1 && scaled_.problem.solver.max_seconds;
+    if (sizeof(double) * (2 * rows + columns) * columns > physical_memory() / 2 ||
+        (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
+      throw TooLarge{};
+    }
   }
 
   /// The first case is the problem's. If some of the load is not met, the second is a unit force
@@ -147,7 +157,8 @@ class SourceScheme final : public Scheme {
     return std::make_shared<Sources>(SourceKind::force, scaled_.equation, sites, coefficients);
   }
 
-  [[nodiscard]] Matrix assemble(const Layout& layout, std::span<const int> firsts) const {
+  [[nodiscard]] Matrix assemble(const Layout& layout) const {
+    const std::vector<int> firsts = first_unknowns(layout);
     const Conditions& conditions = layout.fitted;
     Matrix system(conditions.rows(), firsts.back() + static_cast<int>(cases_.size()));
     constexpr std::size_t kBetweenPolls = 24;
@@ -179,7 +190,7 @@ class SourceScheme final : public Scheme {
   const ScaledProblem& scaled_;
   std::span<const Position> probes_;
   double tolerance_;
-  const Monitor& monitor_;
+  Monitor& monitor_;
   Loads loads_;
   std::optional<Outline> outline_;
   Planner planner_;
@@ -191,7 +202,7 @@ class SourceScheme final : public Scheme {
 
 std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
                                            std::span<const Position> probes, double tolerance,
-                                           const Monitor& monitor) {
+                                           Monitor& monitor) {
   return std::make_unique<SourceScheme>(scaled, probes, tolerance, monitor);
 }
 

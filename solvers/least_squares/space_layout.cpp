@@ -31,6 +31,31 @@ Position moved(Position point, double distance, const Position& direction) {
   return point;
 }
 
+ExprVector sphere_surface(const Ball& ball, double outward) {
+  const Expr height = 2 * coordinate(0) - 1;
+  const Expr radius = sqrt(1 - square(height));
+  const ExprVector direction{radius * cos(2 * pi * coordinate(1)),
+                             radius * sin(2 * pi * coordinate(1)), height};
+  ExprVector surface(6);
+  for (int axis = 0; axis < 3; ++axis) {
+    surface[axis] = ball.center[axis] + ball.radius * direction[axis];
+    surface[3 + axis] = outward * direction[axis];
+  }
+  return surface;
+}
+
+ExprVector face_surface(const Box& box, int face, double outward) {
+  const int axis = face / 2;
+  ExprVector surface(6);
+  surface[axis] = (face % 2 == 1 ? box.max : box.min)[axis];
+  surface[3 + axis] = face % 2 == 1 ? outward : -outward;
+  for (int i = 0; i < 2; ++i) {
+    const int along = (axis + 1 + i) % 3;
+    surface[along] = box.min[along] + (box.max[along] - box.min[along]) * coordinate(i);
+  }
+  return surface;
+}
+
 /// A box in scaled coordinates.
 struct Block {
   std::array<Position, 2> ends;
@@ -63,6 +88,8 @@ class SpaceLevel {
       add_face_sources(block, part.face / 2, part.face % 2);
       add_face_conditions(index, box, block, false);
       add_face_conditions(index, box, block, true);
+      watch_features(index, face_surface(box, part.face, outward),
+                     block.side(0) * block.side(1) * block.side(2) / block.side(part.face / 2));
       if (part.face == 0) add_edge_sources(block);
     }
   }
@@ -85,6 +112,7 @@ class SpaceLevel {
     const bool is_hole = outward < 0;
     const int degree = is_hole ? 2 + level_ : 4 + 3 * level_;
     add_sphere(centre, radius * (is_hole ? 0.2 : 1.7), degree);
+    watch_features(part, sphere_surface(ball, outward), 4 * pi * radius * radius);
     for (const bool is_fresh : {false, true}) {
       const int count = (is_fresh ? 2 : 3) * (degree + 1) * (degree + 1);
       std::vector<BoundaryPoint> points;
@@ -202,6 +230,31 @@ class SpaceLevel {
         scale = std::min({scale, at - block.ends[0][along], block.ends[1][along] - at});
       }
       add_rows(part, points[i], data[i], areas[i], scale, tangents, is_fresh);
+    }
+  }
+
+  /// Adds fresh points wherever a part's data have a feature, which would otherwise be missed if it
+  /// is small. `surface` gives the user's point and the normal, evenly, from the unit square.
+  void watch_features(int part, ExprVector surface, double area) {
+    const EdgeLaw& law = scaled_.law_on(part);
+    if (!law.has_data && !law.has_springs) return;
+    surface.emplace_back(0.0);  // The curvature, which only plates use.
+    std::vector<Cell> cells = scan(substitute(law.formulas, surface), 2, {.high = {1, 1}});
+    std::erase_if(cells, [](const Cell& cell) { return cell.volume(2) > 0.01; });
+    const CellSamples samples = sample_cells(cells, 2, [](const Position&) { return true; });
+    std::vector<BoundaryPoint> points(samples.points.size());
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::vector<double> places = values_of(surface[axis], samples.points);
+      const std::vector<double> normals = values_of(surface[3 + axis], samples.points);
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        points[i].user[axis] = places[i];
+        points[i].normal[axis] = normals[i];
+      }
+    }
+    const std::vector<EdgeData> data = law.data_at(points);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      points[i].at = scaled_.frame.to_scaled(points[i].user);
+      add_rows(part, points[i], data[i], area * samples.weights[i], kLongestScale, {}, true);
     }
   }
 

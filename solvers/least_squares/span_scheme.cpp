@@ -25,9 +25,13 @@ class SpanScheme final : public Scheme {
   explicit SpanScheme(const ScaledProblem& scaled)
       : equation_(scaled.equation), order_(2 * equation_.power()), beam_(scaled) {}
 
-  std::optional<Attempt> attempt(int level) override {
+  void check_size(int level) const override {
+    if (beam_.breaks.size() << (level - 1) > kMostSpans) throw TooLarge{};
+  }
+
+  Attempt attempt(int level) override {
+    check_size(level);
     const int pieces = 1 << (level - 1);
-    if (beam_.breaks.size() * pieces > kMostSpans) return std::nullopt;
     std::vector<double> breaks{-1};
     for (std::size_t i = 1; i < beam_.breaks.size(); ++i) {
       for (int piece = 1; piece <= pieces; ++piece) {

@@ -1,17 +1,16 @@
 #include "solvers/ritz/ritz_setup.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "engine/error.h"
+#include "solvers/memory.h"
 #include "solvers/ritz/test_set.h"
 
 namespace biritz {
 namespace {
 
 void require_memory(const Problem& problem, const char* key, double bytes) {
-  const double installed =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double installed = physical_memory();
   if (bytes <= installed) return;
   throw InputError(fmt::format(
       "{}: solver.{}: this needs about {:.1f} GB of memory, but the machine has {:.1f} GB",

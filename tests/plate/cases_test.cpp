@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "tests/plate/solved.h"
+
+namespace biritz::testing {
+namespace {
+
+/// Classical plates, beams and a flow. Their values come from closed forms, Navier's and Lévy's
+/// series, and other independent methods, and are good to one unit in their last digit.
+const nlohmann::json& reference_cases() {
+  static const nlohmann::json kCases =
+      nlohmann::json::parse(std::ifstream(BIRITZ_SOURCE_DIR "/tests/plate/cases.json"));
+  return kCases;
+}
+
+double last_digit_of(const std::string& number) {
+  const std::size_t point = number.find('.');
+  return point == std::string::npos ? 1 : std::pow(10, 1.0 + point - number.size());
+}
+
+class ReferenceCase : public ::testing::TestWithParam<std::size_t> {};
+
+TEST_P(ReferenceCase, MeetsItsValuesWithAnHonestEstimate) {
+  const nlohmann::json& given = reference_cases()[GetParam()];
+  const Solved solved(given["problem"].dump());
+  ASSERT_TRUE(solved.converged()) << solved.result.reason;
+  for (const nlohmann::json& reference : given["values"]) {
+    const auto at = reference["at"].get<Point>();
+    const auto digits = reference["is"].get<std::string>();
+    const double value = std::stod(digits);
+    if (reference["of"] == "u") {
+      EXPECT_NEAR(solved.u(at), value, std::max(1e-6 * std::abs(value), last_digit_of(digits)));
+    } else {
+      const PlateForces forces = solved.forces(at);
+      EXPECT_NEAR(reference["of"] == "mx" ? forces.mx : forces.stress, value,
+                  1e-4 * std::abs(value));
+    }
+  }
+  // The references have too few digits to test the estimate, so a finer solve stands in for them.
+  const double finer = std::max(*solved.result.estimated_error / 20, 1e-13);
+  const Solved truth(solved.problem.text, {fmt::format("solver.tolerance={}", finer)});
+  solved.expect_honest(solved.error_against(truth.values(solved.test_points())));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, ReferenceCase,
+                         ::testing::Range<std::size_t>(0, reference_cases().size()),
+                         [](const auto& test) {
+                           auto name =
+                               reference_cases()[test.param]["name"].template get<std::string>();
+                           std::ranges::replace(name, ' ', '_');
+                           return name;
+                         });
+
+TEST(PaperExamples, ReachTenDigitsOfRel) {
+  for (const int number : {1, 2, 3}) {
+    const Problem problem =
+        read_problem_file(fmt::format(BIRITZ_SOURCE_DIR "/examples/example{}.json", number));
+    const Result result = solve_least_squares(problem, {.threads = 1});
+    EXPECT_EQ(result.outcome, Outcome::converged) << result.reason;
+    EXPECT_LE(result.rel.value(), 1e-10);
+    EXPECT_EQ(result.history.back().rel, result.rel);
+  }
+}
+
+TEST(Gallery, ConvergesInEquilibrium) {
+  for (const char* name : {"steel-plate", "cantilever", "l-shape", "cavity"}) {
+    const Solved solved(
+        read_problem_file(fmt::format(BIRITZ_SOURCE_DIR "/examples/gallery/{}.json", name)).text);
+    EXPECT_TRUE(solved.converged()) << name;
+    if (solved.problem.equation.kind != EquationKind::plate) continue;
+    const PlateSummary summary = solved.summary();
+    EXPECT_NEAR(summary.total_reaction / summary.total_load, 1, 1e-6) << name;
+  }
+}
+
+}  // namespace
+}  // namespace biritz::testing
