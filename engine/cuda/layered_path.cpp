@@ -36,6 +36,7 @@ StageLayout lay_out(const Plan& plan, const Term& term, const Stage& stage) {
     layout.rows = std::max(layout.rows, layout.product + features * phase.operation.streams.count);
   }
   std::vector<Lease> leases;
+  leases.reserve(layout.schedule.arrays.size());
   for (const Array& array : layout.schedule.arrays) {
     leases.push_back(
         {static_cast<std::size_t>(array.features) * array.streams, array.written, array.last_read});

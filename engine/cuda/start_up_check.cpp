@@ -22,9 +22,8 @@ constexpr double kCheckTolerance = 0.03;
 std::vector<double> untrained_parameters(const Plan& plan) {
   std::vector<Network> networks;
   for (const PlannedNetwork& network : plan.networks) {
-    std::vector<int> widths;
-    for (const LayerShape& layer : network.shape.layers) widths.push_back(layer.units);
-    widths.pop_back();
+    std::vector<int> widths(network.shape.layers.size() - 1);
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = network.shape.layers[i].units;
     networks.emplace_back(network.shape.dimension(), widths, network.shape.frequencies);
   }
   return initial_weights(networks, 0).parameters;

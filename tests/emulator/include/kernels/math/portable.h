@@ -4,10 +4,10 @@
 
 #define BIRITZ_INLINE inline
 
-#define BIRITZ_UNARY(name)                                                 \
+#define BIRITZ_UNARY(name)                                               \
   extern "C" __attribute__((visibility("default"))) double name(double); \
   inline float name(float x) { return __builtin_##name##f(x); }
-#define BIRITZ_BINARY(name)                                                        \
+#define BIRITZ_BINARY(name)                                                      \
   extern "C" __attribute__((visibility("default"))) double name(double, double); \
   inline float name(float x, float y) { return __builtin_##name##f(x, y); }
 
