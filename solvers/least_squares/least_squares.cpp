@@ -22,6 +22,9 @@ constexpr int kProbes = 1000;
 constexpr int kMostIdleLevels = 2;
 /// The relative error in u that a relative error of 1 in energy is taken to bring at least.
 constexpr double kShareOfEnergyError = 0.02;
+/// Rigid motion has no energy. It counts a little, or a solution that is nothing else could not
+/// pass.
+constexpr double kShareOfRigidMotion = 0.01;
 /// Stands for an error that is out of all proportion, or not known.
 constexpr double kHugeError = 1e6;
 /// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
@@ -159,8 +162,9 @@ class Refinement {
       if (!best_ || level.estimate() <= best_->estimate() || number == 2) best_ = level;
       if (level.boundary_error && level.estimate() <= tolerance_) return "";
       // The load is fitted once in 2-D and 3-D, so no level can mend it.
-      if (scaled_.dimension() > 1 && level.attempt.load_error > tolerance_ &&
-          level.boundary_error.value_or(kHugeError) < level.attempt.load_error / 10) {
+      if (scaled_.dimension() > 1 && level.boundary_error &&
+          level.attempt.load_error > tolerance_ &&
+          *level.boundary_error < level.attempt.load_error / 10) {
         break;
       }
       previous = std::move(level);
@@ -172,10 +176,12 @@ class Refinement {
     Level level{std::move(attempt)};
     const int order = scaled_.equation.power();
     const std::size_t entries = jet_layout(scaled_.dimension(), order).size();
+    const std::size_t lower = jet_layout(scaled_.dimension(), order - 1).size();
     std::vector<double> derivatives;
     for (const Jet& jet : evaluate(level.attempt.field, probes_, order)) {
       level.values.push_back(jet[0]);
-      derivatives.insert(derivatives.end(), jet.begin(), jet.begin() + entries);
+      for (std::size_t i = 0; i < entries; ++i)
+        derivatives.push_back(i < lower ? kShareOfRigidMotion * jet[i] : jet[i]);
     }
     const double energy = norm_of(derivatives) * std::sqrt(scaled_.volume() / kProbes);
     level.residual = relative(level.attempt.residual, energy);

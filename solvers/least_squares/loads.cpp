@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "solvers/least_squares/quadrature.h"
 #include "solvers/least_squares/regions.h"
 
 namespace biritz::lsq {
@@ -23,14 +22,14 @@ struct FittedPatch {
 };
 
 /// Points on the rim join those inside, which a thin region has too few of.
-void add_rim_samples(const std::vector<Arc>& rim, const Cell& box, CellSamples& samples) {
+void add_rim_samples(const std::vector<Arc>& rim, std::span<const Cell> cells,
+                     CellSamples& samples) {
   for (const Arc& arc : rim) {
-    for (const Node1d& node : gauss(arc.oval() != nullptr ? 64 : 24)) {
-      const Vec2 at = arc.curve.point(std::lerp(arc.from, arc.to, node.at));
-      if (at.x < box.low[0] || at.x > box.high[0] || at.y < box.low[1] || at.y > box.high[1])
-        continue;
+    for (const Cell& cell : cells) {
+      const Vec2 at = arc.nearest_point(in_plane(cell.centre()));
+      if (norm(at - in_plane(cell.centre())) > cell.half_diagonal()) continue;
       samples.points.push_back(position_of(at));
-      samples.weights.push_back(box.volume(2) / 4096);
+      samples.weights.push_back(cell.volume(2) / 16);
     }
   }
 }
@@ -74,7 +73,7 @@ std::optional<FittedPatch> fit_piece(const Piece& piece, const ScaledProblem& sc
   const Vec2 reach = in_plane(scaled.half_sides);
   const Cell box{{std::max(low.x, -reach.x), std::max(low.y, -reach.y)},
                  {std::min(high.x, reach.x), std::min(high.y, reach.y)}};
-  if (box.high[0] - box.low[0] < 1e-13 || box.high[1] - box.low[1] < 1e-13) return std::nullopt;
+  if (box.high[0] <= box.low[0] || box.high[1] <= box.low[1]) return std::nullopt;
   PlanePolynomial load{in_plane(box.centre()), box.half_diagonal(), Matrix(1, 1)};
   if (const std::optional<double> constant = piece.formula.constant()) {
     load.coefficients(0, 0) = *constant;
@@ -83,7 +82,7 @@ std::optional<FittedPatch> fit_piece(const Piece& piece, const ScaledProblem& sc
   const std::vector<Cell> cells = scan({piece.formula}, 2, box);
   CellSamples samples =
       sample_cells(cells, 2, [&](const Position& at) { return encloses(piece.rim, in_plane(at)); });
-  add_rim_samples(piece.rim, box, samples);
+  add_rim_samples(piece.rim, cells, samples);
   const std::vector<double> values = drop_non_finite(piece.formula, samples);
   if (values.empty()) return std::nullopt;
 
@@ -102,22 +101,37 @@ std::optional<FittedPatch> fit_piece(const Piece& piece, const ScaledProblem& sc
   return best;
 }
 
+/// The force that rounding in a rim's place, and the gaps in it, may add or take away.
+double rounding_of(const std::vector<Arc>& rim, const PlanePolynomial& load) {
+  double length = 0;
+  double largest = 0;
+  Vec2 gap;
+  for (const Arc& arc : rim) {
+    length += arc.length();
+    largest = std::max(largest, std::abs(load.at(arc.nearest_point(load.centre)).value));
+    if (arc.oval() == nullptr || arc.to - arc.from < 1) gap = gap + (arc.end() - arc.start());
+  }
+  return largest * (2e-14 * length + norm(gap));
+}
+
 /// Unless `insist` is set, it adds nothing and returns false where polynomials do not fit.
 bool add_patches(const std::vector<Piece>& pieces, const ScaledProblem& scaled, bool insist,
                  Loads& loads) {
   std::vector<std::shared_ptr<const Patch>> patches;
   double misfit = 0;
   double total = 0;
+  double rounding = 0;
   for (const Piece& piece : pieces) {
     std::optional<FittedPatch> fitted = fit_piece(piece, scaled);
     if (!fitted) continue;
     misfit += fitted->misfit;
     total += fitted->total;
+    rounding += rounding_of(piece.rim, fitted->load);
     patches.push_back(std::make_shared<Patch>(scaled.equation, piece.rim, std::move(fitted->load)));
   }
   if (!insist && !(misfit <= kAllowedMisfit * total)) return false;
   loads.patches.insert(loads.patches.end(), patches.begin(), patches.end());
-  loads.patch_misfit += misfit;
+  loads.patch_misfit += misfit + rounding;
   return true;
 }
 
@@ -129,10 +143,11 @@ Expr take_patches(const Expr& formula, const ScaledProblem& scaled, Loads& loads
     const std::optional<std::vector<Piece>> pieces =
         has_switch(summand) ? split_at_switches(summand, reach) : std::nullopt;
     // A switch that does not act within the bounds leaves one smooth piece over all of them.
-    const bool is_whole = pieces && pieces->size() == 1 &&
-                          std::ranges::all_of(pieces->front().rim, [](const Arc& arc) {
-                            return arc.oval() == nullptr && arc.from == 0 && arc.to == 1;
-                          });
+    const auto is_side = [&](const Arc& arc) {
+      return std::abs(arc.start().x) == reach.x && std::abs(arc.start().y) == reach.y;
+    };
+    const bool is_whole = pieces && pieces->size() == 1 && pieces->front().rim.size() == 4 &&
+                          std::ranges::all_of(pieces->front().rim, is_side);
     if (is_whole) {
       rest.push_back(pieces->front().formula);
     } else if (!pieces || !add_patches(*pieces, scaled, false, loads)) {

@@ -14,7 +14,7 @@ struct Loads {
   /// From regions, and from those summands of the formula that are polynomials, or nearly so,
   /// between lines and ellipses.
   std::vector<std::shared_ptr<const Patch>> patches;
-  /// The integral of what their polynomials miss, in absolute value.
+  /// The integral of what their polynomials and rounding may miss, in absolute value.
   double patch_misfit = 0;
 
   /// The other summands, in scaled coordinates, and their scan.

@@ -106,6 +106,7 @@ Expr without_absolute_bounds(const Expr& formula) {
 struct ConvexRegion {
   std::vector<Curve> borders;
   std::vector<Arc> rim;
+  bool is_too_thin = false;  ///< It is not empty, but rounding would shape it.
 };
 
 /// The parts of the arcs that lie within `border`.
@@ -149,11 +150,32 @@ ConvexRegion cut(ConvexRegion region, const Curve& border) {
   if (length_of(kept) > length_of(region.rim) - kRounding) return region;
   std::vector<Arc> added{{border}};
   for (const Curve& old : region.borders) added = clip(added, old);
+  const bool has_depth = std::ranges::any_of(kept, [&](const Arc& arc) {
+    return side_of(border, arc.curve.point((arc.from + arc.to) / 2)) < -3e-15;
+  });
   kept.insert(kept.end(), added.begin(), added.end());
-  if (area_of(kept) <= kRounding * length_of(kept)) return {};
+  if (area_of(kept) <= kRounding * length_of(kept)) return {.is_too_thin = has_depth};
   region.borders.push_back(border);
   region.rim = std::move(kept);
   return region;
+}
+
+/// The rim with each straight arc as a segment of its own, whose ends are exactly those of its
+/// neighbours. The least gap would add a false force that is huge beside a small patch's own.
+std::vector<Arc> closed(std::vector<Arc> rim) {
+  for (Arc& arc : rim) {
+    if (arc.oval() == nullptr) arc = {{Segment{arc.start(), arc.end()}}};
+  }
+  for (Arc& arc : rim) {
+    const auto gap_to_end = [&](const Arc& next) { return norm(next.start() - arc.end()); };
+    Arc& next = *std::ranges::min_element(rim, {}, gap_to_end);
+    if (auto* own = std::get_if<Segment>(&arc.curve.path)) {
+      own->end = next.start();
+    } else if (auto* following = std::get_if<Segment>(&next.curve.path)) {
+      following->start = arc.end();
+    }
+  }
+  return rim;
 }
 
 /// The line on whose left a linear function is negative, long enough to cross any scaled domain.
@@ -169,7 +191,8 @@ class Splitter {
  public:
   /// Adds the pieces of a formula on a region. Returns whether that was possible.
   bool split(const Expr& formula, const ConvexRegion& region) {
-    if (formula.is_zero() || region.rim.empty()) return true;
+    if (formula.is_zero()) return true;
+    if (region.rim.empty()) return !region.is_too_thin;
     for (const Expr& expression : topological_order({formula})) {
       const std::optional<Switch> found = as_switch(expression.node());
       if (!found) continue;
@@ -178,7 +201,7 @@ class Splitter {
       return split_at(*test, replaced(formula, expression, found->below),
                       replaced(formula, expression, found->above), region);
     }
-    pieces.push_back({region.rim, formula});
+    pieces.push_back({closed(region.rim), formula});
     return true;
   }
 
@@ -193,18 +216,40 @@ class Splitter {
       return split(below, cut(region, zero_line(q))) &&
              split(above, cut(region, zero_line(opposite)));
     }
-    if (q[3] < 0) return split_at(opposite, above, below, region);
-    if (q[3] == 0 || q[5] <= 0 || std::abs(q[4]) > kRounding * (q[3] + q[5])) return false;
+    if (q[3] + q[5] < 0) return split_at(opposite, above, below, region);
+    if (std::abs(q[4] * q[4] - 4 * q[3] * q[5]) < kRounding * (q[3] + q[5]) * (q[3] + q[5]))
+      return split_at_strip(q, below, above, region);
+    if (q[3] <= 0 || q[5] <= 0 || std::abs(q[4]) > kRounding * (q[3] + q[5])) return false;
     const Vec2 centre{-q[1] / (2 * q[3]), -q[2] / (2 * q[5])};
     const double depth = q[3] * centre.x * centre.x + q[5] * centre.y * centre.y - q[0];
-    // Too small an ellipse is lost in the rounding of its coefficients.
-    if (std::abs(depth) < 1e-8 * std::abs(q[0])) return false;
+    if (is_lost_in_rounding(depth, q)) return false;
     if (depth <= 0) return split(above, region);
     const Oval oval{centre, {std::sqrt(depth / q[3]), std::sqrt(depth / q[5])}};
     const ConvexRegion inside = cut(region, {oval});
-    if (inside.borders.size() == region.borders.size()) return split(below, region);
+    if (!inside.rim.empty() && inside.borders.size() == region.borders.size())
+      return split(below, region);
     // The outside is not convex, so it is taken as the whole less the inside.
     return split(above, region) && split(below - above, inside);
+  }
+
+  /// For a test s² + bs + c, where s is linear, such as (x − 0.5)² − 0.01.
+  bool split_at_strip(const Quadratic& q, const Expr& below, const Expr& above,
+                      const ConvexRegion& region) {
+    const Vec2 slope{std::sqrt(std::abs(q[3])), std::copysign(std::sqrt(std::abs(q[5])), q[4])};
+    const Vec2 linear{q[1], q[2]};
+    if (std::abs(cross(slope, linear)) > kRounding * norm(slope) * norm(linear)) return false;
+    const double middle = -dot(slope, linear) / dot(slope, slope) / 2;
+    const double depth = middle * middle - q[0];
+    if (is_lost_in_rounding(depth, q)) return false;
+    if (depth <= 0) return split(above, region);
+    const Quadratic past_end{-middle - std::sqrt(depth), slope.x, slope.y};
+    const Quadratic before_start{middle - std::sqrt(depth), -slope.x, -slope.y};
+    return split(above, cut(region, zero_line(combine(-1, past_end, 0, {})))) &&
+           split_at(before_start, below, above, cut(region, zero_line(past_end)));
+  }
+
+  static bool is_lost_in_rounding(double depth, const Quadratic& q) {
+    return std::abs(depth) < 1e-9 * std::abs(q[0]);
   }
 
   int cuts_ = 0;

@@ -123,6 +123,31 @@ TEST(PatchLoads, MayBeRoundOrTiny) {
   expect_centre(R"j("load": "1e10*(abs(x - 0.5) < 5e-6)*(abs(y - 0.5) < 5e-6)")j", kUnderUnitForce);
 }
 
+TEST(PatchLoads, MayBeTypedInManyWays) {
+  for (const char* load :
+       {"25*(0.4 < x < 0.6)*(0.4 < y < 0.6)", "25*(max(abs(x - 0.5), abs(y - 0.5)) <= 0.1)",
+        "25*((x - 0.5)^2 < 0.01)*(1 - ((y - 0.5)^2 > 0.01))"}) {
+    expect_centre(fmt::format(R"("load": "{}")", load), 0.01086406);
+  }
+}
+
+TEST(PatchLoads, NearTheLimitOfRoundingAreRightOrReported) {
+  const double expected =
+      Solved(
+          plate_text(kUnitSquare, R"("point_loads": [{"at": [0.3, 0.4], "force": 1}])", kSupported))
+          .u({0.5, 0.5});
+  for (const double side : {1e-6, 1e-8, 1e-10, 1e-13}) {
+    const Solved solved(plate_text(
+        kUnitSquare,
+        fmt::format(R"j("load": "(abs(x - 0.3) < {0}/2)*(abs(y - 0.4) < {0}/2)/{0}^2")j", side),
+        kSupported));
+    EXPECT_LE(std::abs(solved.u({0.5, 0.5}) / expected - 1),
+              3 * solved.result.estimated_error.value())
+        << side;
+    EXPECT_TRUE(solved.converged() || side < 1e-6);
+  }
+}
+
 TEST(PeakedLoads, MatchNaviersSeries) {
   constexpr double kWidth = 0.02;
   double expected = 0;
