@@ -50,6 +50,7 @@ struct SolverSettings {
 
   std::optional<double> learning_rate;
   std::optional<double> learning_rate_decay;  ///< The last rate of the run over the first.
+  std::optional<double> averaging;  ///< The last part of the run, whose weights are averaged.
   std::optional<double> beta1;
   std::optional<double> beta2;
   std::optional<double> epsilon;

@@ -42,6 +42,9 @@ Archive write_checkpoint(const TrainingState& state, const RunRecord& record) {
   archive.tensors["threads"] = scalar(record.threads);
   archive.tensors["history"] =
       Tensor::from(history).reshaped({record.history.size(), kHistoryColumns});
+  if (!record.mean_parameters.empty()) {
+    archive.tensors["mean_parameters"] = Tensor::from(record.mean_parameters);
+  }
   return archive;
 }
 
@@ -69,6 +72,9 @@ RunRecord read_run_record(const Archive& archive) {
                               .seconds = row[1],
                               .loss = row[2],
                               .rel = row[3] == kNoRel ? std::nullopt : std::optional(row[3])});
+  }
+  if (archive.tensors.contains("mean_parameters")) {
+    record.mean_parameters = archive.numbers("mean_parameters", archive.at("parameters").shape());
   }
   return record;
 }

@@ -13,6 +13,7 @@ struct RunRecord {
   double seconds = 0;
   int threads = 0;  ///< The bits of a CPU run depend on it.
   std::vector<HistoryRow> history;
+  std::vector<double> mean_parameters;  ///< Empty until the first of `Recipe::averaged_steps`.
 };
 
 Archive write_checkpoint(const TrainingState& state, const RunRecord& record);

@@ -47,6 +47,17 @@ Expr penalty_schedule(const Problem& problem, std::int64_t steps) {
   return piecewise_constant(values, starts);
 }
 
+/// Even at the last learning rate, sampling noise makes the error wander by a factor of five.
+std::vector<std::int64_t> averaged_steps(const SolverSettings& settings, std::int64_t steps) {
+  constexpr int kMostSnapshots = 100;
+  const auto span =
+      static_cast<std::int64_t>(settings.averaging.value_or(0.1) * static_cast<double>(steps));
+  const std::int64_t count = std::clamp<std::int64_t>(span, 1, kMostSnapshots);
+  std::vector<std::int64_t> result(count);
+  for (std::int64_t i = 0; i < count; ++i) result[i] = steps - (count - 1 - i) * span / count;
+  return result;
+}
+
 Adam make_adam(const SolverSettings& settings, std::int64_t steps) {
   const Adam usual;
   const double decay = settings.learning_rate_decay.value_or(kDefaultDecay);
@@ -74,6 +85,7 @@ Recipe make_recipe(const Problem& problem, Method method) {
           .boundary_points = settings.boundary_points.value_or(std::min(250 * dimension, 2000)),
           .steps = steps,
           .test_every = settings.test_every.value_or(usual_test_every),
+          .averaged_steps = averaged_steps(settings, steps),
           .adam = make_adam(settings, steps),
           .penalty = penalty_schedule(problem, steps)};
 }

@@ -21,6 +21,8 @@ struct Recipe {
   std::int64_t boundary_points = 0;
   std::int64_t steps = 0;
   std::int64_t test_every = 0;
+  /// The result is the mean of the weights after these steps. They ascend, and end with `steps`.
+  std::vector<std::int64_t> averaged_steps;
   Adam adam;
   Expr penalty;  ///< γ, as a schedule.
 };

@@ -50,8 +50,11 @@ class TrainingRun {
     start_ = Clock::now();
     save_checkpoint();
     try {
-      trainer_.train(setup_.recipe.steps, setup_.recipe.test_every,
-                     [this](double loss) { return observe(loss); });
+      for (const std::int64_t stop : setup_.recipe.averaged_steps) {
+        if (result_.outcome != Outcome::converged) break;
+        trainer_.train(stop, setup_.recipe.test_every,
+                       [this](double loss) { return observe(loss); });
+      }
       save_checkpoint();
       result_.solution = solution();
       result_.rel = tests_.rel(*result_.solution, result_.threads);
@@ -68,8 +71,21 @@ class TrainingRun {
  private:
   [[nodiscard]] std::shared_ptr<const Solution> solution() const {
     const bool wide = setup_.training.precision == Precision::fp64;
-    return std::make_shared<NetworkSolution>(
-        trainer_.weights(), wide ? DataType::fp64 : DataType::fp32, setup_.scaling);
+    Weights weights = trainer_.weights();
+    if (!record_.mean_parameters.empty()) weights.parameters = record_.mean_parameters;
+    return std::make_shared<NetworkSolution>(weights, wide ? DataType::fp64 : DataType::fp32,
+                                             setup_.scaling);
+  }
+
+  void average_if_due() {
+    const std::vector<std::int64_t>& steps = setup_.recipe.averaged_steps;
+    const auto found = std::ranges::find(steps, trainer_.step());
+    if (found == steps.end()) return;
+    const std::vector<double> latest = trainer_.weights().parameters;
+    std::vector<double>& mean = record_.mean_parameters;
+    if (mean.empty()) mean = latest;
+    const auto count = static_cast<double>(found - steps.begin() + 1);
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += (latest[i] - mean[i]) / count;
   }
 
   void save_checkpoint() {
@@ -83,6 +99,7 @@ class TrainingRun {
     const std::int64_t total = setup_.recipe.steps;
     const double elapsed = seconds_since(start_);
     record_.seconds = earlier_seconds_ + elapsed;
+    average_if_due();
     if (step % setup_.recipe.test_every == 0 || step == total) {
       record_.history.push_back(test(loss));
     } else if (options_.on_progress && elapsed >= next_glance_seconds_) {

@@ -141,7 +141,8 @@ TEST(Verdict, DoesNotVouchForAToleranceThatItCannotCheck) {
 }
 
 TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
-  const Problem problem = small_problem(kNavier, {"solver.steps=60", "solver.test_every=10"});
+  const Problem problem =
+      small_problem(kNavier, {"solver.steps=60", "solver.test_every=10", "solver.averaging=0.8"});
   SolveOptions options = one_thread();
   options.threads = 2;
   const Result whole = train_ritz(problem, Method::fcdnn, options);
@@ -167,6 +168,17 @@ TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
 
   saved.tensors.erase("step");
   EXPECT_THROW(train_ritz(problem, Method::fcdnn, resume), InputError);
+}
+
+TEST(TrainingRun, ReturnsTheMeanOfTheLastWeights) {
+  const Problem problem = small_problem(kNavier, {"solver.steps=20", "solver.precision=fp64"});
+  Trainer trainer = RitzSetup(problem, Method::drm, one_thread()).make_trainer();
+  trainer.advance(19);
+  const double before_last = trainer.weights().parameters.front();
+  trainer.advance(1);
+  const Archive model = train_ritz(problem, Method::drm, one_thread()).solution->archive();
+  EXPECT_DOUBLE_EQ(model.at("layer0.weight").to_vector().front(),
+                   (before_last + trainer.weights().parameters.front()) / 2);
 }
 
 TEST(TrainingRun, StopsAtANaNWithItsStepAndCause) {
