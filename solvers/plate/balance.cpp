@@ -48,6 +48,7 @@ CellSamples area_rule(const ScaledProblem& scaled, const Outline& outline,
                       const std::vector<Arc>& rims, std::span<const Cell> cells) {
   const std::vector<Arc> boundary = rim_of(scaled.problem.domain, scaled.frame);
   std::vector<double> xs;
+  xs.reserve(outline.corners.size());
   for (const Corner& corner : outline.corners) xs.push_back(corner.at.x);
   for (const std::vector<Arc>* arcs : {&boundary, &rims}) {
     for (const Arc& arc : *arcs) {

@@ -49,6 +49,7 @@ std::string cause_of(const Corner& corner, const ScaledProblem& scaled, const Ou
 std::vector<Singularity> singularities_of(const ScaledProblem& scaled, const Field& field) {
   const Outline outline(scaled, sort_loads(scaled));
   std::vector<Singularity> found;
+  found.reserve(outline.inner_forces.size());
   for (const PointForce& force : outline.inner_forces) {
     found.push_back({scaled.frame.to_user(force.at, 2), true, "a point load"});
   }
