@@ -16,7 +16,7 @@ namespace {
 /// Each divides well among the warps.
 constexpr std::array kGroupChoices{1, 2, 3, 4, 6, 8, 12, kMaxGroups};
 /// Every phase is code of its own, so this bounds the time to compile.
-constexpr std::size_t kMostPhases = 400;
+constexpr std::size_t kMostPhases = 280;
 /// Keeps every index of a slot or of a tape within an int.
 constexpr std::size_t kMostParameters = 1U << 23U;
 

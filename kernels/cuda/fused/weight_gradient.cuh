@@ -49,8 +49,13 @@ class WeightGradient {
         columns_(layout.depth, patch % divide_up(layout.depth, columns)) {}
 
   BIRITZ_DEVICE void add_block(char* tape) {
-    add_products<true>(tape, layout_.of_adjoints);
-    add_products<false>(tape, layout_.of_deltas);
+    const int pairs = layout_.of_deltas.groups > 0 ? 2 : 1;
+#pragma unroll 1
+    for (int pair = 0; pair < pairs; ++pair) {
+      const int features = pair == 0 ? layout_.of_adjoints.features : layout_.of_deltas.features;
+      const int inputs = pair == 0 ? layout_.of_adjoints.inputs : layout_.of_deltas.inputs;
+      add_products(tape, features, inputs, pair == 0 ? layout_.groups : 0);
+    }
   }
 
   template <class Pair>
@@ -79,34 +84,32 @@ class WeightGradient {
     return layout_.fourier ? FloatTile{tile.upper + tile.lower, {}} : tile;
   }
 
-  template <bool with_biases>
-  BIRITZ_DEVICE void add_products(char* tape, Factors factors) {
+  /// The first `bias_groups` groups of points count toward the biases. Where there are deltas, they
+  /// have as many groups as the adjoints.
+  BIRITZ_DEVICE void add_products(char* tape, int features, int inputs, int bias_groups) {
+    const int groups = layout_.of_adjoints.groups;
 #pragma unroll 1
-    for (int first = 0; first < factors.groups; first += kBatch) {
+    for (int first = 0; first < groups; first += kBatch) {
       HalfTile left[kBatch][rows] = {};
       HalfTile right[kBatch][columns] = {};
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) {
-        if (factors.groups % kBatch != 0 && first + i >= factors.groups) break;
-        rows_.template load<on_chip>(left[i], tape, factors.features, first, i);
-        columns_.template load<on_chip>(right[i], tape, factors.inputs, first, i);
+        if (groups % kBatch != 0 && first + i >= groups) break;
+        rows_.template load<on_chip>(left[i], tape, features, first, i);
+        columns_.template load<on_chip>(right[i], tape, inputs, first, i);
       }
 #pragma unroll
-      for (int i = 0; i < kBatch; ++i) {
-        const bool is_value_stream = first + i < layout_.groups;
-        add_group<with_biases>(left[i], right[i], is_value_stream);
-      }
+      for (int i = 0; i < kBatch; ++i) add_group(left[i], right[i], first + i < bias_groups);
     }
   }
 
-  template <bool with_biases>
   BIRITZ_DEVICE void add_group(const HalfTile (&left)[rows], const HalfTile (&right)[columns],
-                               bool is_value_stream) {
-    const unsigned bias_input = is_value_stream ? HalfPair::of(1).word : 0;
+                               bool with_biases) {
+    const unsigned bias_input = with_biases ? HalfPair::of(1).word : 0;
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
       const unsigned features[2] = {left[row].upper.word, left[row].lower.word};
-      if constexpr (with_biases) mma_k8(biases_[row].numbers, features, bias_input);
+      mma_k8(biases_[row].numbers, features, bias_input);
 #pragma unroll
       for (int column = 0; column < columns; ++column) {
         mma_k8(weights_[row][column][0].numbers, features, right[column].upper.word);
