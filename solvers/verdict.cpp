@@ -7,6 +7,7 @@
 
 #include "engine/error.h"
 #include "solvers/least_squares/least_squares.h"
+#include "solvers/random_walks.h"
 #include "solvers/ritz/test_set.h"
 
 namespace biritz {
@@ -18,15 +19,8 @@ constexpr double kLargestError = 0.05;
 constexpr double kReferenceTolerance = 1e-4;
 constexpr double kReferenceSeconds = 30;
 
-struct Estimate {
-  double difference = 0;
-  double of_reference = 0;
-
-  [[nodiscard]] double total() const { return difference + of_reference; }
-};
-
-std::optional<Estimate> compare_with_least_squares(Problem problem, SolveOptions options,
-                                                   const Solution& solution, double bound) {
+std::optional<ErrorEstimate> compare_with_least_squares(Problem problem, SolveOptions options,
+                                                        const Solution& solution, double bound) {
   problem.exact.reset();
   problem.solver = {.method = Method::least_squares,
                     .tolerance = std::min(kReferenceTolerance, bound / 10),
@@ -45,7 +39,7 @@ std::optional<Estimate> compare_with_least_squares(Problem problem, SolveOptions
       squared_relative_error(points.values_of(solution, options.threads),
                              points.values_of(*reference.solution, options.threads));
   if (!squared) return std::nullopt;
-  return Estimate{std::sqrt(*squared), *reference.estimated_error};
+  return ErrorEstimate{std::sqrt(*squared), *reference.estimated_error};
 }
 
 bool has_reentrant_corner(const Domain& domain) {
@@ -72,8 +66,8 @@ std::string likely_cause(const Problem& problem, Method method) {
 
 /// Why the answer cannot pass as right, or nothing if it can.
 std::optional<std::string> objection(const Problem& problem, Method method,
-                                     std::optional<double> rel, std::optional<Estimate> estimate,
-                                     double bound) {
+                                     std::optional<double> rel,
+                                     std::optional<ErrorEstimate> estimate, double bound) {
   const bool has_reference = problem.dimension() <= kLeastSquaresDimensions;
   const bool trusted = estimate && estimate->of_reference <= estimate->difference;
   const double error = std::max(std::sqrt(rel.value_or(0)), trusted ? estimate->difference : 0);
@@ -87,7 +81,7 @@ std::optional<std::string> objection(const Problem& problem, Method method,
     return fmt::format("the relative error may be as large as {:.2g}, which is over {:g}",
                        estimate->total(), bound);
   }
-  if (!estimate && (has_reference || problem.solver.tolerance)) {
+  if (!estimate) {
     return "the error could not be estimated, so nothing shows that this answer is right";
   }
   return std::nullopt;
@@ -98,10 +92,10 @@ std::optional<std::string> objection(const Problem& problem, Method method,
 void judge_network(const Problem& problem, Method method, const SolveOptions& options,
                    Result& result) {
   const double bound = std::min(problem.solver.tolerance.value_or(kLargestError), kLargestError);
-  std::optional<Estimate> estimate;
-  if (problem.dimension() <= kLeastSquaresDimensions) {
-    estimate = compare_with_least_squares(problem, options, *result.solution, bound);
-  }
+  const std::optional<ErrorEstimate> estimate =
+      problem.dimension() <= kLeastSquaresDimensions
+          ? compare_with_least_squares(problem, options, *result.solution, bound)
+          : compare_with_random_walks(problem, *result.solution, bound / 5);
   if (estimate) result.estimated_error = estimate->total();
   if (result.outcome != Outcome::converged) return;
   if (const auto reason = objection(problem, method, result.rel, estimate, bound)) {

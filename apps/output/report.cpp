@@ -60,7 +60,7 @@ std::string probes_table(const Report& report) {
 std::string verdict(const Result& result) {
   switch (result.outcome) {
     case Outcome::converged:
-      return result.estimated_error ? "Solved" : "Finished";
+      return "Solved";
     case Outcome::not_converged:
       return "NOT CONVERGED";
     case Outcome::diverged:
@@ -123,8 +123,6 @@ std::string summary(const Report& report) {
       result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
   if (result.estimated_error) {
     text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
-  } else if (result.outcome == Outcome::converged && !result.rel) {
-    text += "The error is not known: this run has no estimate of it.\n";
   }
   if (result.rel) {
     text += fmt::format("Relative L2 error against exact: {:.2e} (REL {:.2e})\n",

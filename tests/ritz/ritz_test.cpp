@@ -129,15 +129,25 @@ TEST(Verdict, CatchesTheSplitAtAReentrantCorner) {
   EXPECT_THAT(result.reason, HasSubstr("re-entrant corner"));
 }
 
-TEST(Verdict, DoesNotVouchForAToleranceThatItCannotCheck) {
-  const Result result = solve(small_problem(R"json({
+TEST(Verdict, DoesNotVouchForWhatItCannotCheck) {
+  const Problem problem = small_problem(R"json({
     "domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1},
-    "equation": {"type": "poisson", "f": 1}, "boundary": [{"type": "dirichlet"}]})json",
-                                            {"solver.steps=5", "solver.tolerance=0.01"}),
-                              one_thread());
+    "equation": {"type": "poisson", "f": 1}, "boundary": [{"type": "robin", "coefficient": 1}]})json",
+                                        {"solver.steps=5"});
+  const Result result = solve(problem, one_thread());
   EXPECT_EQ(result.method, "fcdnn");
   EXPECT_EQ(result.outcome, Outcome::not_converged);
   EXPECT_FALSE(result.estimated_error);
+}
+
+TEST(Verdict, CatchesAWrongAnswerAboveThreeDimensions) {
+  const Problem problem = small_problem(R"json({
+    "domain": {"type": "box", "min": [0, 0, 0, 0], "max": [10, 10, 10, 1]},
+    "equation": {"type": "poisson", "f": 8}, "boundary": [{"type": "dirichlet"}]})json",
+                                        {"solver.steps=5"});
+  const Result result = solve(problem, one_thread());
+  EXPECT_EQ(result.outcome, Outcome::not_converged);
+  EXPECT_GT(result.estimated_error.value(), 0.5);
 }
 
 TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
