@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "apps/commands/commands.h"
@@ -11,6 +13,19 @@
 #include "solvers/storage/files.h"
 
 namespace biritz::app {
+namespace {
+
+void warn_if_exact_disagrees(const Result& result, Console& console) {
+  if (!result.rel || !result.estimated_error) return;
+  const double error = std::sqrt(*result.rel);
+  if (error < std::max(1e-4, 100 * *result.estimated_error)) return;
+  console.warn(fmt::format(
+      "Warning: the answer meets the equation and the conditions, yet differs from \"exact\" by "
+      "{:.2g}. That formula probably solves another problem.",
+      error));
+}
+
+}  // namespace
 
 int run_solve(const std::string& problem_path, const RunOptions& run, const CommonOptions& common) {
   Console console(common.quiet);
@@ -38,7 +53,10 @@ int run_solve(const std::string& problem_path, const RunOptions& run, const Comm
                    ? json_text(json)
                    : fmt::format("{}\nFiles are in {}\n", summary(report), folder.path().string()));
 
-  if (result.outcome == Outcome::converged) return kExitSuccess;
+  if (result.outcome == Outcome::converged) {
+    warn_if_exact_disagrees(result, console);
+    return kExitSuccess;
+  }
   if (result.outcome == Outcome::interrupted) return kExitInterrupted;
   console.warn(fmt::format("Not converged: {}", result.reason));
   return kExitNotConverged;

@@ -200,7 +200,8 @@ class FormulaReader::Parser {
     if (const auto index = indices_.find(name); index != indices_.end()) return index->second;
     const auto constant = reader_.constants_.find(name);
     if (constant != reader_.constants_.end()) return constant->second;
-    if (name == "e") return std::numbers::e;
+    // Beside a constant E, an e is far likelier a slip than Euler's number.
+    if (name == "e" && !reader_.constants_.contains("E")) return std::numbers::e;
     const std::string lower = lower_case(name);
     if (lower == "pi") return std::numbers::pi;
     const int number = coordinate_number(lower).value_or(0);
@@ -219,7 +220,7 @@ class FormulaReader::Parser {
       fail(name, fmt::format("{0} is a function; write {0}(...)", lower));
     }
     std::vector<std::string> names;
-    for (const char* common : {"x", "y", "z", "pi", "e"}) {
+    for (const char* common : {"x", "y", "z", "pi"}) {
       if (value_of(common) && !reader_.constants_.contains(common)) names.emplace_back(common);
     }
     for (const auto& [own, value] : reader_.constants_) names.push_back(own);

@@ -19,6 +19,17 @@ bool suits(ConditionType type, EquationKind kind) {
   return type <= (kind == EquationKind::plate ? ConditionType::elastic : ConditionType::clamped);
 }
 
+/// Engineers' other words for a support. By spelling alone, "fixed" would be nearest to "free".
+std::optional<std::string> meant_by(const std::string& word, EquationKind kind) {
+  if (word == "fixed" || word == "builtin" || word == "encastre") {
+    return kind == EquationKind::poisson ? "dirichlet" : "clamped";
+  }
+  if (kind != EquationKind::poisson && (word == "pinned" || word == "hinged")) {
+    return kind == EquationKind::plate ? "simply_supported" : "navier";
+  }
+  return std::nullopt;
+}
+
 ConditionType read_condition_type(const JsonField& entry, EquationKind kind) {
   const JsonField field = entry.at("type");
   const std::vector<std::string> names = names_up_to(ConditionType::robin);
@@ -27,6 +38,10 @@ ConditionType read_condition_type(const JsonField& entry, EquationKind kind) {
     if (!suits(static_cast<ConditionType>(i), kind)) continue;
     if (folded(names[i]) == folded(field.text())) return static_cast<ConditionType>(i);
     suited.push_back(names[i]);
+  }
+  if (const auto meant = meant_by(folded(field.text()), kind)) {
+    field.fail(fmt::format("unknown condition {}; the nearest valid one is {}",
+                           in_quotes(field.text()), in_quotes(*meant)));
   }
   const auto other = std::ranges::find(names, folded(field.text()), folded);
   if (other == names.end()) field.fail(unknown_name("condition", field.text(), suited));

@@ -155,3 +155,10 @@ def test_info() -> None:
     for key in ("version", "simd_target", "blas_kernel"):
         assert info[key]
         assert info[key] in text
+
+
+def test_an_exact_solution_of_another_problem_is_pointed_out() -> None:
+    done = run("solve", save(POISSON), "--set", "equation.f=50")
+
+    assert "probably solves another problem" in done.stderr
+    assert "another problem" not in run("solve", save(POISSON)).stderr

@@ -110,6 +110,7 @@ TEST(Formula, ConstantsComeInAnyOrderAndKeepTheirCase) {
   const Constants constants = {{"a", "b + R"}, {"b", "r*x"}, {"r", "2"},
                                {"R", "10"},    {"e", "1"},   {"max", "max(a, 0)"}};
   EXPECT_DOUBLE_EQ(formula_value("max + e", constants), 2 * kX + 11);
+  EXPECT_THROW(formula_value("2*e", {{"E", "210e9"}}), InputError);
 }
 
 TEST(Formula, ConstantsAreSharedAndNotWrittenOut) {

@@ -254,6 +254,7 @@ TEST(BadInput, KeysNamesAndTypes) {
        {{"boundary[0].type=clampd"}, "boundary[0].type", "\"clamped\""},
        {{"boundary[0].type=free"}, "boundary[0].type", "for the plate equation"},
        {{"boundary[0].slope=1"}, "boundary[0].slope", "unknown key"},
+       {{"boundary[0].type=fixed"}, "boundary[0].type", "nearest valid one is \"clamped\""},
        {{"boundary[0].on=xmn"}, "boundary[0].on", "nearest valid one is \"xmin\""},
        {{"solver.method=fcdn"}, "solver.method", "\"fcdnn\""},
        {{"boundary=navier"}, "boundary", "expected a list"},
