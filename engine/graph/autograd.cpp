@@ -1,6 +1,7 @@
 #include "engine/graph/autograd.h"
 
 #include <numbers>
+#include <ranges>
 #include <unordered_map>
 
 #include "engine/graph/node.h"
@@ -89,15 +90,15 @@ ExprVector reverse_gradient(const Expr& output, int input_count) {
   ExprVector gradient(input_count);
   std::unordered_map<const Node*, Expr> adjoints{{&output.node(), 1.0}};
   const ExprVector order = topological_order({output});
-  for (auto expression = order.rbegin(); expression != order.rend(); ++expression) {
-    const Node& node = expression->node();
+  for (const Expr& expression : std::views::reverse(order)) {
+    const Node& node = expression.node();
     const Expr adjoint = adjoints[&node];
     if (node.op == Op::input && node.index < input_count) {
       gradient[node.index] = gradient[node.index] + adjoint;
     }
     for (int k = 0; k < std::ssize(node.operands); ++k) {
       Expr& total = adjoints[&node.operands[k].node()];
-      total = total + chain(*expression, k, adjoint);
+      total = total + chain(expression, k, adjoint);
     }
   }
   return gradient;

@@ -88,8 +88,8 @@ TEST(Expr, FoldsConstantsAndSharesEqualParts) {
 
 TEST(Evaluator, AgreesWithTheCLibraryAtAnyMagnitude) {
   const Expr x = coordinate(0);
-  std::vector<double> points;
-  for (int i = 0; i < 1000; ++i) points.push_back(std::pow(-1.04, i - 500));
+  std::vector<double> points(1000);
+  for (int i = 0; i < 1000; ++i) points[i] = std::pow(-1.04, i - 500);
   const std::vector<double> values = Evaluator({sin(x), cos(x), exp(-abs(x))}, 1)(points);
   for (std::size_t i = 0; i < points.size(); ++i) {
     EXPECT_NEAR(values[3 * i], std::sin(points[i]), 1e-15);
