@@ -23,6 +23,10 @@ Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_rat
   return laplacian_operator(dimension, n) + (1 - poisson_ratio) * twist_rate;
 }
 
+double row_weight(const Operator& equation, double length, int order) {
+  return std::pow(length, order + 0.5 - equation.power());
+}
+
 std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
                                const BoundaryPoint& point, const EdgeData& data, double scale,
                                std::span<const Position> tangents) {
@@ -34,9 +38,7 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
   const auto add = [&](const Jet& weights, double target, double factor) {
     rows.push_back({factor * weights, factor * target});
   };
-  const auto weight = [&](double length, int order) {
-    return std::pow(length, order + 0.5 - equation.power());
-  };
+  const auto weight = [&](double length, int order) { return row_weight(equation, length, order); };
   if (support.fixes_value) {
     add(value, data.value, weight(kLongestScale, 0));
     for (const Position& t : tangents) {

@@ -15,6 +15,9 @@ struct Row {
 /// The greatest length by which conditions are weighted.
 inline constexpr double kLongestScale = 0.3;
 
+/// The weight of a condition on derivatives of this order, for an error that varies over `length`.
+double row_weight(const Operator& equation, double length, int order);
+
 /// The conditions at a boundary point, weighted so that their squares integrate along the boundary
 /// to about the energy of the error, if that varies over the length `scale`. A fixed value is also
 /// differentiated along each of `tangents`, without which the energy would not be bounded.

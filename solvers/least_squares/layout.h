@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "solvers/least_squares/conditions.h"
@@ -29,6 +30,11 @@ struct Layout {
   std::vector<Cluster> clusters;
   Conditions fitted;
   Conditions fresh;  ///< The same at other points.
+  /// The fresh rows on small features of the data that no neurons follow, each with the factor that
+  /// turns its misfit into one of u.
+  std::vector<std::pair<int, double>> watched;
+  /// How high a peak of the data may be that is too narrow even for those rows.
+  double hidden_peak = 0;
 };
 
 /// Gives the layout of each level, from 1. It refers to the arguments from which it was made.

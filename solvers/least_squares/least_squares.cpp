@@ -8,6 +8,7 @@
 
 #include "engine/error.h"
 #include "solvers/least_squares/fitted_solution.h"
+#include "solvers/least_squares/line_loads.h"
 #include "solvers/least_squares/outline.h"
 #include "solvers/least_squares/rigid_motion.h"
 #include "solvers/least_squares/scheme.h"
@@ -33,6 +34,9 @@ constexpr double kStiffestFoundation = 1e12;
 constexpr const char* kUnmetLoad =
     "the load is too rough to be met. It may be singular, jump or kink along a curve that is no "
     "line or ellipse, or have a peak so narrow that it is better given as a point load";
+constexpr const char* kUnmetFeature =
+    "the boundary data have a small feature, such as a narrow peak, a patch or a jump, that the "
+    "neurons do not resolve in 3-D";
 constexpr const char* kStalled =
     "finer levels gain nothing. The tolerance may be near the limit of rounding, the domain very "
     "slender or barely held, or the boundary data may jump";
@@ -49,6 +53,15 @@ constexpr const char* kCauseOfSize =
          fmt::format("even the coarsest level of least_squares would take minutes, or half of "
                      "the memory. {}",
                      kCauseOfSize));
+}
+
+void check_area(const ScaledProblem& scaled, const Expr& load, std::string_view key) {
+  if (!has_part_without_area(load, scaled)) return;
+  refuse(scaled.problem, key,
+         "a test with == or != singles out a line or a point, which has no area and so carries no "
+         "load. Give a line load as a thin patch, with the load per length divided by its width, "
+         "such as 1000/0.001*(abs(x - 0.5) < 0.001/2), and a force on a plate or a beam in "
+         "point_loads");
 }
 
 void check_kind(const Problem& problem) {
@@ -70,6 +83,13 @@ void check_kind(const Problem& problem) {
                "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
                scaled.equation.foundation, kStiffestFoundation));
   }
+  const Equation& equation = problem.equation;
+  check_area(scaled, equation.source,
+             equation.kind == EquationKind::plate ? "equation.load" : "equation.f");
+  for (std::size_t i = 0; i < equation.plate.patch_loads.size(); ++i) {
+    check_area(scaled, equation.plate.patch_loads[i].load,
+               fmt::format("equation.patch_loads[{}].load", i));
+  }
   if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
     refuse(
         problem, "boundary",
@@ -89,10 +109,15 @@ struct Level {
   std::vector<double> values;
   double residual = 0;  ///< Relative to the solution's energy norm.
   std::optional<double> boundary_error;
+  /// The misfit on small features, relative to the root mean square of u. Beside them the error is
+  /// as large as that, however little it adds to a mean.
+  double feature_error = 0;
 
-  [[nodiscard]] double estimate() const {
+  /// Shows the progress from level to level, even beside a jump that none can meet.
+  [[nodiscard]] double mean_error() const {
     return boundary_error.value_or(kHugeError) + relative(attempt.load_error, 1);
   }
+  [[nodiscard]] double estimate() const { return std::max(mean_error(), feature_error); }
 };
 
 class Refinement {
@@ -120,12 +145,12 @@ class Refinement {
       if (!obstacle.empty()) fall_short(obstacle);
     } catch (const TooLarge&) {
       if (!best_) refuse_size(scaled_.problem);
-      fall_short(
+      stop_early(
           fmt::format("the next level is too large. {}. With solver.max_seconds set, only that and "
                       "the memory limit the size",
                       kCauseOfSize));
     } catch (const Stopped& stopped) {
-      fall_short("solver.max_seconds ran out");
+      stop_early("solver.max_seconds ran out");
       if (stopped.interrupted) {
         result_.outcome = Outcome::interrupted;
         result_.reason = "interrupted";
@@ -158,9 +183,10 @@ class Refinement {
       if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
       record(number, level);
 
-      idle = number <= 2 || level.estimate() < 0.8 * best_->estimate() ? 0 : idle + 1;
-      if (!best_ || level.estimate() <= best_->estimate() || number == 2) best_ = level;
-      if (level.boundary_error && level.estimate() <= tolerance_) return "";
+      idle = number <= 2 || level.mean_error() < 0.8 * best_->mean_error() ? 0 : idle + 1;
+      const bool is_met = level.boundary_error && level.estimate() <= tolerance_;
+      if (is_met || number <= 2 || level.mean_error() <= best_->mean_error()) best_ = level;
+      if (is_met) return "";
       // The load is fitted once in 2-D and 3-D, so no level can mend it.
       if (scaled_.dimension() > 1 && level.boundary_error &&
           level.attempt.load_error > tolerance_ &&
@@ -169,7 +195,12 @@ class Refinement {
       }
       previous = std::move(level);
     }
+    if (misses_a_feature()) return kUnmetFeature;
     return best_->attempt.load_error > best_->estimate() / 2 ? kUnmetLoad : kStalled;
+  }
+
+  [[nodiscard]] bool misses_a_feature() const {
+    return best_ && best_->feature_error > std::max(tolerance_, best_->estimate() / 2);
   }
 
   [[nodiscard]] Level measure(Attempt attempt, const std::optional<Level>& previous) const {
@@ -185,6 +216,8 @@ class Refinement {
     }
     const double energy = norm_of(derivatives) * std::sqrt(scaled_.volume() / kProbes);
     level.residual = relative(level.attempt.residual, energy);
+    level.feature_error =
+        relative(level.attempt.feature_misfit, norm_of(level.values) / std::sqrt(kProbes));
     if (!previous) return level;
     // The change is about the error of the level before. It bounds this level's error only if that
     // has at least halved, so it is scaled up where the residual shows slower progress.
@@ -213,6 +246,10 @@ class Refinement {
     const std::vector<double> exact = values_of(scaled_.in_scaled(*scaled_.problem.exact), probes_);
     if (norm_of(exact) == 0) return std::nullopt;
     return std::pow(distance_between(level.values, exact) / norm_of(exact), 2);
+  }
+
+  void stop_early(const std::string& limit) {
+    fall_short(misses_a_feature() ? fmt::format("{}, and {}", kUnmetFeature, limit) : limit);
   }
 
   void fall_short(const std::string& obstacle) {

@@ -76,12 +76,6 @@ std::optional<Switch> as_switch(const Node& node) {
   if (node.op == Op::min) return Switch{a - b, a, b};
   if (node.op == Op::max) return Switch{a - b, b, a};
   if (node.op != Op::less && node.op != Op::less_equal) return std::nullopt;
-  // A distance that is compared with a number is compared by its square.
-  const auto is_radius = [](const Expr& root, const Expr& number) {
-    return root.node().op == Op::sqrt && number.constant().value_or(0) > 0;
-  };
-  if (is_radius(a, b)) return Switch{a.node().operands[0] - square(b), 1.0, 0.0};
-  if (is_radius(b, a)) return Switch{square(a) - b.node().operands[0], 1.0, 0.0};
   return Switch{a - b, 1.0, 0.0};
 }
 
@@ -89,6 +83,19 @@ Expr replaced(const Expr& formula, const Expr& target, const Expr& replacement) 
   return rewrite({formula}, [&](const Expr& candidate) {
     return &candidate.node() == &target.node() ? std::optional(replacement) : std::nullopt;
   })[0];
+}
+
+/// A test of the same sign. One of the form a·√s + b, where a and b are numbers, loses its root.
+Expr without_root(const Expr& test) {
+  const ExprVector parts = topological_order({test});
+  const auto root =
+      std::ranges::find(parts, Op::sqrt, [](const Expr& part) { return part.node().op; });
+  if (root == parts.end() || !replaced(test, *root, 1.0).constant()) return test;
+  const std::optional<Quadratic> line = as_quadratic(replaced(test, *root, coordinate(0)));
+  if (!line || degree_of(*line) != 1) return test;
+  const double slope = (*line)[1];
+  const double radius = -(*line)[0] / slope;
+  return slope * (radius > 0 ? root->node().operands[0] - radius * radius : Expr(1.0));
 }
 
 /// |a| < c as (a < c)·(−c < a), which spares the cut down the middle of the strip.
@@ -196,7 +203,7 @@ class Splitter {
     for (const Expr& expression : topological_order({formula})) {
       const std::optional<Switch> found = as_switch(expression.node());
       if (!found) continue;
-      const std::optional<Quadratic> test = as_quadratic(found->test);
+      const std::optional<Quadratic> test = as_quadratic(without_root(found->test));
       if (!test || ++cuts_ > kMostCuts) return false;
       return split_at(*test, replaced(formula, expression, found->below),
                       replaced(formula, expression, found->above), region);

@@ -14,6 +14,8 @@ struct Attempt {
   double residual = 0;
   /// The relative error that the unmet part of the load may cause. No level can show it.
   double load_error = 0;
+  /// The largest misfit on small features of the boundary data, in units of u.
+  double feature_misfit = 0;
 };
 
 /// A way to solve one problem at rising levels. It refers to the arguments from which it was made.

@@ -191,10 +191,17 @@ class SineGrid {
   double spacing_;
 };
 
+/// A bound on the potential in space of a source with this integral and this height. It is reached
+/// in the middle of a uniform ball.
+double highest_potential(double total, double height) {
+  return std::cbrt(height) * std::pow(3 * total / (4 * std::numbers::pi), 2.0 / 3) / 2;
+}
+
 /// Measures misfits on points that follow every feature of the load.
 class Inspector {
  public:
-  Inspector(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled) {
+  Inspector(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled)
+      : is_potential_in_space_(scaled.dimension() == 3 && !scaled.equation.fourth_order) {
     const int dimension = scaled.dimension();
     const int count = 500;
     // A thin domain may hold few of the cells' points.
@@ -223,20 +230,30 @@ class Inspector {
   struct Finding {
     double misfit = 0;
     double doubt = 0;
+    double missed_peak = 0;
   };
 
   /// The fit may have missed what is narrower than `resolution`, as a share of the half-sides.
   [[nodiscard]] Finding inspect(const Series& series, double resolution) const {
     Finding finding{.doubt = unresolved_};
+    double unseen = 0;
+    double highest_unseen = 0;
     for (const Group& group : groups_) {
       const std::vector<double> fitted = series.load(group.samples.points);
       double misfit = 0;
+      double highest = 0;
       for (std::size_t i = 0; i < fitted.size(); ++i) {
-        misfit += group.samples.weights[i] * std::abs(fitted[i] - group.values[i]);
+        const double error = std::abs(fitted[i] - group.values[i]);
+        misfit += group.samples.weights[i] * error;
+        highest = std::max(highest, error);
       }
       finding.misfit += misfit;
       finding.doubt += group.width < resolution ? misfit : kHarmOfSeenMisfit * misfit;
+      if (group.width >= resolution) continue;
+      unseen += misfit;
+      highest_unseen = std::max(highest_unseen, highest);
     }
+    if (is_potential_in_space_) finding.missed_peak = highest_potential(unseen, highest_unseen);
     return finding;
   }
 
@@ -255,6 +272,7 @@ class Inspector {
     groups_.push_back({width, std::move(samples), std::move(values)});
   }
 
+  bool is_potential_in_space_;
   std::vector<Group> groups_;
   double total_ = 0;
   double unresolved_ = 0;
@@ -283,6 +301,7 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
       // With no coarser fit to show its harm, more of the misfit is in doubt.
       best = {series, is_met ? nullptr : previous,
               finding.doubt + (is_met ? finding.misfit / 4 : 0), best.total};
+      best.missed_peak = finding.missed_peak;
     }
     previous = series;
     return is_met || monitor.is_out_of_time();

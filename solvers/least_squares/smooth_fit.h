@@ -17,6 +17,9 @@ struct SmoothFit {
   /// A total force that would do as much harm as the misfit can, beyond what `coarser` shows.
   double doubt = 0;
   double total = 0;  ///< The integral of the load's absolute value.
+  /// For Poisson's equation in 3-D, where u rises steeply toward a small source: the most that the
+  /// unmet narrow features of the load may add to u at any point.
+  double missed_peak = 0;
 };
 
 /// Many polynomials meet a load. Of those, the fit takes the one that best meets these conditions,

@@ -94,8 +94,13 @@ class SourceScheme final : public Scheme {
       fields.back().insert(fields.back().end(), cases_[side].field.begin(),
                            cases_[side].field.end());
     }
-    return Attempt{fields[0], distance_between(layout.fresh.apply(fields[0]), layout.fresh.targets),
-                   load_error(fields)};
+    std::vector<double> misfits = layout.fresh.apply(fields[0]);
+    add_scaled(-1, layout.fresh.targets, misfits);
+    Attempt attempt{fields[0], norm_of(misfits), load_error(fields), layout.hidden_peak};
+    for (const auto& [row, factor] : layout.watched) {
+      attempt.feature_misfit = std::max(attempt.feature_misfit, factor * std::abs(misfits[row]));
+    }
+    return attempt;
   }
 
  private:
@@ -137,6 +142,7 @@ class SourceScheme final : public Scheme {
       fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, monitor_,
                        outline_ ? Guide() : guide);
       cases_[0].field.push_back(fit.series);
+      missed_peak_ = fit.missed_peak;
       if (fit.doubt > 1e-13 * fit.total || fit.coarser) doubt_ += fit.doubt;
     }
     if (doubt_ == 0) return;
@@ -182,7 +188,8 @@ class SourceScheme final : public Scheme {
   [[nodiscard]] double load_error(const std::vector<Field>& fields) const {
     if (fields.size() == 1) return 0;
     const std::vector<double> values = values_of(fields[0], probes_);
-    double error = doubt_ * norm_of(values_of(fields[1], probes_));
+    double error =
+        doubt_ * norm_of(values_of(fields[1], probes_)) + missed_peak_ * std::sqrt(probes_.size());
     if (fields.size() > 2) error += distance_between(values_of(fields[2], probes_), values);
     return error / norm_of(values);
   }
@@ -196,6 +203,7 @@ class SourceScheme final : public Scheme {
   Planner planner_;
   std::vector<LoadCase> cases_;
   double doubt_ = 0;  ///< A total force.
+  double missed_peak_ = 0;
 };
 
 }  // namespace

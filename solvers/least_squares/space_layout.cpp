@@ -31,11 +31,14 @@ Position moved(Position point, double distance, const Position& direction) {
   return point;
 }
 
-ExprVector sphere_surface(const Ball& ball, double outward) {
-  const Expr height = 2 * coordinate(0) - 1;
-  const Expr radius = sqrt(1 - square(height));
-  const ExprVector direction{radius * cos(2 * pi * coordinate(1)),
-                             radius * sin(2 * pi * coordinate(1)), height};
+/// A sixth of a sphere: the shadow of a face of the cube round it. Latitude and longitude would
+/// smear a spot at a pole into a line, too thin for a scan to follow.
+ExprVector sphere_surface(const Ball& ball, int face, double outward) {
+  ExprVector direction(3);
+  direction[face / 2] = face % 2 == 1 ? 1.0 : -1.0;
+  for (int i = 0; i < 2; ++i) direction[(face / 2 + 1 + i) % 3] = 2 * coordinate(i) - 1;
+  const Expr length = sqrt(squared_norm(direction));
+  for (Expr& component : direction) component = component / length;
   ExprVector surface(6);
   for (int axis = 0; axis < 3; ++axis) {
     surface[axis] = ball.center[axis] + ball.radius * direction[axis];
@@ -112,7 +115,9 @@ class SpaceLevel {
     const bool is_hole = outward < 0;
     const int degree = is_hole ? 2 + level_ : 4 + 3 * level_;
     add_sphere(centre, radius * (is_hole ? 0.2 : 1.7), degree);
-    watch_features(part, sphere_surface(ball, outward), 4 * pi * radius * radius);
+    for (int face = 0; face < 6; ++face) {
+      watch_features(part, sphere_surface(ball, face, outward), 4 * pi * radius * radius / 6);
+    }
     for (const bool is_fresh : {false, true}) {
       const int count = (is_fresh ? 2 : 3) * (degree + 1) * (degree + 1);
       std::vector<BoundaryPoint> points;
@@ -234,12 +239,15 @@ class SpaceLevel {
   }
 
   /// Adds fresh points wherever a part's data have a feature, which would otherwise be missed if it
-  /// is small. `surface` gives the user's point and the normal, evenly, from the unit square.
+  /// is small. `surface` gives the user's point and the normal, about evenly, from the unit square.
   void watch_features(int part, ExprVector surface, double area) {
     const EdgeLaw& law = scaled_.law_on(part);
     if (!law.has_data && !law.has_springs) return;
     surface.emplace_back(0.0);  // The curvature, which only plates use.
     std::vector<Cell> cells = scan(substitute(law.formulas, surface), 2, {.high = {1, 1}});
+    for (const Cell& cell : cells) {
+      if (cell.feature_size > 0) layout_.hidden_peak = std::max(layout_.hidden_peak, cell.spread);
+    }
     std::erase_if(cells, [](const Cell& cell) { return cell.volume(2) > 0.01; });
     const CellSamples samples = sample_cells(cells, 2, [](const Position&) { return true; });
     std::vector<BoundaryPoint> points(samples.points.size());
@@ -254,7 +262,13 @@ class SpaceLevel {
     const std::vector<EdgeData> data = law.data_at(points);
     for (std::size_t i = 0; i < points.size(); ++i) {
       points[i].at = scaled_.frame.to_scaled(points[i].user);
-      add_rows(part, points[i], data[i], area * samples.weights[i], kLongestScale, {}, true);
+      const double share = area * samples.weights[i];
+      const int first = layout_.fresh.rows();
+      add_rows(part, points[i], data[i], share, kLongestScale, {}, true);
+      for (int row = first; row < layout_.fresh.rows(); ++row) {
+        layout_.watched.emplace_back(
+            row, 1 / (std::sqrt(share) * row_weight(scaled_.equation, kLongestScale, 0)));
+      }
     }
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -12,12 +13,29 @@ namespace {
 
 /// Toward a corner, a change below this share of the quantity's size elsewhere is taken for none.
 constexpr double kLeastGrowth = 1e-3;
+/// The distances at which that is measured, as shares of the corner's radius, in equal ratios.
+constexpr std::array kApproach{1e-2, 3.16228e-4, 1e-5};
 
 /// The curvatures for order 2, and the gradient of the Laplacian for order 3.
 std::vector<double> measure(const Jet& jet, int order) {
   if (order == 2)
     return {jet.begin() + jet_index(2, {0, 0}), jet.begin() + jet_index(2, {1, 1}) + 1};
   return {dot(laplacian_operator(2, {1, 0}), jet), dot(laplacian_operator(2, {0, 1}), jet)};
+}
+
+/// Whether one of the powers, logarithms aside, makes the derivatives of this order unbounded.
+bool admits_growth(int order, const std::vector<Complex>& powers) {
+  return std::ranges::any_of(powers, [&](Complex power) {
+    return power.real() < order && power != std::round(power.real());
+  });
+}
+
+/// Any spring is soft close enough to a corner. These are the powers that then appear, if that is
+/// closer than the solution can show whether the load excites them.
+std::vector<Complex> hidden_powers(const Corner& corner, CornerPowers& corner_powers) {
+  std::vector<Complex> powers = corner_powers.of(corner, 0);
+  if (powers == corner_powers.of(corner, kApproach.front() * corner.radius)) powers.clear();
+  return powers;
 }
 
 /// Whether the derivatives of this order grow without bound along `approach`. The corner's powers
@@ -28,10 +46,7 @@ bool is_unbounded(int order, const std::vector<Complex>& powers, std::span<const
     return distance_between(measure(approach[from], order), measure(approach[from + 1], order));
   };
   if (change(1) <= kLeastGrowth * usual) return false;
-  const auto is_stronger = [&](Complex power) {
-    return power.real() < order && power != std::round(power.real());
-  };
-  if (std::ranges::any_of(powers, is_stronger)) return true;
+  if (admits_growth(order, powers)) return true;
   // A logarithm changes as much over each of the two stretches.
   return std::ranges::count(powers, Complex(order)) > 0 && change(1) > 0.9 * change(0);
 }
@@ -64,14 +79,19 @@ std::vector<Singularity> singularities_of(const ScaledProblem& scaled, const Fie
   CornerPowers corner_powers(scaled, outline);
   for (const Corner& corner : outline.corners) {
     std::vector<Position> points;
-    for (const double share : {1e-2, std::sqrt(1e-7), 1e-5}) {
+    points.reserve(kApproach.size());
+    for (const double share : kApproach) {
       points.push_back(position_of(corner.at - share * corner.radius * corner.outward));
     }
     const std::vector<Jet> approach = evaluate(field, points, 3);
-    const std::vector<Complex> powers = corner_powers.of(corner, 1e-5 * corner.radius);
-    const bool moments =
-        std::ranges::count(powers, Complex(1)) > 0 || is_unbounded(2, powers, approach, usual[2]);
-    if (moments || is_unbounded(3, powers, approach, usual[3])) {
+    const std::vector<Complex> powers = corner_powers.of(corner, kApproach.back() * corner.radius);
+    const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
+    const auto grows = [&](int order) {
+      return (usual[order] > 0 && admits_growth(order, hidden)) ||
+             is_unbounded(order, powers, approach, usual[order]);
+    };
+    const bool moments = std::ranges::count(powers, Complex(1)) > 0 || grows(2);
+    if (moments || grows(3)) {
       const Arc& arc = outline.edges[corner.after].arc;
       const Position at = scaled.point_on(arc.curve.part, arc.from).user;
       found.push_back({{at[0], at[1]}, moments, cause_of(corner, scaled, outline)});

@@ -105,6 +105,17 @@ TEST(Singularities, AreTheCornersThatTheLoadExcites) {
   EXPECT_FALSE(has_unbounded_moments("[1, 1]"));
 }
 
+TEST(Singularities, OnSpringsAreAlikeAtAlikeCorners) {
+  for (const double stiffness : {1e3, 1e6, 1e9, 1e12, 1e18}) {
+    const std::vector<Singularity> corners = singularities_in(plate_text(
+        kUnitSquare, R"("load": 1)",
+        fmt::format(R"({{"type": "elastic", "stiffness": {}, "rotational_stiffness": 5}})",
+                    stiffness)));
+    EXPECT_EQ(corners.size(), 4) << stiffness;
+    EXPECT_TRUE(std::ranges::none_of(corners, &Singularity::moments)) << stiffness;
+  }
+}
+
 TEST(Totals, CountOnlyTheLoadOnThePlate) {
   const PlateSummary summary =
       Solved(

@@ -35,6 +35,7 @@ constexpr std::string_view kPlate = R"("type": "plate", "rigidity": 2, "poisson_
 constexpr std::string_view kOnSoil = R"("type": "plate", "rigidity": 2, "foundation": 300)";
 constexpr std::string_view kSmooth = "exp(x/2)*sin(2*y + 0.3) + x^3*y";
 constexpr std::string_view kUnitCube = R"({"type": "box", "min": [0, 0, 0], "max": [1, 1, 1]})";
+constexpr std::string_view kUnitBall = R"({"type": "ball", "center": [0, 0, 0], "radius": 1})";
 
 constexpr std::array<Manufactured, 14> kManufactured{{
     {"EveryEdgeKind", kLShape, kPlate,
@@ -69,8 +70,7 @@ constexpr std::array<Manufactured, 14> kManufactured{{
      R"({"type": "ball", "center": [0, 0, 0], "radius": 1, "holes": [{"type": "ball", "center": [0, 0, 0], "radius": 0.4}]})",
      kPoisson, R"({"on": "outer", "type": "robin", "coefficient": 2}, {"type": "dirichlet"})",
      "1/hypot(x, y, z) + x*y^2"},
-    {"ClampedBall", R"({"type": "ball", "center": [0, 0, 0], "radius": 1})", kBiharmonic, kClamped,
-     "cos(x + y/2)*(2 + z)"},
+    {"ClampedBall", kUnitBall, kBiharmonic, kClamped, "cos(x + y/2)*(2 + z)"},
 }};
 
 class ManufacturedSolution : public ::testing::TestWithParam<Manufactured> {};
@@ -128,6 +128,15 @@ TEST(PatchLoads, MayBeTypedInManyWays) {
        {"25*(0.4 < x < 0.6)*(0.4 < y < 0.6)", "25*(max(abs(x - 0.5), abs(y - 0.5)) <= 0.1)",
         "25*((x - 0.5)^2 < 0.01)*(1 - ((y - 0.5)^2 > 0.01))"}) {
     expect_centre(fmt::format(R"("load": "{}")", load), 0.01086406);
+  }
+}
+
+TEST(PatchLoads, MayBeRings) {
+  const double expected =
+      Solved(plate_text(kUnitDisc, R"("load": "0.499 < hypot(x, y) < 0.501")", kClamped)).u({0, 0});
+  for (const char* load : {"abs(hypot(x, y) - 0.5) < 0.001", "0.002 > abs(1 - 2*hypot(x, y))"}) {
+    expect_deflection(plate_text(kUnitDisc, fmt::format(R"("load": "{}")", load), kClamped), {0, 0},
+                      expected);
   }
 }
 
@@ -240,12 +249,37 @@ TEST(Trust, ALoadThatCannotBeMetIsReported) {
 }
 
 TEST(Trust, ASpeckOfDataOnAFaceIsNotMissed) {
-  const Problem problem = read_problem(problem_text(
-      kUnitCube, kPoisson,
-      R"j({"type": "dirichlet", "u": "(abs(x - 0.37) < 1e-3)*(abs(y - 0.61) < 1e-3)"})j"));
   const auto two_levels = [](const Progress& progress) { return progress.step < 2; };
-  const Result result = solve_least_squares(problem, {.threads = 1, .on_progress = two_levels});
-  EXPECT_GT(result.estimated_error.value(), 0.3);
+  for (
+      const char* boundary :
+      {R"j({"type": "dirichlet", "u": "(abs(x - 0.37) < 1e-3)*(abs(y - 0.61) < 1e-3)"})j",
+       R"j({"type": "dirichlet", "u": "1 + exp(-((x - 0.37)^2 + (y - 0.61)^2 + z^2)/1e-8)"})j",
+       R"j({"type": "dirichlet", "u": "1 + exp(-(hypot(x, y, z) - 0.3)^2/1e-20)"})j",
+       R"j({"on": "zmin", "type": "neumann", "slope": "1e4*exp(-((x - 0.37)^2 + (y - 0.61)^2)/1e-8)"},
+            {"type": "dirichlet", "u": 1})j"}) {
+    const Problem problem = read_problem(problem_text(kUnitCube, kPoisson, boundary));
+    const Result result = solve_least_squares(problem, {.threads = 1, .on_progress = two_levels});
+    EXPECT_GT(result.estimated_error.value(), 0.3) << boundary;
+  }
+}
+
+TEST(Trust, AHotSpotOnAWarmBallIsReported) {
+  const Solved solved(problem_text(
+      kUnitBall, kPoisson,
+      R"j({"type": "dirichlet", "u": "293 + 100*exp(-(x^2 + y^2 + (z - 1)^2)/0.002^2)"})j"));
+  EXPECT_EQ(solved.result.outcome, Outcome::not_converged);
+  EXPECT_THAT(solved.result.reason, HasSubstr("small feature"));
+  solved.expect_honest(std::abs(solved.u({0, 0, 1}) - 393) / 293);
+}
+
+TEST(Trust, ASmallSourceInAWarmBallIsReported) {
+  // A source of height h and width w raises u by hw²/2.
+  const Solved solved(
+      problem_text(kUnitBall, R"j("type": "poisson", "f": "2e10*exp(-(x^2 + y^2 + z^2)/1e-10)")j",
+                   R"({"type": "dirichlet", "u": 293})"));
+  EXPECT_EQ(solved.result.outcome, Outcome::not_converged);
+  EXPECT_THAT(solved.result.reason, HasSubstr("load"));
+  solved.expect_honest(std::abs(solved.u({0, 0, 0}) - 294) / 293);
 }
 
 TEST(Trust, NoLoadGivesExactlyZero) {
@@ -321,6 +355,21 @@ TEST(Refusals, NameTheRigidMotion) {
   };
   expect_refusal(guided_on("ymin"), "one straight line");
   EXPECT_TRUE(Solved(guided_on("xmax")).converged());
+}
+
+TEST(Refusals, NameALoadWithoutArea) {
+  const auto loaded_by = [](const char* load) {
+    return plate_text(kUnitSquare, fmt::format(R"("load": "{}")", load), kSupported);
+  };
+  for (const char* load : {"1000*(x == 0.5)", "1 + (hypot(x, y) == 0.5)/y", "if(x == y, 9, 1)"}) {
+    expect_refusal(loaded_by(load), "thin patch");
+  }
+  expect_refusal(
+      problem_text(kUnitBeam, R"("type": "poisson", "f": "x == 0.5")", R"({"type": "dirichlet"})"),
+      "equation.f");
+  for (const char* load : {"if(x == 0, 1, sin(x)/x)", "floor(2*x) == 1", "max(x, 0.5) == x"}) {
+    EXPECT_NO_THROW(check_least_squares(read_problem(loaded_by(load)))) << load;
+  }
 }
 
 TEST(Refusals, NameTheLimit) {
