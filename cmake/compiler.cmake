@@ -25,7 +25,7 @@ if(BIRITZ_WERROR)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
-# The build type Sanitize. Outside the kernels, optimising it takes longer than the tests would gain.
+# The build type Sanitize. Only the kernels and the solvers gain more from -O1 than it costs.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   set(CMAKE_CXX_FLAGS_SANITIZE
     "-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
