@@ -6,6 +6,8 @@
 #define BIRITZ_CPU_PRODUCTS_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstddef>
 
@@ -118,6 +120,8 @@ HWY_INLINE void add_outer_block(Panels<T> left, Panels<T> right, int count, T* m
                                 std::ptrdiff_t row_length) {
   Vector<T> sums[kRows][kColumns];
   BIRITZ_UNROLL for (int r = 0; r < kRows; ++r) {
+    // A wide matrix's rows lie too far apart for the hardware to see this access coming.
+    hwy::Prefetch(matrix + r * row_length);
     BIRITZ_UNROLL for (int c = 0; c < kColumns; ++c) sums[r][c] = splat(T{0});
   }
   for (int panel = 0; panel < count; ++panel) {
