@@ -6,6 +6,7 @@
 
 #include "engine/device.h"
 #include "engine/graph/expr.h"
+#include "engine/ranks/ranks.h"
 #include "engine/tensor.h"
 
 namespace biritz {
@@ -25,6 +26,8 @@ struct TrainingOptions {
   int threads = 0;  ///< CPU threads; 0 means all cores.
   /// Launches CUDA kernels one by one instead of replaying a graph, for profilers.
   bool eager = false;
+  /// Each takes its share of the points. All of them make the same calls with the same loss.
+  Ranks ranks;
 };
 
 /// All that a run needs to go on with the same bits. The tensors are on the CPU.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/device.h"
+#include "engine/ranks/ranks.h"
 #include "solvers/solution.h"
 
 namespace biritz {
@@ -36,6 +37,8 @@ struct SolveOptions {
   bool eager = false;  ///< See `TrainingOptions::eager`.
   /// Keeps the problem's raw scale and makes no error estimate, as the paper does.
   bool as_in_paper = false;
+  /// Every one of them calls `solve` with the same problem and checkpoint. Rank 0 gets the result.
+  Ranks ranks;
 
   /// Called several times a second. Returning false ends the run as `interrupted`.
   std::function<bool(const Progress&)> on_progress;

@@ -1,0 +1,48 @@
+#include "engine/ranks/ranks.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "engine/device.h"
+
+namespace biritz {
+
+Share Ranks::share(std::int64_t count) const {
+  return {count * rank() / size(), count * (rank() + 1) / size()};
+}
+
+int Ranks::threads(int requested) const {
+  const bool is_chosen = requested > 0 || std::getenv("OMP_NUM_THREADS") != nullptr;
+  return std::max(1, resolve_threads(requested) / (is_chosen ? 1 : place_.core_sharers));
+}
+
+void Ranks::sum(std::span<float> numbers) const {
+  if (transport_) transport_->sum(numbers);
+}
+
+void Ranks::sum(std::span<double> numbers) const {
+  if (transport_) transport_->sum(numbers);
+}
+
+void Ranks::broadcast(std::span<std::byte> bytes, int from) const {
+  if (!transport_) return;
+  transport_->meet();
+  transport_->broadcast(bytes, from);
+}
+
+void Ranks::broadcast(std::string& text, int from) const {
+  std::size_t length = text.size();
+  broadcast(std::as_writable_bytes(std::span(&length, 1)), from);
+  text.resize(length);
+  broadcast(std::as_writable_bytes(std::span(text)), from);
+}
+
+bool Ranks::any(bool holds) const {
+  if (!transport_) return holds;
+  transport_->meet();
+  double votes = holds ? 1 : 0;
+  sum({&votes, 1});
+  return votes > 0;
+}
+
+}  // namespace biritz
