@@ -13,7 +13,6 @@ namespace biritz {
 namespace {
 
 int cuda_index(const std::string& request) {
-  if (request == "cuda") return 0;
   const std::string prefix = "cuda:";
   if (request.starts_with(prefix)) {
     int index = -1;
@@ -31,12 +30,15 @@ std::string to_string(Device device) {
   return device.kind == Device::Kind::cpu ? "cpu" : fmt::format("cuda:{}", device.index);
 }
 
-DeviceChoice choose_device(const std::string& request) {
+DeviceChoice choose_device(const std::string& request, int local_rank) {
   if (request == "cpu") return {};
   const bool automatic = request == "auto";
-  const int index = automatic ? 0 : cuda_index(request);
+  const bool is_named = !automatic && request != "cuda";
+  int index = is_named ? cuda_index(request) : local_rank;
   const cuda::Survey survey = cuda::survey();
-  if (index < std::ssize(survey.devices)) return {.device = {Device::Kind::cuda, index}};
+  const auto count = static_cast<int>(survey.devices.size());
+  if (!is_named && count > 0) index %= count;
+  if (index < count) return {.device = {Device::Kind::cuda, index}};
   if (automatic) return {.note = fmt::format("using the CPU: {}", survey.why_none)};
   throw InputError(fmt::format(
       "cannot use device {}: {}", request,

@@ -22,8 +22,8 @@ struct DeviceChoice {
 };
 
 /// Reads "auto", "cpu", "cuda" or "cuda:N". Throws InputError, with the reason, for a GPU that
-/// cannot be used.
-DeviceChoice choose_device(const std::string& request);
+/// cannot be used. The ranks on one machine take its GPUs in turn, unless the request names one.
+DeviceChoice choose_device(const std::string& request, int local_rank = 0);
 
 /// The arithmetic of a training step.
 enum class Precision : unsigned char {

@@ -56,7 +56,8 @@ struct Result {
   std::string method;  ///< Never "auto".
   Device device;
   std::string path;  ///< Which kernels ran.
-  int threads = 0;
+  int threads = 0;  ///< Of each rank.
+  int ranks = 1;    ///< That shared the work.
   std::int64_t steps = 0;
   double seconds = 0;
   Outcome outcome = Outcome::converged;

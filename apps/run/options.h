@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/ranks/ranks.h"
+
 namespace biritz::app {
 
 /// What every command accepts.
@@ -14,6 +16,7 @@ struct CommonOptions {
   bool quiet = false;
   /// --set, and then the options that stand for a key of the problem, such as --seed.
   std::vector<std::string> overrides;
+  Ranks ranks;  ///< This process is the first of them.
 };
 
 /// What `solve` and `reproduce` accept.

@@ -1,9 +1,12 @@
 #include "engine/ranks/ranks.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "engine/device.h"
+#include "engine/error.h"
 
 namespace biritz {
 
@@ -35,6 +38,22 @@ void Ranks::broadcast(std::string& text, int from) const {
   broadcast(std::as_writable_bytes(std::span(&length, 1)), from);
   text.resize(length);
   broadcast(std::as_writable_bytes(std::span(text)), from);
+}
+
+std::vector<std::string> Ranks::gather(const std::string& text) const {
+  std::vector<std::string> texts(size(), text);
+  for (int from = 0; from < size(); ++from) broadcast(texts[from], from);
+  return texts;
+}
+
+void Ranks::require_same(const std::string& what, const std::string& text) const {
+  const std::vector<std::string> texts = gather(text);
+  for (int other = 1; other < size(); ++other) {
+    if (texts[other] == texts[0]) continue;
+    throw InputError(
+        fmt::format("all ranks need the same {}, but\n  rank 0 has {}\n  rank {} has {}", what,
+                    texts[0], other, texts[other]));
+  }
 }
 
 bool Ranks::any(bool holds) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace biritz {
 
@@ -19,10 +20,10 @@ struct Share {
 };
 
 /// The processes that train together, seen from one of them. By default that one is alone, and
-/// every call returns at once.
+/// every call returns at once. `join_ranks` gives those that a launcher started.
 ///
-/// `sum`, `broadcast`, `of_first` and `any` are collective: every rank makes the same calls in the
-/// same order, from the thread that joined the ranks.
+/// The calls from `sum` on are collective: every rank makes the same ones in the same order, from
+/// the thread that joined the ranks.
 class Ranks {
  public:
   struct Place {
@@ -69,6 +70,11 @@ class Ranks {
   /// Overwrites the others' bytes with those of rank `from`.
   void broadcast(std::span<std::byte> bytes, int from = 0) const;
   void broadcast(std::string& text, int from = 0) const;
+
+  /// Every rank's text, in order.
+  [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
+  /// Unless all give the same `text`, all throw an InputError that says `what` differs, and how.
+  void require_same(const std::string& what, const std::string& text) const;
 
   /// Rank 0's value. A decision that rests on a clock or a file goes through this.
   template <class T>
