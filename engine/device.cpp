@@ -13,6 +13,7 @@ namespace biritz {
 namespace {
 
 int cuda_index(const std::string& request) {
+  if (request == "cuda") return 0;
   const std::string prefix = "cuda:";
   if (request.starts_with(prefix)) {
     int index = -1;
@@ -33,12 +34,10 @@ std::string to_string(Device device) {
 DeviceChoice choose_device(const std::string& request, int local_rank) {
   if (request == "cpu") return {};
   const bool automatic = request == "auto";
-  const bool is_named = !automatic && request != "cuda";
-  int index = is_named ? cuda_index(request) : local_rank;
+  const int index = automatic ? 0 : cuda_index(request);
   const cuda::Survey survey = cuda::survey();
   const auto count = static_cast<int>(survey.devices.size());
-  if (!is_named && count > 0) index %= count;
-  if (index < count) return {.device = {Device::Kind::cuda, index}};
+  if (index < count) return {.device = {Device::Kind::cuda, (index + local_rank) % count}};
   if (automatic) return {.note = fmt::format("using the CPU: {}", survey.why_none)};
   throw InputError(fmt::format(
       "cannot use device {}: {}", request,

@@ -22,7 +22,7 @@ struct DeviceChoice {
 };
 
 /// Reads "auto", "cpu", "cuda" or "cuda:N". Throws InputError, with the reason, for a GPU that
-/// cannot be used. The ranks on one machine take its GPUs in turn, unless the request names one.
+/// cannot be used. The ranks on one machine take its GPUs in turn, from the one requested.
 DeviceChoice choose_device(const std::string& request, int local_rank = 0);
 
 /// The arithmetic of a training step.
