@@ -47,6 +47,12 @@ DeviceChoice choose_device(const std::string& request, int local_rank) {
 
 int resolve_threads(int threads) { return threads > 0 ? threads : omp_get_max_threads(); }
 
+ThreadScope::ThreadScope(int threads) : before_(omp_get_max_threads()) {
+  omp_set_num_threads(resolve_threads(threads));
+}
+
+ThreadScope::~ThreadScope() { omp_set_num_threads(before_); }
+
 std::string simd_target() { return cpu::primitives<float>().target; }
 
 }  // namespace biritz

@@ -36,6 +36,18 @@ enum class Precision : unsigned char {
 /// The CPU threads to use for a request of `threads`, where 0 means all cores.
 int resolve_threads(int threads);
 
+/// Sets the threads of OpenMP, which OpenBLAS follows, while it lives.
+class ThreadScope {
+ public:
+  explicit ThreadScope(int threads);
+  ThreadScope(const ThreadScope&) = delete;
+  ThreadScope& operator=(const ThreadScope&) = delete;
+  ~ThreadScope();
+
+ private:
+  int before_;
+};
+
 /// The instruction set that the CPU kernels run on this machine, such as "AVX2".
 std::string simd_target();
 

@@ -38,9 +38,7 @@ class JetFiller {
     for (const NetworkUse& use : uses) {
       const PlannedNetwork& source = planned[use.network];
       cpu::PackedNetwork<T>& network = networks_.emplace_back(source.shape);
-      for (const cpu::WeightSlice& slice : network.slices()) {
-        network.pack(slice, parameters.elements<T>().data() + source.first_parameter);
-      }
+      network.pack(parameters.elements<T>().data() + source.first_parameter);
       passes_.push_back(cpu::NetworkPass<T>::make(network, use.jet, tile_));
     }
   }

@@ -159,7 +159,10 @@ SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs) 
 Plan make_plan(const Loss& loss, const std::vector<Network>& networks) {
   Plan plan{.networks = plan_networks(networks)};
   for (const Network& network : networks) plan.parameter_count += network.shape().parameter_count();
-  for (const Mean& mean : loss.means) plan.terms.push_back(make_term(mean, networks));
+  for (const Mean& mean : loss.means) {
+    plan.terms.push_back(make_term(mean, networks));
+    plan.terms.back().stream = plan.terms.size() - 1;
+  }
   return plan;
 }
 

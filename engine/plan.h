@@ -39,8 +39,9 @@ struct SamplerPrograms {
   Program rows;
 };
 
-/// One mean of the loss. Its index in the plan is the `Draw::stream` of its points.
+/// One mean of the loss.
 struct Term {
+  unsigned stream = 0;  ///< The `Draw::stream` of its points: the index of its mean in the loss.
   std::int64_t count = 0;
   SamplerPrograms sampler;
   std::vector<Stage> stages;  ///< In order. No network appears twice.

@@ -4,10 +4,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 biritz_add_library(solvers ${sources})
 target_link_libraries(biritz_solvers PUBLIC biritz_engine
                       PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
-
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 target_link_libraries(biritz_solvers PRIVATE PkgConfig::OpenBLAS PkgConfig::LAPACKE)
 
 # The inner loops of least squares vectorise only without errno and the checks for NaN in complex products.

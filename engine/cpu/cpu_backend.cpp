@@ -29,11 +29,8 @@ class CpuBackend final : public Backend {
     cpu::ScratchSizes sizes{.registers = learning_rate_.scratch_size()};
     for (const Term& term : plan.terms) terms_.emplace_back(plan, term, networks_).require(sizes);
     for (int i = 0; i < resolve_threads(options.threads); ++i) {
-      workers_.push_back({.scratch = {.table = Tensor({sizes.table}, DataType::fp64),
-                                      .outputs = Tensor({sizes.outputs}, DataType::fp64),
-                                      .registers = Tensor({sizes.registers}, DataType::fp64),
-                                      .activations = Tensor({sizes.activations}, kType)},
-                          .gradient = Tensor({parameter_count_}, kType)});
+      workers_.push_back(
+          {.scratch = {sizes, kType}, .gradient = Tensor({parameter_count_}, kType)});
     }
   }
 

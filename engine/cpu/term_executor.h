@@ -1,31 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
+#include "engine/cpu/stage_executor.h"
 #include "engine/plan.h"
-#include "engine/tensor.h"
 #include "kernels/cpu/interpreter.h"
-#include "kernels/cpu/network_pass.h"
 #include "kernels/cpu/point_sampler.h"
 
 namespace biritz::cpu {
-
-/// The memory that one thread needs to run any term. It does not grow with the number of points.
-struct ScratchSizes {
-  std::size_t table = 0;
-  std::size_t outputs = 0;
-  std::size_t registers = 0;
-  std::size_t activations = 0;
-};
-
-struct Scratch {
-  Tensor table;
-  Tensor outputs;
-  Tensor registers;
-  Tensor activations;
-};
 
 /// Computes one term's share of the loss and its gradient over any range of its points.
 template <class T>
@@ -43,23 +26,6 @@ class TermExecutor {
              Scratch& scratch) const;
 
  private:
-  struct Use {
-    NetworkUse planned;
-    std::size_t first_parameter = 0;
-    std::size_t first_activation = 0;
-    std::unique_ptr<NetworkPass<T>> pass;
-  };
-
-  struct CompiledStage {
-    Interpreter seeds;
-    int tile = 0;
-    std::size_t activations = 0;
-    std::vector<Use> uses;
-  };
-
-  void run_tile(const CompiledStage& stage, Rows table, int count, T* gradient,
-                Scratch& scratch) const;
-
   std::int64_t count_;
   int row_count_;
   /// The points sampled at once. They go through one stage before the next starts, so that only
@@ -67,7 +33,7 @@ class TermExecutor {
   int chunk_ = 0;
   PointSampler sampler_;
   Interpreter integrand_;
-  std::vector<CompiledStage> stages_;
+  std::vector<StageExecutor<T>> stages_;
 };
 
 extern template class TermExecutor<float>;

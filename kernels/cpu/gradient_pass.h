@@ -39,7 +39,8 @@ class GradientPass final : public NetworkPass<T> {
     }
   }
 
-  void backward(Rows seeds, double scale, int count, T* gradient, T* workspace) const override {
+  void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+                T* workspace) const override {
     const int panels = this->panels_for(count);
     for (int index = 0; index < panels; ++index) {
       const Panel panel{*this, workspace, index};

@@ -64,10 +64,17 @@ void NetworkPass<T>::broadcast_first_weights(int row, const T* ones, T* output) 
 }
 
 template <class T>
+void NetworkPass<T>::add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows,
+                               int panels, GradientSink<T> gradient) const {
+  const auto add = gradient.by_point ? kernels_.add_outer_by_point : kernels_.add_outer;
+  add(left, left_rows, right, right_rows, panels, gradient.data);
+}
+
+template <class T>
 void NetworkPass<T>::add_weight_gradient(int index, Panels<T> inputs, Panels<T> adjoints,
-                                         int panels, T* gradient) const {
-  kernels_.add_outer(inputs, layer(index).inputs + 1, adjoints, layer(index).units, panels,
-                     gradient + layer(index).weights);
+                                         int panels, GradientSink<T> gradient) const {
+  add_outer(inputs, layer(index).inputs + 1, adjoints, layer(index).units, panels,
+            gradient.from(layer(index).weights));
 }
 
 template <class T>

@@ -9,6 +9,19 @@
 
 namespace biritz::cpu {
 
+/// Where a backward pass adds the gradient in the weights, laid out like the parameters.
+template <class T>
+struct GradientSink {
+  T* data = nullptr;
+  /// Keeps the points apart, for a Jacobian: each parameter then has a row of a panel, and the tile
+  /// must be one panel.
+  bool by_point = false;
+
+  [[nodiscard]] GradientSink from(std::size_t parameter) const {
+    return {data + parameter * (by_point ? primitives<T>().panel_points : 1), by_point};
+  }
+};
+
 /// Takes a tile of points through a network, to its jet and back to the gradient in its weights.
 /// All that changes lies in the caller's workspace, so threads can share one pass.
 template <class T>
@@ -30,8 +43,9 @@ class NetworkPass {
   /// For at most one tile of points. The workspace is aligned to a cache line.
   virtual void forward(Rows coordinates, int count, Rows jet, T* workspace) const = 0;
   /// Follows `forward` on the same workspace. Adds the gradient of Σ scale · seeds · jet in the
-  /// packed weights to `gradient`, which is laid out like the network's parameters.
-  virtual void backward(Rows seeds, double scale, int count, T* gradient, T* workspace) const = 0;
+  /// packed weights to `gradient`.
+  virtual void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+                        T* workspace) const = 0;
 
  protected:
   /// Where a set of panels lies in the workspace.
@@ -67,9 +81,12 @@ class NetworkPass {
   void pull(int index, const T* input, const T* skipped, T* output) const;
   /// output = one row of the first layer's W, at every point.
   void broadcast_first_weights(int row, const T* ones, T* output) const;
+  /// Adds Σ left · rightᵀ over `panels` panels to the matrix that starts at `gradient`.
+  void add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int panels,
+                 GradientSink<T> gradient) const;
   /// Adds Σ inputs · adjointsᵀ over `panels` panels to the layer's [W; b] in `gradient`.
   void add_weight_gradient(int index, Panels<T> inputs, Panels<T> adjoints, int panels,
-                           T* gradient) const;
+                           GradientSink<T> gradient) const;
 
   /// Between rows of points and the panel with this index. Points past `count` become 0.
   void gather(Rows from, int rows, int panel_index, int count, double scale, T* panel) const;

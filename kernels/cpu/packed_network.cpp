@@ -56,6 +56,11 @@ void PackedNetwork<T>::pack(const WeightSlice& slice, const T* parameters) {
 }
 
 template <class T>
+void PackedNetwork<T>::pack(const T* parameters) {
+  for (const WeightSlice& slice : slices_) pack(slice, parameters);
+}
+
+template <class T>
 void PackedNetwork<T>::unfold_gradient(const WeightSlice& slice, T* gradient) const {
   if (shape_.layers[slice.layer].activation != Activation::fourier) return;
   T* next = gradient + slice.first_parameter;

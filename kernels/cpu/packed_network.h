@@ -31,6 +31,7 @@ class PackedNetwork {
 
   /// `parameters` are the whole network's.
   void pack(const WeightSlice& slice, const T* parameters);
+  void pack(const T* parameters);
   /// The Fourier frequencies are folded into the packed weights. This turns a gradient in those
   /// into one in the parameters.
   void unfold_gradient(const WeightSlice& slice, T* gradient) const;

@@ -19,6 +19,7 @@ const Primitives<T>* primitives_of_target() {
                                     .block_rows = kBlockRows,
                                     .multiply = multiply<T>,
                                     .add_outer = add_outer<T>,
+                                    .add_outer_by_point = add_outer_by_point<T>,
                                     .tanh = ActivationKernels<T, Tanh<T>>::table(),
                                     .fourier = ActivationKernels<T, Fourier<T>>::table()};
   return &kTable;

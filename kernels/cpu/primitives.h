@@ -68,6 +68,9 @@ struct Primitives {
   /// Adds left · rightᵀ, summed over the points of `count` panels, to a row-major matrix.
   void (*add_outer)(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int count,
                     T* matrix);
+  /// The same with no sum over the points: each entry of the matrix is a row of a panel.
+  void (*add_outer_by_point)(Panels<T> left, int left_rows, Panels<T> right, int right_rows,
+                             int count, T* matrix);
 
   ActivationPrimitives<T> tanh;
   ActivationPrimitives<T> fourier;

@@ -183,6 +183,37 @@ void add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows, i
   }
 }
 
+/// `kColumns` neighbouring entries of one row of the matrix.
+template <int kColumns, class T>
+HWY_INLINE void add_entries_by_point(Panels<T> left, Panels<T> right, int count, T* entries) {
+  constexpr int kVectors = kColumns * kPanelVectors;
+  Vector<T> sums[kVectors];
+  BIRITZ_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] = load(entries + v * kLanes<T>);
+  for (int panel = 0; panel < count; ++panel) {
+    BIRITZ_UNROLL for (int v = 0; v < kVectors; ++v) {
+      sums[v] = hn::MulAdd(load(left[panel] + v % kPanelVectors * kLanes<T>),
+                           load(right[panel] + v * kLanes<T>), sums[v]);
+    }
+  }
+  BIRITZ_UNROLL for (int v = 0; v < kVectors; ++v) store(sums[v], entries + v * kLanes<T>);
+}
+
+template <class T>
+void add_outer_by_point(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int count,
+                        T* matrix) {
+  for (int row = 0; row < left_rows; ++row, matrix += right_rows * kPanelPoints<T>) {
+    int c = 0;
+    for (; c + 2 <= right_rows; c += 2) {
+      add_entries_by_point<2>(from_row(left, row), from_row(right, c), count,
+                              matrix + c * kPanelPoints<T>);
+    }
+    if (c < right_rows) {
+      add_entries_by_point<1>(from_row(left, row), from_row(right, c), count,
+                              matrix + c * kPanelPoints<T>);
+    }
+  }
+}
+
 }  // namespace biritz::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

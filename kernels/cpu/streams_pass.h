@@ -43,7 +43,8 @@ class StreamsPass final : public NetworkPass<T> {
     }
   }
 
-  void backward(Rows seeds, double scale, int count, T* gradient, T* workspace) const override {
+  void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+                T* workspace) const override {
     const int panels = this->panels_for(count);
     for (int index = 0; index < panels; ++index) {
       const Panels<T> y = streams_of(linear_[last()], index, workspace);
@@ -88,15 +89,15 @@ class StreamsPass final : public NetworkPass<T> {
     }
   }
 
-  void add_first_layer_gradient(int panels, T* gradient, T* workspace) const {
+  void add_first_layer_gradient(int panels, GradientSink<T> gradient, T* workspace) const {
     const Panels<T> x = inputs_[0].in(workspace);
     const Panels<T> ones{this->row_of(x.data, jet_.dimension), x.stride};
     const Panels<T> all = linear_[0].in(workspace);
     const auto stream = [&](int s) { return Panels<T>{all[s], all.stride * streams_}; };
     this->add_weight_gradient(0, x, stream(0), panels, gradient);
     for (int axis = 0; axis < jet_.dimension; ++axis) {
-      this->kernels().add_outer(ones, 1, stream(1 + axis), layer(0).units, panels,
-                                gradient + std::ptrdiff_t{axis} * layer(0).units);
+      this->add_outer(ones, 1, stream(1 + axis), layer(0).units, panels,
+                      gradient.from(static_cast<std::size_t>(axis) * layer(0).units));
     }
   }
 

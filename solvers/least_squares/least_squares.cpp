@@ -272,14 +272,14 @@ class Refinement {
 }  // namespace lsq
 
 void check_least_squares(const Problem& problem) {
-  const lsq::ThreadScope scope(1);
+  const ThreadScope scope(1);
   lsq::check_kind(problem);
   const SolveOptions options;
   lsq::Refinement(problem, options).check_size();
 }
 
 Result solve_least_squares(const Problem& problem, const SolveOptions& options) {
-  const lsq::ThreadScope scope(options.threads);
+  const ThreadScope scope(options.threads);
   lsq::check_kind(problem);
   return lsq::Refinement(problem, options).run();
 }

@@ -1,14 +1,6 @@
 #include "solvers/least_squares/monitor.h"
 
-#include <omp.h>
-
 namespace biritz::lsq {
-
-ThreadScope::ThreadScope(int threads) : before_(omp_get_max_threads()) {
-  omp_set_num_threads(resolve_threads(threads));
-}
-
-ThreadScope::~ThreadScope() { omp_set_num_threads(before_); }
 
 double Monitor::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();

@@ -7,18 +7,6 @@
 
 namespace biritz::lsq {
 
-/// Sets the threads of OpenMP, which OpenBLAS follows, while it lives.
-class ThreadScope {
- public:
-  explicit ThreadScope(int threads);
-  ThreadScope(const ThreadScope&) = delete;
-  ThreadScope& operator=(const ThreadScope&) = delete;
-  ~ThreadScope();
-
- private:
-  int before_;
-};
-
 /// Thrown by `Monitor::poll` to abandon a level.
 struct Stopped {
   bool interrupted = false;  ///< Otherwise the time ran out.

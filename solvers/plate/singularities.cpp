@@ -105,7 +105,7 @@ std::vector<Singularity> singularities_of(const ScaledProblem& scaled, const Fie
 
 std::vector<Singularity> find_singularities(const Problem& problem, const Solution& solution) {
   if (problem.dimension() == 1) return {};
-  const lsq::ThreadScope scope(1);
+  const ThreadScope scope(1);
   return lsq::singularities_of(lsq::ScaledProblem(problem),
                                dynamic_cast<const lsq::FittedSolution&>(solution).field());
 }

@@ -7,7 +7,7 @@
 namespace biritz {
 
 PlateSummary summarize_plate(const Problem& problem, const Solution& solution, int threads) {
-  const lsq::ThreadScope scope(threads);
+  const ThreadScope scope(threads);
   const lsq::ScaledProblem scaled(problem);
   const lsq::Field& field = dynamic_cast<const lsq::FittedSolution&>(solution).field();
   // Where an extreme may be too narrow for random points to find.

@@ -1,0 +1,125 @@
+#include "engine/newton/linear_system.h"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+namespace biritz::newton {
+namespace {
+
+int checked_size(std::int64_t size) {
+  if (size > std::numeric_limits<int>::max()) {
+    throw std::invalid_argument("Gauss-Newton takes at most 2^31 - 1 residuals or parameters");
+  }
+  return static_cast<int>(size);
+}
+
+/// Of nearly equal blocks.
+std::int64_t rows_in_block(const ResidualPlan& plan, std::size_t block_size) {
+  const auto most =
+      std::max<std::int64_t>(1, static_cast<std::int64_t>(block_size / plan.unknowns));
+  const std::int64_t blocks = (plan.rows() - 1) / most + 1;
+  return (plan.rows() - 1) / blocks + 1;
+}
+
+/// Calls work(points, offset) for each term's part of these rows.
+template <class Work>
+void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, const Work& work) {
+  std::int64_t start = 0;
+  for (int term = 0; term < std::ssize(plan.terms); start += plan.terms[term++].count) {
+    const std::int64_t first = std::max(first_row, start);
+    const std::int64_t end = std::min(first_row + rows, start + plan.terms[term].count);
+    if (first < end) work(PointRange{term, first - start, end - first}, first - first_row);
+  }
+}
+
+}  // namespace
+
+LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed)
+    : plan_(plan),
+      processor_(processor),
+      residuals_(processor.prepare(plan, seed)),
+      rows_(checked_size(plan.rows())),
+      unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
+      block_rows_(static_cast<int>(rows_in_block(plan, processor.block_size()))) {
+  const auto matrix = [&](int rows, int columns) {
+    memory_.push_back(processor.allocate(static_cast<std::size_t>(rows) * columns));
+    return Matrix{memory_.back().get(), rows, columns, rows};
+  };
+  const int size = std::min(rows_, unknowns_);
+  gram_ = matrix(size, size);
+  factor_ = matrix(size, size);
+  by_row_ = matrix(rows_, 1);
+  by_unknown_ = matrix(unknowns_, 1);
+}
+
+double LinearSystem::bytes(const ResidualPlan& plan, std::size_t block_size) {
+  const auto unknowns = static_cast<double>(plan.unknowns);
+  const double size = std::min(static_cast<double>(plan.rows()), unknowns);
+  const auto block_rows = static_cast<double>(rows_in_block(plan, block_size));
+  return sizeof(double) * 2 * (size * size + block_rows * unknowns);
+}
+
+std::vector<double> LinearSystem::residuals_at(std::span<const double> parameters) {
+  residuals_->set_parameters(parameters);
+  std::vector<double> values(rows_);
+  for_each_term(plan_.plan, 0, rows_, [&](PointRange points, std::int64_t offset) {
+    residuals_->evaluate(points, values.data() + offset);
+  });
+  return values;
+}
+
+Matrix LinearSystem::block(std::int64_t first_row, Slot& slot) {
+  if (!slot.memory) slot.memory = processor_.allocate(plan_.unknowns * block_rows_);
+  const auto rows = static_cast<int>(std::min<std::int64_t>(block_rows_, rows_ - first_row));
+  const Matrix jacobian{slot.memory.get(), rows, unknowns_, rows};
+  if (slot.first_row == first_row) return jacobian;
+  residuals_->set_parameters(linearized_);
+  for_each_term(plan_.plan, first_row, rows, [&](PointRange points, std::int64_t offset) {
+    residuals_->differentiate(points,
+                              jacobian.part(offset, 0, static_cast<int>(points.count), unknowns_));
+  });
+  slot.first_row = first_row;
+  return jacobian;
+}
+
+void LinearSystem::linearize_at(std::span<const double> parameters) {
+  linearized_.assign(parameters.begin(), parameters.end());
+  slot_.first_row = second_slot_.first_row = -1;
+  for (std::int64_t first = 0; first < rows_; first += block_rows_) {
+    const Matrix rows = block(first, slot_);
+    if (!in_point_space()) {
+      processor_.multiply_by_transpose(rows.transpose(), gram_, first > 0);
+      continue;
+    }
+    processor_.multiply_by_transpose(rows, gram_.part(first, first, rows.rows, rows.rows), false);
+    for (std::int64_t earlier = 0; earlier < first; earlier += block_rows_) {
+      processor_.multiply(rows, block(earlier, second_slot_).transpose(),
+                          gram_.part(first, earlier, rows.rows, block_rows_), false);
+    }
+  }
+}
+
+bool LinearSystem::factorize(double damping) {
+  return processor_.factorize(gram_, damping, factor_);
+}
+
+void LinearSystem::multiply_by_transposed_jacobian() {
+  for (std::int64_t first = 0; first < rows_; first += block_rows_) {
+    const Matrix rows = block(first, slot_);
+    processor_.multiply(rows.transpose(), by_row_.part(first, 0, rows.rows, 1), by_unknown_,
+                        first > 0);
+  }
+}
+
+std::vector<double> LinearSystem::solve(std::span<const double> side) {
+  processor_.copy(by_row_.data, side.data(), rows_);
+  if (in_point_space()) processor_.solve(factor_, by_row_);
+  multiply_by_transposed_jacobian();
+  if (!in_point_space()) processor_.solve(factor_, by_unknown_);
+  std::vector<double> solution(unknowns_);
+  processor_.copy(solution.data(), by_unknown_.data, unknowns_);
+  return solution;
+}
+
+}  // namespace biritz::newton

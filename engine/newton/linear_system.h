@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/newton/processor.h"
+
+namespace biritz::newton {
+
+/// The damped linear least-squares problem of one group of residuals.
+///
+/// Its solution is (JᵀJ + λI)⁻¹Jᵀr, and also Jᵀ(JJᵀ + λI)⁻¹r, so it factorises whichever matrix is
+/// smaller. J is computed a block of rows at a time, and again when needed if it has several.
+class LinearSystem {
+ public:
+  /// The plan and the processor must outlive the system.
+  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed);
+
+  /// The device memory that its matrices take.
+  static double bytes(const ResidualPlan& plan, std::size_t block_size);
+
+  void draw(std::int64_t step) { residuals_->draw(step); }
+  /// For all of the plan's parameters.
+  std::vector<double> residuals_at(std::span<const double> parameters);
+
+  void linearize_at(std::span<const double> parameters);
+  /// Follows `linearize_at`. False if rounding leaves the damped matrix indefinite.
+  bool factorize(double damping);
+  /// Follows `factorize`. The x that minimises |Jx − side|² + λ|x|².
+  std::vector<double> solve(std::span<const double> side);
+
+ private:
+  /// Device memory for one block of J.
+  struct Slot {
+    Processor::Memory memory;
+    std::int64_t first_row = -1;
+  };
+
+  [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
+  Matrix block(std::int64_t first_row, Slot& slot);
+  void multiply_by_transposed_jacobian();
+
+  const ResidualPlan& plan_;
+  Processor& processor_;
+  std::unique_ptr<Residuals> residuals_;
+  int rows_;
+  int unknowns_;
+  int block_rows_;
+  std::vector<double> linearized_;  ///< The parameters that J belongs to.
+  Slot slot_;
+  Slot second_slot_;  ///< For the products of two blocks, in point space.
+  std::vector<Processor::Memory> memory_;
+  Matrix gram_;
+  Matrix factor_;
+  Matrix by_row_;
+  Matrix by_unknown_;
+};
+
+}  // namespace biritz::newton
