@@ -8,7 +8,7 @@
 #include "engine/evaluator.h"
 #include "engine/graph/lower.h"
 #include "solvers/geometry/sampler.h"
-#include "solvers/ritz/scaling.h"
+#include "solvers/networks/scaling.h"
 
 namespace biritz {
 namespace {
@@ -185,6 +185,7 @@ std::optional<ErrorEstimate> estimate_from(const std::vector<Misfits>& misfits,
 std::optional<ErrorEstimate> compare_with_random_walks(const Problem& problem,
                                                        const Solution& solution,
                                                        double resolution) {
+  if (problem.equation.order > 2) return std::nullopt;
   for (const BoundaryCondition& condition : problem.conditions) {
     if (condition.type != ConditionType::dirichlet && condition.type != ConditionType::navier) {
       return std::nullopt;

@@ -4,8 +4,8 @@
 
 #include "engine/error.h"
 #include "solvers/least_squares/least_squares.h"
+#include "solvers/networks/network_solution.h"
 #include "solvers/problem/problem.h"
-#include "solvers/ritz/network_solution.h"
 #include "solvers/ritz/ritz_setup.h"
 #include "solvers/ritz/training_run.h"
 #include "solvers/verdict.h"
@@ -15,6 +15,7 @@ namespace {
 
 Method chosen_method(const Problem& problem) {
   if (problem.solver.method != Method::automatic) return problem.solver.method;
+  if (problem.equation.order > 2) return Method::fcdnn;
   if (problem.dimension() <= kLeastSquaresDimensions) return Method::least_squares;
   const bool clamped = std::ranges::any_of(problem.conditions, [](const BoundaryCondition& c) {
     return c.type == ConditionType::clamped;

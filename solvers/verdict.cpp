@@ -7,8 +7,8 @@
 
 #include "engine/error.h"
 #include "solvers/least_squares/least_squares.h"
+#include "solvers/networks/test_set.h"
 #include "solvers/random_walks.h"
-#include "solvers/ritz/test_set.h"
 
 namespace biritz {
 namespace {

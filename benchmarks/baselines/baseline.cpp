@@ -55,7 +55,7 @@ void run_program(std::vector<std::string> command) {
   }
 }
 
-Json ask(const Baseline& baseline, const RitzSetup& setup, const ScaledProblem& problem,
+Json ask(const Baseline& baseline, const RitzSetup& setup, const RitzProblem& problem,
          Json request) {
   const TemporaryFolder folder;
   write_workload(folder.path(), problem, setup.initial(), setup.training);
@@ -80,8 +80,8 @@ double relative_difference(const Json& actual, std::span<const double> expected)
 }
 
 double check(const Baseline& baseline, const RitzSetup& setup) {
-  ScaledProblem problem = setup.scaled;
-  for (PointSet* points : {&problem.interior, &problem.boundary}) {
+  RitzProblem problem = setup.scaled;
+  for (PointSet* points : {&problem.interior_points, &problem.boundary_points}) {
     *points = {std::min(points->count(), kCheckedPoints), points->position(), points->accept()};
   }
   const TrainingOptions in_fp64{.seed = setup.training.seed, .precision = Precision::fp64};

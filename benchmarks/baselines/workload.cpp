@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "engine/error.h"
 #include "engine/evaluator.h"
 
 namespace biritz {
@@ -23,11 +24,11 @@ struct EnergyData {
   Fields boundary;
 };
 
-EnergyData energy_data(const ScaledProblem& problem, bool has_w) {
+EnergyData energy_data(const RitzProblem& problem, bool has_w) {
   const BoundaryData& data = problem.data;
   const Expr penalty = problem.rho * problem.penalty;
   const Fields source{{{"source", problem.source}}};
-  if (problem.equation == EquationKind::poisson) {
+  if (problem.order() == 1) {
     return {"poisson",
             source,
             {{{"u", data.value},
@@ -37,10 +38,10 @@ EnergyData energy_data(const ScaledProblem& problem, bool has_w) {
   }
   if (has_w) {
     return {"coupled",
-            {{{"source", problem.source / problem.laplacian_size}}},
+            {{{"source", problem.links[1].source}}},
             {{{"u", data.value},
               {"u_penalty", penalty * data.fixes_value},
-              {"w", -data.laplacian / problem.laplacian_size},
+              {"w", problem.links[1].boundary_value},
               {"w_penalty", penalty * data.fixes_value}}}};
   }
   Fields boundary{{{"u", data.value},
@@ -48,7 +49,7 @@ EnergyData energy_data(const ScaledProblem& problem, bool has_w) {
                    {"laplacian", data.laplacian},
                    {"laplacian_penalty", penalty * problem.laplacian_weight * data.fixes_laplacian},
                    {"moment", problem.rho * data.laplacian}},
-                  {{"normals", problem.normal}}};
+                  {{"normals", problem.boundary.normal}}};
   if (!data.fixes_slope.is_zero()) {
     boundary.scalars.insert({{"slope", data.slope}, {"slope_penalty", penalty * data.fixes_slope}});
   }
@@ -108,21 +109,22 @@ class Writer {
 
 }  // namespace
 
-void write_workload(const std::filesystem::path& folder, const ScaledProblem& problem,
+void write_workload(const std::filesystem::path& folder, const RitzProblem& problem,
                     const Weights& weights, const TrainingOptions& training) {
+  if (problem.order() > 2) throw InputError("the baselines solve equations up to order 2");
   const EnergyData energy = energy_data(problem, weights.networks.size() == 2);
   const Adam& adam = training.adam;
   Writer write(folder);
   json description{
       {"energy", energy.name},
-      {"laplacian_size", problem.laplacian_size},
+      {"laplacian_size", problem.links.front().factor_of_next},
       {"adam",
        {{"learning_rate", sample(PointSet(1, {0.0}), {adam.learning_rate}, 0).front()},
         {"beta1", adam.beta1},
         {"beta2", adam.beta2},
         {"epsilon", adam.epsilon}}},
-      {"interior", write.point_set(problem.interior, energy.interior, training.seed, 0)},
-      {"boundary", write.point_set(problem.boundary, energy.boundary, training.seed, 1)}};
+      {"interior", write.point_set(problem.interior_points, energy.interior, training.seed, 0)},
+      {"boundary", write.point_set(problem.boundary_points, energy.boundary, training.seed, 1)}};
   std::span<const double> parameters = weights.parameters;
   for (const Network& network : weights.networks) {
     description["networks"].push_back(write.network(network.shape(), parameters));

@@ -4,7 +4,7 @@
 
 #include "engine/backend.h"
 #include "engine/network.h"
-#include "solvers/ritz/scaled_problem.h"
+#include "solvers/ritz/ritz_problem.h"
 
 namespace biritz {
 
@@ -14,7 +14,7 @@ namespace biritz {
 /// "energy" is "poisson", "coupled" or "direct". "networks" holds u, and then w if there is one.
 /// "interior" and "boundary" hold the points that the engine draws, and arrays of data there, with
 /// ρ and γ already multiplied in. An array NAME_penalty asks for NAME_penalty·(actual − NAME)².
-void write_workload(const std::filesystem::path& folder, const ScaledProblem& problem,
+void write_workload(const std::filesystem::path& folder, const RitzProblem& problem,
                     const Weights& weights, const TrainingOptions& training);
 
 }  // namespace biritz

@@ -65,6 +65,12 @@ void check_area(const ScaledProblem& scaled, const Expr& load, std::string_view 
 }
 
 void check_kind(const Problem& problem) {
+  if (problem.equation.order > 2) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares solves equations up to order 2, and this one has order {}. "
+                       "Use fcdnn or cdnn",
+                       problem.equation.order));
+  }
   if (problem.dimension() > kLeastSquaresDimensions) {
     refuse(problem, "solver.method",
            fmt::format("least_squares works in up to 3 dimensions, and the domain "

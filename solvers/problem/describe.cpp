@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/part_names.h"
@@ -93,8 +94,10 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
 std::string describe_equation(const Problem& problem, const JsonField& section) {
   const EquationKind kind = problem.equation.kind;
   if (kind == EquationKind::plate) return describe_plate(problem, section);
+  constexpr std::array<const char*, kMaxOrder> kLeftSides = {"-Δu", "Δ²u",  "-Δ³u",
+                                                             "Δ⁴u", "-Δ⁵u", "Δ⁶u"};
   return fmt::format("Equation: {}, {} = f\n  {}\n", name_of(kind),
-                     kind == EquationKind::poisson ? "-Δu" : "Δ²u",
+                     kLeftSides.at(problem.equation.order - 1),
                      datum_in_words(section, "f", problem.exact.has_value()));
 }
 
@@ -107,7 +110,7 @@ std::string describe_boundary(const Problem& problem, const JsonField& section) 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const BoundaryCondition& condition = problem.conditions[i];
     std::vector<std::string> data;
-    for (const std::string& key : data_keys(condition.type)) {
+    for (const std::string& key : data_keys(condition.type, problem.equation.order)) {
       data.push_back(datum_in_words(entries[i], key, problem.exact && !key.ends_with("stiffness")));
     }
     lines.push_back(fmt::format("{} on {}: {}", name_of(condition.type),

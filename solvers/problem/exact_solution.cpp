@@ -39,14 +39,17 @@ std::string ExactSolution::derived(std::string_view datum) const {
   return fmt::format("the {} derived from {}", datum, in_quotes(field_.formula()));
 }
 
-Expr ExactSolution::laplacian() {
-  if (!laplacian_) laplacian_ = laplacian_of(u_);
-  return *laplacian_;
+Expr ExactSolution::laplacian_power(int power) {
+  while (std::ssize(laplacian_powers_) <= power) {
+    laplacian_powers_.push_back(field_.blame([&] { return laplacian(laplacian_powers_.back()); }));
+  }
+  return laplacian_powers_[power];
 }
 
 Expr ExactSolution::source(const Equation& equation) {
-  if (equation.kind == EquationKind::poisson) return -laplacian();
-  return equation.plate.rigidity * laplacian_of(laplacian()) + equation.plate.foundation * u_;
+  const Expr highest = laplacian_power(equation.order);
+  if (equation.order % 2 == 1) return -highest;
+  return equation.plate.rigidity * highest + equation.plate.foundation * u_;
 }
 
 BoundaryDatum ExactSolution::slope() { return robin_value(0.0); }
@@ -102,10 +105,6 @@ const ExprVector& ExactSolution::gradient_of(const Expr& function) {
   ExprVector& known = gradients_[&function.node()];
   if (known.empty()) known = field_.blame([&] { return gradient(function, dimension_); });
   return known;
-}
-
-Expr ExactSolution::laplacian_of(const Expr& function) const {
-  return field_.blame([&] { return biritz::laplacian(function); });
 }
 
 ExprVector ExactSolution::derivatives(int order) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,8 +18,8 @@ class ExactSolution {
   /// For a message, such as: the slope derived from "sin(x)".
   [[nodiscard]] std::string derived(std::string_view datum) const;
 
-  [[nodiscard]] const Expr& value() const { return u_; }
-  Expr laplacian();
+  /// Δ^power u.
+  Expr laplacian_power(int power);
   Expr source(const Equation& equation);
 
   // These are as `ConditionType` defines them, for a condition with these coefficients.
@@ -34,14 +33,13 @@ class ExactSolution {
 
  private:
   const ExprVector& gradient_of(const Expr& function);
-  [[nodiscard]] Expr laplacian_of(const Expr& function) const;
   /// All those of this order, row-major.
   ExprVector derivatives(int order);
 
   Expr u_;
   int dimension_;
   JsonField field_;
-  std::optional<Expr> laplacian_;
+  ExprVector laplacian_powers_{u_};
   /// The functions are `u_` and entries of this map, so each outlives its key.
   std::map<const Node*, ExprVector> gradients_;
 };

@@ -1,5 +1,6 @@
 #include "solvers/problem/problem.h"
 
+#include <algorithm>
 #include <array>
 
 namespace biritz {
@@ -9,8 +10,13 @@ std::string_view name_of(Method method) {
   return kNames.at(static_cast<std::size_t>(method));
 }
 
+std::string_view name_of(Optimizer optimizer) {
+  constexpr std::array kNames = {"adam", "gauss_newton"};
+  return kNames.at(static_cast<std::size_t>(optimizer));
+}
+
 std::string_view name_of(EquationKind kind) {
-  constexpr std::array kNames = {"biharmonic", "poisson", "plate"};
+  constexpr std::array kNames = {"biharmonic", "poisson", "plate", "polyharmonic"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -18,6 +24,15 @@ std::string_view name_of(ConditionType type) {
   constexpr std::array kNames = {"navier",  "clamped",   "simply_supported", "free", "guided",
                                  "elastic", "dirichlet", "neumann",          "robin"};
   return kNames.at(static_cast<std::size_t>(type));
+}
+
+const Expr& BoundaryCondition::laplacian_power(int power) const {
+  if (power == 0) return u;
+  return power == 1 ? laplacian : higher_laplacians.at(power - 2);
+}
+
+bool Problem::has_condition(ConditionType type) const {
+  return std::ranges::count(conditions, type, &BoundaryCondition::type) > 0;
 }
 
 Expr by_condition(const Problem& problem, const Expr& part,

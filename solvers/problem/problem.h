@@ -39,12 +39,17 @@ enum class EquationKind : unsigned char {
   biharmonic,  ///< Δ²u = f
   poisson,     ///< −Δu = f
   plate,       ///< DΔ²u + ku = q
+  /// (−Δ)^order u = f, from order 3. A file's lower orders are read as `poisson` and `biharmonic`.
+  polyharmonic,
 };
+
+inline constexpr int kMaxOrder = 6;
 
 struct Equation {
   EquationKind kind = EquationKind::biharmonic;
-  Expr source;  ///< f, or q without the point and patch loads.
-  Plate plate;  ///< For other kinds it is as constructed: D = 1, k = 0 and no loads.
+  int order = 2;  ///< The power of −Δ.
+  Expr source;    ///< f, or q without the point and patch loads.
+  Plate plate;    ///< For other kinds it is as constructed: D = 1, k = 0 and no loads.
 };
 
 /// The right side of one boundary equation. Where it was derived from `exact`, it depends on the
@@ -70,7 +75,7 @@ class BoundaryDatum {
 /// the tangent, M = −D(u_nn + ν u_tt) and V = −D(∂Δu/∂n + (1 − ν) ∂(u_nt)/∂s). In 1-D they are
 /// M = −D u″ and V = −D ∂u″/∂n.
 enum class ConditionType : unsigned char {
-  navier,            ///< u = u;  Δu = laplacian
+  navier,            ///< u = u;  Δu = laplacian;  Δ²u, … = higher_laplacians
   clamped,           ///< u = u;  ∂u/∂n = slope
   simply_supported,  ///< u = u;  M = moment
   free,              ///< V = shear;  M = moment
@@ -88,6 +93,7 @@ struct BoundaryCondition {
 
   Expr u;
   Expr laplacian;
+  ExprVector higher_laplacians;  ///< Up to Δ^(order − 1) u.
   BoundaryDatum slope;
   BoundaryDatum moment;
   BoundaryDatum shear;  ///< A force per length, in the direction of the load.
@@ -96,6 +102,9 @@ struct BoundaryCondition {
   Expr coefficient;
   Expr stiffness;
   Expr rotational_stiffness;
+
+  /// The datum for Δ^power u, where power is below the equation's order.
+  [[nodiscard]] const Expr& laplacian_power(int power) const;
 };
 
 /// As a problem file spells them.
@@ -120,6 +129,7 @@ struct Problem {
   std::string fingerprint;
 
   [[nodiscard]] int dimension() const { return domain.dimension(); }
+  [[nodiscard]] bool has_condition(ConditionType type) const;
   [[nodiscard]] const BoundaryCondition& condition_on(int part) const {
     return conditions[static_cast<std::size_t>(condition_of_part[static_cast<std::size_t>(part)])];
   }

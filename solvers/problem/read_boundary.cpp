@@ -16,7 +16,14 @@ constexpr int kNoCondition = -1;
 
 bool suits(ConditionType type, EquationKind kind) {
   if (kind == EquationKind::poisson) return type >= ConditionType::dirichlet;
+  if (kind == EquationKind::polyharmonic) return type == ConditionType::navier;
   return type <= (kind == EquationKind::plate ? ConditionType::elastic : ConditionType::clamped);
+}
+
+/// The key of the datum for Δ^power u.
+std::string laplacian_key(int power) {
+  if (power == 0) return "u";
+  return power == 1 ? "laplacian" : fmt::format("laplacian{}", power);
 }
 
 /// Engineers' other words for a support. By spelling alone, "fixed" would be nearest to "free".
@@ -38,6 +45,16 @@ ConditionType read_condition_type(const JsonField& entry, EquationKind kind) {
     if (!suits(static_cast<ConditionType>(i), kind)) continue;
     if (folded(names[i]) == folded(field.text())) return static_cast<ConditionType>(i);
     suited.push_back(names[i]);
+  }
+  // At order 1, a Navier condition gives u alone.
+  if (kind == EquationKind::poisson && folded(field.text()) == name_of(ConditionType::navier)) {
+    return ConditionType::dirichlet;
+  }
+  if (kind == EquationKind::polyharmonic) {
+    field.fail(fmt::format(
+        "{} cannot be imposed from order 3 on, where u, Δu, Δ²u and so on are given. The only "
+        "condition is: navier",
+        in_quotes(field.text())));
   }
   if (const auto meant = meant_by(folded(field.text()), kind)) {
     field.fail(fmt::format("unknown condition {}; the nearest valid one is {}",
@@ -99,6 +116,7 @@ class ConditionReader {
                   ValueReader& values, BoundaryCondition& condition)
       : entry_(entry),
         plate_(problem.equation.plate),
+        order_(problem.equation.order),
         exact_(exact),
         values_(values),
         condition_(condition),
@@ -109,8 +127,10 @@ class ConditionReader {
     BoundaryCondition& c = condition_;
     if (c.type == ConditionType::robin) c.coefficient = coefficient(entry_.at("coefficient"));
     if (c.type == ConditionType::elastic) read_springs();
-    c.u = datum("u", [&] { return BoundaryDatum(exact_->value()); })({});
-    c.laplacian = datum("laplacian", [&] { return BoundaryDatum(exact_->laplacian()); })({});
+    c.u = laplacian_power(0);
+    c.laplacian = laplacian_power(1);
+    for (int power = 2; power < order_; ++power)
+      c.higher_laplacians.push_back(laplacian_power(power));
     c.slope = datum("slope", [&] { return exact_->slope(); });
     c.value = datum("value", [&] { return exact_->robin_value(c.coefficient); });
     c.moment = datum("moment", [&] { return exact_->moment(plate_, c.rotational_stiffness); });
@@ -120,7 +140,12 @@ class ConditionReader {
 
  private:
   [[nodiscard]] bool takes(std::string_view key) const {
-    return std::ranges::count(data_keys(condition_.type), key) > 0;
+    return std::ranges::count(data_keys(condition_.type, order_), key) > 0;
+  }
+
+  Expr laplacian_power(int power) {
+    const auto derive = [&] { return BoundaryDatum(exact_->laplacian_power(power)); };
+    return datum(laplacian_key(power), derive)({});
   }
 
   void read_springs() {
@@ -162,6 +187,7 @@ class ConditionReader {
 
   const JsonField& entry_;
   const Plate& plate_;
+  int order_;
   ExactSolution* exact_;
   ValueReader& values_;
   BoundaryCondition& condition_;
@@ -194,7 +220,7 @@ void add_corner_forces(const std::vector<bool>& has_derived_shear, ExactSolution
 
 }  // namespace
 
-const std::vector<std::string>& data_keys(ConditionType type) {
+std::vector<std::string> data_keys(ConditionType type, int order) {
   // In the order of `ConditionType`.
   static const std::vector<std::vector<std::string>> kKeys = {
       {"u", "laplacian"},
@@ -206,16 +232,19 @@ const std::vector<std::string>& data_keys(ConditionType type) {
       {"u"},
       {"slope"},
       {"coefficient", "value"}};
-  return kKeys[static_cast<std::size_t>(type)];
+  std::vector<std::string> keys = kKeys[static_cast<std::size_t>(type)];
+  for (int power = 2; power < order; ++power) keys.push_back(laplacian_key(power));
+  return keys;
 }
 
 void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
                    ValueReader& values, Problem& problem) {
   const std::vector<JsonField> entries = field.items(kMaxConditions);
+  const int order = problem.equation.order;
   std::vector<BoundaryCondition> conditions;
   for (const JsonField& entry : entries) {
     conditions.push_back({read_condition_type(entry, problem.equation.kind)});
-    std::vector<std::string> keys = data_keys(conditions.back().type);
+    std::vector<std::string> keys = data_keys(conditions.back().type, order);
     keys.insert(keys.end(), {"on", "type"});
     entry.allow_keys(keys);
   }
@@ -230,7 +259,7 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactSolution
     BoundaryCondition& condition = conditions[index];
     if (condition.parts.empty()) continue;  // It covers the rest, and nothing is left.
     is_anchored |= ConditionReader(entries[index], problem, exact, values, condition).read();
-    has_derived_shear.push_back(std::ranges::count(data_keys(condition.type), "shear") > 0 &&
+    has_derived_shear.push_back(std::ranges::count(data_keys(condition.type, order), "shear") > 0 &&
                                 !entries[index].find("shear"));
     for (const int part : condition.parts) {
       problem.condition_of_part[part] = static_cast<int>(problem.conditions.size());

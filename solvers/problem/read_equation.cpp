@@ -23,12 +23,12 @@ std::string unsupported_sort(const std::string& name) {
       "cahnhilliard", "plaplacian", "kdv",       "kuramotosivashinsky"};
   if (kInTime.contains(name)) return "time-dependent problems are";
   if (kNonlinear.contains(name) || name.starts_with("nonlinear")) return "nonlinear problems are";
-  return name == "polyharmonic" ? "the polyharmonic equation is" : "";
+  return "";
 }
 
 EquationKind read_kind(const JsonField& equation) {
   const JsonField type = equation.at("type");
-  const std::vector<std::string> names = names_up_to(EquationKind::plate);
+  const std::vector<std::string> names = names_up_to(EquationKind::polyharmonic);
   if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
     type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
                           sort, in_words(names)));
@@ -96,6 +96,19 @@ Plate read_plate(const JsonField& equation, const Domain& domain, ValueReader& v
   return plate;
 }
 
+/// The first two polyharmonic equations become those with names of their own.
+void read_order(const JsonField& field, ValueReader& values, Equation& equation) {
+  if (equation.kind != EquationKind::polyharmonic) {
+    field.allow_keys({"type", "f"});
+    equation.order = equation.kind == EquationKind::poisson ? 1 : 2;
+    return;
+  }
+  field.allow_keys({"type", "order", "f"});
+  equation.order = static_cast<int>(values.whole_number(field.at("order"), 1, kMaxOrder));
+  if (equation.order == 1) equation.kind = EquationKind::poisson;
+  if (equation.order == 2) equation.kind = EquationKind::biharmonic;
+}
+
 }  // namespace
 
 Equation read_equation(const JsonField& field, const Domain& domain, ExactSolution* exact,
@@ -109,7 +122,7 @@ Equation read_equation(const JsonField& field, const Domain& domain, ExactSoluti
   } else {
     if (const auto load = field.find("load"))
       load->fail(R"(unknown key "load"; this equation's source is "f")");
-    field.allow_keys({"type", "f"});
+    read_order(field, values, equation);
   }
 
   if (const std::optional<JsonField> source = field.find(is_plate ? "load" : "f")) {

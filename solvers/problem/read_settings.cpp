@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "solvers/formula/spelling.h"
 #include "solvers/problem/sections.h"
 
 namespace biritz {
@@ -66,14 +65,26 @@ void read_penalty(const JsonField& solver, ValueReader& values, SolverSettings& 
   if (!std::ranges::is_sorted(*stages)) solver.at("penalty_stages").fail("the stages must ascend");
 }
 
-void read_optimizer(const JsonField& solver, ValueReader& values, SolverSettings& settings) {
-  if (const std::optional<JsonField> optimizer = solver.find("optimizer")) {
-    if (folded(optimizer->text()) == folded("gauss_newton")) {
-      optimizer->fail(R"(gauss_newton is not supported. Use "adam", or for more digits in 1-D to )"
-                      R"(3-D, the method "least_squares")");
-    }
-    std::ignore = optimizer->choice("optimizer", {"adam"});
+/// After the method and the precision.
+void read_optimizer(const JsonField& solver, SolverSettings& settings) {
+  const std::optional<JsonField> field = solver.find("optimizer");
+  if (!field) return;
+  settings.optimizer =
+      static_cast<Optimizer>(field->choice("optimizer", names_up_to(Optimizer::gauss_newton)));
+  if (settings.optimizer != Optimizer::gauss_newton) return;
+  const Method method = settings.method;
+  if (method != Method::automatic && method != Method::cdnn && method != Method::fcdnn) {
+    field->fail(fmt::format(
+        "gauss_newton trains the coupled networks, and the method is {}. Use the method cdnn, "
+        "fcdnn or auto, or leave out the optimizer",
+        name_of(method)));
   }
+  if (settings.precision != Precision::automatic && settings.precision != Precision::fp64) {
+    solver.at("precision").fail("gauss_newton works in fp64 alone. Use auto or fp64");
+  }
+}
+
+void read_adam(const JsonField& solver, ValueReader& values, SolverSettings& settings) {
   settings.learning_rate = values.number_at(solver, "learning_rate", kPositive);
   settings.learning_rate_decay = values.number_at(solver, "learning_rate_decay", {0, 1, false});
   settings.averaging = values.number_at(solver, "averaging", kFraction);
@@ -141,7 +152,8 @@ SolverSettings read_settings(const JsonField& field, ValueReader& values) {
     field.at("frequencies").fail("the list needs at least one frequency");
   }
   read_counts(field, values, settings);
-  read_optimizer(field, values, settings);
+  read_optimizer(field, settings);
+  read_adam(field, values, settings);
   read_penalty(field, values, settings);
   return settings;
 }

@@ -28,8 +28,8 @@ Equation read_equation(const JsonField& field, const Domain& domain, ExactSoluti
 void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
                    ValueReader& values, Problem& problem);
 
-/// The keys of the data that a condition takes.
-const std::vector<std::string>& data_keys(ConditionType type);
+/// The keys of the data that a condition takes, in an equation of this order.
+std::vector<std::string> data_keys(ConditionType type, int order);
 
 SolverSettings read_settings(const JsonField& field, ValueReader& values);
 

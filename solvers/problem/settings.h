@@ -19,6 +19,10 @@ inline constexpr std::array kMethods{Method::automatic, Method::drm,   Method::f
 /// As a problem file spells it: "auto", "drm", …
 std::string_view name_of(Method method);
 
+enum class Optimizer : unsigned char { adam, gauss_newton };
+
+std::string_view name_of(Optimizer optimizer);
+
 /// A setting that a file gives once for all methods, or method by method.
 template <class T>
 struct PerMethod {
@@ -34,6 +38,8 @@ struct PerMethod {
 /// depend on the method and the problem.
 struct SolverSettings {
   Method method = Method::automatic;
+  /// `gauss_newton` comes only with `auto`, `cdnn` or `fcdnn`, and with precision `auto` or `fp64`.
+  std::optional<Optimizer> optimizer;
   std::optional<double> tolerance;  ///< Of the relative L2 error.
   std::optional<double> max_seconds;
   Precision precision = Precision::automatic;

@@ -4,7 +4,7 @@
 
 #include "engine/error.h"
 #include "solvers/memory.h"
-#include "solvers/ritz/test_set.h"
+#include "solvers/networks/test_set.h"
 
 namespace biritz {
 namespace {
@@ -22,10 +22,9 @@ void require_memory(const Problem& problem, const char* key, double bytes) {
 RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& options)
     : recipe(make_recipe(problem, method)),
       solver(make_ritz_solver(problem, method, recipe)),
-      scaling(problem.solver.normalize.value_or(!options.as_in_paper)
-                  ? fitted_scaling(problem)
-                  : raw_scaling(problem.dimension())),
-      scaled(scale_problem(problem, scaling, recipe)),
+      scaling(problem.solver.normalize.value_or(!options.as_in_paper) ? fitted_scaling(problem)
+                                                                      : raw_scaling(problem)),
+      scaled(problem, scaling, recipe),
       training{.adam = recipe.adam,
                .seed = problem.solver.seed,
                .device = options.device,

@@ -4,7 +4,7 @@
 
 #include "engine/trainer.h"
 #include "solvers/ritz/recipe.h"
-#include "solvers/ritz/scaled_problem.h"
+#include "solvers/ritz/ritz_problem.h"
 #include "solvers/ritz/solvers.h"
 #include "solvers/solve.h"
 
@@ -24,7 +24,7 @@ struct RitzSetup {
   Recipe recipe;
   std::unique_ptr<RitzSolver> solver;
   Scaling scaling;
-  ScaledProblem scaled;
+  RitzProblem scaled;
   TrainingOptions training;
 };
 

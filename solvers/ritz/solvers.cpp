@@ -13,7 +13,8 @@ void require_navier_conditions(const Problem& problem, Method method) {
     if (condition.type == ConditionType::navier) continue;
     throw InputError(fmt::format(
         "{}: solver.method: {} cannot impose the {} condition on {}, since its split into two "
-        "Poisson problems needs the Laplacian there. Use {}fdrm or drm",
+        "Poisson problems needs the Laplacian there. Use the optimizer gauss_newton, or the method "
+        "{}fdrm or drm",
         problem.file_name, name_of(method), name_of(condition.type),
         problem.domain.parts()[condition.parts.front()].name,
         problem.dimension() <= kLeastSquaresDimensions ? "least_squares, " : ""));
@@ -28,6 +29,13 @@ Network fourier_network(int dimension, const Recipe& recipe) {
   return {dimension, recipe.widths, recipe.frequencies};
 }
 
+std::vector<Network> chain_of(int order, Network (*make)(int, const Recipe&), int dimension,
+                              const Recipe& recipe) {
+  std::vector<Network> chain;
+  while (std::ssize(chain) < order) chain.push_back(make(dimension, recipe));
+  return chain;
+}
+
 std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, Method method,
                                              const Recipe& recipe) {
   const int dimension = problem.dimension();
@@ -36,15 +44,22 @@ std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, Method meth
         "{}: solver.method: {} cannot impose the edge conditions of a plate. Use least_squares",
         problem.file_name, name_of(method)));
   }
-  if (problem.equation.kind == EquationKind::poisson) {
-    return std::make_unique<PoissonSolver>(is_fourier(method) ? fourier_network(dimension, recipe)
-                                                              : tanh_network(dimension, recipe));
+  const int order = problem.equation.order;
+  const bool is_direct = method == Method::drm || method == Method::fdrm;
+  if (is_direct && order > 2) {
+    throw InputError(fmt::format(
+        "{}: solver.method: {} solves equations up to order 2, and this one has order {}. Use "
+        "fcdnn or cdnn",
+        problem.file_name, name_of(method), order));
   }
-  if (method == Method::drm) return std::make_unique<DrmSolver>(dimension, recipe);
-  if (method == Method::fdrm) return std::make_unique<FdrmSolver>(dimension, recipe);
-  require_navier_conditions(problem, method);
-  if (method == Method::cdnn) return std::make_unique<CdnnSolver>(dimension, recipe);
-  return std::make_unique<FcdnnSolver>(dimension, recipe);
+  if (order == 2) {
+    if (method == Method::drm) return std::make_unique<DrmSolver>(dimension, recipe);
+    if (method == Method::fdrm) return std::make_unique<FdrmSolver>(dimension, recipe);
+    require_navier_conditions(problem, method);
+  }
+  // At order 1 there is nothing to split, so the direct methods are chains too.
+  if (is_fourier(method)) return std::make_unique<FcdnnSolver>(dimension, order, recipe);
+  return std::make_unique<CdnnSolver>(dimension, order, recipe);
 }
 
 }  // namespace biritz

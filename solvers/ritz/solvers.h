@@ -19,13 +19,12 @@ class RitzSolver {
 
   /// The first is u.
   [[nodiscard]] const std::vector<Network>& networks() const { return networks_; }
-  [[nodiscard]] virtual Loss loss(const ScaledProblem& problem) const = 0;
+  [[nodiscard]] virtual Loss loss(const RitzProblem& problem) const = 0;
 
  protected:
   explicit RitzSolver(std::vector<Network> networks) : networks_(std::move(networks)) {}
 
   [[nodiscard]] const Network& u() const { return networks_.at(0); }
-  [[nodiscard]] const Network& w() const { return networks_.at(1); }
 
  private:
   std::vector<Network> networks_;
@@ -33,13 +32,16 @@ class RitzSolver {
 
 Network tanh_network(int dimension, const Recipe& recipe);
 Network fourier_network(int dimension, const Recipe& recipe);
+/// `order` networks of one shape.
+std::vector<Network> chain_of(int order, Network (*make)(int, const Recipe&), int dimension,
+                              const Recipe& recipe);
 
 /// The Deep Ritz method: one tanh network, and the energy of Δ²u = f.
 class DrmSolver final : public RitzSolver {
  public:
   DrmSolver(int dimension, const Recipe& recipe) : RitzSolver({tanh_network(dimension, recipe)}) {}
 
-  [[nodiscard]] Loss loss(const ScaledProblem& problem) const override {
+  [[nodiscard]] Loss loss(const RitzProblem& problem) const override {
     return direct_energy(u(), problem);
   }
 };
@@ -50,40 +52,31 @@ class FdrmSolver final : public RitzSolver {
   FdrmSolver(int dimension, const Recipe& recipe)
       : RitzSolver({fourier_network(dimension, recipe)}) {}
 
-  [[nodiscard]] Loss loss(const ScaledProblem& problem) const override {
+  [[nodiscard]] Loss loss(const RitzProblem& problem) const override {
     return direct_energy(u(), problem);
   }
 };
 
-/// The coupled method: tanh networks for u and w = −Δu, each with the energy of a Poisson problem.
+/// The coupled method: tanh networks for u, w = −Δu and so on up to the equation's order, each with
+/// the energy of a Poisson problem.
 class CdnnSolver final : public RitzSolver {
  public:
-  CdnnSolver(int dimension, const Recipe& recipe)
-      : RitzSolver({tanh_network(dimension, recipe), tanh_network(dimension, recipe)}) {}
+  CdnnSolver(int dimension, int order, const Recipe& recipe)
+      : RitzSolver(chain_of(order, tanh_network, dimension, recipe)) {}
 
-  [[nodiscard]] Loss loss(const ScaledProblem& problem) const override {
-    return coupled_energy(u(), w(), problem);
+  [[nodiscard]] Loss loss(const RitzProblem& problem) const override {
+    return coupled_energy(networks(), problem);
   }
 };
 
 /// The coupled method with Fourier first layers.
 class FcdnnSolver final : public RitzSolver {
  public:
-  FcdnnSolver(int dimension, const Recipe& recipe)
-      : RitzSolver({fourier_network(dimension, recipe), fourier_network(dimension, recipe)}) {}
+  FcdnnSolver(int dimension, int order, const Recipe& recipe)
+      : RitzSolver(chain_of(order, fourier_network, dimension, recipe)) {}
 
-  [[nodiscard]] Loss loss(const ScaledProblem& problem) const override {
-    return coupled_energy(u(), w(), problem);
-  }
-};
-
-/// What all four methods come to for −Δu = f, where there is nothing to split.
-class PoissonSolver final : public RitzSolver {
- public:
-  explicit PoissonSolver(const Network& network) : RitzSolver({network}) {}
-
-  [[nodiscard]] Loss loss(const ScaledProblem& problem) const override {
-    return poisson_energy(u(), problem);
+  [[nodiscard]] Loss loss(const RitzProblem& problem) const override {
+    return coupled_energy(networks(), problem);
   }
 };
 

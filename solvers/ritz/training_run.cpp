@@ -6,10 +6,10 @@
 #include <chrono>
 #include <cmath>
 
+#include "solvers/networks/network_solution.h"
+#include "solvers/networks/test_set.h"
 #include "solvers/ritz/checkpoint.h"
-#include "solvers/ritz/network_solution.h"
 #include "solvers/ritz/ritz_setup.h"
-#include "solvers/ritz/test_set.h"
 
 namespace biritz {
 namespace {

@@ -135,6 +135,28 @@ TEST(Reader, ThePapersSourcesMatchTheirSolutions) {
   }
 }
 
+TEST(Polyharmonic, TakesOrDerivesEachPowerOfTheLaplacian) {
+  const Problem problem = unit_square(
+      {"equation.type=polyharmonic", "equation.order=3", "exact=x^6*y",
+       R"(boundary=[{"on": "xmax", "type": "navier", "laplacian2": 7}, {"type": "navier"}])"});
+  const Point point = {0.5, 3};
+  EXPECT_DOUBLE_EQ(value_at(problem.equation.source, point), -720 * 3);
+  EXPECT_EQ(problem.conditions[0].laplacian_power(2).constant(), 7);
+  EXPECT_DOUBLE_EQ(value_at(problem.conditions[1].laplacian_power(2), point), 360 * 0.25 * 3);
+  EXPECT_THAT(describe(problem), ::testing::HasSubstr("polyharmonic, -Δ³u = f"));
+  EXPECT_THAT(describe(problem), ::testing::HasSubstr("laplacian2 = 7"));
+}
+
+TEST(Polyharmonic, IsPoissonAndBiharmonicAtTheFirstTwoOrders) {
+  for (const auto& [order, name] : {std::pair(1, "poisson"), std::pair(2, "biharmonic")}) {
+    const Problem problem = unit_square({"equation.type=polyharmonic", "boundary[0].type=navier",
+                                         fmt::format("equation.order={}", order)});
+    EXPECT_EQ(name_of(problem.equation.kind), name);
+    EXPECT_EQ(problem.equation.order, order);
+    EXPECT_EQ(name_of(problem.conditions[0].type), order == 1 ? "dirichlet" : "navier");
+  }
+}
+
 TEST(Derived, DataLeftOutComeFromTheExactSolution) {
   const Problem problem =
       unit_square({"exact=x^4*y",
@@ -298,8 +320,16 @@ TEST(BadInput, WhatIsNotSolved) {
        {{"initial_condition=0"}, "initial_condition", "time-dependent"},
        {{"equation.type=Navier-Stokes"}, "equation.type", "nonlinear"},
        {{"equation.f=u^2"}, "equation.f", "nonlinear"},
-       {{"equation.type=polyharmonic", "equation.order=3"}, "equation.type", "not supported"},
-       {{"solver.optimizer=gauss_newton"}, "solver.optimizer", "not supported"},
+       {{"equation.type=polyharmonic"}, "equation", "order"},
+       {{"equation.type=polyharmonic", "equation.order=7"}, "equation.order", "at most 6"},
+       {{"equation.type=polyharmonic", "equation.order=3", "boundary[0].type=clamped"},
+        "boundary[0].type",
+        "navier"},
+       {{"equation.type=polyharmonic", "equation.order=3", "boundary[0].laplacian3=1"},
+        "boundary[0].laplacian3",
+        "laplacian2"},
+       {{"solver.optimizer=gauss_newton", "solver.method=fdrm"}, "solver.optimizer", "fcdnn"},
+       {{"solver.optimizer=gauss_newton", "solver.precision=fp32"}, "solver.precision", "fp64"},
        {{"equation.type=poisson", "boundary[0].type=neumann"}, "boundary", "no unique solution"},
        {{"equation.type=poisson", R"(boundary[0]={"type": "robin", "coefficient": 0})"},
         "boundary",

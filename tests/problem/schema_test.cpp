@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
@@ -86,16 +87,22 @@ TEST(Schema, HasTheReadersShapes) {
 TEST(Schema, HasTheReadersEquationsAndConditions) {
   const Names equations = valid_names({}, "equation.type=zz");
   EXPECT_EQ(types_of(schema().at("properties").at("equation")), equations);
-  Names conditions;
+  std::map<std::string, Names> keys_of_condition;
   for (const std::string& equation : equations) {
     Settings settings = {"equation.type=" + equation};
     if (equation != "plate") settings.emplace_back("equation.rigidity=null");
+    if (equation == "polyharmonic")
+      settings.push_back("equation.order=" + std::to_string(kMaxOrder));
     EXPECT_EQ(keys_of(definition(equation)), valid_names(settings, "equation.zz=1"));
     for (const std::string& condition : valid_names(settings, "boundary[0].type=zz")) {
-      conditions.insert(condition);
       settings.push_back("boundary[0].type=" + condition);
-      EXPECT_EQ(keys_of(definition(condition)), valid_names(settings, "boundary[0].zz=1"));
+      keys_of_condition[condition].merge(valid_names(settings, "boundary[0].zz=1"));
     }
+  }
+  Names conditions;
+  for (const auto& [condition, keys] : keys_of_condition) {
+    conditions.insert(condition);
+    EXPECT_EQ(keys_of(definition(condition)), keys);
   }
   EXPECT_EQ(types_of(schema().at("properties").at("boundary").at("items")), conditions);
 }

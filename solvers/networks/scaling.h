@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "engine/graph/expr.h"
 #include "solvers/problem/problem.h"
 
@@ -14,15 +16,16 @@ struct Scaling {
   double length = 1;
   double offset = 0;
   double size = 1;
-  /// The coupled methods' second network is −Δũ divided by this.
-  double laplacian_size = 1;
+  /// The coupled methods have a chain of networks, one for each order of the equation:
+  /// v_k = (−Δ)^k ũ / link_sizes[k]. The first size is 1.
+  std::vector<double> link_sizes{1};
 
   /// ξ, from expressions for x.
   [[nodiscard]] ExprVector to_scaled(const ExprVector& x) const;
 };
 
 /// Changes nothing.
-Scaling raw_scaling(int dimension);
+Scaling raw_scaling(const Problem& problem);
 
 /// Centres the domain in a unit box, and sizes u from the problem's data. It never reads `exact`.
 Scaling fitted_scaling(const Problem& problem);
@@ -30,5 +33,9 @@ Scaling fitted_scaling(const Problem& problem);
 /// Roughly the lowest eigenvalue of −Δ with u = 0 on the boundary, and so the ratio of −Δu to u in
 /// a smooth solution. It is exact for a box.
 double lowest_eigenvalue(const Domain& domain);
+
+/// The same with the problem's own conditions. Neumann and Robin parts hold u more loosely than
+/// Dirichlet ones, so a source lifts it further.
+double loosened_eigenvalue(const Problem& problem);
 
 }  // namespace biritz

@@ -1,4 +1,4 @@
-#include "solvers/ritz/boundary_data.h"
+#include "solvers/networks/boundary_data.h"
 
 namespace biritz {
 
@@ -23,6 +23,11 @@ BoundaryData boundary_data(const Problem& problem, const BoundarySampler& sample
       .flux =
           everywhere([&](Condition c) { return slope_if(c, neumann) + c.value(sampler.normal); }),
   };
+}
+
+Expr boundary_laplacian(const Problem& problem, const Expr& part, int power) {
+  return by_condition(problem, part,
+                      [&](const BoundaryCondition& c) { return c.laplacian_power(power); });
 }
 
 }  // namespace biritz

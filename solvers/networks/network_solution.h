@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/network.h"
-#include "solvers/ritz/scaling.h"
+#include "solvers/networks/scaling.h"
 #include "solvers/solution.h"
 
 namespace biritz {

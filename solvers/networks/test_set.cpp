@@ -1,4 +1,4 @@
-#include "solvers/ritz/test_set.h"
+#include "solvers/networks/test_set.h"
 
 #include <algorithm>
 #include <cmath>

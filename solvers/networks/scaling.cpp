@@ -1,4 +1,4 @@
-#include "solvers/ritz/scaling.h"
+#include "solvers/networks/scaling.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "engine/evaluator.h"
 #include "solvers/geometry/sampler.h"
-#include "solvers/ritz/boundary_data.h"
+#include "solvers/networks/boundary_data.h"
 
 namespace biritz {
 namespace {
@@ -39,11 +39,17 @@ class Averager {
 /// 1 in place of the size of data that are all zero.
 double usable(double size) { return std::isnormal(size) ? size : 1; }
 
-/// Neumann and Robin parts hold u more loosely than Dirichlet ones, so a source lifts it further.
-double loosened_eigenvalue(const Domain& domain, double fixed_share, double mean_coefficient) {
-  const double rigid = lowest_eigenvalue(domain);
-  const double by_springs = domain.boundary_to_volume() * std::abs(mean_coefficient);
-  return std::min(rigid, rigid * fixed_share + by_springs);
+/// Roughly the rms of Δ^k u, at each k from 1 to the equation's order.
+std::vector<double> laplacian_sizes(const Problem& problem, const BoundarySampler& sampler,
+                                    double eigenvalue) {
+  const int order = problem.equation.order;
+  std::vector<double> sizes(order + 1);
+  sizes[order] = Averager(interior_sampler(problem.domain)).rms(problem.equation.source);
+  for (int k = order - 1; k >= 1; --k) {
+    sizes[k] = std::max(sizes[k + 1] / eigenvalue,
+                        Averager(sampler).rms(boundary_laplacian(problem, sampler.part, k)));
+  }
+  return sizes;
 }
 
 }  // namespace
@@ -55,7 +61,10 @@ ExprVector Scaling::to_scaled(const ExprVector& x) const {
   return scaled;
 }
 
-Scaling raw_scaling(int dimension) { return {.origin = Point(dimension)}; }
+Scaling raw_scaling(const Problem& problem) {
+  return {.origin = Point(problem.dimension()),
+          .link_sizes = std::vector<double>(problem.equation.order, 1)};
+}
 
 double lowest_eigenvalue(const Domain& domain) {
   double of_bounds = 0;
@@ -67,6 +76,16 @@ double lowest_eigenvalue(const Domain& domain) {
                   kPiSquared * std::pow(domain.boundary_to_volume(), 2) / (4 * domain.dimension()));
 }
 
+double loosened_eigenvalue(const Problem& problem) {
+  const BoundarySampler sampler = boundary_sampler(problem.domain);
+  const BoundaryData data = boundary_data(problem, sampler);
+  const Averager edge(sampler);
+  const double rigid = lowest_eigenvalue(problem.domain);
+  const double by_springs =
+      problem.domain.boundary_to_volume() * std::abs(edge.mean(data.coefficient));
+  return std::min(rigid, rigid * edge.mean(data.fixes_value) + by_springs);
+}
+
 Scaling fitted_scaling(const Problem& problem) {
   const Domain& domain = problem.domain;
   Scaling scaling{.origin = Point(domain.dimension()), .length = domain.size()};
@@ -76,10 +95,9 @@ Scaling fitted_scaling(const Problem& problem) {
   const BoundarySampler sampler = boundary_sampler(domain);
   const BoundaryData data = boundary_data(problem, sampler);
   const Averager edge(sampler);
-  const double source = Averager(interior_sampler(domain)).rms(problem.equation.source);
   const double fixed_share = edge.mean(data.fixes_value);
   const double coefficient = edge.mean(data.coefficient);
-  const double eigenvalue = loosened_eigenvalue(domain, fixed_share, coefficient);
+  const double eigenvalue = loosened_eigenvalue(problem);
 
   if (fixed_share > 0) {
     scaling.offset = edge.mean(data.value) / fixed_share;
@@ -89,15 +107,20 @@ Scaling fitted_scaling(const Problem& problem) {
   const double variation = edge.rms(data.fixes_value * (data.value - scaling.offset));
   const double slope = edge.rms(data.slope + data.flux - scaling.offset * data.coefficient);
   const double by_slope = slope / std::max(std::sqrt(eigenvalue), coefficient);
-  const double laplacian = problem.equation.kind == EquationKind::poisson
-                               ? source
-                               : std::max(source / eigenvalue, edge.rms(data.laplacian));
+  const std::vector<double> laplacians = laplacian_sizes(problem, sampler, eigenvalue);
   // The last entry keeps the rounding error of a constant solution from setting the size.
   scaling.size = usable(
-      std::max({variation, by_slope, laplacian / eigenvalue, 1e-9 * std::abs(scaling.offset)}));
-  // If u is harmonic, the second network's error should at least count for little.
-  scaling.laplacian_size =
-      std::max(laplacian * scaling.length * scaling.length / scaling.size, 1e-6);
+      std::max({variation, by_slope, laplacians[1] / eigenvalue, 1e-9 * std::abs(scaling.offset)}));
+
+  // If a link is harmonic, the next one's error should at least count for little. A clamped edge
+  // bends u without any source.
+  const double length = scaling.length;
+  const double least_ratio =
+      problem.has_condition(ConditionType::clamped) ? eigenvalue * length * length : 1e-6;
+  for (int k = 1; k < problem.equation.order; ++k) {
+    const double size = laplacians[k] * std::pow(length, k) * std::pow(length, k) / scaling.size;
+    scaling.link_sizes.push_back(std::max(size, least_ratio * scaling.link_sizes.back()));
+  }
   return scaling;
 }
 

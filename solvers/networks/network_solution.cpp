@@ -1,4 +1,4 @@
-#include "solvers/ritz/network_solution.h"
+#include "solvers/networks/network_solution.h"
 
 #include <fmt/core.h>
 

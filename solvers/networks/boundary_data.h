@@ -23,4 +23,7 @@ struct BoundaryData {
 /// In the problem's own units, at the points of `sampler`.
 BoundaryData boundary_data(const Problem& problem, const BoundarySampler& sampler);
 
+/// The datum for Δ^power u on a sampler's `part`, or 0 where there is none.
+Expr boundary_laplacian(const Problem& problem, const Expr& part, int power);
+
 }  // namespace biritz
