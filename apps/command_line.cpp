@@ -12,7 +12,6 @@
 namespace biritz::app {
 namespace {
 
-constexpr int kMostThreads = 1024;
 constexpr const char* kExitStatuses =
     "Exit status: 0 solved; 2 bad input, nothing trained; 3 diverged or missed its tolerance;\n"
     "130 interrupted, with a checkpoint written; 1 anything else.";

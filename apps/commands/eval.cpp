@@ -20,7 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kMostGridPoints = 1e8;
-constexpr std::size_t kNumbersInBatch = 1 << 16;
 
 /// Gives up to so many more points, row-major, and none at the end.
 using PointSource = std::function<std::vector<double>(std::size_t)>;
@@ -54,10 +53,13 @@ fs::path output_path(const EvalOptions& options, const CommonOptions& common) {
   if (path.extension() != ".csv" && path.extension() != ".json") {
     path /= common.json ? "values.json" : "values.csv";
   }
-  std::error_code missing;
-  if (fs::equivalent(path, options.points, missing)) {
-    throw InputError(fmt::format("--out: {} would replace the file of points", path.string()));
-  }
+  const auto protect = [&](const fs::path& input, const char* what) {
+    std::error_code missing;
+    if (!fs::equivalent(path, input, missing)) return;
+    throw InputError(fmt::format("--out: {} would replace {}", path.string(), what));
+  };
+  protect(options.points == "-" ? "/dev/stdin" : options.points, "the file of points");
+  protect(model_file(options.model), "the model");
   require_writable_folder(fs::absolute(path).parent_path());
   return path;
 }
@@ -69,20 +71,6 @@ struct Batch {
   std::size_t outside = 0;
 };
 
-void evaluate_batch(Batch& batch, const Domain& domain, const FieldEvaluator& evaluate,
-                    const PointTable& table, bool first) {
-  const std::size_t dimension = domain.dimension();
-  std::vector<bool> inside;
-  std::vector<double> kept;
-  for (std::size_t at = 0; at < batch.points.size(); at += dimension) {
-    const auto point = std::span(batch.points).subspan(at, dimension);
-    inside.push_back(domain.contains(point, domain.boundary_tolerance()));
-    if (inside.back()) kept.insert(kept.end(), point.begin(), point.end());
-  }
-  batch.outside = inside.size() - kept.size() / dimension;
-  batch.text = table.rows(batch.points, inside, evaluate(kept, 1), first);
-}
-
 struct Tally {
   std::size_t points = 0;
   std::size_t outside = 0;
@@ -93,9 +81,8 @@ Tally stream_table(const PointSource& source, const Model& model, const Fields& 
                    const std::function<void(std::string_view)>& write) {
   const int dimension = model.problem.dimension();
   const FieldEvaluator evaluate(model.problem, *model.solution, fields);
-  const Columns names = evaluate({}, 1);
-  const PointTable table(format, dimension, names);
-  const std::size_t batch_size = 1 + kNumbersInBatch / (dimension + names.size());
+  const PointTable table(format, dimension, evaluate({}, 1));
+  const std::size_t batch_size = evaluate.batch_size();
 
   Tally tally;
   std::vector<Batch> batches(4 * resolve_threads(threads));
@@ -103,7 +90,10 @@ Tally stream_table(const PointSource& source, const Model& model, const Fields& 
     for (Batch& batch : batches) batch.points = source(batch_size);
     const bool first = tally.points == 0;
     run_in_parallel(batches.size(), threads, [&](std::size_t i) {
-      evaluate_batch(batches[i], model.problem.domain, evaluate, table, first && i == 0);
+      Batch& batch = batches[i];
+      const Samples samples = evaluate.sample(batch.points);
+      batch.outside = std::ranges::count(samples.inside, false);
+      batch.text = table.rows(batch.points, samples, first && i == 0);
     });
     // Not earlier, so that a fault in a short file of points leaves no output at all.
     if (first) write(table.opening());
@@ -127,9 +117,7 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
   if (common.device != "auto" && choose_device(common.device).device != Device{}) {
     console.note("eval runs on the CPU.");
   }
-  const Model model =
-      load_model(fs::is_directory(options.model) ? options.model / file_name(Output::model)
-                                                 : fs::path(options.model));
+  const Model model = load_model(model_file(options.model));
   if (!model.warning.empty())
     console.warn("Warning: this model did not converge: " + model.warning);
   const Fields fields = parse_fields(options.fields, model.problem);
@@ -155,8 +143,10 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
       common.threads,
       [&](std::string_view text) { output ? output->append(text) : print_output(text); });
   if (output) {
+    const bool replaces = fs::exists(path);
     output->commit(Durability::killed_process);
-    console.note(fmt::format("Wrote {} points to {}", tally.points, path.string()));
+    console.note(fmt::format("Wrote {} points to {}{}", tally.points, path.string(),
+                             replaces ? ", in place of the earlier file" : ""));
   }
   if (tally.outside > 0) {
     console.note(fmt::format("{} of {} points are outside the domain, and have no values.",

@@ -67,7 +67,9 @@ std::string rel_text(const Result& result) {
 
 std::string comparison(int example, const std::vector<Report>& reports) {
   std::vector<TextRow> rows{{"Method", "Steps", "REL", "Paper's REL", "Time", "Paper's time"}};
-  for (const auto& [problem, result, probes, plate] : reports) {
+  for (const Report& report : reports) {
+    const Problem* problem = report.problem;
+    const Result& result = report.result;
     const auto paper = paper_figures(example, problem->solver.method);
     const bool chosen = problem->solver.method == Method::automatic;
     rows.push_back({label_of(*problem) + (chosen ? " (" + result.method + ")" : ""),

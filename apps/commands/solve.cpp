@@ -1,3 +1,5 @@
+#include "apps/commands/solve.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/commands/commands.h"
-#include "apps/output/report.h"
 #include "apps/output/solution_files.h"
 #include "apps/run/runner.h"
 #include "apps/run/signals.h"
@@ -13,10 +14,24 @@
 #include "solvers/storage/files.h"
 
 namespace biritz::app {
-namespace {
+
+Report solve_into(const RunFolder& folder, const Problem& problem, const SolveOptions& options,
+                  bool resume, ProgressDisplay& display, Console& console) {
+  Runner runner(problem, options, folder, "", resume, console);
+  Report report = make_report(problem, runner.run(display), options.threads);
+  report.folder = folder.path().string();
+
+  const Result& result = report.result;
+  write_file(folder.file(Output::result), json_text(to_json(report)));
+  write_file(folder.file(Output::history), kHistoryHeader + history_rows(result));
+  if (result.solution && result.outcome != Outcome::interrupted) {
+    write_solution_files(report, folder, options.threads);
+  }
+  return report;
+}
 
 void warn_if_exact_disagrees(const Result& result, Console& console) {
-  if (!result.rel || !result.estimated_error) return;
+  if (result.outcome != Outcome::converged || !result.rel || !result.estimated_error) return;
   const double error = std::sqrt(*result.rel);
   if (error < std::max(1e-4, 100 * *result.estimated_error)) return;
   console.warn(fmt::format(
@@ -24,8 +39,6 @@ void warn_if_exact_disagrees(const Result& result, Console& console) {
       "{:.2g}. That formula probably solves another problem.",
       error));
 }
-
-}  // namespace
 
 int run_solve(const std::string& problem_path, const RunOptions& run, const CommonOptions& common) {
   Console console(common.quiet);
@@ -36,27 +49,15 @@ int run_solve(const std::string& problem_path, const RunOptions& run, const Comm
   catch_stop_signals();
   const RunFolder folder(common.out, std::filesystem::path(problem_path).stem(), {""}, run.resume,
                          console);
-  Runner runner(problem, options, folder, "", run.resume, console);
   ProgressDisplay display(console);
   display.begin(method);
-  const Report report = make_report(problem, runner.run(display), common.threads);
+  const Report report = solve_into(folder, problem, options, run.resume, display, console);
+  print_output(common.json ? json_text(to_json(report))
+                           : fmt::format("{}\nFiles are in {}\n", summary(report), report.folder));
+
   const Result& result = report.result;
-
-  nlohmann::ordered_json json = to_json(report);
-  json["out"] = folder.path().string();
-  write_file(folder.file(Output::result), json_text(json));
-  write_file(folder.file(Output::history), kHistoryHeader + history_rows(result));
-  if (result.solution && result.outcome != Outcome::interrupted) {
-    write_solution_files(report, folder, common.threads);
-  }
-  print_output(common.json
-                   ? json_text(json)
-                   : fmt::format("{}\nFiles are in {}\n", summary(report), folder.path().string()));
-
-  if (result.outcome == Outcome::converged) {
-    warn_if_exact_disagrees(result, console);
-    return kExitSuccess;
-  }
+  warn_if_exact_disagrees(result, console);
+  if (result.outcome == Outcome::converged) return kExitSuccess;
   if (result.outcome == Outcome::interrupted) return kExitInterrupted;
   console.warn(fmt::format("Not converged: {}", result.reason));
   return kExitNotConverged;

@@ -13,6 +13,8 @@
 namespace biritz::app {
 namespace {
 
+constexpr std::size_t kNumbersInBatch = 1 << 16;
+
 /// In the order of `Field`.
 const std::vector<std::string> kFieldNames{"u",       "gradient", "laplacian", "hessian",
                                            "moments", "shear",    "stress",    "error"};
@@ -103,6 +105,16 @@ void add_error(Columns& columns, const Problem& problem, std::vector<double> u,
   columns.push_back({"error", std::move(u)});
 }
 
+/// Gives each of `values` to the next point that is inside, and NaN to the others.
+std::vector<double> spread(const std::vector<double>& values, const std::vector<bool>& inside) {
+  std::vector<double> all(inside.size(), NAN);
+  auto next = values.begin();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (inside[i]) all[i] = *next++;
+  }
+  return all;
+}
+
 }  // namespace
 
 Fields parse_fields(const std::vector<std::string>& names, const Problem& problem) {
@@ -156,6 +168,27 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
   if (fields_.contains(Field::error))
     add_error(columns, *problem_, derivatives.value, points, threads);
   return columns;
+}
+
+Samples FieldEvaluator::sample(std::span<const double> points) const {
+  const Domain& domain = problem_->domain;
+  const std::size_t dimension = domain.dimension();
+  const double tolerance = domain.boundary_tolerance();
+  std::vector<bool> inside(points.size() / dimension);
+  std::vector<double> kept;
+  kept.reserve(points.size());
+  for (std::size_t i = 0; i < inside.size(); ++i) {
+    const auto point = points.subspan(i * dimension, dimension);
+    inside[i] = domain.contains(point, tolerance);
+    if (inside[i]) kept.insert(kept.end(), point.begin(), point.end());
+  }
+  Columns columns = (*this)(kept, 1);
+  for (Column& column : columns) column.values = spread(column.values, inside);
+  return {std::move(inside), std::move(columns)};
+}
+
+std::size_t FieldEvaluator::batch_size() const {
+  return 1 + kNumbersInBatch / (problem_->dimension() + (*this)({}, 1).size());
 }
 
 }  // namespace biritz::app

@@ -30,6 +30,12 @@ using Columns = std::vector<Column>;
 /// Null if there is none of this name.
 const Column* find_column(const Columns& columns, std::string_view name);
 
+/// Fields at points that need not lie in the domain.
+struct Samples {
+  std::vector<bool> inside;
+  Columns columns;  ///< NaN outside.
+};
+
 /// Evaluates a solution's fields. Calls may overlap.
 class FieldEvaluator {
  public:
@@ -38,6 +44,11 @@ class FieldEvaluator {
 
   /// `points` is row-major, and may be empty to learn the columns' names.
   Columns operator()(std::span<const double> points, int threads) const;
+
+  /// For any finite points, on the calling thread.
+  [[nodiscard]] Samples sample(std::span<const double> points) const;
+  /// How many points are worth one call of `sample`, and still fit in the cache.
+  [[nodiscard]] std::size_t batch_size() const;
 
  private:
   const Problem* problem_;

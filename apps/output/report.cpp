@@ -107,6 +107,7 @@ ordered_json to_json(const Report& report) {
       {"estimated_error", or_null(result.estimated_error)},
       {"probes", probes_json(report)}};
   if (report.plate) json.update(to_json(*report.plate));
+  if (!report.folder.empty()) json["out"] = report.folder;
   return json;
 }
 

@@ -15,6 +15,7 @@ struct Report {
   Result result;
   Columns probes;  ///< One value for each of the problem's probes. Empty after divergence.
   std::optional<PlateSummary> plate;
+  std::string folder;  ///< Of the files of `solve`.
 };
 
 Report make_report(const Problem& problem, Result result, int threads);

@@ -9,6 +9,8 @@
 #include "apps/output/figures.h"
 #include "apps/output/text_table.h"
 #include "apps/output/vtk.h"
+#include "engine/error.h"
+#include "solvers/formula/spelling.h"
 #include "solvers/storage/files.h"
 
 namespace biritz::app {
@@ -20,7 +22,7 @@ constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an
 struct FieldPicture {
   Output output;
   const char* column;
-  const char* title;  ///< For a plate.
+  const char* title;  ///< That of u is for a plate.
 };
 
 constexpr std::array kFieldPictures{
@@ -31,6 +33,7 @@ constexpr std::array kFieldPictures{
     FieldPicture{Output::qx_picture, "qx", "Shear force qx"},
     FieldPicture{Output::qy_picture, "qy", "Shear force qy"},
     FieldPicture{Output::stress_picture, "stress", "Largest principal stress on the surface"},
+    FieldPicture{Output::error_picture, "error", "Error against the exact solution"},
 };
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
@@ -71,13 +74,15 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   }
 }
 
-FieldPlot plot_for(const FieldPicture& picture, const Report& report) {
-  const bool plate = report.problem->equation.kind == EquationKind::plate;
-  FieldPlot plot{.heading = {plate ? picture.title : "Solution", provenance(report.result)},
-                 .value_name = picture.column};
+Canvas draw_picture(const FieldPicture& picture, const Report& report, const View& view,
+                    const Column& column) {
+  Heading heading{picture.title, provenance(report.result)};
+  if (picture.output == Output::error_picture) return draw_error(view, heading, column.values);
+  if (report.problem->equation.kind != EquationKind::plate) heading.title = "Solution";
+  FieldPlot plot{.heading = heading, .value_name = picture.column};
   if (report.plate) mark_extremes(plot, *report.plate);
   if (plot.unbounded) plot.heading.title += " (scale cut off)";
-  return plot;
+  return view.draw(plot, column.values);
 }
 
 }  // namespace
@@ -98,24 +103,30 @@ void write_solution_files(const Report& report, const RunFolder& folder, int thr
   std::vector<Figure> figures;
   for (const FieldPicture& picture : kFieldPictures) {
     if (const Column* column = find_column(columns, picture.column)) {
-      const auto draw = [&, column] {
-        return view.draw(plot_for(picture, report), column->values);
-      };
+      const auto draw = [&, column] { return draw_picture(picture, report, view, *column); };
       figures.push_back({folder.file(picture.output), draw});
     }
-  }
-  if (const Column* error = find_column(columns, "error")) {
-    const auto draw = [&, error] {
-      return draw_error(view, {"Error against the exact solution", provenance(result)},
-                        error->values);
-    };
-    figures.push_back({folder.file(Output::error_picture), draw});
   }
   const auto draw = [&] {
     return draw_convergence({"Convergence", provenance(result)}, {{result.method, &result}});
   };
   figures.push_back({folder.file(Output::convergence_picture), draw});
   write_figures(figures, threads);
+}
+
+Canvas draw_column(const Report& report, const std::string& name, int threads) {
+  const Problem& problem = *report.problem;
+  const FieldEvaluator evaluate(problem, *report.result.solution, fields_to_write(problem));
+  const View view(problem.domain);
+  const Columns columns = evaluate(view.mesh().nodes, threads);
+  std::vector<std::string> known;
+  for (const FieldPicture& picture : kFieldPictures) {
+    const Column* column = find_column(columns, picture.column);
+    if (column == nullptr) continue;
+    if (column->name == folded(name)) return draw_picture(picture, report, view, *column);
+    known.push_back(column->name);
+  }
+  throw InputError(unknown_name("picture", name, known));
 }
 
 }  // namespace biritz::app

@@ -20,21 +20,20 @@ std::string PointTable::opening() const {
   return json_ ? "[" : fmt::format("{},inside\n", fmt::join(names_, ","));
 }
 
-std::string PointTable::rows(std::span<const double> points, const std::vector<bool>& inside,
-                             const Columns& columns, bool first) const {
+std::string PointTable::rows(std::span<const double> points, const Samples& samples,
+                             bool first) const {
+  const auto& [inside, columns] = samples;
   std::string text;
-  std::size_t evaluated = 0;
   for (std::size_t row = 0; row < inside.size(); ++row) {
     if (json_) text += first && row == 0 ? "\n{" : ",\n{";
     for (std::size_t axis = 0; axis < dimension_; ++axis) {
       append_cell(text, axis, points[row * dimension_ + axis]);
     }
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      append_cell(text, dimension_ + i, inside[row] ? columns[i].values[evaluated] : NAN);
+      append_cell(text, dimension_ + i, columns[i].values[row]);
     }
     if (inside[row]) {
       text += json_ ? "\"inside\":true}" : "1\n";
-      ++evaluated;
     } else {
       text += json_ ? "\"inside\":false}" : "0\n";
     }

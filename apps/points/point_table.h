@@ -18,10 +18,9 @@ class PointTable {
   PointTable(Format format, int dimension, const Columns& columns);
 
   [[nodiscard]] std::string opening() const;
-  /// `columns` has values for just those points that are `inside`. `first` is true for the rows
-  /// that follow the opening.
-  [[nodiscard]] std::string rows(std::span<const double> points, const std::vector<bool>& inside,
-                                 const Columns& columns, bool first) const;
+  /// `first` is true for the rows that follow the opening.
+  [[nodiscard]] std::string rows(std::span<const double> points, const Samples& samples,
+                                 bool first) const;
   [[nodiscard]] std::string closing() const;
 
  private:

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <utility>
 
 namespace biritz::app {
 namespace {
@@ -15,11 +16,14 @@ constexpr std::string_view kEraseLine = "\r\x1b[K";
 constexpr std::string_view kWrapOff = "\x1b[?7l";
 constexpr std::string_view kWrapOn = "\x1b[?7h";
 
-void emit(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
-Console::Console(bool quiet) : quiet_(quiet), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(bool quiet) : Console(quiet, isatty(STDERR_FILENO) != 0, to_stderr) {}
+
+Console::Console(bool quiet, bool is_terminal, Sink sink)
+    : quiet_(quiet), is_terminal_(is_terminal), emit_(std::move(sink)) {}
 
 void Console::note(std::string_view line) {
   if (!quiet_) warn(line);
@@ -27,20 +31,20 @@ void Console::note(std::string_view line) {
 
 void Console::warn(std::string_view line) {
   clear_status();
-  emit(fmt::format("{}\n", line));
+  emit_(fmt::format("{}\n", line));
 }
 
 void Console::status(std::string_view line) {
   if (!is_terminal_) {
     note(line);
   } else if (!quiet_) {
-    emit(fmt::format("{}{}{}{}", kEraseLine, kWrapOff, line, kWrapOn));
+    emit_(fmt::format("{}{}{}{}", kEraseLine, kWrapOff, line, kWrapOn));
     status_shown_ = true;
   }
 }
 
 void Console::clear_status() {
-  if (status_shown_) emit(kEraseLine);
+  if (status_shown_) emit_(kEraseLine);
   status_shown_ = false;
 }
 

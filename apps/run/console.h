@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,11 @@ namespace biritz::app {
 /// The program's talk on standard error. A closed terminal or pipe never stops a run.
 class Console {
  public:
+  using Sink = std::function<void(std::string_view)>;
+
   explicit Console(bool quiet = false);
+  /// Talks to `sink`, which must not throw, in place of standard error.
+  Console(bool quiet, bool is_terminal, Sink sink);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { clear_status(); }
@@ -26,6 +31,7 @@ class Console {
  private:
   bool quiet_;
   bool is_terminal_;
+  Sink emit_;
   bool status_shown_ = false;
 };
 

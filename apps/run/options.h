@@ -7,6 +7,8 @@
 
 namespace biritz::app {
 
+constexpr int kMostThreads = 1024;
+
 /// What every command accepts.
 struct CommonOptions {
   std::string device = "auto";

@@ -69,9 +69,10 @@ void ProgressDisplay::announce_if_long(const Progress& progress) {
   const double quick_steps = std::max(1.0, progress.total_steps * kShortRunSeconds / whole);
   const double unit = std::pow(10.0, std::floor(std::log10(quick_steps)));
   console_->warn(fmt::format(
-      "This will take about {}. For a rougher result in about a minute, add --steps {:.0f}. "
-      "Ctrl-C saves the run, and --resume continues it.",
-      format_duration(left), std::round(quick_steps / unit) * unit));
+      "This will take about {}. For a rougher result in about a minute, add --steps {:.0f}. {}",
+      format_duration(left), std::round(quick_steps / unit) * unit,
+      has_checkpoints_ ? "Ctrl-C saves the run, and --resume continues it."
+                       : "Without a folder for --out, Ctrl-C loses the run."));
 }
 
 }  // namespace biritz::app

@@ -10,7 +10,8 @@ namespace biritz::app {
 /// A bar on a terminal. In a log, lines that come less often as the run goes on.
 class ProgressDisplay {
  public:
-  explicit ProgressDisplay(Console& console) : console_(&console) {}
+  explicit ProgressDisplay(Console& console, bool has_checkpoints = true)
+      : console_(&console), has_checkpoints_(has_checkpoints) {}
 
   /// Starts on another run. `work_ratio` is the work of this run and of those that will follow it,
   /// over this run's. If all that will take long, the display says so, once.
@@ -21,6 +22,7 @@ class ProgressDisplay {
   void announce_if_long(const Progress& progress);
 
   Console* console_;
+  bool has_checkpoints_;
   std::string label_;
   double work_ratio_ = 1;
   bool announced_ = false;

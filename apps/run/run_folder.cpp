@@ -112,6 +112,10 @@ fs::path file_name(Output output, std::string_view method) {
   return fmt::format("{}-{}{}", plain.stem().string(), method, plain.extension().string());
 }
 
+fs::path model_file(const fs::path& path) {
+  return fs::is_directory(path) ? path / file_name(Output::model) : path;
+}
+
 void require_writable_folder(const fs::path& folder) {
   try {
     fs::create_directories(folder);

@@ -35,6 +35,9 @@ enum class Output : unsigned char {
 /// `method` tells apart the files of `reproduce`, as in "model-fcdnn.safetensors".
 std::filesystem::path file_name(Output output, std::string_view method = {});
 
+/// The path itself, or for the folder of a `solve`, the model in it.
+std::filesystem::path model_file(const std::filesystem::path& path);
+
 /// Creates the folder if need be. Throws InputError unless files can be made in it.
 void require_writable_folder(const std::filesystem::path& folder);
 

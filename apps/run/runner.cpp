@@ -40,7 +40,7 @@ Result Runner::run(ProgressDisplay& display) {
   SolveOptions options = options_;
   options.on_progress = [&](const Progress& progress) {
     display.update(progress);
-    return !stop_requested();
+    return !stop_requested() && (!options_.on_progress || options_.on_progress(progress));
   };
   options.on_checkpoint = [this](const Archive& state) { keep(state); };
   if (has_state_) options.resume_from = &resumed_;
@@ -53,8 +53,7 @@ Result Runner::run(ProgressDisplay& display) {
   if (interrupted) report_interruption(result);
   // A run that started over must not replace a finished model with a part of one.
   if (result.solution && (has_state_ || !interrupted)) {
-    save_model(model_path_, *problem_, *result.solution,
-               result.outcome == Outcome::converged ? "" : result.reason);
+    save_model(model_path_, model_of(*problem_, result));
   }
   return result;
 }

@@ -10,7 +10,6 @@
 
 #include "engine/error.h"
 #include "solvers/problem/reader.h"
-#include "solvers/solve.h"
 #include "solvers/storage/files.h"
 #include "solvers/storage/safetensors.h"
 
@@ -40,20 +39,27 @@ std::string checksum_of(const std::map<std::string, Tensor>& tensors, const Meta
   return fmt::format("{:016x}", hash);
 }
 
-void save(const std::filesystem::path& path, const Problem& problem, const Archive& archive,
-          Metadata metadata) {
+std::string encode(const Problem& problem, const Archive& archive, Metadata metadata) {
   metadata["format_version"] = std::to_string(kFormatVersion);
   metadata["problem"] = problem.text;
   metadata.insert(archive.metadata.begin(), archive.metadata.end());
   const std::string checksum = checksum_of(archive.tensors, metadata);
   metadata["checksum"] = checksum;
-  write_file(path, encode_safetensors(archive.tensors, metadata), Durability::power_cut);
+  return encode_safetensors(archive.tensors, metadata);
 }
 
 /// Removes an entry and returns its text, which is empty if there was none.
 std::string take(Metadata& metadata, const std::string& key) {
   const auto entry = metadata.extract(key);
   return entry ? entry.mapped() : std::string();
+}
+
+std::optional<double> take_number(Metadata& metadata, const std::string& key) {
+  const std::string text = take(metadata, key);
+  double number = 0;
+  const bool found =
+      std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
+  return found ? std::optional(number) : std::nullopt;
 }
 
 void check_version(const std::string& text) {
@@ -69,8 +75,8 @@ void check_version(const std::string& text) {
 }
 
 /// The archive as it was saved, and the problem's text.
-std::pair<Archive, std::string> load(const std::filesystem::path& path, std::string_view format) {
-  std::ifstream file = open_input(path);
+std::pair<Archive, std::string> decode(std::istream& file, const std::string& file_name,
+                                       std::string_view format) {
   Archive archive;
   try {
     archive = decode_safetensors(file);
@@ -86,7 +92,7 @@ std::pair<Archive, std::string> load(const std::filesystem::path& path, std::str
     check_version(take(metadata, "format_version"));
     if (!intact) throw InputError("the file is damaged: its contents do not match its checksum");
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    throw InputError(fmt::format("{}: {}", file_name, error.what()));
   }
   std::string problem = take(archive.metadata, "problem");
   return {std::move(archive), std::move(problem)};
@@ -105,30 +111,65 @@ std::string first_difference(const Problem& a, const Problem& b) {
 
 }  // namespace
 
-void save_model(const std::filesystem::path& path, const Problem& problem, const Solution& solution,
-                const std::string& warning) {
-  save(path, problem, solution.archive(), {{"format", kModelFormat}, {"warning", warning}});
+Model model_of(const Problem& problem, const Result& result) {
+  return {.problem = problem,
+          .solution = result.solution,
+          .warning = result.outcome == Outcome::converged ? "" : result.reason,
+          .method = result.method,
+          .rel = result.rel,
+          .estimated_error = result.estimated_error};
 }
 
-Model load_model(const std::filesystem::path& path) {
-  auto [archive, text] = load(path, kModelFormat);
-  Model model{.problem = read_problem(text, path.string()),
-              .warning = take(archive.metadata, "warning")};
+Result result_of(const Model& model) {
+  return {.method = model.method,
+          .outcome = model.warning.empty() ? Outcome::converged : Outcome::not_converged,
+          .reason = model.warning,
+          .rel = model.rel,
+          .estimated_error = model.estimated_error,
+          .solution = model.solution};
+}
+
+std::string encode_model(const Model& model) {
+  Metadata metadata{{"format", kModelFormat}, {"warning", model.warning}, {"method", model.method}};
+  if (model.rel) metadata["rel"] = fmt::format("{}", *model.rel);
+  if (model.estimated_error)
+    metadata["estimated_error"] = fmt::format("{}", *model.estimated_error);
+  return encode(model.problem, model.solution->archive(), std::move(metadata));
+}
+
+Model decode_model(std::istream& file, const std::string& file_name) {
+  auto [archive, text] = decode(file, file_name, kModelFormat);
+  Model model{.problem = read_problem(text, file_name),
+              .warning = take(archive.metadata, "warning"),
+              .method = take(archive.metadata, "method"),
+              .rel = take_number(archive.metadata, "rel"),
+              .estimated_error = take_number(archive.metadata, "estimated_error")};
   try {
     model.solution = restore_solution(model.problem, archive);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    throw InputError(fmt::format("{}: {}", file_name, error.what()));
   }
+  if (model.method.empty()) model.method = archive.metadata.at("kind");
   return model;
+}
+
+void save_model(const std::filesystem::path& path, const Model& model) {
+  write_file(path, encode_model(model), Durability::power_cut);
+}
+
+Model load_model(const std::filesystem::path& path) {
+  std::ifstream file = open_input(path);
+  return decode_model(file, path.string());
 }
 
 void save_checkpoint(const std::filesystem::path& path, const Problem& problem,
                      const Archive& state) {
-  save(path, problem, state, {{"format", kCheckpointFormat}});
+  write_file(path, encode(problem, state, {{"format", kCheckpointFormat}}), Durability::power_cut);
 }
 
 Archive load_checkpoint(const std::filesystem::path& path, const Problem& problem) {
-  auto [state, text] = load(path, kCheckpointFormat);
+  std::ifstream file = open_input(path);
+  auto [state, text] = decode(file, path.string(), kCheckpointFormat);
   // Reading the text again lets a later release work out fingerprints in another way.
   const Problem saved = read_problem(text, path.string());
   if (saved.fingerprint != problem.fingerprint) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <istream>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "solvers/problem/problem.h"
-#include "solvers/solution.h"
+#include "solvers/solve.h"
 
 namespace biritz {
 
@@ -20,10 +22,23 @@ struct Model {
   Problem problem;
   std::shared_ptr<const Solution> solution;
   std::string warning;  ///< Why the run that made it did not converge. Empty if it did.
+  // As in `Result`. The files of release 0.1 lack these, and give the solution's kind as the
+  // method.
+  std::string method;
+  std::optional<double> rel;
+  std::optional<double> estimated_error;
 };
 
-void save_model(const std::filesystem::path& path, const Problem& problem, const Solution& solution,
-                const std::string& warning = {});
+/// `result` must have a solution.
+Model model_of(const Problem& problem, const Result& result);
+/// As much of the result as the model keeps.
+Result result_of(const Model& model);
+
+/// The contents of a model file.
+std::string encode_model(const Model& model);
+Model decode_model(std::istream& file, const std::string& file_name);
+
+void save_model(const std::filesystem::path& path, const Model& model);
 Model load_model(const std::filesystem::path& path);
 
 void save_checkpoint(const std::filesystem::path& path, const Problem& problem,

@@ -1,6 +1,7 @@
 """`eval`, and the reading of model files."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,20 @@ def test_many_points_keep_their_order(model: Path) -> None:
     np.testing.assert_array_equal(np.c_[table["x"], table["y"]], points)
     expected = np.where(table["inside"], np.exp(points[:, 0]) * np.cos(points[:, 1]), np.nan)
     np.testing.assert_allclose(table["u"], expected, atol=1e-5)
+
+
+def test_no_input_is_replaced(model: Path) -> None:
+    points = Path("points.csv")
+    points.write_text("x,y\n0,0\n")
+    shutil.copy(model, "model.json")
+
+    assert "the model" in refusal("eval", "model.json", "--grid", 2, "--out", "model.json")
+    with points.open() as redirected:
+        run("eval", model, "--points", "-", "--out", points, stdin=redirected, status=2)
+
+    assert points.read_text() == "x,y\n0,0\n"
+    assert "earlier" not in run("eval", "model.json", "--grid", 2, "--out", "values.csv").stderr
+    assert "earlier" in run("eval", "model.json", "--grid", 3, "--out", "values.csv").stderr
 
 
 def test_bad_requests(model: Path) -> None:
