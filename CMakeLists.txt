@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(biritz VERSION 0.1.0 LANGUAGES CXX
+project(biritz VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Neural solvers for the biharmonic equation, on a fused CPU and CUDA engine")
 
 option(BIRITZ_CUDA "Use the CUDA toolkit, if there is one" ON)
@@ -38,6 +38,10 @@ if(BIRITZ_PROGRAMS)
   add_subdirectory(apps)
   add_subdirectory(benchmarks)
   add_subdirectory(examples)
+endif()
+
+if(BIRITZ_PROGRAMS AND (BIRITZ_PYTHON OR SKBUILD))
+  add_subdirectory(python)
 endif()
 
 if(BIRITZ_TESTS)

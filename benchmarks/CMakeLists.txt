@@ -9,4 +9,7 @@ biritz_embed_files(step examples FILES ${examples})
 target_link_libraries(step PRIVATE biritz_solvers CLI11::CLI11 fmt::fmt
                                    nlohmann_json::nlohmann_json PkgConfig::OpenBLAS)
 
+add_executable(evaluate evaluate.cpp)
+target_link_libraries(evaluate PRIVATE biritz_solvers)
+
 add_subdirectory(baselines)

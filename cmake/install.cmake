@@ -12,7 +12,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/biritz)
 get_target_property(engine_libraries biritz_engine LINK_LIBRARIES)
 string(REGEX MATCH "CUDA::" links_cuda "${engine_libraries}")
 configure_file(cmake/biritz-config.cmake.in biritz-config.cmake @ONLY)
-write_basic_package_version_file(biritz-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(biritz-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT biritz NAMESPACE biritz:: FILE biritz-targets.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/biritz-config.cmake ${PROJECT_BINARY_DIR}/biritz-config-version.cmake
   DESTINATION ${package_dir})

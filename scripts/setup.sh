@@ -74,15 +74,19 @@ build_highway() {
   cmake --build "$prefix/objects" --target install
 }
 
-# configure [-DOPTION=VALUE]...: installs what a build needs, and configures build/. Options last
-# until they are set again, as do those in $BIRITZ_CMAKE_ARGS.
-configure() {
+install_build_packages() {
   if grep -qs CODENAME=jammy /etc/os-release; then
     install_packages "${kBuildPackages[@]}"
     build_highway
   else
     install_packages "${kBuildPackages[@]}" libhwy-dev
   fi
+}
+
+# configure [-DOPTION=VALUE]...: installs what a build needs, and configures build/. Options last
+# until they are set again, as do those in $BIRITZ_CMAKE_ARGS.
+configure() {
+  install_build_packages
   local options extra
   read -ra extra <<<"${BIRITZ_CMAKE_ARGS:-}"
   options=("$@" "${extra[@]}")
@@ -91,6 +95,13 @@ configure() {
   fi
   ((${#options[@]} == 0)) ||
     CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
+}
+
+# As `configure`, with the Python package too, for the Python in .venv/.
+configure_with_python() {
+  install_packages python3-dev
+  install_python_packages "$root/.venv" "$root/tests/requirements.txt"
+  configure -DBIRITZ_PYTHON="$root/.venv/bin/python" "$@"
 }
 
 # compile TARGET...: says nothing if they are up to date.

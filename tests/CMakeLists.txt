@@ -12,6 +12,23 @@ function(biritz_add_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name})
 endfunction()
 
+# Makes a test NAME.MODULE of each test_*.py of the calling folder. They use the programs and the
+# package as a user does, and need a Python with tests/requirements.txt.
+function(biritz_add_pytests name)
+  if(NOT BIRITZ_PYTHON)
+    message(STATUS "The ${name} tests are left out, as BIRITZ_PYTHON is not set")
+    return()
+  endif()
+  file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+  foreach(module IN LISTS modules)
+    cmake_path(GET module STEM stem)
+    add_test(NAME ${name}.${stem} COMMAND ${BIRITZ_PYTHON} -B -m pytest -q -p no:cacheprovider ${module})
+    set_tests_properties(${name}.${stem} PROPERTIES
+      LABELS ${name}
+      ENVIRONMENT "BIRITZ=$<TARGET_FILE:biritz_cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 # The sanitizers cannot follow the emulator's fibres, nor can a plain project link their libraries.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)

@@ -1,0 +1,79 @@
+"""What `solve` and `load` return."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from biritz import _core
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+
+class Solution:
+    """The function u that a solve has found, and what is known of its accuracy.
+
+    Attributes:
+        result: The contents of result.json, such as "converged" and "estimated_error".
+        problem: The problem, with every change applied.
+        history: The columns of history.csv. They are empty after `load`.
+    """
+
+    def __init__(self, model: _core.Model | None, report: str) -> None:
+        parts = json.loads(report)
+        self.result: dict[str, Any] = parts["result"]
+        self.problem: dict[str, Any] = parts["problem"]
+        self.history: dict[str, list[float | None]] = parts["history"]
+        self._model = model
+
+    def __call__(self, points: ArrayLike, *, threads: int = 0) -> NDArray[np.float64]:
+        """u at points of shape (..., d), with shape (...). It is NaN outside the domain."""
+        return self.evaluate(points, "u", threads=threads)["u"]
+
+    def evaluate(
+        self, points: ArrayLike, fields: str | Iterable[str] = "u", *, threads: int = 0
+    ) -> dict[str, NDArray[np.float64]]:
+        """The columns of `biritz eval`, such as "mx", "my" and "mxy" for the field "moments".
+
+        Args:
+            points: Of shape (..., d). In one dimension a flat list will do.
+            fields: Any of u, gradient, laplacian, hessian, moments, shear, stress and error, as a
+                list or with commas between.
+            threads: 0 means all cores.
+        """
+        # Here, so that the command starts without the tenth of a second that NumPy takes.
+        from biritz._points import as_points
+
+        model = self._require_model()
+        array = as_points(points, model.dimension)
+        wanted = fields.split(",") if isinstance(fields, str) else list(fields)
+        names, columns = model.evaluate(array.reshape(-1, model.dimension), wanted, threads)
+        return {name: columns[i].reshape(array.shape[:-1]) for i, name in enumerate(names)}
+
+    def picture(self, column: str = "u") -> bytes:
+        """The PNG file that `biritz solve` draws of u, error, mx, my, mxy, qx, qy or stress."""
+        return self._require_model().picture(column)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a model file, for `load` and `biritz eval`, in place of any file of that name."""
+        self._require_model().save(path)
+
+    def __repr__(self) -> str:
+        words = [self.result["method"]]
+        if not self.result["converged"]:
+            words.append("NOT CONVERGED")
+        if (error := self.result["estimated_error"]) is not None:
+            words.append(f"estimated error {error:.1e}")
+        return f"<biritz.Solution: {', '.join(words)}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return None if self._model is None else self.picture()
+
+    def _require_model(self) -> _core.Model:
+        if self._model is None:
+            raise RuntimeError(f"the run left no solution: {self.result['reason']}")
+        return self._model

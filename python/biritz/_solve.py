@@ -1,0 +1,113 @@
+"""The two ways to get a solution."""
+
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from biritz import _core
+from biritz._json import to_json
+from biritz._solution import Solution
+
+
+class ConvergenceWarning(RuntimeWarning):
+    """The run diverged or missed its tolerance, so its answer may be wrong."""
+
+
+def solve(
+    problem: Mapping[str, Any] | str | os.PathLike[str],
+    *,
+    set: Mapping[str, Any] | Iterable[str] = (),
+    method: str | None = None,
+    steps: int | None = None,
+    precision: str | None = None,
+    seed: int | None = None,
+    device: str = "auto",
+    threads: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    checkpoint_seconds: float | None = None,
+    eager: bool = False,
+    quiet: bool = False,
+) -> Solution:
+    """Solves a problem as `biritz solve` does. Other Python threads run meanwhile.
+
+    Args:
+        problem: The contents of a problem file, or its path.
+        set: Changes to it, as {"equation.thickness": 0.012} or ["equation.thickness=0.012"].
+        method, steps, precision, seed: Those keys of its "solver" section.
+        device: "auto", "cpu", "cuda" or "cuda:N".
+        threads: 0 means all cores.
+        out: A folder for the model, the checkpoint and the pictures. Without it nothing is written.
+        resume: Continue from the checkpoint in `out`.
+        checkpoint_seconds: The time between checkpoints, by default 30.
+        eager: Launch each CUDA kernel by itself, for a profiler.
+        quiet: Show no progress and no notes on sys.stderr.
+
+    Raises:
+        ValueError: The input is bad, and nothing was trained.
+        KeyboardInterrupt: After Ctrl-C, once the checkpoint in `out` is written.
+
+    Warns:
+        ConvergenceWarning: `result["converged"]` is false.
+    """
+    settings = {"method": method, "steps": steps, "precision": precision, "seed": seed}
+    given = {f"solver.{key}": value for key, value in settings.items() if value is not None}
+    model, report = _core.solve(
+        name="problem" if isinstance(problem, Mapping) else os.fspath(problem),
+        text=to_json(problem, "problem") if isinstance(problem, Mapping) else None,
+        overrides=_assignments(set) + _assignments(given),
+        device=device,
+        threads=threads,
+        out=out,
+        resume=bool(resume),
+        quiet=bool(quiet),
+        eager=bool(eager),
+        checkpoint_seconds=checkpoint_seconds,
+        write=_write_to_stderr,
+        is_terminal=_stderr_is_terminal(),
+    )
+    return _warn_unless_converged(Solution(model, report))
+
+
+def load(path: str | os.PathLike[str]) -> Solution:
+    """Opens a model file, or the model in the folder of a solve.
+
+    It raises ValueError if the file is missing or damaged, and warns if its run did not converge.
+    """
+    return _warn_unless_converged(Solution(*_core.load(os.fspath(path))))
+
+
+def _assignments(changes: Mapping[str, Any] | Iterable[str]) -> list[str]:
+    if isinstance(changes, Mapping):
+        return [f"{key}={to_json(value, key)}" for key, value in changes.items()]
+    return [changes] if isinstance(changes, str) else list(changes)
+
+
+def _write_to_stderr(text: str) -> None:
+    # A missing or closed stream must not end a run.
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+
+def _stderr_is_terminal() -> bool:
+    with contextlib.suppress(AttributeError, ValueError):
+        return sys.stderr.isatty()
+    return False
+
+
+def _warn_unless_converged(solution: Solution) -> Solution:
+    if not solution.result["converged"]:
+        # warnings.warn would tell of only the first of a loop's runs that fail alike.
+        user = sys._getframe(2)
+        warnings.warn_explicit(
+            f"not converged: {solution.result['reason']}",
+            ConvergenceWarning,
+            user.f_code.co_filename,
+            user.f_lineno,
+            user.f_globals.get("__name__"),
+        )
+    return solution

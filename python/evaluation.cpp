@@ -1,0 +1,48 @@
+#include "python/evaluation.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "apps/output/fields.h"
+#include "apps/output/parallel.h"
+
+namespace biritz::python {
+namespace {
+
+constexpr std::size_t kLeastBatch = 256;
+
+/// Batches of one size, as many for each thread, so that all finish together.
+std::size_t even_batch_size(std::size_t points, std::size_t largest, int threads) {
+  const std::size_t rounds = 1 + points / (largest * threads);
+  return std::max(std::min(kLeastBatch, largest), 1 + points / (rounds * threads));
+}
+
+}  // namespace
+
+Table evaluate_fields(const Model& model, std::span<const double> points,
+                      const std::vector<std::string>& fields, int threads,
+                      Interpreter& interpreter) {
+  const app::FieldEvaluator evaluate(model.problem, *model.solution,
+                                     app::parse_fields(fields, model.problem));
+  const std::size_t dimension = model.problem.dimension();
+  const std::size_t count = points.size() / dimension;
+  Table table;
+  for (const app::Column& column : evaluate({}, 1)) table.names.push_back(column.name);
+  table.values = std::make_unique_for_overwrite<double[]>(table.names.size() * count);
+
+  const std::size_t size = even_batch_size(count, evaluate.batch_size(), resolve_threads(threads));
+  std::atomic<bool> stopped = false;
+  app::run_in_parallel((count + size - 1) / size, threads, [&](std::size_t batch) {
+    if (interpreter.is_own_thread() && !interpreter.poll()) stopped = true;
+    if (stopped) return;
+    const std::size_t first = batch * size;
+    const app::Samples samples = evaluate.sample(
+        points.subspan(first * dimension, std::min(size, count - first) * dimension));
+    for (std::size_t i = 0; i < samples.columns.size(); ++i) {
+      std::ranges::copy(samples.columns[i].values, &table.values[i * count + first]);
+    }
+  });
+  return table;
+}
+
+}  // namespace biritz::python

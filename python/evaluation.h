@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "python/interpreter.h"
+#include "solvers/storage/model_file.h"
+
+namespace biritz::python {
+
+struct Table {
+  std::vector<std::string> names;
+  /// One whole column after the other. NumPy takes it over, with no copy.
+  std::unique_ptr<double[]> values;
+};
+
+/// As `biritz eval`. The table is incomplete if Python raised an exception meanwhile.
+Table evaluate_fields(const Model& model, std::span<const double> points,
+                      const std::vector<std::string>& fields, int threads,
+                      Interpreter& interpreter);
+
+}  // namespace biritz::python

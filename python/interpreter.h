@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <functional>
+#include <thread>
+
+namespace biritz::python {
+
+/// The way back into Python for work that runs without the interpreter's lock. What Python raises
+/// meanwhile, such as KeyboardInterrupt, waits here, so that the work can end in good order.
+class Interpreter {
+ public:
+  /// Runs `work` without the lock, and then throws what Python raised, if anything.
+  void run_unlocked(const std::function<void()>& work);
+
+  /// Lets Python handle its signals, and returns whether the work should go on. Calls may be
+  /// frequent, but must come from the thread that made this object.
+  bool poll();
+  [[nodiscard]] bool is_own_thread() const { return std::this_thread::get_id() == thread_; }
+
+  /// Runs `call` with the lock. It never throws.
+  void run_locked(const std::function<void()>& call);
+
+ private:
+  std::thread::id thread_ = std::this_thread::get_id();
+  std::chrono::steady_clock::time_point last_poll_ = std::chrono::steady_clock::now();
+  std::exception_ptr raised_;
+};
+
+}  // namespace biritz::python

@@ -1,0 +1,149 @@
+// biritz._core: converts between Python's types and ours. biritz/_core.pyi declares it.
+
+#include <fmt/core.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <sstream>
+#include <system_error>
+
+#include "apps/command_line.h"
+#include "apps/output/solution_files.h"
+#include "engine/error.h"
+#include "python/answers.h"
+#include "python/evaluation.h"
+#include "solvers/problem/reader.h"
+
+namespace biritz::python {
+namespace {
+
+namespace nb = nanobind;
+using Path = std::filesystem::path;
+using Points = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Values = nb::ndarray<nb::numpy, double, nb::ndim<2>>;
+using AnswerPair = std::pair<std::optional<Model>, std::string>;
+
+/// A message may quote a path or a file that is not UTF-8.
+nb::str to_text(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    PyErr_SetObject(PyExc_ValueError, to_text(error.what()).ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError,
+                    nb::make_tuple(error.code().value(), to_text(error.what())).ptr());
+  }
+}
+
+int checked_threads(int threads) {
+  if (threads >= 0 && threads <= app::kMostThreads) return threads;
+  throw InputError(
+      fmt::format("threads: expected 0 to {}, but found {}", app::kMostThreads, threads));
+}
+
+AnswerPair solve_source(const Path& name, const std::optional<std::string>& text,
+                        const std::vector<std::string>& overrides, const std::string& device,
+                        int threads, const std::optional<Path>& out, bool resume, bool quiet,
+                        bool eager, std::optional<double> checkpoint_seconds,
+                        const nb::callable& write, bool is_terminal) {
+  const app::CommonOptions common{.device = device,
+                                  .threads = checked_threads(threads),
+                                  .out = out.value_or(""),
+                                  .quiet = quiet};
+  app::RunOptions run{.resume = resume, .eager = eager};
+  if (checkpoint_seconds) run.checkpoint_seconds = *checkpoint_seconds;
+
+  Interpreter interpreter;
+  Answer answer;
+  interpreter.run_unlocked([&] {
+    app::Console console(quiet, is_terminal, [&](std::string_view message) {
+      interpreter.run_locked([&] { write(to_text(message)); });
+    });
+    const Problem problem =
+        text ? read_problem(*text, name, overrides) : read_problem_file(name, overrides);
+    answer = solve_problem(problem, common, run, console, interpreter);
+  });
+  return {std::move(answer.model), std::move(answer.json)};
+}
+
+AnswerPair load_path(const Path& path) {
+  Answer answer = load_answer(path);
+  return {std::move(answer.model), std::move(answer.json)};
+}
+
+std::pair<std::vector<std::string>, Values> evaluate_model(const Model& model, const Points& points,
+                                                           const std::vector<std::string>& fields,
+                                                           int threads) {
+  Interpreter interpreter;
+  Table table;
+  interpreter.run_unlocked([&] {
+    table = evaluate_fields(model, {points.data(), points.size()}, fields, checked_threads(threads),
+                            interpreter);
+  });
+  const nb::capsule owner(table.values.get(),
+                          [](void* values) noexcept { delete[] static_cast<double*>(values); });
+  return {table.names,
+          Values(table.values.release(), {table.names.size(), points.shape(0)}, owner)};
+}
+
+nb::bytes draw_model(const Model& model, const std::string& column) {
+  std::string png;
+  Interpreter().run_unlocked([&] {
+    png = app::draw_column(app::make_report(model.problem, result_of(model), 0), column, 0).png();
+  });
+  return to_bytes(png);
+}
+
+void unpickle_model(Model& uninitialised, const nb::bytes& state) {
+  std::istringstream file(std::string(state.c_str(), state.size()));
+  new (&uninitialised) Model(decode_model(file, "pickle"));
+}
+
+int run_command(const std::vector<nb::bytes>& arguments) {
+  std::vector<std::string> words(arguments.size());
+  std::ranges::transform(arguments, words.begin(), &nb::bytes::c_str);
+  const nb::gil_scoped_release unlocked;
+  return app::run_command_line(std::move(words));
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  using namespace nb::literals;
+  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  nb::register_exception_translator(translate_exception);
+  module.attr("version") = BIRITZ_VERSION;
+
+  nb::class_<Model>(module, "Model")
+      .def_prop_ro("dimension", [](const Model& model) { return model.problem.dimension(); })
+      .def("evaluate", evaluate_model, "points"_a, "fields"_a, "threads"_a)
+      .def("picture", draw_model, "column"_a)
+      .def(
+          "save",
+          [](const Model& model, const Path& path) { save_model(app::model_file(path), model); },
+          "path"_a, unlocked)
+      .def("__getstate__", [](const Model& model) { return to_bytes(encode_model(model)); })
+      .def("__setstate__", unpickle_model, "state"_a);
+
+  module.def("solve", solve_source, "name"_a, "text"_a.none(), "overrides"_a, "device"_a,
+             "threads"_a, "out"_a.none(), "resume"_a, "quiet"_a, "eager"_a,
+             "checkpoint_seconds"_a.none(), "write"_a, "is_terminal"_a);
+  module.def("load", load_path, "path"_a, unlocked);
+  module.def("run_command_line", run_command, "arguments"_a);
+  module.def("end_idle_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+}
+
+}  // namespace biritz::python

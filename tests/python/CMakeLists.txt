@@ -1,0 +1,1 @@
+biritz_add_pytests(python)
