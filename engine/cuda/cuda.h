@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/backend.h"
+#include "engine/newton/processor.h"
 #include "engine/plan.h"
 
 // All that the rest of the engine knows of CUDA. A build without the toolkit links absent.cpp.
@@ -20,6 +21,10 @@ struct Survey {
 Survey survey();
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& options);
+
+/// Checks its arithmetic, and later each plan's kernels, against the CPU. With `eager` it records
+/// no graphs.
+std::unique_ptr<newton::Processor> make_newton_processor(int device, bool eager = false);
 
 /// Times a large fp32 product of cuBLAS, without TF32.
 double sgemm_gflops(int device);

@@ -9,6 +9,10 @@
 
 #include "engine/tensor.h"
 
+namespace biritz::newton {
+struct Matrix;
+}
+
 namespace biritz::cuda {
 
 struct Limits {
@@ -18,6 +22,7 @@ struct Limits {
   /// What a step may use for its points. It decides how they are cut into chunks, and so the bits
   /// of a run: it must not depend on how much memory happens to be free.
   std::size_t workspace_bytes = 0;
+  std::size_t memory_bytes = 0;  ///< All that the device has.
 };
 
 /// Device memory.
@@ -76,7 +81,7 @@ class Runtime {
   /// Compiles and loads each source once. It may include the headers of kernels/cuda and math.
   virtual Kernel kernel(const std::string& source, const std::string& name, int threads,
                         int shared_bytes) = 0;
-  /// Must precede the first `gemm`, and cannot be recorded.
+  /// Must precede the first `gemm`, `gemv`, `syrk` or `trsv`, and cannot be recorded.
   virtual void prepare_gemm() = 0;
 
   virtual void enqueue(const Launch& launch, std::span<const std::byte> arguments) = 0;
@@ -86,6 +91,14 @@ class Runtime {
   virtual Work record(const Work& work) = 0;
   /// Runs `work` under this name in a profiler's timeline.
   virtual void annotate(const char* name, const Work& work) = 0;
+
+  // The fp64 routines of these names in BLAS and LAPACK. Triangles are the lower ones.
+  virtual void gemv(const newton::Matrix& matrix, const double* column, double* result,
+                    bool add) = 0;
+  virtual void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) = 0;
+  virtual void trsv(const newton::Matrix& triangle, double* column) = 0;
+  /// Waits for the queue. False if a pivot is not positive, but a NaN may go unnoticed.
+  virtual bool potrf(const newton::Matrix& matrix) = 0;
 
   template <class Arguments>
   void launch(const Launch& launch, const Arguments& arguments) {
@@ -99,6 +112,11 @@ class Runtime {
     return memory;
   }
 
+  Memory upload(const std::vector<double>& values, DataType type) {
+    if (type == DataType::fp64) return upload(values);
+    return upload(std::vector<float>(values.begin(), values.end()));
+  }
+
   template <class T>
   std::vector<T> download(const Memory& memory, std::size_t count) {
     std::vector<T> values(count);
@@ -109,6 +127,10 @@ class Runtime {
 
 inline std::size_t size_of(DataType type) {
   return type == DataType::fp32 ? sizeof(float) : sizeof(double);
+}
+
+inline void* number_at(void* numbers, DataType type, std::size_t index) {
+  return static_cast<std::byte*>(numbers) + index * size_of(type);
 }
 
 inline const char* name_in_source(DataType type) {

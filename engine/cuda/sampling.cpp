@@ -17,10 +17,17 @@ constexpr double kBytesAhead = 16 << 20;
 
 int row_count(const Term& term) { return static_cast<int>(term.sampler.rows.outputs.size()); }
 
-std::string sampler_source(const Plan& plan, const Adam& adam, DataType type) {
-  std::string body = program_source("LearningRate", lower({adam.learning_rate})) +
-                     "BIRITZ_KERNEL(biritz_learning_rates, kPlainThreads, RateArguments) {\n"
-                     "  compute_rates<LearningRate>(arguments);\n}\n";
+std::string rates_source(const Adam& adam) {
+  return source_file("sampler.cuh",
+                     program_source("LearningRate", lower({adam.learning_rate})) +
+                         "BIRITZ_KERNEL(biritz_learning_rates, kPlainThreads, RateArguments) {\n"
+                         "  compute_rates<LearningRate>(arguments);\n}\n");
+}
+
+}  // namespace
+
+std::string sampler_source(const Plan& plan, DataType type) {
+  std::string body;
   for (std::size_t i = 0; i < plan.terms.size(); ++i) {
     const SamplerPrograms& sampler = plan.terms[i].sampler;
     const std::string accept = sampler.accept ? fmt::format("Accept{}", i) : "AcceptAll";
@@ -34,7 +41,9 @@ std::string sampler_source(const Plan& plan, const Adam& adam, DataType type) {
   return source_file("sampler.cuh", body);
 }
 
-}  // namespace
+Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t term) {
+  return runtime.kernel(source, fmt::format("biritz_sample_term{}", term), kPlainThreads, 0);
+}
 
 Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& options,
                    DataType type, double step_bytes, int most_steps_ahead)
@@ -53,13 +62,12 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
     steps_ahead_ = static_cast<int>(std::bit_floor(static_cast<unsigned>(fitting)));
   }
 
-  const std::string source = sampler_source(plan, options.adam, type);
+  const std::string source = sampler_source(plan, type) + rates_source(options.adam);
   rates_kernel_ = runtime.kernel(source, "biritz_learning_rates", kPlainThreads, 0);
   for (const Term& term : plan.terms) {
     const auto capacity = static_cast<int>(divide_up<std::int64_t>(term.count, chunks_));
     const Memory memory =
         runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
-    const std::string name = fmt::format("biritz_sample_term{}", terms_.size());
     terms_.push_back({.count = term.count,
                       .first_chunk = {.numbers = memory.get(),
                                       .steps = steps_ahead_,
@@ -68,7 +76,8 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
                                       .count = capacity,
                                       .weight = 1 / static_cast<double>(term.count)},
                       .memory = memory,
-                      .kernel = runtime.kernel(source, name, kPlainThreads, 0)});
+                      .kernel = sampler_kernel(runtime, source, terms_.size()),
+                      .stream = term.stream});
   }
 }
 
@@ -88,7 +97,7 @@ void Sampling::draw(const Clock* clock, int chunk, int steps) const {
                         .samples = drawn,
                         .steps = steps,
                         .first_point = static_cast<unsigned>(chunk) * drawn.capacity,
-                        .stream = static_cast<unsigned>(term),
+                        .stream = terms_[term].stream,
                         .seed = seed_});
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "engine/backend.h"
@@ -9,6 +10,10 @@
 #include "kernels/cuda/arguments.h"
 
 namespace biritz::cuda {
+
+std::string sampler_source(const Plan& plan, DataType type);
+/// Draws this term's points. It takes `SampleArguments`, and a thread for each point and step.
+Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t term);
 
 /// The points and the learning rates of the coming steps.
 ///
@@ -35,6 +40,7 @@ class Sampling {
     Samples first_chunk;
     Memory memory;
     Kernel kernel;
+    unsigned stream = 0;
   };
 
   Runtime& runtime_;

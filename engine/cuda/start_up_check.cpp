@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
+#include "engine/cpu/newton_processor.h"
 #include "engine/cpu_backend.h"
 #include "engine/cuda/backend.h"
 
@@ -16,17 +18,21 @@ namespace {
 constexpr std::int64_t kCheckedPoints = 150;
 /// Far above rounding, which gives 1e-3 in mixed precision, and far below a wrong index or sum.
 constexpr double kCheckTolerance = 0.03;
+/// The same for Gauss-Newton, which is all in fp64.
+constexpr double kNewtonTolerance = 1e-5;
+/// Few, as a whole run may take less than a second, and each has a number for every unknown.
+constexpr std::int64_t kCheckedResiduals = 7;
 
 /// Untrained weights, whatever the run starts from: near a minimum the gradient is a small
 /// difference of large sums, and rounding would look like a fault.
-std::vector<double> untrained_parameters(const Plan& plan) {
+std::vector<double> untrained_parameters(const Plan& plan, std::uint64_t seed = 0) {
   std::vector<Network> networks;
   for (const PlannedNetwork& network : plan.networks) {
     std::vector<int> widths(network.shape.layers.size() - 1);
     for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = network.shape.layers[i].units;
     networks.emplace_back(network.shape.dimension(), widths, network.shape.frequencies);
   }
-  return initial_weights(networks, 0).parameters;
+  return initial_weights(networks, seed).parameters;
 }
 
 struct Comparison {
@@ -38,13 +44,85 @@ struct Comparison {
   }
 
   /// Data that are not finite are the training loop's to report.
-  [[nodiscard]] bool agrees() const {
-    return distance <= kCheckTolerance * length || !std::isfinite(length);
+  [[nodiscard]] bool agrees(double tolerance = kCheckTolerance) const {
+    return distance <= tolerance * length || !std::isfinite(length);
   }
 
   double distance = 0;
   double length = 0;
 };
+
+void require_agreement(const char* what, const std::vector<double>& actual,
+                       const std::vector<double>& expected) {
+  const Comparison comparison(actual, expected);
+  if (comparison.agrees(kNewtonTolerance)) return;
+  throw std::runtime_error(
+      fmt::format("the GPU disagrees with the CPU on the {} of Gauss-Newton, by {:.2g} of the "
+                  "whole; use the CPU",
+                  what, comparison.distance / comparison.length));
+}
+
+/// A matrix with memory of its own, which starts with arbitrary numbers.
+class TrialMatrix : public newton::Matrix {
+ public:
+  TrialMatrix(newton::Processor& processor, int height, int width)
+      : Matrix{nullptr, height, width, height},
+        processor_(processor),
+        memory_(processor.allocate(size())) {
+    data = memory_.get();
+    std::vector<double> numbers(size());
+    for (std::size_t i = 0; i < size(); ++i) numbers[i] = i * i % 101 / 50.0 - 1;
+    processor.copy(data, numbers.data(), size());
+  }
+
+  [[nodiscard]] std::vector<double> read() const {
+    std::vector<double> numbers(size());
+    processor_.copy(numbers.data(), data, size());
+    return numbers;
+  }
+
+ private:
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(rows) * columns; }
+
+  newton::Processor& processor_;
+  newton::Processor::Memory memory_;
+};
+
+/// Numbers that depend on every operation of the processor, in every form that a step uses.
+std::vector<double> try_algebra(newton::Processor& processor) {
+  constexpr int kSize = 23;
+  constexpr int kDepth = 37;
+  const TrialMatrix wide(processor, kSize, kDepth);
+  const TrialMatrix tall(processor, kDepth, kSize);
+  const TrialMatrix gram(processor, kSize, kSize);
+  const TrialMatrix factor(processor, kSize, kSize);
+  const TrialMatrix column(processor, kSize, 1);
+  processor.multiply_by_transpose(wide, gram, false);
+  processor.multiply_by_transpose(tall.transpose(), gram, true);
+  const bool indefinite = processor.factorize(gram, -1e3, factor);
+  const bool definite = processor.factorize(gram, 1, factor);
+  processor.multiply(wide, tall.part(0, 0, kDepth, 1), column, false);
+  processor.multiply(tall.transpose(), tall.part(0, 1, kDepth, 1), column, true);
+  processor.solve(factor, column);
+  processor.multiply(wide, wide.part(1, 0, 2, kDepth).transpose(), gram.part(0, 0, kSize, 2),
+                     false);
+  processor.multiply(gram.part(0, 0, kSize, 2), factor.part(1, 1, 2, 1), column, true);
+  std::vector<double> numbers = column.read();
+  numbers.insert(numbers.end(), {indefinite ? 1.0 : 0.0, definite ? 1.0 : 0.0});
+  return numbers;
+}
+
+std::vector<double> values_of(newton::Residuals& residuals, newton::PointRange points) {
+  std::vector<double> values(points.count);
+  residuals.evaluate(points, values.data());
+  return values;
+}
+
+std::vector<double> jacobian_of(newton::Residuals& residuals, newton::PointRange points,
+                                const TrialMatrix& space) {
+  residuals.differentiate(points, space);
+  return space.read();
+}
 
 }  // namespace
 
@@ -89,6 +167,35 @@ void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
   throw std::runtime_error(
       "the GPU gives other results for steps in a CUDA graph than for the same steps one by one; "
       "launch them eagerly, or use the CPU");
+}
+
+void check_algebra(newton::Processor& processor) {
+  require_agreement("linear algebra", try_algebra(processor),
+                    try_algebra(*cpu::make_newton_processor(1)));
+}
+
+void check_residuals(newton::Processor& processor, newton::Residuals& residuals,
+                     newton::ResidualPlan plan, std::uint64_t seed) {
+  plan.plan = with_fewer_points(std::move(plan.plan), kCheckedResiduals);
+  const auto cpu = cpu::make_newton_processor(1);
+  const auto expected = cpu->prepare(plan, seed);
+  for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
+    const newton::PointRange points{term, 0, plan.plan.terms[term].count};
+    const auto rows = static_cast<int>(points.count);
+    const TrialMatrix on_gpu(processor, rows, static_cast<int>(plan.unknowns));
+    const TrialMatrix on_cpu(*cpu, rows, on_gpu.columns);
+    // The second round is replayed from graphs.
+    for (const int round : {0, 1}) {
+      const std::vector<double> parameters = untrained_parameters(plan.plan, round);
+      for (newton::Residuals* each : {&residuals, expected.get()}) {
+        each->draw(round);
+        each->set_parameters(parameters);
+      }
+      require_agreement("residuals", values_of(residuals, points), values_of(*expected, points));
+      require_agreement("Jacobian", jacobian_of(residuals, points, on_gpu),
+                        jacobian_of(*expected, points, on_cpu));
+    }
+  }
 }
 
 }  // namespace biritz::cuda

@@ -4,6 +4,7 @@
 
 #include "engine/backend.h"
 #include "engine/cuda/runtime.h"
+#include "engine/newton/processor.h"
 #include "engine/plan.h"
 
 // These run a plan's own kernels on a few of its points, and throw if the result is wrong. They
@@ -17,5 +18,12 @@ double check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& pl
 /// Compares steps replayed in a graph, where kernels overlap, with the same steps one by one.
 void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
                   TrainingOptions options);
+
+/// Compares products, a factorisation and a solve of small matrices with the CPU's.
+void check_algebra(newton::Processor& processor);
+
+/// Compares residuals and their Jacobian with the CPU's. Leaves them at other points and weights.
+void check_residuals(newton::Processor& processor, newton::Residuals& residuals,
+                     newton::ResidualPlan plan, std::uint64_t seed);
 
 }  // namespace biritz::cuda

@@ -101,4 +101,36 @@ struct AdamArguments {
   long long count = 0;
 };
 
+// Gauss-Newton's matrices are column-major, and in fp64.
+
+/// A thread computes the derivatives by this many of a layer's weights, at one point.
+constexpr int kJacobianInputs = 4;
+constexpr int kJacobianUnits = 8;
+
+/// One layer's columns of the Jacobian.
+struct JacobianArguments {
+  RuleArguments factors;  ///< Of its weight gradient.
+  int count = 0;          ///< The points, without padding.
+  int inputs = 0;
+  int units = 0;
+  bool is_first = false;  ///< Whether its inputs are the coordinates.
+  double* columns = nullptr;
+  long long stride = 0;
+
+  /// The biases count as the weights of one more input.
+  [[nodiscard]] BIRITZ_INLINE constexpr int tiles() const {
+    return divide_up(inputs + 1, kJacobianInputs) * divide_up(units, kJacobianUnits);
+  }
+};
+
+/// to = from + shift·I.
+struct FillArguments {
+  double* to = nullptr;
+  long long to_stride = 0;
+  int rows = 0;
+  const double* from = nullptr;  ///< Null stands for zeros.
+  long long from_stride = 0;
+  double shift = 0;
+};
+
 }  // namespace biritz::cuda

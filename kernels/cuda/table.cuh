@@ -54,11 +54,12 @@ BIRITZ_DEVICE double point_weight(const Samples& samples, int point) {
 
 // The bodies of the layered path's generated kernels.
 
-template <class Seeds, class T>
-BIRITZ_DEVICE void layered_seeds(const TableArguments& arguments) {
+/// Writes a program's outputs, such as seeds, below the term's own rows.
+template <class Outputs, class T>
+BIRITZ_DEVICE void layered_outputs(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  write_seeds(Seeds(), static_cast<T*>(arguments.table) + point, arguments.points,
+  write_seeds(Outputs(), static_cast<T*>(arguments.table) + point, arguments.points,
               arguments.first_seed_row, static_cast<T>(point_weight(arguments.samples, point)));
 }
 

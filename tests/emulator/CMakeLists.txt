@@ -7,7 +7,7 @@ target_include_directories(biritz_emulated_device PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(biritz_emulated_device PRIVATE -O2 -fno-sanitize=all -fno-semantic-interposition)
 target_link_libraries(biritz_emulated_device PRIVATE Boost::context)
 
-add_library(biritz_emulator STATIC emulated_runtime.cpp host_compiler.cpp)
+add_library(biritz_emulator STATIC algebra.cpp emulated_runtime.cpp host_compiler.cpp)
 target_compile_definitions(biritz_emulator PRIVATE
   BIRITZ_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
   BIRITZ_EMULATOR_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tests/emulator/algebra.h"
 #include "tests/emulator/device.h"
 #include "tests/emulator/host_compiler.h"
 
@@ -115,7 +116,32 @@ class EmulatedRuntime final : public cuda::Runtime {
 
   void annotate(const char* /*name*/, const Work& work) override { work(); }
 
+  void gemv(const newton::Matrix& matrix, const double* column, double* result, bool add) override {
+    submit_blas({matrix}, [=] { emulator::gemv(matrix, column, result, add); });
+  }
+
+  void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) override {
+    submit_blas({factor, result}, [=] { emulator::syrk(factor, result, add); });
+  }
+
+  void trsv(const newton::Matrix& triangle, double* column) override {
+    submit_blas({triangle}, [=] { emulator::trsv(triangle, column); });
+  }
+
+  bool potrf(const newton::Matrix& matrix) override {
+    require(!recording_, "a graph cannot wait");
+    return emulator::potrf(matrix);
+  }
+
  private:
+  void submit_blas(const std::vector<newton::Matrix>& matrices, const Work& work) {
+    require(has_gemm_, "cuBLAS was not prepared");
+    for (const newton::Matrix& matrix : matrices) {
+      require(matrix.stride >= matrix.rows, "cuBLAS would refuse this stride");
+    }
+    submit(work);
+  }
+
   void submit(const Work& work) {
     if (recording_) return recording_->push_back(work);
     work();

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "engine/cuda/device/library.h"
+#include "engine/newton/processor.h"
 
 namespace biritz::cuda {
 namespace {
@@ -23,12 +24,14 @@ void check_blas(cublasStatus_t status) {
       fmt::format("cuBLAS failed: {}", BIRITZ_IMPORT(cublas(), cublasGetStatusString)(status)));
 }
 
+template <class View>
+cublasOperation_t form(const View& view) {
+  return view.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
 /// cuBLAS is column-major, so it sees every matrix transposed, and computes resultᵀ = rightᵀ·leftᵀ.
 template <class T, class Function>
 void call_gemm(Function function, cublasHandle_t handle, const Gemm& product) {
-  const auto form = [](const MatrixView& view) {
-    return view.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-  };
   const T alpha = 1;
   const T beta = product.add ? 1 : 0;
   check_blas(function(handle, form(product.right), form(product.left), product.columns,
@@ -58,6 +61,31 @@ void Blas::gemm(const Gemm& product) const {
   } else {
     call_gemm<double>(kDouble, handle_.get(), product);
   }
+}
+
+void Blas::gemv(const newton::Matrix& matrix, const double* column, double* result,
+                bool add) const {
+  static const auto kGemv = BIRITZ_IMPORT(cublas(), cublasDgemv);
+  const double alpha = 1;
+  const double beta = add ? 1 : 0;
+  check_blas(kGemv(handle_.get(), form(matrix), matrix.rows, matrix.columns, &alpha, matrix.data,
+                   static_cast<int>(matrix.stride), column, 1, &beta, result, 1));
+}
+
+void Blas::syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) const {
+  static const auto kSyrk = BIRITZ_IMPORT(cublas(), cublasDsyrk);
+  const double alpha = 1;
+  const double beta = add ? 1 : 0;
+  check_blas(kSyrk(handle_.get(), CUBLAS_FILL_MODE_LOWER, form(factor), result.rows,
+                   factor.transposed ? factor.rows : factor.columns, &alpha, factor.data,
+                   static_cast<int>(factor.stride), &beta, result.data,
+                   static_cast<int>(result.stride)));
+}
+
+void Blas::trsv(const newton::Matrix& triangle, double* column) const {
+  static const auto kTrsv = BIRITZ_IMPORT(cublas(), cublasDtrsv);
+  check_blas(kTrsv(handle_.get(), CUBLAS_FILL_MODE_LOWER, form(triangle), CUBLAS_DIAG_NON_UNIT,
+                   triangle.rows, triangle.data, static_cast<int>(triangle.stride), column, 1));
 }
 
 }  // namespace biritz::cuda

@@ -15,6 +15,9 @@ class Blas {
   Blas(Runtime& runtime, cudaStream_t stream);
 
   void gemm(const Gemm& product) const;
+  void gemv(const newton::Matrix& matrix, const double* column, double* result, bool add) const;
+  void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) const;
+  void trsv(const newton::Matrix& triangle, double* column) const;
 
  private:
   Memory workspace_;

@@ -8,6 +8,7 @@
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/gpu_runtime.h"
 #include "engine/cuda/device/status.h"
+#include "engine/cuda/newton_processor.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
 
@@ -44,6 +45,14 @@ std::string why_no_devices(cudaError_t status) {
   return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
 }
 
+std::shared_ptr<Runtime> open_gpu(int device) {
+  const Survey found = survey();
+  std::string obstacle = found.devices.empty() ? found.why_none : "there is no such GPU";
+  if (device >= 0 && device < std::ssize(found.devices)) obstacle = why_unusable(device);
+  if (!obstacle.empty()) throw InputError(fmt::format("cannot use cuda:{}: {}", device, obstacle));
+  return make_gpu_runtime(device, limits_of(device));
+}
+
 }  // namespace
 
 Survey survey() {
@@ -64,18 +73,16 @@ Survey survey() {
 }
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& options) {
-  const Survey found = survey();
-  const int device = options.device.index;
-  std::string obstacle = found.devices.empty() ? found.why_none : "there is no such GPU";
-  if (device >= 0 && device < std::ssize(found.devices)) obstacle = why_unusable(device);
-  if (!obstacle.empty()) throw InputError(fmt::format("cannot use cuda:{}: {}", device, obstacle));
-
-  const std::shared_ptr<Runtime> runtime = make_gpu_runtime(device, limits_of(device));
+  const std::shared_ptr<Runtime> runtime = open_gpu(options.device.index);
   runtime->annotate("biritz start-up check", [&] {
     check_against_cpu(runtime, plan, options);
     if (!options.eager) check_replay(runtime, plan, options);
   });
   return make_backend_on(runtime, plan, options);
+}
+
+std::unique_ptr<newton::Processor> make_newton_processor(int device, bool eager) {
+  return make_newton_processor_on(open_gpu(device), eager);
 }
 
 double sgemm_gflops(int device) {

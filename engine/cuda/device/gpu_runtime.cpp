@@ -4,6 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <optional>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "engine/cuda/device/blas.h"
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/library.h"
+#include "engine/cuda/device/solver.h"
 #include "engine/cuda/device/status.h"
 
 namespace biritz::cuda {
@@ -147,6 +149,28 @@ class GpuRuntime final : public Runtime {
     work();
   }
 
+  void gemv(const newton::Matrix& matrix, const double* column, double* result, bool add) override {
+    select();
+    blas_.value().gemv(matrix, column, result, add);
+  }
+
+  void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) override {
+    select();
+    blas_.value().syrk(factor, result, add);
+  }
+
+  void trsv(const newton::Matrix& triangle, double* column) override {
+    select();
+    blas_.value().trsv(triangle, column);
+  }
+
+  bool potrf(const newton::Matrix& matrix) override { return solver().potrf(matrix); }
+
+  Solver& solver() {
+    select();
+    return solver_ ? *solver_ : solver_.emplace(*this, stream_.get());
+  }
+
  private:
   /// The current device belongs to the calling thread, which may also use other devices.
   void select() const { check(cudaSetDevice(device_), "use the GPU"); }
@@ -181,6 +205,7 @@ class GpuRuntime final : public Runtime {
   std::shared_ptr<CUstream_st> stream_;
   std::map<std::string, Module> modules_;
   std::optional<Blas> blas_;
+  std::optional<Solver> solver_;
 };
 
 }  // namespace
@@ -191,11 +216,29 @@ Limits limits_of(int device) {
   return {.architecture = architecture_of(device),
           .multiprocessors = properties.multiProcessorCount,
           .shared_bytes = properties.sharedMemPerBlockOptin,
-          .workspace_bytes = std::min(kMostWorkspaceBytes, properties.totalGlobalMem / 4)};
+          .workspace_bytes = std::min(kMostWorkspaceBytes, properties.totalGlobalMem / 4),
+          .memory_bytes = properties.totalGlobalMem};
 }
 
 std::shared_ptr<Runtime> make_gpu_runtime(int device, const Limits& limits) {
   return std::make_shared<GpuRuntime>(device, limits);
+}
+
+bool factorize_qr(int device, int rows, int columns, double* matrix) {
+  const std::size_t count = static_cast<std::size_t>(rows) * columns;
+  const std::size_t bytes = count * sizeof(double);
+  GpuRuntime runtime(device, limits_of(device));
+  std::size_t free_bytes = 0;
+  std::size_t all_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &all_bytes), "describe the GPU");
+  // This interface counts in 32 bits. Its workspace is allowed as much again as the matrix.
+  if (count > std::numeric_limits<int>::max() || 2 * bytes > free_bytes) return false;
+
+  const Memory entries = runtime.allocate(bytes);
+  runtime.copy(entries.get(), matrix, bytes);
+  runtime.solver().geqrf({static_cast<double*>(entries.get()), rows, columns, rows});
+  runtime.copy(matrix, entries.get(), bytes);
+  return true;
 }
 
 }  // namespace biritz::cuda

@@ -12,6 +12,7 @@
 
 #include "engine/cuda/backend.h"
 #include "engine/cuda/cuda.h"
+#include "engine/cuda/residuals.h"
 #include "engine/trainer.h"
 #include "kernels/math/philox.h"
 #include "tests/cuda/target.h"
@@ -46,6 +47,12 @@ class CompilingRuntime final : public cuda::Runtime {
   void prepare_gemm() override {}
   void enqueue(const cuda::Launch& /*launch*/, std::span<const std::byte> /*arguments*/) override {}
   void gemm(const cuda::Gemm& /*product*/) override {}
+  void gemv(const newton::Matrix& /*matrix*/, const double* /*column*/, double* /*result*/,
+            bool /*add*/) override {}
+  void syrk(const newton::Matrix& /*factor*/, const newton::Matrix& /*result*/,
+            bool /*add*/) override {}
+  void trsv(const newton::Matrix& /*triangle*/, double* /*column*/) override {}
+  bool potrf(const newton::Matrix& /*matrix*/) override { return true; }
   Work record(const Work& work) override { return work; }
   void annotate(const char* /*name*/, const Work& work) override { work(); }
 
@@ -95,6 +102,18 @@ TEST(Nvrtc, CompilesTheLayeredPathForTuring) {
   const Objective objective = direct_objective({2, {5, 5}, 1});
   expect_to_compile(objective, kT4, Precision::automatic, "cuda-layered-fp32");
   expect_to_compile(objective, kT4, Precision::fp64, "cuda-layered-fp64");
+}
+
+TEST(Nvrtc, CompilesTheKernelsOfGaussNewtonWithoutSpills) {
+  const Network u(2, {5, 5});
+  const Loss loss = mean(square(laplacian(u) - 1.0), PointSet(9, {uniform(0), uniform(1)}));
+  const newton::ResidualPlan plan = newton::plan_residuals(loss, {u}).front();
+  const auto runtime = std::make_shared<CompilingRuntime>(emulator::kH100);
+  cuda::make_residuals(runtime, plan, 0, false);
+  for (const char* name : {"biritz_jacobian", "biritz_fill", "biritz_adjoint"}) {
+    EXPECT_GT(runtime->kernels.at(name).registers, 0) << name;
+    EXPECT_EQ(runtime->kernels.at(name).stack_bytes, 0) << name;
+  }
 }
 
 TEST(Nvrtc, CompilesEveryOperationAndLongPrograms) {

@@ -1,0 +1,176 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/cpu/newton_processor.h"
+#include "engine/cuda/cuda.h"
+#include "engine/cuda/newton_processor.h"
+#include "engine/cuda/start_up_check.h"
+#include "engine/error.h"
+#include "engine/newton/linear_system.h"
+#include "tests/cuda/target.h"
+#include "tests/support/gradient_check.h"
+
+namespace biritz::testing {
+namespace {
+
+constexpr double kNewtonAgreement = 1e-11;
+constexpr std::uint64_t kPointSeed = 7;
+
+/// The residuals at these points, then their Jacobian, as the middle rows of a taller matrix of
+/// ones that must otherwise stay as it is.
+std::vector<double> linearization(newton::Processor& processor, newton::Residuals& residuals,
+                                  newton::PointRange points, int unknowns) {
+  const auto rows = static_cast<int>(points.count);
+  std::vector<double> numbers(static_cast<std::size_t>(rows + 3) * unknowns, 1);
+  const newton::Processor::Memory memory = processor.allocate(numbers.size());
+  processor.copy(memory.get(), numbers.data(), numbers.size());
+  residuals.differentiate(points, {memory.get() + 1, rows, unknowns, rows + 3});
+  processor.copy(numbers.data(), memory.get(), numbers.size());
+  numbers.insert(numbers.begin(), rows, 0);
+  residuals.evaluate(points, numbers.data());
+  return numbers;
+}
+
+/// Two nets solved for together, a third that is only read, and two residuals on the same points.
+struct JointProblem {
+  explicit JointProblem(int interior_points) {
+    const Network u(2, {3, 6}, {1, 2, 3});
+    const Network w(2, {5, 5});
+    const Network source(2, {4});
+    const PointSet inside(interior_points, {uniform(0), uniform(1)}, coordinate(0) > 0.1);
+    const PointSet edge(9, {uniform(0) > 0.5, uniform(1)});
+    const Loss loss =
+        mean(square(laplacian(u) + value(w)) + square(laplacian(w) - stop_gradient(value(source))),
+             inside) +
+        10.0 * mean(square(value(u) - coordinate(1)) + square(gradient(u)[0]), edge);
+    plan = newton::plan_residuals(loss, {u, w, source}).front();
+    parameters = initial_weights({u, w, source}, 1).parameters;
+  }
+
+  /// The parameters after three damped steps, each on other points.
+  [[nodiscard]] std::vector<double> steps_on(newton::Processor& processor) const {
+    newton::LinearSystem system(plan, processor, kPointSeed);
+    std::vector<double> moved = parameters;
+    for (const int step : {4, 5, 6}) {
+      system.draw(step);
+      const std::vector<double> residuals = system.residuals_at(moved);
+      system.linearize_at(moved);
+      EXPECT_TRUE(system.factorize(0.1));
+      const std::vector<double> change = system.solve(residuals);
+      for (std::size_t i = 0; i < change.size(); ++i) moved[i] -= change[i];
+    }
+    return moved;
+  }
+
+  newton::ResidualPlan plan;
+  std::vector<double> parameters;
+};
+
+class CudaNewton : public ::testing::TestWithParam<Target> {
+ protected:
+  void SetUp() override {
+    if (!GetParam().why_skipped().empty()) GTEST_SKIP() << GetParam().why_skipped();
+    limits_ = GetParam().limits();
+  }
+
+  [[nodiscard]] std::unique_ptr<newton::Processor> processor(bool eager = false) const {
+    return cuda::make_newton_processor_on(GetParam().runtime(limits_), eager);
+  }
+
+  /// Any integrand can serve as a residual.
+  void expect_the_jacobian_of_the_cpu(const std::string& name) const {
+    const Objective objective =
+        std::ranges::find(gradient_cases(), name, &GradientCase::name)->make();
+    const newton::ResidualPlan plan{plan_of(objective), objective.weights.parameters.size()};
+    const auto linearizations = [&](newton::Processor& on) {
+      const auto residuals = on.prepare(plan, kPointSeed);
+      residuals->draw(3);
+      residuals->set_parameters(objective.weights.parameters);
+      std::vector<std::vector<double>> terms;
+      for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
+        const std::int64_t count = plan.plan.terms[term].count;
+        terms.push_back(linearization(on, *residuals,
+                                      {term, 2, std::min<std::int64_t>(count - 3, 150)},
+                                      static_cast<int>(plan.unknowns)));
+      }
+      return terms;
+    };
+    const auto actual = linearizations(*processor());
+    const auto expected = linearizations(*cpu_);
+    for (std::size_t term = 0; term < expected.size(); ++term) {
+      EXPECT_LT(relative_error(actual[term], expected[term]), kNewtonAgreement) << name << term;
+    }
+  }
+
+  cuda::Limits limits_;
+  std::unique_ptr<newton::Processor> cpu_ = cpu::make_newton_processor(1);
+};
+
+TEST_P(CudaNewton, HasTheResidualsAndJacobiansOfTheCpuInEveryScheme) {
+  for (const char* name : {"coupled_skip_after_fourier", "direct_many_dimensions",
+                           "hessian_fourier", "mutual", "frozen", "coupled_many_tiles"}) {
+    expect_the_jacobian_of_the_cpu(name);
+  }
+}
+
+TEST_P(CudaNewton, CutsThePointsIntoChunksThatFitTheWorkspace) {
+  limits_.workspace_bytes = 1;
+  expect_the_jacobian_of_the_cpu("coupled_many_tiles");
+}
+
+TEST_P(CudaNewton, TakesTheStepsOfTheCpuInBothSpacesWholeOrInBlocks) {
+  for (const int interior_points : {20, 70}) {
+    const JointProblem problem(interior_points);
+    ASSERT_EQ(std::cmp_less(problem.plan.rows(), problem.plan.unknowns), interior_points == 20);
+    const std::vector<double> expected = problem.steps_on(*cpu_);
+    ASSERT_GT(relative_error(expected, problem.parameters), 0.1);
+    for (const std::size_t memory_bytes : {1U << 30U, 1U << 18U}) {
+      limits_.memory_bytes = memory_bytes;
+      const auto gpu = processor();
+      ASSERT_EQ(gpu->block_size() < problem.plan.unknowns * 25, memory_bytes < 1e6);
+      EXPECT_LT(relative_error(problem.steps_on(*gpu), expected), kNewtonAgreement)
+          << interior_points << " points, " << memory_bytes << " bytes";
+    }
+  }
+}
+
+TEST_P(CudaNewton, GivesTheSameBitsWithoutGraphs) {
+  const JointProblem problem(20);
+  EXPECT_EQ(problem.steps_on(*processor()), problem.steps_on(*processor(true)));
+}
+
+TEST_P(CudaNewton, ReportsAFactorisationThatFails) {
+  const auto gpu = processor();
+  const newton::Processor::Memory memory = gpu->allocate(18);
+  const newton::Matrix both{memory.get(), 3, 6, 3};
+  const auto factorizes = [&](double below_first_pivot, double shift) {
+    const std::vector<double> gram{1, below_first_pivot, 0, NAN, 1, 0, NAN, NAN, 1};
+    gpu->copy(both.data, gram.data(), gram.size());
+    return gpu->factorize(both.part(0, 0, 3, 3), shift, both.part(0, 3, 3, 3));
+  };
+  EXPECT_FALSE(factorizes(2, 0.5));
+  EXPECT_TRUE(factorizes(2, 1.5));
+  EXPECT_FALSE(factorizes(NAN, 1.5));
+}
+
+TEST_P(CudaNewton, StartUpCheckCatchesOtherPoints) {
+  const JointProblem problem(20);
+  const auto gpu = processor();
+  const auto residuals = gpu->prepare(problem.plan, kPointSeed);
+  EXPECT_THAT([&] { cuda::check_residuals(*gpu, *residuals, problem.plan, kPointSeed + 1); },
+              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("disagrees")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulator, CudaNewton, ::testing::Values(Target{.on_gpu = false}));
+INSTANTIATE_TEST_SUITE_P(Gpu, CudaNewton, ::testing::Values(Target{.on_gpu = true}));
+
+TEST(CudaNewtonProcessor, RefusesAGpuThatIsNotThere) {
+  EXPECT_THROW(cuda::make_newton_processor(999), InputError);
+}
+
+}  // namespace
+}  // namespace biritz::testing
