@@ -18,67 +18,83 @@ class JacobianTile {
 
   /// Adds what the units' features give, which start at this one.
   BIRITZ_DEVICE void add_features(int first) {
-    const RuleArguments& factors = arguments_.factors;
-    add_stream(Role::inputs, Role::adjoints, first, 0, 1);
-    if (factors.arrays[Role::tangents].numbers != nullptr) {
-      add_stream(Role::tangents, Role::deltas, first, 0, 0);
-    }
-    if (arguments_.is_first) {
-      if (factors.operation.streams.first_order > 0) add_unit_vectors(first);
-      return;
-    }
-    for (int stream = 1; stream < factors.operation.streams.count; ++stream) {
-      add_stream(Role::inputs, Role::adjoints, first, stream, 0);
+    const Streams streams = arguments_.factors.operation.streams;
+    add_streams(Role::inputs, Role::adjoints, first, arguments_.is_first ? 1 : streams.count, 1);
+    if (arguments_.is_first && streams.first_order > 0) add_unit_vectors(first);
+    if (arguments_.factors.arrays[Role::tangents].numbers != nullptr) {
+      add_streams(Role::tangents, Role::deltas, first, 1, 0);
     }
   }
 
   BIRITZ_DEVICE void store() const {
 #pragma unroll
     for (int i = 0; i < kJacobianInputs; ++i) {
+      if (first_input_ + i > arguments_.inputs) break;
+      const long long column = 1LL * (first_input_ + i) * arguments_.units + first_unit_;
+      double* to = arguments_.columns + column * arguments_.stride + point_;
 #pragma unroll
-      for (int u = 0; u < kJacobianUnits; ++u) {
-        if (first_input_ + i > arguments_.inputs || first_unit_ + u >= arguments_.units) continue;
-        const long long column = 1LL * (first_input_ + i) * arguments_.units + first_unit_ + u;
-        arguments_.columns[column * arguments_.stride + point_] = sums_[i][u];
+      for (int u = 0; u < kJacobianUnits; ++u, to += arguments_.stride) {
+        if (first_unit_ + u < arguments_.units) *to = sums_[i][u];
       }
     }
   }
 
  private:
-  [[nodiscard]] BIRITZ_DEVICE double load(Role role, int feature, int stream) const {
-    const LayeredArray& array = arguments_.factors.arrays[role];
-    const long long row = 1LL * feature * array.streams + stream;
-    return static_cast<const double*>(array.numbers)[row * arguments_.factors.points + point_];
+  /// Some neighbouring features of an array, at this point. Past `end` they repeat the last one, so
+  /// that no load needs a branch.
+  template <int count>
+  class Features {
+   public:
+    BIRITZ_DEVICE Features(const JacobianTile& tile, Role role, int first, int end)
+        : points_(tile.arguments_.factors.points) {
+      const LayeredArray& array = tile.arguments_.factors.arrays[role];
+      numbers_ = static_cast<const double*>(array.numbers) + tile.point_;
+#pragma unroll
+      for (int i = 0; i < count; ++i) {
+        offsets_[i] = (first + i < end ? first + i : end - 1) * array.streams * points_;
+      }
+    }
+
+    [[nodiscard]] BIRITZ_DEVICE double load(int feature, unsigned stream) const {
+      return numbers_[offsets_[feature] + stream * points_];
+    }
+
+   private:
+    const double* numbers_;
+    unsigned points_;
+    unsigned offsets_[count];
+  };
+
+  [[nodiscard]] BIRITZ_DEVICE Features<kJacobianUnits> units(Role role, int first) const {
+    return {*this, role, first + first_unit_, first + arguments_.units};
   }
 
-  /// Past the layer's edge the tile repeats the last unit, and `store` drops it.
-  [[nodiscard]] BIRITZ_DEVICE int unit(int offset) const {
-    return first_unit_ + offset < arguments_.units ? first_unit_ + offset : arguments_.units - 1;
-  }
-
-  BIRITZ_DEVICE void add_stream(Role left, Role right, int first, int stream, double bias_input) {
-    double adjoints[kJacobianUnits];
+  /// The biases meet `bias_input` in the first stream, and 0 in the others.
+  BIRITZ_DEVICE void add_streams(Role left, Role right, int first, int streams, double bias_input) {
+    const Features<kJacobianInputs> inputs(*this, left, first_input_, arguments_.inputs);
+    const Features<kJacobianUnits> adjoints = units(right, first);
+#pragma unroll 1
+    for (int stream = 0; stream < streams; ++stream, bias_input = 0) {
 #pragma unroll
-    for (int u = 0; u < kJacobianUnits; ++u) adjoints[u] = load(right, first + unit(u), stream);
+      for (int i = 0; i < kJacobianInputs; ++i) {
+        const double loaded = inputs.load(i, stream);
+        const double input = first_input_ + i < arguments_.inputs ? loaded : bias_input;
 #pragma unroll
-    for (int i = 0; i < kJacobianInputs; ++i) {
-      const int input = first_input_ + i;
-      const double factor = input < arguments_.inputs ? load(left, input, stream) : bias_input;
-#pragma unroll
-      for (int u = 0; u < kJacobianUnits; ++u) sums_[i][u] += factor * adjoints[u];
+        for (int u = 0; u < kJacobianUnits; ++u) sums_[i][u] += input * adjoints.load(u, stream);
+      }
     }
   }
 
   /// A coordinate is 1 in its own derivative stream and 0 in all others, which in high dimensions
   /// leaves out nearly all of the first layer's work.
   BIRITZ_DEVICE void add_unit_vectors(int first) {
+    const Features<kJacobianUnits> adjoints = units(Role::adjoints, first);
 #pragma unroll
     for (int i = 0; i < kJacobianInputs; ++i) {
-      if (first_input_ + i >= arguments_.inputs) continue;
+      if (first_input_ + i >= arguments_.inputs) break;
 #pragma unroll
-      for (int u = 0; u < kJacobianUnits; ++u) {
-        sums_[i][u] += load(Role::adjoints, first + unit(u), 1 + first_input_ + i);
-      }
+      for (int u = 0; u < kJacobianUnits; ++u)
+        sums_[i][u] += adjoints.load(u, 1 + first_input_ + i);
     }
   }
 
@@ -90,7 +106,7 @@ class JacobianTile {
 };
 
 /// Blocks that run together take the same points, whose factors then stay in L2.
-BIRITZ_KERNEL(biritz_jacobian, kPlainThreads, JacobianArguments) {
+BIRITZ_BOUNDED_KERNEL(biritz_jacobian, kPlainThreads, 4, JacobianArguments) {
   const int point = block_index() / arguments.tiles() * kPlainThreads + thread_index();
   if (point >= arguments.count) return;
   JacobianTile tile(arguments, block_index() % arguments.tiles(), point);
