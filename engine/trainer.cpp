@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <utility>
@@ -17,6 +18,16 @@ namespace {
 
 constexpr std::chrono::duration<double> kObserverInterval{0.2};
 
+std::string describe_training(const Plan& plan, const TrainingOptions& options) {
+  constexpr std::array kPrecisions{"auto", "mixed", "fp32", "fp64"};
+  std::string text = fmt::format("{}, precision {}, seed {}, {} parameters, points",
+                                 options.device.kind == Device::Kind::cpu ? "cpu" : "cuda",
+                                 kPrecisions.at(static_cast<std::size_t>(options.precision)),
+                                 options.seed, plan.parameter_count);
+  for (const Term& term : plan.terms) text += fmt::format(" {}", term.count);
+  return text;
+}
+
 }  // namespace
 
 Divergence::Divergence(std::int64_t step)
@@ -24,13 +35,16 @@ Divergence::Divergence(std::int64_t step)
       step_(step) {}
 
 Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options)
-    : networks_(start.networks) {
+    : networks_(start.networks), ranks_(options.ranks) {
   check_weights(start);
   const Plan plan = make_plan(loss, networks_);
   step_flops_ = product_flops(plan);
+  ranks_.require_same("training", describe_training(plan, options));
   backend_ = options.device.kind == Device::Kind::cuda ? cuda::make_backend(plan, options)
                                                        : make_cpu_backend(plan, options);
   state_ = initial_state(start.parameters);
+  // Machines may round the first weights differently.
+  ranks_.broadcast(std::as_writable_bytes(state_.parameters.elements<double>()));
   backend_->restore(state_);
 }
 
@@ -53,6 +67,7 @@ void Trainer::restore(TrainingState state) {
                                    part->size(), state_.parameters.size()));
     }
   }
+  ranks_.require_same("saved state", fmt::format("that of step {}", state.step));
   state_ = std::move(state);
   backend_->restore(state_);
 }
@@ -61,7 +76,9 @@ bool Trainer::try_advance(std::int64_t steps, double& loss) {
   loss = backend_->advance(steps);
   TrainingState next = backend_->state();
   // An infinite second moment leaves the weights finite, but frozen for good.
-  if (std::isfinite(loss) && next.parameters.is_finite() && next.second_moment.is_finite()) {
+  const bool is_finite =
+      std::isfinite(loss) && next.parameters.is_finite() && next.second_moment.is_finite();
+  if (!ranks_.any(!is_finite)) {
     state_ = std::move(next);
     return true;
   }
@@ -87,10 +104,11 @@ void Trainer::train(std::int64_t last_step, std::int64_t period, const Observer&
     const std::int64_t steps = std::min({stride, last_step - step(), period - step() % period});
     const auto start = std::chrono::steady_clock::now();
     const double loss = advance(steps);
-    const double intervals = (std::chrono::steady_clock::now() - start) / kObserverInterval;
+    const double intervals =
+        ranks_.of_first((std::chrono::steady_clock::now() - start) / kObserverInterval);
     stride =
         static_cast<std::int64_t>(std::clamp(static_cast<double>(steps) / intervals, 1.0, 1e9));
-    if (!observer(loss)) return;
+    if (ranks_.any(!observer(loss))) return;
   }
 }
 

@@ -25,10 +25,11 @@ class Divergence : public std::runtime_error {
   std::int64_t step_;
 };
 
-/// Minimises a loss with Adam on one device.
+/// Minimises a loss with Adam on one device, or on one for each of `TrainingOptions::ranks`. Those
+/// all start from rank 0's weights, and then call every function that is not const together.
 class Trainer {
  public:
-  /// Called between steps with the last step's loss. Returning false pauses the run.
+  /// Called between steps with the last step's loss. Returning false on any rank pauses the run.
   using Observer = std::function<bool(double loss)>;
 
   Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options);
@@ -65,6 +66,7 @@ class Trainer {
   bool try_advance(std::int64_t steps, double& loss);
 
   std::vector<Network> networks_;
+  Ranks ranks_;
   double step_flops_ = 0;
   std::unique_ptr<Backend> backend_;
   TrainingState state_;

@@ -37,9 +37,13 @@ std::string check_solvable(const Problem& problem, const SolveOptions& options) 
 
 Result solve(const Problem& problem, const SolveOptions& options) {
   const Method method = chosen_method(problem);
-  if (method == Method::least_squares) return solve_least_squares(problem, options);
+  // Least squares and the verdict are rank 0's work alone.
+  const bool is_first = options.ranks.rank() == 0;
+  if (method == Method::least_squares)
+    return is_first ? solve_least_squares(problem, options) : Result{};
   Result result = train_ritz(problem, method, options);
-  if (!options.as_in_paper && result.solution && result.outcome != Outcome::interrupted) {
+  if (is_first && !options.as_in_paper && result.solution &&
+      result.outcome != Outcome::interrupted) {
     judge_network(problem, method, options, result);
   }
   return result;

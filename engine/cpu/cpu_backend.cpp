@@ -12,7 +12,8 @@ namespace biritz {
 namespace {
 
 /// Each worker has a fixed share of the points and a gradient of its own, and the gradients are
-/// summed in the workers' order. So the bits depend on the number of workers, and on nothing else.
+/// summed in the workers' order, and then over the ranks. So the bits depend on the numbers of
+/// workers and of ranks, and on nothing else.
 template <class T>
 class CpuBackend final : public Backend {
  public:
@@ -28,7 +29,7 @@ class CpuBackend final : public Backend {
     }
     cpu::ScratchSizes sizes{.registers = learning_rate_.scratch_size()};
     for (const Term& term : plan.terms) terms_.emplace_back(plan, term, networks_).require(sizes);
-    for (int i = 0; i < resolve_threads(options.threads); ++i) {
+    for (int i = 0; i < options.ranks.threads(options.threads); ++i) {
       workers_.push_back(
           {.scratch = {sizes, kType}, .gradient = Tensor({parameter_count_}, kType)});
     }
@@ -49,8 +50,7 @@ class CpuBackend final : public Backend {
 #pragma omp parallel num_threads(worker_count())
     {
       run_workers(state_.step, true);
-#pragma omp for
-      for (const Slice& slice : slices_) sum_gradients(slice);
+      sum_all_gradients();
     }
     LossGradient result{.loss = loss(), .gradient = workers_[0].gradient.to_vector()};
     std::ranges::fill(workers_[0].gradient.template elements<T>(), T{0});
@@ -62,9 +62,12 @@ class CpuBackend final : public Backend {
 #pragma omp parallel num_threads(worker_count())
     for (std::int64_t step = state_.step; step < end; ++step) {
       run_workers(step, step + 1 == end);
+      // Alone, a slice is summed and updated in one go, while it is in the cache.
+      const bool is_alone = options_.ranks.size() == 1;
+      if (!is_alone) sum_all_gradients();
 #pragma omp for schedule(static, 1)
       for (const Slice& slice : slices_) {
-        sum_gradients(slice);
+        if (is_alone) sum_gradients(slice);
         update(slice);
         pack(slice);
       }
@@ -121,14 +124,14 @@ class CpuBackend final : public Backend {
     }
   }
 
-  /// Whole panels. Every other term deals them out from the far end, so that the workers who got
-  /// an extra panel of one term do not get those of the next too.
+  /// Whole panels of the rank's share. Every other term deals them out from the far end, so that
+  /// the workers who got an extra panel of one term do not get those of the next too.
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> share_of(int worker, unsigned term) const {
-    const std::int64_t count = terms_[term].count();
-    const std::int64_t panels = (count - 1) / panel_points_ + 1;
+    const Share share = options_.ranks.share(terms_[term].count());
+    const std::int64_t panels = (share.count() + panel_points_ - 1) / panel_points_;
     const int place = term % 2 == 0 ? worker : worker_count() - 1 - worker;
     const auto start = [&](int i) {
-      return std::min(count, panels * i / worker_count() * panel_points_);
+      return std::min(share.end, share.first + panels * i / worker_count() * panel_points_);
     };
     return {start(place), start(place + 1)};
   }
@@ -154,6 +157,15 @@ class CpuBackend final : public Backend {
     networks_[slice.network].unfold_gradient(slice.weights, slice.network_in(total));
   }
 
+  /// Over the workers and the ranks. Called by every thread of a parallel region.
+  void sum_all_gradients() {
+#pragma omp for schedule(static, 1)
+    for (const Slice& slice : slices_) sum_gradients(slice);
+#pragma omp master
+    options_.ranks.sum(workers_[0].gradient.template elements<T>());
+#pragma omp barrier
+  }
+
   void update(const Slice& slice) {
     cpu::adam_step_and_clear(adam_, slice.in(workers_[0].gradient), slice.in(state_.parameters),
                              slice.in(state_.first_moment), slice.in(state_.second_moment),
@@ -167,6 +179,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] double loss() const {
     double sum = 0;
     for (const Worker& worker : workers_) sum += worker.loss;
+    options_.ranks.sum({&sum, 1});
     return sum;
   }
 
@@ -201,7 +214,7 @@ double cpu_backend_bytes(const Plan& plan, const TrainingOptions& options) {
   }
   // A tile has the same bytes in either type. Parameters, two moments and two packed copies are
   // shared, and each thread has a gradient.
-  const int threads = resolve_threads(options.threads);
+  const int threads = options.ranks.threads(options.threads);
   const double number = options.precision == Precision::fp64 ? sizeof(double) : sizeof(float);
   return number * static_cast<double>(plan.parameter_count) * (5 + threads) +
          sizeof(float) * activations * threads;

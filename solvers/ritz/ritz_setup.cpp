@@ -29,8 +29,9 @@ RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& 
                .seed = problem.solver.seed,
                .device = options.device,
                .precision = problem.solver.precision,
-               .threads = resolve_threads(options.threads),
-               .eager = options.eager} {
+               .threads = options.ranks.threads(options.threads),
+               .eager = options.eager,
+               .ranks = options.ranks} {
   if (training.precision == Precision::mixed && training.device.kind == Device::Kind::cpu) {
     throw InputError(fmt::format(
         "{}: solver.precision: mixed needs a GPU's tensor cores. On the CPU use auto, fp32 or fp64",

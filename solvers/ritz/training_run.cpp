@@ -20,9 +20,10 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// A resumed run keeps its thread count unless told otherwise, and so its bits.
+/// A resumed run keeps its thread count unless told otherwise, and so its bits. Ranks get their
+/// part of the cores instead.
 SolveOptions with_earlier_threads(SolveOptions options, const RunRecord& record) {
-  if (options.threads == 0) options.threads = record.threads;
+  if (options.threads == 0 && options.ranks.size() == 1) options.threads = record.threads;
   return options;
 }
 
@@ -39,8 +40,9 @@ class TrainingRun {
         result_{.method = std::string(name_of(method)),
                 .device = options.device,
                 .path = trainer_.path(),
-                .threads = setup_.training.threads} {
-    record_.threads = setup_.training.threads;
+                .threads = setup_.training.threads,
+                .ranks = options.ranks.size()} {
+    record_.threads = result_.ranks == 1 ? result_.threads : 0;
     if (options.resume_from != nullptr) trainer_.restore(read_training_state(*options.resume_from));
   }
 
@@ -97,7 +99,7 @@ class TrainingRun {
   bool observe(double loss) {
     const std::int64_t step = trainer_.step();
     const std::int64_t total = setup_.recipe.steps;
-    const double elapsed = seconds_since(start_);
+    const double elapsed = options_.ranks.of_first(seconds_since(start_));
     record_.seconds = earlier_seconds_ + elapsed;
     average_if_due();
     if (step % setup_.recipe.test_every == 0 || step == total) {
@@ -107,7 +109,7 @@ class TrainingRun {
     }
     if (seconds_since(last_checkpoint_) >= options_.checkpoint_seconds) save_checkpoint();
 
-    const bool wanted = report(elapsed);
+    const bool wanted = !options_.ranks.any(!report(elapsed));
     if (step == total) return true;
     if (!wanted) return stop(Outcome::interrupted, "interrupted");
     if (elapsed >= problem_.solver.max_seconds.value_or(INFINITY)) {
