@@ -7,7 +7,9 @@
 
 #include "apps/commands/commands.h"
 #include "apps/run/console.h"
+#include "apps/run/followers.h"
 #include "engine/error.h"
+#include "engine/ranks/world.h"
 
 namespace biritz::app {
 namespace {
@@ -19,7 +21,7 @@ constexpr const char* kExitStatuses =
 /// Declares the commands and holds what the user gave them.
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(const Ranks& ranks) : common_{.ranks = ranks} {
     app_.set_version_flag("--version", "biritz " BIRITZ_VERSION);
     app_.footer(kExitStatuses);
     app_.require_subcommand(0, 1);
@@ -155,16 +157,36 @@ class CommandLine {
   std::string problem_path_;
 };
 
-int fail(int status, const std::string& message) {
-  Console().warn("error: " + message);
+int run_on(const Ranks& ranks, std::vector<std::string> arguments) {
+  // A rank that was given another command than rank 0 would silently not carry it out.
+  std::string command = "biritz";
+  for (const std::string& argument : arguments) command += " " + argument;
+  ranks.require_same("command (for separate runs, set BIRITZ_MPI=0)", command);
+
+  int status = kExitSuccess;
+  if (ranks.rank() == 0) {
+    status = CommandLine(ranks).run(std::move(arguments));
+    dismiss_followers(ranks);
+  } else {
+    follow(ranks);
+  }
+  leave_ranks();
   return status;
 }
 
 }  // namespace
 
 int run_command_line(std::vector<std::string> arguments) {
+  Ranks ranks;
+  // Exiting with a failure's status ends the other ranks too.
+  const auto fail = [&](int status, const std::string& message) {
+    const std::string place = ranks.rank() > 0 ? "rank " + std::to_string(ranks.rank()) + ": " : "";
+    Console().warn("error: " + place + message);
+    return status;
+  };
   try {
-    return CommandLine().run(std::move(arguments));
+    ranks = join_ranks();
+    return run_on(ranks, std::move(arguments));
   } catch (const InputError& error) {
     return fail(kExitBadInput, error.what());
   } catch (const std::bad_alloc&) {

@@ -96,6 +96,7 @@ ordered_json to_json(const Report& report) {
       {"device", to_string(result.device)},
       {"path", result.path},
       {"threads", result.threads},
+      {"ranks", result.ranks},
       {"seed", report.problem->solver.seed},
       {"steps", result.steps},
       {"seconds", result.seconds},
@@ -135,8 +136,13 @@ std::string summary(const Report& report) {
 }
 
 std::string describe_hardware(const Result& result) {
-  if (result.device.kind == Device::Kind::cuda) return to_string(result.device);
-  return fmt::format("cpu, {} thread{}", result.threads, result.threads == 1 ? "" : "s");
+  const bool is_shared = result.ranks > 1;
+  if (result.device.kind == Device::Kind::cuda) {
+    return is_shared ? fmt::format("cuda, {} ranks", result.ranks) : to_string(result.device);
+  }
+  return fmt::format("cpu, {}{} thread{}",
+                     is_shared ? fmt::format("{} ranks of ", result.ranks) : "", result.threads,
+                     result.threads == 1 ? "" : "s");
 }
 
 std::string history_rows(const Result& result, const std::string& prefix) {

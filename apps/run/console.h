@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -32,7 +33,7 @@ class Console {
   bool quiet_;
   bool is_terminal_;
   Sink emit_;
-  bool status_shown_ = false;
+  std::atomic<bool> status_shown_ = false;  ///< A warning may come from another thread.
 };
 
 /// Writes to standard output. Throws std::system_error if that fails.

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "apps/run/background_saver.h"
+#include "apps/run/followers.h"
 #include "apps/run/signals.h"
 
 namespace biritz::app {
@@ -16,6 +18,7 @@ SolveOptions solve_options_for(const CommonOptions& common, const RunOptions& ru
   return {.device = choice.device,
           .threads = common.threads,
           .eager = run.eager,
+          .ranks = common.ranks,
           .checkpoint_seconds = run.checkpoint_seconds};
 }
 
@@ -42,12 +45,11 @@ Result Runner::run(ProgressDisplay& display) {
     display.update(progress);
     return !stop_requested() && (!options_.on_progress || options_.on_progress(progress));
   };
-  options.on_checkpoint = [this](const Archive& state) { keep(state); };
   if (has_state_) options.resume_from = &resumed_;
   // A method that saves no state still gets a checkpoint, so --resume works alike for all.
   if (!has_checkpoint_) keep(Archive{});
 
-  Result result = solve(*problem_, options);
+  Result result = solve_and_keep(options);
   console_->clear_status();
   const bool interrupted = result.outcome == Outcome::interrupted;
   if (interrupted) report_interruption(result);
@@ -56,6 +58,16 @@ Result Runner::run(ProgressDisplay& display) {
     save_model(model_path_, model_of(*problem_, result));
   }
   return result;
+}
+
+Result Runner::solve_and_keep(SolveOptions options) {
+  options.on_checkpoint = [this](const Archive& state) { keep(state); };
+  if (options.ranks.size() == 1) return solve(*problem_, options);
+
+  BackgroundSaver saver(options.on_checkpoint, options.checkpoint_seconds);
+  options.on_checkpoint = [&](const Archive& state) { saver.offer(state); };
+  options.checkpoint_seconds = 0;
+  return solve_with_followers(*problem_, options);
 }
 
 void Runner::keep(const Archive& state) {

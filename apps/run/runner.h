@@ -27,6 +27,7 @@ class Runner {
   Result run(ProgressDisplay& display);
 
  private:
+  Result solve_and_keep(SolveOptions options);
   void keep(const Archive& state);
   void report_interruption(const Result& result) const;
 

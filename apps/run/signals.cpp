@@ -26,6 +26,8 @@ extern "C" void request_stop(int /*signal*/) {
 void catch_stop_signals() {
   std::signal(SIGINT, request_stop);
   std::signal(SIGTERM, request_stop);
+  // The one that mpirun passes on without killing its ranks a second later.
+  std::signal(SIGUSR1, request_stop);
   if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
   // These two would kill the run. Ignored, they become errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);

@@ -4,8 +4,8 @@ namespace biritz::app {
 
 constexpr int kExitInterrupted = 130;
 
-/// From now on Ctrl-C, SIGTERM and a hang-up only ask the run to stop, so that it can save. Asking
-/// again some seconds later ends the program at once.
+/// From now on Ctrl-C, SIGTERM, SIGUSR1 and a hang-up only ask the run to stop, so that it can
+/// save. Asking again some seconds later ends the program at once.
 void catch_stop_signals();
 
 bool stop_requested();
