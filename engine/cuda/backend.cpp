@@ -35,6 +35,16 @@ std::optional<FusedDesign> choose_design(const Plan& plan, const Limits& limits,
   return std::move(choice.design);
 }
 
+/// The work of the busiest rank, for which all of them lay themselves out.
+Plan largest_share_of(Plan plan, const Ranks& ranks) {
+  for (Term& term : plan.terms) term.count = divide_up<std::int64_t>(term.count, ranks.size());
+  return plan;
+}
+
+double step_bytes(const Plan& plan, const std::optional<FusedDesign>& design, DataType type) {
+  return design ? fused_step_bytes(plan, *design) : layered_step_bytes(plan, type);
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(std::shared_ptr<Runtime> runtime, Plan plan, const TrainingOptions& options,
@@ -43,9 +53,11 @@ class CudaBackend final : public Backend {
         plan_(std::move(plan)),
         type_(options.precision == Precision::fp64 ? DataType::fp64 : DataType::fp32),
         sampling_(*runtime_, plan_, options, type_,
-                  design ? fused_step_bytes(plan_, *design) : layered_step_bytes(plan_, type_),
+                  step_bytes(largest_share_of(plan_, options.ranks), design, type_),
                   design ? kMostFusedSteps : kMostLayeredSteps),
-        eager_(options.eager || sampling_.chunks() > kMostRecordedChunks),
+        sum_(*runtime_, options.ranks),
+        eager_(options.eager || sum_.goes_through_host() ||
+               sampling_.chunks() > kMostRecordedChunks),
         clock_(runtime_->allocate(sizeof(Clock))),
         rates_(runtime_->allocate(sampling_.steps_ahead() * sizeof(double))),
         parameters_(allocate_vector()),
@@ -60,11 +72,14 @@ class CudaBackend final : public Backend {
                    .beta1 = options.adam.beta1,
                    .beta2 = options.adam.beta2,
                    .epsilon = options.adam.epsilon} {
-    const PathContext context{*runtime_, plan_, sampling_, type_, clock(), optimizer_};
+    const PathContext context{*runtime_, plan_, sampling_, type_, clock(), optimizer_, sum_};
     path_ = design ? make_fused_path(context, *design) : make_layered_path(context);
+    options.ranks.require_same(
+        "kind of GPU", fmt::format("{} kernels, {} {} steps at once", design ? "fused" : "layered",
+                                   eager_ ? "launching" : "recording", sampling_.steps_ahead()));
   }
 
-  [[nodiscard]] std::string path() const override { return path_->name(); }
+  [[nodiscard]] std::string path() const override { return path_->name() + sum_.suffix(); }
 
   void restore(const TrainingState& state) override {
     upload(parameters_, state.parameters);
@@ -112,7 +127,9 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] double loss() const {
     const std::vector<double> sums = path_->loss_sums();
-    return std::accumulate(sums.begin(), sums.end(), 0.0);
+    double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+    sum_.ranks().sum({&total, 1});
+    return total;
   }
 
   Memory allocate_vector() { return runtime_->allocate(plan_.parameter_count * size_of(type_)); }
@@ -172,6 +189,7 @@ class CudaBackend final : public Backend {
   Plan plan_;
   DataType type_;
   Sampling sampling_;
+  RankSum sum_;
   bool eager_;
   Memory clock_;
   Memory rates_;
@@ -189,8 +207,9 @@ class CudaBackend final : public Backend {
 std::unique_ptr<Backend> make_backend_on(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
                                          const TrainingOptions& options, std::int64_t most_points) {
   if (plan.terms.empty()) throw InputError("the loss has no terms");
-  return std::make_unique<CudaBackend>(runtime, with_fewer_points(plan, most_points), options,
-                                       choose_design(plan, runtime->limits(), options.precision));
+  return std::make_unique<CudaBackend>(
+      runtime, with_fewer_points(plan, most_points), options,
+      choose_design(largest_share_of(plan, options.ranks), runtime->limits(), options.precision));
 }
 
 Plan with_fewer_points(Plan plan, std::int64_t most_points) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/cuda/rank_sum.h"
 #include "engine/cuda/runtime.h"
 #include "engine/cuda/sampling.h"
 #include "engine/plan.h"
@@ -18,6 +19,7 @@ struct PathContext {
   DataType type;
   Clock* clock;
   Optimizer optimizer;
+  const RankSum& sum;
 };
 
 /// A way from drawn points to an Adam step.
@@ -38,7 +40,7 @@ class Path {
   virtual void add_chunk(int chunk) = 0;
   virtual void end_step(const Optimizer& optimizer) = 0;
 
-  /// The parts of the latest step's loss, in a fixed order.
+  /// This rank's parts of the latest step's loss, in a fixed order.
   [[nodiscard]] virtual std::vector<double> loss_sums() const = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/ranks/ranks.h"
 #include "engine/tensor.h"
 
 namespace biritz::newton {
@@ -65,6 +66,7 @@ struct Gemm {
 class Runtime {
  public:
   using Work = std::function<void()>;
+  using Sum = std::function<void(void* numbers, std::size_t count, DataType type)>;
 
   Runtime() = default;
   Runtime(const Runtime&) = delete;
@@ -86,6 +88,10 @@ class Runtime {
 
   virtual void enqueue(const Launch& launch, std::span<const std::byte> arguments) = 0;
   virtual void gemm(const Gemm& product) = 0;
+
+  /// Collective. Gives what enqueues a sum in place over the ranks' devices, or on all of them
+  /// nothing, if those cannot be linked.
+  virtual Sum link(const Ranks& /*ranks*/) { return nullptr; }
 
   /// Takes down what `work` enqueues instead of running it. Each call of the result enqueues that.
   virtual Work record(const Work& work) = 0;

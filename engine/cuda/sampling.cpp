@@ -48,11 +48,15 @@ Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t t
 Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& options,
                    DataType type, double step_bytes, int most_steps_ahead)
     : runtime_(runtime), seed_(options.seed) {
+  // Sizes follow the largest share, so that all ranks cut their steps and graphs alike.
+  const auto largest_share = [&](const Term& term) {
+    return divide_up<std::int64_t>(term.count, options.ranks.size());
+  };
   double sample_bytes = 0;
   std::int64_t most_points = 1;
   for (const Term& term : plan.terms) {
-    sample_bytes += static_cast<double>(term.count) * row_count(term) * size_of(type);
-    most_points = std::max(most_points, term.count);
+    sample_bytes += static_cast<double>(largest_share(term)) * row_count(term) * size_of(type);
+    most_points = std::max(most_points, largest_share(term));
   }
   const double needed = std::ceil((step_bytes + sample_bytes) / runtime.limits().workspace_bytes);
   chunks_ = static_cast<int>(
@@ -65,16 +69,19 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
   const std::string source = sampler_source(plan, type) + rates_source(options.adam);
   rates_kernel_ = runtime.kernel(source, "biritz_learning_rates", kPlainThreads, 0);
   for (const Term& term : plan.terms) {
-    const auto capacity = static_cast<int>(divide_up<std::int64_t>(term.count, chunks_));
+    const auto capacity = static_cast<int>(divide_up<std::int64_t>(largest_share(term), chunks_));
+    // The kernels need a point, so a rank that has none takes one that weighs nothing.
+    const Share share = options.ranks.share(term.count);
+    const bool is_idle = share.count() == 0;
     const Memory memory =
         runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
-    terms_.push_back({.count = term.count,
+    terms_.push_back({.share = is_idle ? Share{0, 1} : share,
                       .first_chunk = {.numbers = memory.get(),
                                       .steps = steps_ahead_,
                                       .rows = row_count(term),
                                       .capacity = capacity,
                                       .count = capacity,
-                                      .weight = 1 / static_cast<double>(term.count)},
+                                      .weight = is_idle ? 0 : 1 / static_cast<double>(term.count)},
                       .memory = memory,
                       .kernel = sampler_kernel(runtime, source, terms_.size()),
                       .stream = term.stream});
@@ -83,7 +90,7 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
 
 Samples Sampling::samples(int term, int chunk) const {
   Samples samples = terms_[term].first_chunk;
-  const std::int64_t left = terms_[term].count - std::int64_t{chunk} * samples.capacity;
+  const std::int64_t left = terms_[term].share.count() - std::int64_t{chunk} * samples.capacity;
   samples.count = static_cast<int>(std::clamp<std::int64_t>(left, 0, samples.capacity));
   return samples;
 }
@@ -96,7 +103,8 @@ void Sampling::draw(const Clock* clock, int chunk, int steps) const {
         SampleArguments{.clock = clock,
                         .samples = drawn,
                         .steps = steps,
-                        .first_point = static_cast<unsigned>(chunk) * drawn.capacity,
+                        .first_point = static_cast<unsigned>(terms_[term].share.first +
+                                                             std::int64_t{chunk} * drawn.capacity),
                         .stream = terms_[term].stream,
                         .seed = seed_});
   }

@@ -15,13 +15,13 @@ std::string sampler_source(const Plan& plan, DataType type);
 /// Draws this term's points. It takes `SampleArguments`, and a thread for each point and step.
 Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t term);
 
-/// The points and the learning rates of the coming steps.
+/// This rank's points and the learning rates of the coming steps.
 ///
 /// A step whose points outgrow the workspace is cut into chunks, each with the same share of every
 /// term. A step of one chunk is small enough to be drawn with many others in one launch.
 class Sampling {
  public:
-  /// `step_bytes` is the memory that the path would need to take all of a step's points at once.
+  /// `step_bytes` is the memory that the path would need to take all of a rank's points at once.
   Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& options, DataType type,
            double step_bytes, int most_steps_ahead);
 
@@ -36,7 +36,7 @@ class Sampling {
 
  private:
   struct TermSampler {
-    std::int64_t count = 0;
+    Share share;
     Samples first_chunk;
     Memory memory;
     Kernel kernel;

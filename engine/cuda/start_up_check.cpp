@@ -130,9 +130,11 @@ double check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& pl
                          const TrainingOptions& options) {
   const TrainingState start = initial_state(untrained_parameters(plan));
   const auto device = make_backend_on(runtime, plan, options, kCheckedPoints);
-  const auto cpu = make_cpu_backend(
-      with_fewer_points(plan, kCheckedPoints),
-      {.seed = options.seed, .precision = Precision::fp64, .threads = options.threads});
+  const int threads = options.ranks.threads(options.threads);
+  // Each rank's CPU takes all the points, so this checks the sum over the ranks too.
+  const TrainingOptions alone{
+      .seed = options.seed, .precision = Precision::fp64, .threads = threads};
+  const auto cpu = make_cpu_backend(with_fewer_points(plan, kCheckedPoints), alone);
   device->restore(start);
   cpu->restore(start);
   const LossGradient actual = device->gradient();

@@ -60,7 +60,8 @@ bool has_valid_stride(const cuda::MatrixView& view, int rows, int columns) {
 /// It also holds the host code to the rules that CUDA and cuBLAS set.
 class EmulatedRuntime final : public cuda::Runtime {
  public:
-  explicit EmulatedRuntime(const cuda::Limits& limits) : limits_(limits) {}
+  EmulatedRuntime(const cuda::Limits& limits, bool linkable)
+      : limits_(limits), linkable_(linkable) {}
 
   [[nodiscard]] cuda::Limits limits() const override { return limits_; }
 
@@ -104,6 +105,17 @@ class EmulatedRuntime final : public cuda::Runtime {
     submit([product] {
       (product.type == DataType::fp32 ? multiply<float> : multiply<double>)(product);
     });
+  }
+
+  /// As with NCCL, the sum can be recorded.
+  Sum link(const Ranks& ranks) override {
+    if (!linkable_) return nullptr;
+    return [this, ranks](void* numbers, std::size_t count, DataType type) {
+      submit([=] {
+        if (type == DataType::fp32) return ranks.sum({static_cast<float*>(numbers), count});
+        ranks.sum({static_cast<double*>(numbers), count});
+      });
+    };
   }
 
   Work record(const Work& work) override {
@@ -164,6 +176,7 @@ class EmulatedRuntime final : public cuda::Runtime {
   }
 
   cuda::Limits limits_;
+  bool linkable_;
   std::map<std::string, std::shared_ptr<void>> libraries_;
   std::map<void*, int> launches_;
   std::optional<std::vector<Work>> recording_;
@@ -172,8 +185,8 @@ class EmulatedRuntime final : public cuda::Runtime {
 
 }  // namespace
 
-std::shared_ptr<cuda::Runtime> make_emulated_runtime(const cuda::Limits& limits) {
-  return std::make_shared<EmulatedRuntime>(limits);
+std::shared_ptr<cuda::Runtime> make_emulated_runtime(const cuda::Limits& limits, bool linkable) {
+  return std::make_shared<EmulatedRuntime>(limits, linkable);
 }
 
 }  // namespace biritz::emulator

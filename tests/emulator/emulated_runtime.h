@@ -14,6 +14,7 @@ constexpr cuda::Limits kH100{.architecture = 90,
 
 /// A device with these limits that runs the product's kernels, compiled by the host's compiler.
 /// Reading or writing past the end of a buffer or of shared memory ends the process.
-std::shared_ptr<cuda::Runtime> make_emulated_runtime(const cuda::Limits& limits);
+std::shared_ptr<cuda::Runtime> make_emulated_runtime(const cuda::Limits& limits,
+                                                     bool linkable = true);
 
 }  // namespace biritz::emulator

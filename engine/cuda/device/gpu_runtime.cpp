@@ -13,6 +13,7 @@
 #include "engine/cuda/device/blas.h"
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/library.h"
+#include "engine/cuda/device/nccl_link.h"
 #include "engine/cuda/device/solver.h"
 #include "engine/cuda/device/status.h"
 
@@ -121,6 +122,8 @@ class GpuRuntime final : public Runtime {
     select();
     blas_.value().gemm(product);
   }
+
+  Sum link(const Ranks& ranks) override { return link_with_nccl(ranks, device_, stream_.get()); }
 
   Work record(const Work& work) override {
     select();

@@ -1,8 +1,10 @@
 #include "engine/cuda/fused/fused_path.h"
 
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 
+#include "engine/cuda/fused/pool.h"
 #include "engine/cuda/fused/source.h"
 #include "engine/cuda/fused/split_jobs.h"
 #include "engine/cuda/program_source.h"
@@ -58,6 +60,7 @@ class FusedPath final : public Path {
             .partials = step_.partials,
             .partial_count = partials,
             .optimizer = context.optimizer};
+    if (context.sum.ranks().size() > 1) pool_.emplace(context, design);
   }
 
   [[nodiscard]] std::string name() const override {
@@ -94,6 +97,7 @@ class FusedPath final : public Path {
   void end_step(const Optimizer& optimizer) override {
     UpdateArguments arguments = end_;
     arguments.optimizer = optimizer;
+    if (pool_) return pool_->update(arguments);
     runtime_.launch(update_, arguments);
   }
 
@@ -153,6 +157,7 @@ class FusedPath final : public Path {
   StepArguments step_;
   SplitArguments split_;
   UpdateArguments end_;
+  std::optional<Pool> pool_;
   Memory scales_;
   Memory losses_;
   std::vector<Memory> owned_;

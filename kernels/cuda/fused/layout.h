@@ -190,4 +190,17 @@ struct UpdateArguments {
   Optimizer optimizer;
 };
 
+/// An `Observation` in the type that the ranks sum.
+struct PooledObservation {
+  float largest_seed = 0;
+  float overflow = 0;
+};
+
+struct PoolArguments {
+  UpdateArguments own;  ///< As if this rank were alone.
+  float* pool = nullptr;
+  int rank = 0;
+  int ranks = 0;
+};
+
 }  // namespace biritz::cuda

@@ -65,6 +65,15 @@ BIRITZ_DEVICE void sum_partials(const UpdateArguments& arguments) {
   reinterpret_cast<LaneSlots<FloatPair>*>(shared_memory())[thread_index()] = sum;
 }
 
+/// Of this thread's slot, once the block has met after `sum_partials`.
+BIRITZ_DEVICE float total_of_warps() {
+  const auto* const sums = reinterpret_cast<const float*>(shared_memory()) + thread_index();
+  float total = 0;
+#pragma unroll
+  for (int i = 0; i < kUpdateWarps; ++i) total += sums[i * kFragmentSlots];
+  return total;
+}
+
 /// Every thread comes to the same verdict from the same observations. The one that `records`
 /// prepares the next step, or the next try of this one.
 template <int network_count>
@@ -113,10 +122,7 @@ BIRITZ_DEVICE void update(const UpdateArguments& arguments) {
   sync_block();
   if (slot.parameter < 0 || verdict == Verdict::repeat) return;
 
-  const auto* const sums = reinterpret_cast<const float*>(shared_memory()) + thread_index();
-  float gradient = verdict == Verdict::diverged ? not_a_number() : 0;
-#pragma unroll
-  for (int i = 0; i < kUpdateWarps; ++i) gradient += sums[i * kFragmentSlots];
+  float gradient = verdict == Verdict::diverged ? not_a_number() : total_of_warps();
   gradient *= slot.gain * power_of_two(-scale);
   state.update(optimizer, slot.parameter, rate, gradient);
   publish(arguments.weights, slot_count, index, slot, state.parameter);

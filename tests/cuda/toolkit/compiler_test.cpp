@@ -12,6 +12,7 @@
 
 #include "engine/cuda/backend.h"
 #include "engine/cuda/cuda.h"
+#include "engine/cuda/fused/pool.h"
 #include "engine/cuda/residuals.h"
 #include "engine/trainer.h"
 #include "kernels/math/philox.h"
@@ -96,6 +97,13 @@ TEST(Nvrtc, CompilesTheDirectNetOfExample4WithoutSpillsAndInBoundedMemory) {
 TEST(Nvrtc, CompilesFusedKernelsForAmpere) {
   expect_to_compile(direct_objective({2, {60, 60, 50, 50, 40}, 1, 3000, 500}), kA10,
                     Precision::automatic, "cuda-fused-taped-mixed");
+}
+
+TEST(Nvrtc, CompilesTheKernelsAroundTheSumOverRanks) {
+  const Plan plan = plan_of(direct_objective({2, {5, 5}, 1}));
+  const cuda::FusedDesign design = cuda::design_fused(plan, emulator::kH100).design.value();
+  CompilingRuntime(emulator::kH100)
+      .kernel(cuda::pool_source(plan, design), "biritz_pool_fill", 0, 0);
 }
 
 TEST(Nvrtc, CompilesTheLayeredPathForTuring) {
