@@ -32,7 +32,7 @@ endfunction()
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 # The sanitizers cannot follow the emulator's fibres, nor can a plain project link their libraries.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
-  list(FILTER suites EXCLUDE REGEX "/(cuda|emulator|install)/CMakeLists.txt$")
+  list(FILTER suites EXCLUDE REGEX "/(cuda|emulator|install|ranks)/CMakeLists.txt$")
 endif()
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

@@ -1,0 +1,151 @@
+"""The program under a real mpirun. CMakeLists.txt sets up the environment."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load_file
+
+from support import CHECKPOINT, POISSON, TINY_NET, Completed, Json, command, run, save
+
+MPIRUN = os.environ["BIRITZ_MPIRUN"]
+ENDLESS = ("--steps", 10**9, "--set", "solver.test_every=1000000")
+
+
+@pytest.fixture(autouse=True)
+def folder_of_other_ranks(tmp_path: Path) -> None:
+    (tmp_path / "elsewhere").mkdir()
+
+
+def launch(*arguments: object, ranks: int = 2) -> list[str]:
+    """Only rank 0 can see the files."""
+    others = ["-n", str(ranks - 1), "-wdir", str(Path("elsewhere").resolve())]
+    return [MPIRUN, "-n", "1", *command(*arguments), ":", *others, *command(*arguments)]
+
+
+def finish(words: list[str], *statuses: int) -> Completed:
+    done = subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
+    assert done.returncode in statuses, done.stderr
+    assert not list(Path("elsewhere").iterdir())
+    return done
+
+
+def result_of(*arguments: object, ranks: int) -> Json:
+    words = launch(*arguments, "--json", ranks=ranks) if ranks > 1 else command(*arguments, "--json")
+    result: Json = json.loads(finish(words, 0, 3).stdout)
+    return result
+
+
+def saved_step() -> int:
+    state = load_file(Path("run", CHECKPOINT))
+    return int(state["step"][0])
+
+
+def process_of_rank(launcher: int, rank: int) -> int:
+    for status in Path("/proc").glob("[0-9]*/status"):
+        try:
+            if f"PPid:\t{launcher}\n" in status.read_text():
+                variables = status.with_name("environ").read_bytes().split(b"\0")
+                if f"OMPI_COMM_WORLD_RANK={rank}".encode() in variables:
+                    return int(status.parent.name)
+        except OSError:
+            continue
+    raise AssertionError(f"there is no rank {rank}")
+
+
+@contextmanager
+def training(*arguments: object) -> Iterator[subprocess.Popen[str]]:
+    """Gives the launcher once its ranks have taken some steps, of which none is saved yet."""
+    words = launch("solve", save(TINY_NET), "--out", "run", *arguments)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as job:
+        try:
+            assert job.stderr is not None
+            assert any(" step " in line for line in job.stderr)
+            yield job
+        finally:
+            job.terminate()
+
+
+@pytest.mark.parametrize("settings", [("--steps", 300)])
+def test_ranks_agree_with_one_process(settings: tuple[object, ...]) -> None:
+    arguments = ("solve", save(TINY_NET), "--precision", "fp64", *settings)
+    one, two = result_of(*arguments, ranks=1), result_of(*arguments, ranks=2)
+    assert (one["ranks"], two["ranks"]) == (1, 2)
+    assert two["steps"] == one["steps"]
+    assert two["rel"] == pytest.approx(one["rel"], rel=1e-6)
+    assert two["estimated_error"] == pytest.approx(one["estimated_error"], rel=1e-6)
+
+
+def test_a_checkpoint_resumes_under_other_numbers_of_ranks() -> None:
+    arguments = ("solve", save(TINY_NET), "--precision", "fp64", "--steps", 300)
+    whole = result_of(*arguments, ranks=1)
+    steps = 0
+    for ranks in (2, 1):
+        hurried = ("--out", "run", "--set", "solver.max_seconds=1e-9", *["--resume"] * (steps > 0))
+        steps += 1
+        assert result_of(*arguments, *hurried, ranks=ranks)["steps"] == steps
+    resumed = result_of(*arguments, "--out", "run", "--resume", ranks=3)
+    assert resumed["rel"] == pytest.approx(whole["rel"], rel=1e-6)
+
+
+def test_reproduce_prints_one_value() -> None:
+    small = ("--steps", 2, "--set", "solver.widths=[4]", "--method", "drm,fcdnn", "--json")
+    results = json.loads(finish(launch("reproduce", "--example", 1, *small), 0).stdout)
+    assert [(result["method"], result["ranks"]) for result in results] == [("drm", 2), ("fcdnn", 2)]
+
+
+def test_rank_0_does_what_cannot_be_shared() -> None:
+    assert result_of("solve", save(POISSON), ranks=2)["converged"]
+    assert finish(launch("info"), 0).stdout == run("info").stdout
+
+
+def test_a_signal_to_one_rank_stops_all_with_a_checkpoint() -> None:
+    with training(*ENDLESS, "--json") as job:
+        os.kill(process_of_rank(job.pid, 1), signal.SIGTERM)
+        output, _ = job.communicate(timeout=60)
+    assert job.returncode == 130
+    assert saved_step() == json.loads(output)["steps"] > 0
+
+
+def test_interrupting_the_launcher_leaves_a_checkpoint() -> None:
+    with training(*ENDLESS) as job:
+        job.send_signal(signal.SIGINT)
+        job.communicate(timeout=60)
+    assert job.returncode != 0
+    assert saved_step() > 0
+
+
+def test_a_killed_rank_ends_the_job_and_the_latest_state_is_saved() -> None:
+    with training(*ENDLESS) as job:
+        os.kill(process_of_rank(job.pid, 1), signal.SIGKILL)
+        _, messages = job.communicate(timeout=60)
+    assert job.returncode != 0
+    assert "rank 1" in messages
+    before = saved_step()
+    assert before > 0
+    brief = ("--out", "run", "--resume", "--set", "solver.max_seconds=1e-9")
+    assert result_of("solve", "problem.json", *ENDLESS, *brief, ranks=1)["steps"] == before + 1
+
+
+def test_bad_input_is_reported_once() -> None:
+    done = finish(launch("solve", "missing.json"), 2)
+    assert done.stderr.count("error: missing.json") == 1
+
+
+def test_ranks_with_different_commands_are_refused() -> None:
+    words = [MPIRUN, "-n", "1", *command("info"), ":", "-n", "1", *command("info", "--json")]
+    assert "need the same command" in finish(words, 2).stderr
+
+
+def test_copies_that_cannot_reach_each_other_do_not_run() -> None:
+    Path("libmpi.so.40").touch()
+    broken = {**os.environ, "LD_LIBRARY_PATH": str(Path.cwd())}
+    run("info", env=broken)
+    broken["OMPI_COMM_WORLD_SIZE"] = "2"
+    assert "Open MPI cannot be loaded" in run("info", env=broken, status=2).stderr
+    run("info", env={**broken, "BIRITZ_MPI": "0"})
