@@ -5,8 +5,12 @@
 namespace biritz {
 
 ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling) {
-  const Sampler inside = interior_sampler(problem.domain);
-  const BoundarySampler edge = boundary_sampler(problem.domain);
+  return scale_problem(problem, scaling, interior_sampler(problem.domain),
+                       boundary_sampler(problem.domain));
+}
+
+ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling, const Sampler& inside,
+                            const BoundarySampler& edge) {
   const double length = scaling.length;
   // Data are read at the sampler's own position, which loses nothing to the scaling and back.
   const auto on_edge = [&](const Expr& datum) { return substitute(datum, edge.position); };

@@ -35,5 +35,8 @@ struct ScaledProblem {
 };
 
 ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling);
+/// The same on other samplers than the domain's uniform ones, given in the problem's own units.
+ScaledProblem scale_problem(const Problem& problem, const Scaling& scaling, const Sampler& inside,
+                            const BoundarySampler& edge);
 
 }  // namespace biritz

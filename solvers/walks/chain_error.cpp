@@ -1,0 +1,164 @@
+#include "solvers/walks/chain_error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/evaluator.h"
+#include "engine/graph/lower.h"
+#include "solvers/geometry/sampler.h"
+#include "solvers/walks/residuals.h"
+#include "solvers/walks/walker.h"
+
+namespace biritz {
+namespace {
+
+/// The walks of a batch share one stream of random numbers, whichever thread runs them.
+constexpr std::int64_t kBatchWalks = 256;
+constexpr std::int64_t kFirstRoundWalks = 1024;
+constexpr std::int64_t kMostWalks = 65536;
+constexpr std::int64_t kMostStarts = 1024;
+constexpr std::int64_t kFewestStarts = 32;
+/// In nanoseconds of one core, roughly. Counted rather than timed, so that the estimate repeats.
+constexpr double kMostWork = 3e9;
+
+/// The mean of e² over the starts of one round of walks.
+struct MeanSquare {
+  double error = 0;    ///< Without bias, and so at times negative.
+  double noise = 0;    ///< The standard deviation that `error` would have if e were 0.
+  double overlap = 0;  ///< The mean of u·e.
+};
+
+class ErrorWalks {
+ public:
+  ErrorWalks(const Problem& problem, const Scaling& scaling, const Weights& chain)
+      : dimension_(problem.dimension()),
+        walker_(problem),
+        residuals_(problem, scaling, chain, walker_.thickness()),
+        starts_(sample(interior_sampler(problem.domain).points(kMostStarts),
+                       coordinates(dimension_), 0)),
+        solution_(residuals_.solution(starts_)),
+        step_work_(20.0 * dimension_ + 3.0 * static_cast<double>(problem.domain.parts().size())),
+        sample_work_(0.1 * (dimension_ + 4) *
+                         static_cast<double>(chain.networks.front().shape().parameter_count()) +
+                     static_cast<double>(lower({problem.equation.source}).code.size())) {}
+
+  [[nodiscard]] double work() const { return work_; }
+  [[nodiscard]] double mean_square_of_solution() const {
+    return std::inner_product(solution_.begin(), solution_.end(), solution_.begin(), 0.0) /
+           kMostStarts;
+  }
+
+  MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads) {
+    const std::int64_t walks_per_start = walks / starts;
+    std::vector<double> scores(walks);
+    std::vector<double> work(walks / kBatchWalks);
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (std::int64_t batch = 0; batch < std::ssize(work); ++batch) {
+      std::mt19937_64 random(batches_done_ + batch);
+      const std::int64_t first = batch * kBatchWalks;
+      work[batch] = score(batch_starts(first, walks_per_start), random,
+                          std::span(scores).subspan(first, kBatchWalks));
+    }
+    batches_done_ += work.size();
+    work_ = std::accumulate(work.begin(), work.end(), work_);
+    return mean_square(scores, starts);
+  }
+
+ private:
+  [[nodiscard]] Samples batch_starts(std::int64_t first_walk, std::int64_t walks_per_start) const {
+    Samples batch;
+    for (int walk = 0; walk < kBatchWalks; ++walk) {
+      const auto start = starts_.begin() + (first_walk + walk) / walks_per_start * dimension_;
+      batch.points.insert(batch.points.end(), start, start + dimension_);
+      batch.shares.push_back({.owner = walk});
+    }
+    return batch;
+  }
+
+  /// Adds up a sample of e_0 for each start. The error of the next link is part of each source, so
+  /// that link's walks start where this one's sources were sampled. Returns the work done.
+  double score(Samples starts, std::mt19937_64& random, std::span<double> scores) const {
+    const auto add = [&](const std::vector<Share>& shares, const std::vector<double>& values) {
+      for (std::size_t i = 0; i < shares.size(); ++i)
+        scores[shares[i].owner] += shares[i].weight * values[i];
+    };
+    double work = 0;
+    for (int link = 0; link < residuals_.order(); ++link) {
+      Trail trail = walker_.walk(starts, random);
+      add(trail.feet.shares, residuals_.on_boundary(link, trail));
+      add(trail.sources.shares, residuals_.inside(link, trail.sources.points));
+      work += step_work_ * trail.steps +
+              sample_work_ * static_cast<double>(trail.sources.shares.size());
+      starts = std::move(trail.sources);
+      for (Share& share : starts.shares) share.weight *= residuals_.factor_of_next(link);
+    }
+    return work;
+  }
+
+  [[nodiscard]] MeanSquare mean_square(std::span<const double> scores, std::int64_t starts) const {
+    const std::size_t walks = scores.size() / starts;
+    const auto count = static_cast<double>(walks);
+    const double weight = 1 / static_cast<double>(starts);
+    MeanSquare result;
+    for (std::int64_t start = 0; start < starts; ++start) {
+      const auto own = scores.subspan(start * walks, walks);
+      const double mean = std::accumulate(own.begin(), own.end(), 0.0) / count;
+      const double square = std::inner_product(own.begin(), own.end(), own.begin(), 0.0) / count;
+      // The noise of a mean adds its variance to its square.
+      const double variance = std::max(0.0, square - mean * mean) / (count - 1);
+      result.error += weight * (mean * mean - variance);
+      result.noise = std::hypot(result.noise, weight * std::sqrt(2) * variance);
+      result.overlap += weight * mean * solution_[start];
+    }
+    return result;
+  }
+
+  int dimension_;
+  Walker walker_;
+  ChainResiduals residuals_;
+  std::vector<double> starts_;
+  std::vector<double> solution_;  ///< At the starts.
+  double step_work_;
+  double sample_work_;
+  double work_ = 0;
+  std::uint64_t batches_done_ = 0;
+};
+
+/// Early rounds have many starts, to find an error that is large in a small region. Later ones have
+/// many walks from each, to find a smooth error beneath the noise.
+std::int64_t starts_for(std::int64_t walks) {
+  constexpr std::int64_t kFewestWalksPerStart = 4;
+  constexpr std::int64_t kWidestRound = kFewestWalksPerStart * kMostStarts;
+  if (walks <= kWidestRound) return walks / kFewestWalksPerStart;
+  const std::int64_t growth = walks / kWidestRound;
+  return std::max(kMostStarts / (growth * growth), kFewestStarts);
+}
+
+}  // namespace
+
+ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scaling,
+                                   const Weights& chain, int threads, double effort) {
+  ErrorWalks walks(problem, scaling, chain);
+  const double size = walks.mean_square_of_solution();
+  if (!std::isfinite(size)) return {.difference = INFINITY};
+
+  MeanSquare last;
+  for (std::int64_t count = kFirstRoundWalks;;) {
+    const double work_before = walks.work();
+    last = walks.run_round(starts_for(count), count, resolve_threads(threads));
+    if (last.error >= 4 * last.noise) break;
+    const double affordable =
+        std::min(effort * kMostWalks / static_cast<double>(count),
+                 (effort * kMostWork - walks.work()) / (walks.work() - work_before));
+    if (affordable < 2) break;
+    count *= affordable < 4 ? 2 : 4;
+  }
+  const double error = std::max(last.error, 0.0);
+  // The true solution is u + e. If that seems to vanish, the error is simply large.
+  const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * size);
+  const double difference = std::sqrt(error / true_size);
+  return {difference, std::sqrt((error + 2 * last.noise) / true_size) - difference};
+}
+
+}  // namespace biritz
