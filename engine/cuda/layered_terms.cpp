@@ -175,10 +175,12 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
   const auto row = [&](std::size_t first) {
     return number_at(table.table, type_, first * table.points);
   };
+  const bool is_first = operation.rule == Rule::forward && phase.layer == 0;
   RuleArguments arguments{.operation = operation,
                           .points = table.points,
                           .product = row(stage.layout.product),
                           .table = table.table,
+                          .first_weights = is_first ? parameter(layer.weights) : nullptr,
                           .biases = parameter(layer.biases),
                           .frequencies = frequencies_[operation.network].get(),
                           .hessian = static_cast<const StreamPair*>(stage.hessians[index].get())};
@@ -200,11 +202,12 @@ void LayeredTerms::multiply(const RuleArguments& arguments, const LayerShape& la
                             void* weights) const {
   const bool forward = arguments.operation.product == Product::forward;
   const LayeredArray operand = arguments.arrays[Role::operand];
+  const int streams = arguments.first_weights != nullptr ? 1 : operand.streams;
   // A Fourier layer's cosines and sines share their weights, so each takes a product of its own.
   for (int feature = 0; feature < layer.outputs(); feature += layer.units) {
     runtime_.gemm({.type = type_,
                    .rows = forward ? layer.units : layer.inputs,
-                   .columns = operand.streams * arguments.points,
+                   .columns = streams * arguments.points,
                    .depth = forward ? layer.inputs : layer.units,
                    .left = {weights, layer.units, forward},
                    .right = view_of(operand, type_, arguments.points, forward ? 0 : feature),

@@ -88,6 +88,9 @@ struct RuleArguments {
   int points = 0;
   void* product = nullptr;
   void* table = nullptr;
+  /// Set for the first layer's forward rule. The coordinates' derivative streams are unit vectors
+  /// or zero, so only the first stream of its product is stored: the others are these weights.
+  const void* first_weights = nullptr;
   const void* biases = nullptr;
   const void* frequencies = nullptr;
   const StreamPair* hessian = nullptr;

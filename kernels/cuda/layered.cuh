@@ -49,7 +49,12 @@ class LayeredSite {
   BIRITZ_DEVICE Real on_feature(int feature, float value) const {
     return feature == feature_ ? value : 0;
   }
-  BIRITZ_DEVICE Real product(int stream) const { return product_gain_ * product_.load(stream); }
+  BIRITZ_DEVICE Real product(int stream) const {
+    const auto* const weights = static_cast<const Real*>(arguments_.first_weights);
+    if (weights == nullptr || stream == 0) return product_gain_ * product_.load(stream);
+    if (stream > streams().first_order) return 0;
+    return product_gain_ * weights[(stream - 1) * units() + unit()];
+  }
   BIRITZ_DEVICE void set_product(int stream, Real value) const { product_.store(stream, value); }
   BIRITZ_DEVICE Real bias() const {
     return product_gain_ * static_cast<const Real*>(arguments_.biases)[unit()];
