@@ -42,6 +42,10 @@ class CpuProcessor final : public newton::Processor {
     std::copy_n(from, count, to);
   }
 
+  void sum(const Ranks& ranks, double* numbers, std::size_t count) override {
+    ranks.sum({numbers, count});
+  }
+
   void multiply(Matrix left, Matrix right, Matrix result, bool add) override {
     const ThreadScope scope(threads_);
     if (right.columns == 1 && !right.transposed) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
+#include "engine/cuda/rank_sum.h"
 #include "engine/cuda/residuals.h"
 #include "engine/cuda/start_up_check.h"
 #include "kernels/cuda/arguments.h"
@@ -56,6 +58,11 @@ class CudaProcessor final : public newton::Processor {
     runtime_->copy(to, from, count * sizeof(double));
   }
 
+  void sum(const Ranks& ranks, double* numbers, std::size_t count) override {
+    if (!sum_) sum_.emplace(*runtime_, ranks);
+    (*sum_)(numbers, count, DataType::fp64);
+  }
+
   void multiply(Matrix left, Matrix right, Matrix result, bool add) override {
     if (right.columns == 1 && !right.transposed) {
       return runtime_->gemv(left, right.data, result.data, add);
@@ -97,6 +104,7 @@ class CudaProcessor final : public newton::Processor {
   std::shared_ptr<Runtime> runtime_;
   bool eager_;
   Kernel fill_kernel_;
+  std::optional<RankSum> sum_;
 };
 
 }  // namespace

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include <utility>
+
+#include "engine/error.h"
 
 namespace biritz::newton {
 namespace {
@@ -15,11 +18,10 @@ int checked_size(std::int64_t size) {
 }
 
 /// Of nearly equal blocks.
-std::int64_t rows_in_block(const ResidualPlan& plan, std::size_t block_size) {
-  const auto most =
-      std::max<std::int64_t>(1, static_cast<std::int64_t>(block_size / plan.unknowns));
-  const std::int64_t blocks = (plan.rows() - 1) / most + 1;
-  return (plan.rows() - 1) / blocks + 1;
+std::int64_t rows_in_block(std::int64_t rows, std::size_t unknowns, std::size_t block_size) {
+  const auto most = std::max<std::int64_t>(1, static_cast<std::int64_t>(block_size / unknowns));
+  const std::int64_t blocks = (rows - 1) / most + 1;
+  return (rows - 1) / blocks + 1;
 }
 
 /// Calls work(points, offset) for each term's part of these rows.
@@ -35,20 +37,27 @@ void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, 
 
 }  // namespace
 
-LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed)
+LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed,
+                           Ranks ranks)
     : plan_(plan),
       processor_(processor),
+      ranks_(std::move(ranks)),
       residuals_(processor.prepare(plan, seed)),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
-      block_rows_(static_cast<int>(rows_in_block(plan, processor.block_size()))) {
+      own_rows_(in_point_space() ? Share{0, rows_} : ranks_.share(rows_)) {
+  if (std::max(rows_, unknowns_) < ranks_.size()) {
+    throw InputError("Gauss-Newton needs a point or a parameter for each rank: use fewer ranks");
+  }
+  block_rows_ =
+      static_cast<int>(rows_in_block(own_rows_.count(), plan.unknowns, processor.block_size()));
   const auto matrix = [&](int rows, int columns) {
     memory_.push_back(processor.allocate(static_cast<std::size_t>(rows) * columns));
     return Matrix{memory_.back().get(), rows, columns, rows};
   };
   const int size = std::min(rows_, unknowns_);
   gram_ = matrix(size, size);
-  factor_ = matrix(size, size);
+  if (ranks_.rank() == 0) factor_ = matrix(size, size);
   by_row_ = matrix(rows_, 1);
   by_unknown_ = matrix(unknowns_, 1);
 }
@@ -56,7 +65,8 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::
 double LinearSystem::bytes(const ResidualPlan& plan, std::size_t block_size) {
   const auto unknowns = static_cast<double>(plan.unknowns);
   const double size = std::min(static_cast<double>(plan.rows()), unknowns);
-  const auto block_rows = static_cast<double>(rows_in_block(plan, block_size));
+  const auto block_rows =
+      static_cast<double>(rows_in_block(plan.rows(), plan.unknowns, block_size));
   return sizeof(double) * 2 * (size * size + block_rows * unknowns);
 }
 
@@ -64,14 +74,18 @@ std::vector<double> LinearSystem::residuals_at(std::span<const double> parameter
   residuals_->set_parameters(parameters);
   std::vector<double> values(rows_);
   for_each_term(plan_.plan, 0, rows_, [&](PointRange points, std::int64_t offset) {
-    residuals_->evaluate(points, values.data() + offset);
+    const Share own = ranks_.share(points.count);
+    if (own.count() == 0) return;
+    residuals_->evaluate({points.term, own.first, own.count()}, values.data() + offset + own.first);
   });
+  ranks_.sum(values);
   return values;
 }
 
 Matrix LinearSystem::block(std::int64_t first_row, Slot& slot) {
   if (!slot.memory) slot.memory = processor_.allocate(plan_.unknowns * block_rows_);
-  const auto rows = static_cast<int>(std::min<std::int64_t>(block_rows_, rows_ - first_row));
+  const auto rows =
+      static_cast<int>(std::min<std::int64_t>(block_rows_, own_rows_.end - first_row));
   const Matrix jacobian{slot.memory.get(), rows, unknowns_, rows};
   if (slot.first_row == first_row) return jacobian;
   residuals_->set_parameters(linearized_);
@@ -86,39 +100,63 @@ Matrix LinearSystem::block(std::int64_t first_row, Slot& slot) {
 void LinearSystem::linearize_at(std::span<const double> parameters) {
   linearized_.assign(parameters.begin(), parameters.end());
   slot_.first_row = second_slot_.first_row = -1;
+  if (in_point_space()) {
+    form_in_point_space();
+  } else {
+    form_in_parameter_space();
+  }
+  processor_.sum(ranks_, gram_.data, static_cast<std::size_t>(gram_.rows) * gram_.columns);
+}
+
+void LinearSystem::form_in_parameter_space() {
+  for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
+    processor_.multiply_by_transpose(block(first, slot_).transpose(), gram_,
+                                     first > own_rows_.first);
+  }
+}
+
+void LinearSystem::form_in_point_space() {
+  const Share columns = ranks_.share(unknowns_);
+  const auto own_part = [&](std::int64_t first_row, Slot& slot) {
+    const Matrix rows = block(first_row, slot);
+    return rows.part(0, columns.first, rows.rows, static_cast<int>(columns.count()));
+  };
   for (std::int64_t first = 0; first < rows_; first += block_rows_) {
-    const Matrix rows = block(first, slot_);
-    if (!in_point_space()) {
-      processor_.multiply_by_transpose(rows.transpose(), gram_, first > 0);
-      continue;
-    }
+    const Matrix rows = own_part(first, slot_);
     processor_.multiply_by_transpose(rows, gram_.part(first, first, rows.rows, rows.rows), false);
     for (std::int64_t earlier = 0; earlier < first; earlier += block_rows_) {
-      processor_.multiply(rows, block(earlier, second_slot_).transpose(),
+      processor_.multiply(rows, own_part(earlier, second_slot_).transpose(),
                           gram_.part(first, earlier, rows.rows, block_rows_), false);
     }
   }
 }
 
 bool LinearSystem::factorize(double damping) {
-  return processor_.factorize(gram_, damping, factor_);
+  return ranks_.of_first(ranks_.rank() == 0 && processor_.factorize(gram_, damping, factor_));
 }
 
 void LinearSystem::multiply_by_transposed_jacobian() {
-  for (std::int64_t first = 0; first < rows_; first += block_rows_) {
+  for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
     const Matrix rows = block(first, slot_);
     processor_.multiply(rows.transpose(), by_row_.part(first, 0, rows.rows, 1), by_unknown_,
-                        first > 0);
+                        first > own_rows_.first);
   }
 }
 
 std::vector<double> LinearSystem::solve(std::span<const double> side) {
+  const bool has_factor = ranks_.rank() == 0;
   processor_.copy(by_row_.data, side.data(), rows_);
-  if (in_point_space()) processor_.solve(factor_, by_row_);
-  multiply_by_transposed_jacobian();
-  if (!in_point_space()) processor_.solve(factor_, by_unknown_);
+  if (!in_point_space()) {
+    multiply_by_transposed_jacobian();
+    processor_.sum(ranks_, by_unknown_.data, unknowns_);
+    if (has_factor) processor_.solve(factor_, by_unknown_);
+  } else if (has_factor) {
+    processor_.solve(factor_, by_row_);
+    multiply_by_transposed_jacobian();
+  }
   std::vector<double> solution(unknowns_);
-  processor_.copy(solution.data(), by_unknown_.data, unknowns_);
+  if (has_factor) processor_.copy(solution.data(), by_unknown_.data, unknowns_);
+  ranks_.broadcast(std::as_writable_bytes(std::span(solution)));
   return solution;
 }
 

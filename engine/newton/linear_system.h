@@ -13,10 +13,14 @@ namespace biritz::newton {
 ///
 /// Its solution is (JᵀJ + λI)⁻¹Jᵀr, and also Jᵀ(JJᵀ + λI)⁻¹r, so it factorises whichever matrix is
 /// smaller. J is computed a block of rows at a time, and again when needed if it has several.
+///
+/// Ranks each add their rows' part of JᵀJ, or their columns' part of JJᵀ. Rank 0 factorises the
+/// sum, and all get its bits.
 class LinearSystem {
  public:
   /// The plan and the processor must outlive the system.
-  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed);
+  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed,
+               Ranks ranks = {});
 
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
@@ -39,15 +43,20 @@ class LinearSystem {
   };
 
   [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
+  /// From the rank's first row on, in steps of `block_rows_`.
   Matrix block(std::int64_t first_row, Slot& slot);
+  void form_in_parameter_space();
+  void form_in_point_space();
   void multiply_by_transposed_jacobian();
 
   const ResidualPlan& plan_;
   Processor& processor_;
+  Ranks ranks_;
   std::unique_ptr<Residuals> residuals_;
   int rows_;
   int unknowns_;
-  int block_rows_;
+  Share own_rows_;  ///< Those of J that this rank computes.
+  int block_rows_ = 0;
   std::vector<double> linearized_;  ///< The parameters that J belongs to.
   Slot slot_;
   Slot second_slot_;  ///< For the products of two blocks, in point space.

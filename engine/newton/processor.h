@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/newton/residual_plan.h"
+#include "engine/ranks/ranks.h"
 
 // What Gauss-Newton needs of a device. All numbers are fp64.
 namespace biritz::newton {
@@ -72,6 +73,9 @@ class Processor {
   virtual Memory allocate(std::size_t count) = 0;
   /// Between host and device, either way.
   virtual void copy(double* to, const double* from, std::size_t count) = 0;
+
+  /// Of device memory over the ranks, in place. They are the same in every call.
+  virtual void sum(const Ranks& ranks, double* numbers, std::size_t count) = 0;
 
   /// result = left · right, plus its old value if `add`. `right` is often one column.
   virtual void multiply(Matrix left, Matrix right, Matrix result, bool add) = 0;
