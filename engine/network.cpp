@@ -1,14 +1,11 @@
 #include "engine/network.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <stdexcept>
 #include <utility>
 
 #include "engine/graph/node.h"
-#include "engine/streams.h"
-#include "kernels/math/philox.h"
+#include "engine/initial_parameters.h"
 
 namespace biritz {
 namespace {
@@ -45,14 +42,6 @@ NetworkShape make_shape(int dimension, const std::vector<int>& widths,
 
 Expr output_of(const Network& network, NetworkOutput::Kind kind, HessianEntry axes = {}) {
   return make_expr({.op = Op::network, .output = NetworkOutput{network, kind, axes}});
-}
-
-/// Box-Muller on Philox, since std::normal_distribution differs between standard libraries.
-double standard_normal(std::uint64_t seed, std::size_t index) {
-  const PhiloxBlock bits = random_bits({.seed = seed, .step = 0, .stream = kWeightStream},
-                                       static_cast<unsigned>(index), 0, 0);
-  return std::sqrt(-2 * std::log(to_uniform(bits.word[0]))) *
-         std::cos(2 * std::numbers::pi * to_uniform(bits.word[1]));
 }
 
 }  // namespace
@@ -103,14 +92,8 @@ void check_weights(const Weights& weights) {
 
 Weights initial_weights(std::vector<Network> networks, std::uint64_t seed) {
   std::vector<double> parameters;
-  for (const Network& network : networks) {
-    for (const LayerShape& layer : network.shape().layers) {
-      const double deviation = std::sqrt(2.0 / (layer.inputs + layer.units));
-      for (std::size_t i = layer.weights; i < layer.biases + layer.units; ++i) {
-        parameters.push_back(deviation * standard_normal(seed, parameters.size()));
-      }
-    }
-  }
+  for (const Network& network : networks)
+    append_initial_parameters(network.shape(), seed, parameters);
   return {.networks = std::move(networks), .parameters = std::move(parameters)};
 }
 

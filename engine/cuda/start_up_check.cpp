@@ -10,6 +10,7 @@
 #include "engine/cpu/newton_processor.h"
 #include "engine/cpu_backend.h"
 #include "engine/cuda/backend.h"
+#include "engine/initial_parameters.h"
 
 namespace biritz::cuda {
 namespace {
@@ -26,13 +27,11 @@ constexpr std::int64_t kCheckedResiduals = 7;
 /// Untrained weights, whatever the run starts from: near a minimum the gradient is a small
 /// difference of large sums, and rounding would look like a fault.
 std::vector<double> untrained_parameters(const Plan& plan, std::uint64_t seed = 0) {
-  std::vector<Network> networks;
+  std::vector<double> parameters;
   for (const PlannedNetwork& network : plan.networks) {
-    std::vector<int> widths(network.shape.layers.size() - 1);
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = network.shape.layers[i].units;
-    networks.emplace_back(network.shape.dimension(), widths, network.shape.frequencies);
+    append_initial_parameters(network.shape, seed, parameters);
   }
-  return initial_weights(networks, seed).parameters;
+  return parameters;
 }
 
 struct Comparison {
