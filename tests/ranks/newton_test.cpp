@@ -1,0 +1,39 @@
+#include <gtest/gtest.h>
+
+#include "engine/cpu/newton_processor.h"
+#include "engine/cuda/newton_processor.h"
+#include "engine/ranks/world.h"
+#include "tests/emulator/emulated_runtime.h"
+#include "tests/support/gradient_check.h"
+#include "tests/support/joint_problem.h"
+
+namespace biritz::testing {
+namespace {
+
+void expect_steps_of_one_process(newton::Processor& processor) {
+  const Ranks& ranks = join_ranks();
+  for (const bool in_point_space : {true, false}) {
+    const JointProblem problem(in_point_space ? 20 : 61);
+    EXPECT_EQ(problem.plan.rows() < static_cast<std::int64_t>(problem.plan.unknowns),
+              in_point_space);
+    const std::vector<double> shared = problem.steps_on(processor, ranks);
+    EXPECT_LT(relative_error(shared, problem.steps_on(*cpu::make_newton_processor(1))), 1e-9);
+    EXPECT_EQ(shared.front(), ranks.of_first(shared.front()));
+  }
+}
+
+TEST(SharedNewton, TakesTheStepsOfOneProcessInBothSpaces) {
+  expect_steps_of_one_process(*cpu::make_newton_processor(1 + join_ranks().rank()));
+}
+
+TEST(SharedNewton, DoesSoOnGpusThatHoldOnlyBlocksOfTheJacobian) {
+  cuda::Limits limits = emulator::kH100;
+  limits.memory_bytes = 400'000;
+  for (const bool linkable : {true, false}) {
+    const auto runtime = emulator::make_emulated_runtime(limits, linkable);
+    expect_steps_of_one_process(*cuda::make_newton_processor_on(runtime, false));
+  }
+}
+
+}  // namespace
+}  // namespace biritz::testing
