@@ -12,4 +12,7 @@ target_link_libraries(step PRIVATE biritz_solvers CLI11::CLI11 fmt::fmt
 add_executable(evaluate evaluate.cpp)
 target_link_libraries(evaluate PRIVATE biritz_solvers)
 
+add_executable(ranks ranks.cpp hardware.cpp)
+target_link_libraries(ranks PRIVATE biritz_solvers fmt::fmt)
+
 add_subdirectory(baselines)
