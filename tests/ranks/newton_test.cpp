@@ -13,7 +13,7 @@ namespace {
 void expect_steps_of_one_process(newton::Processor& processor) {
   const Ranks& ranks = join_ranks();
   for (const bool in_point_space : {true, false}) {
-    const JointProblem problem(in_point_space ? 20 : 61);
+    const JointProblem problem(in_point_space ? 20 : 70);
     EXPECT_EQ(problem.plan.rows() < static_cast<std::int64_t>(problem.plan.unknowns),
               in_point_space);
     const std::vector<double> shared = problem.steps_on(processor, ranks);
@@ -28,7 +28,7 @@ TEST(SharedNewton, TakesTheStepsOfOneProcessInBothSpaces) {
 
 TEST(SharedNewton, DoesSoOnGpusThatHoldOnlyBlocksOfTheJacobian) {
   cuda::Limits limits = emulator::kH100;
-  limits.memory_bytes = 400'000;
+  limits.memory_bytes = 1U << 18U;
   for (const bool linkable : {true, false}) {
     const auto runtime = emulator::make_emulated_runtime(limits, linkable);
     expect_steps_of_one_process(*cuda::make_newton_processor_on(runtime, false));

@@ -36,7 +36,9 @@ def finish(words: list[str], *statuses: int) -> Completed:
 
 
 def result_of(*arguments: object, ranks: int) -> Json:
-    words = launch(*arguments, "--json", ranks=ranks) if ranks > 1 else command(*arguments, "--json")
+    words = (
+        launch(*arguments, "--json", ranks=ranks) if ranks > 1 else command(*arguments, "--json")
+    )
     result: Json = json.loads(finish(words, 0, 3).stdout)
     return result
 
