@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "engine/error.h"
 #include "solvers/least_squares/least_squares.h"
+#include "solvers/networks/network_solution.h"
 #include "solvers/networks/test_set.h"
-#include "solvers/random_walks.h"
+#include "solvers/walks/chain_error.h"
 
 namespace biritz {
 namespace {
@@ -18,18 +20,27 @@ constexpr double kLargestError = 0.05;
 /// Well below what Adam reaches, and cheap for least squares.
 constexpr double kReferenceTolerance = 1e-4;
 constexpr double kReferenceSeconds = 30;
+/// Adam's result is judged only once, and a Ritz energy leaves large residuals, hence much noise.
+constexpr double kWalkEffort = 4;
 
-std::optional<ErrorEstimate> compare_with_least_squares(Problem problem, SolveOptions options,
-                                                        const Solution& solution, double bound) {
+bool least_squares_applies(const Problem& problem) {
+  return problem.dimension() <= kLeastSquaresDimensions && problem.equation.order <= 2;
+}
+
+bool is_split(const Problem& problem, Method method) {
+  return problem.equation.order > 1 && (method == Method::cdnn || method == Method::fcdnn);
+}
+
+/// Solves the problem again with other settings, and measures the distance between the answers.
+std::optional<ErrorEstimate> compare_with(const SolverSettings& settings, Problem problem,
+                                          SolveOptions options, const Solution& solution) {
   problem.exact.reset();
-  problem.solver = {.method = Method::least_squares,
-                    .tolerance = std::min(kReferenceTolerance, bound / 10),
-                    .max_seconds = kReferenceSeconds};
+  problem.solver = settings;
   options.resume_from = nullptr;
   options.on_checkpoint = nullptr;
   Result reference;
   try {
-    reference = solve_least_squares(problem, options);
+    reference = solve(problem, options);
   } catch (const InputError&) {
     return std::nullopt;  // Past its limits, which must not cost the trained network.
   }
@@ -42,33 +53,84 @@ std::optional<ErrorEstimate> compare_with_least_squares(Problem problem, SolveOp
   return ErrorEstimate{std::sqrt(*squared), *reference.estimated_error};
 }
 
-bool has_reentrant_corner(const Domain& domain) {
+/// Each further digit costs far more than the last, so it asks for no more than it needs.
+std::optional<ErrorEstimate> compare_with_gauss_newton(const Problem& problem,
+                                                       const SolveOptions& options,
+                                                       const Solution& solution) {
+  std::optional<ErrorEstimate> estimate;
+  for (const double tolerance : {1e-2, 1e-3, 1e-4}) {
+    const std::optional<ErrorEstimate> finer = compare_with({.optimizer = Optimizer::gauss_newton,
+                                                             .tolerance = tolerance,
+                                                             .max_seconds = kReferenceSeconds},
+                                                            problem, options, solution);
+    if (!finer) break;
+    estimate = finer;
+    if (finer->of_reference > tolerance || finer->of_reference < finer->difference / 2) break;
+  }
+  return estimate;
+}
+
+/// The inner angles of the corners, as fractions of a half turn. Right angles may be left out.
+std::vector<double> corner_angles(const Domain& domain) {
+  std::vector<double> angles;
   for (const Loop& loop : domain.outline()) {
     for (std::size_t i = 0; i < loop.size(); ++i) {
       const Vec2 incoming = loop[i].normal(1);
-      if (cross(incoming, loop[(i + 1) % loop.size()].normal(0)) < -1e-9) return true;
+      const Vec2 outgoing = loop[(i + 1) % loop.size()].normal(0);
+      angles.push_back(1 - std::atan2(cross(incoming, outgoing), dot(incoming, outgoing)) /
+                               std::numbers::pi);
     }
   }
-  return domain.dimension() > 2 && std::ranges::any_of(domain.holes(), [](const Hole& hole) {
-           return std::holds_alternative<Box>(hole.shape);
-         });
+  const auto is_box = [](const Hole& hole) { return std::holds_alternative<Box>(hole.shape); };
+  if (std::ranges::any_of(domain.holes(), is_box)) angles.push_back(1.5);
+  return angles;
+}
+
+/// At a corner of angle ω, a Poisson problem has solutions that grow as r^(π/ω). Unless that power
+/// is whole, they have square-integrable derivatives of this order only if it is above order − 1.
+bool has_singular_corner(const Domain& domain, int order) {
+  constexpr double kRounding = 1e-9;
+  return std::ranges::any_of(corner_angles(domain), [&](double angle) {
+    const double power = 1 / angle;
+    return power < order - 1 && std::abs(power - std::round(power)) > kRounding;
+  });
+}
+
+bool split_may_mislead(const Problem& problem) {
+  return problem.has_condition(ConditionType::navier) &&
+         has_singular_corner(problem.domain, problem.equation.order);
+}
+
+std::string doubt_about_split(const Problem& problem) {
+  return fmt::format(
+      "The domain has {} corner, where the split into Poisson problems can find another solution "
+      "than the one of finite energy",
+      has_singular_corner(problem.domain, 2) ? "a re-entrant" : "a wide");
 }
 
 std::string likely_cause(const Problem& problem, Method method) {
-  const bool is_split = problem.equation.kind == EquationKind::biharmonic &&
-                        (method == Method::cdnn || method == Method::fcdnn);
-  if (!has_reentrant_corner(problem.domain)) return "More steps or wider networks may help";
-  return is_split ? "The domain has a re-entrant corner, where the split into two Poisson problems "
-                    "finds another solution than the one of finite energy"
-                  : "The domain has a re-entrant corner, whose singularity a smooth network "
-                    "learns slowly";
+  if (is_split(problem, method) && split_may_mislead(problem)) return doubt_about_split(problem);
+  if (!has_singular_corner(problem.domain, 2)) return "More steps or wider networks may help";
+  return "The domain has a re-entrant corner, whose singularity a smooth network learns slowly";
+}
+
+/// By the means that rest on the split, and so cannot tell whether it misleads.
+std::optional<ErrorEstimate> estimate_by_split(const Problem& problem, const SolveOptions& options,
+                                               const Result& result) {
+  if (result.estimated_error) return ErrorEstimate{.difference = *result.estimated_error};
+  const auto& trained = dynamic_cast<const NetworkSolution&>(*result.solution);
+  if (std::ssize(trained.weights().networks) < problem.equation.order) {
+    return compare_with_gauss_newton(problem, options, trained);
+  }
+  return estimate_chain_error(problem, trained.scaling(), trained.weights(), result.threads,
+                              kWalkEffort);
 }
 
 /// Why the answer cannot pass as right, or nothing if it can.
 std::optional<std::string> objection(const Problem& problem, Method method,
                                      std::optional<double> rel,
                                      std::optional<ErrorEstimate> estimate, double bound) {
-  const bool has_reference = problem.dimension() <= kLeastSquaresDimensions;
+  const bool has_reference = least_squares_applies(problem);
   const bool trusted = estimate && estimate->of_reference <= estimate->difference;
   const double error = std::max(std::sqrt(rel.value_or(0)), trusted ? estimate->difference : 0);
   if (!(error <= bound)) {
@@ -92,16 +154,28 @@ std::optional<std::string> objection(const Problem& problem, Method method,
 void judge_network(const Problem& problem, Method method, const SolveOptions& options,
                    Result& result) {
   const double bound = std::min(problem.solver.tolerance.value_or(kLargestError), kLargestError);
-  const std::optional<ErrorEstimate> estimate =
-      problem.dimension() <= kLeastSquaresDimensions
-          ? compare_with_least_squares(problem, options, *result.solution, bound)
-          : compare_with_random_walks(problem, *result.solution, bound / 5);
-  if (estimate) result.estimated_error = estimate->total();
-  if (result.outcome != Outcome::converged) return;
-  if (const auto reason = objection(problem, method, result.rel, estimate, bound)) {
-    result.outcome = Outcome::not_converged;
-    result.reason = *reason;
+  std::optional<ErrorEstimate> estimate;
+  if (least_squares_applies(problem) && (!result.estimated_error || split_may_mislead(problem))) {
+    estimate = compare_with({.method = Method::least_squares,
+                             .tolerance = std::min(kReferenceTolerance, bound / 10),
+                             .max_seconds = kReferenceSeconds},
+                            problem, options, *result.solution);
   }
+  const bool is_in_doubt = !estimate && !result.rel && split_may_mislead(problem);
+  if (!estimate) estimate = estimate_by_split(problem, options, result);
+  if (estimate && std::isfinite(estimate->total())) result.estimated_error = estimate->total();
+  if (result.outcome != Outcome::converged) return;
+
+  std::optional<std::string> reason = objection(problem, method, result.rel, estimate, bound);
+  if (!reason && is_in_doubt) {
+    reason = fmt::format(
+        "nothing shows that this answer is right. {}. The estimated error is only that from the "
+        "split's solution",
+        doubt_about_split(problem));
+  }
+  if (!reason) return;
+  result.outcome = Outcome::not_converged;
+  result.reason = *reason;
 }
 
 }  // namespace biritz

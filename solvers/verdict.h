@@ -8,9 +8,9 @@ namespace biritz {
 /// Says how far a trained network can be trusted: sets `estimated_error`, and turns the outcome to
 /// `not_converged` if the error is too large.
 ///
-/// A falling loss proves nothing here. At a re-entrant corner the coupled split converges smoothly
-/// to a wrong function, so the estimate is the distance to an independent solve: by least squares,
-/// or above three dimensions by random walks.
+/// An estimate that the optimiser has left in `result` stands, unless a corner puts the coupled
+/// split in doubt: there it can converge smoothly to a wrong function. Otherwise the estimate is
+/// the distance to an independent solve, or comes from random walks on the networks' residuals.
 void judge_network(const Problem& problem, Method method, const SolveOptions& options,
                    Result& result);
 

@@ -44,12 +44,8 @@ std::vector<Field> requested_fields(const Network& u, const Scaling& scaling,
 
 }  // namespace
 
-NetworkSolution::NetworkSolution(const Weights& weights, DataType type, Scaling scaling)
-    : weights_{{weights.networks.front()}, weights.parameters},
-      type_(type),
-      scaling_(std::move(scaling)) {
-  weights_.parameters.resize(network().shape().parameter_count());
-}
+NetworkSolution::NetworkSolution(Weights weights, DataType type, Scaling scaling)
+    : weights_(std::move(weights)), type_(type), scaling_(std::move(scaling)) {}
 
 Derivatives NetworkSolution::evaluate(std::span<const double> points, DerivativeRequest request,
                                       int threads) const {

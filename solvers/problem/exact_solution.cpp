@@ -8,10 +8,32 @@
 
 #include "engine/evaluator.h"
 #include "engine/graph/calculus.h"
+#include "engine/graph/lower.h"
+#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 
 namespace biritz {
 namespace {
+
+/// Of a second or higher Laplacian, of which another is to be taken.
+constexpr std::size_t kMostOperations = 20'000;
+
+/// The same formula, with one node for each distinct operation. Otherwise every further Laplacian
+/// multiplies the copies that the last one made.
+Expr without_repeats(const Expr& formula) {
+  const Program program = lower({formula});
+  ExprVector values;
+  for (const Instruction& step : program.code) {
+    ExprVector operands;
+    for (int i = 0; i < operand_count(step.op); ++i) operands.push_back(values[step.operands[i]]);
+    if (!operands.empty()) {
+      values.push_back(operation(step.op, operands));
+    } else {
+      values.push_back(step.op == Op::input ? coordinate(step.index) : Expr(step.constant));
+    }
+  }
+  return values[program.outputs.front()];
+}
 
 /// The derivative along each of the directions in turn, from the row-major array of derivatives.
 Expr along(ExprVector derivatives, const std::vector<ExprVector>& directions) {
@@ -41,7 +63,17 @@ std::string ExactSolution::derived(std::string_view datum) const {
 
 Expr ExactSolution::laplacian_power(int power) {
   while (std::ssize(laplacian_powers_) <= power) {
-    laplacian_powers_.push_back(field_.blame([&] { return laplacian(laplacian_powers_.back()); }));
+    Expr last = laplacian_powers_.back();
+    if (laplacian_powers_.size() > 2) {
+      last = without_repeats(last);
+      if (topological_order({last}).size() > kMostOperations) {
+        field_.fail(
+            fmt::format("Δ^{} of this formula has more than {} operations, too many to go on to "
+                        "Δ^{}. Give the source and the boundary data, or a simpler formula",
+                        laplacian_powers_.size() - 1, kMostOperations, power));
+      }
+    }
+    laplacian_powers_.push_back(field_.blame([&] { return laplacian(last); }));
   }
   return laplacian_powers_[power];
 }

@@ -7,6 +7,7 @@
 #include "engine/evaluator.h"
 #include "engine/graph/lower.h"
 #include "solvers/geometry/sampler.h"
+#include "solvers/walks/narrow_features.h"
 #include "solvers/walks/residuals.h"
 #include "solvers/walks/walker.h"
 
@@ -17,7 +18,7 @@ namespace {
 constexpr std::int64_t kBatchWalks = 256;
 constexpr std::int64_t kFirstRoundWalks = 1024;
 constexpr std::int64_t kMostWalks = 65536;
-constexpr std::int64_t kMostStarts = 1024;
+constexpr std::int64_t kMostStarts = 256;
 constexpr std::int64_t kFewestStarts = 32;
 /// In nanoseconds of one core, roughly. Counted rather than timed, so that the estimate repeats.
 constexpr double kMostWork = 3e9;
@@ -29,21 +30,41 @@ struct MeanSquare {
   double overlap = 0;  ///< The mean of u·e.
 };
 
+/// What some walks have cost, and have met in each link.
+struct Tally {
+  double work = 0;
+  std::vector<LargestResiduals> largest = std::vector<LargestResiduals>(kMaxOrder);
+
+  void add(const Tally& other) {
+    work += other.work;
+    for (int link = 0; link < kMaxOrder; ++link) {
+      largest[link].inside = std::max(largest[link].inside, other.largest[link].inside);
+      largest[link].on_boundary =
+          std::max(largest[link].on_boundary, other.largest[link].on_boundary);
+    }
+  }
+};
+
 class ErrorWalks {
  public:
   ErrorWalks(const Problem& problem, const Scaling& scaling, const Weights& chain)
-      : dimension_(problem.dimension()),
+      : problem_(problem),
+        dimension_(problem.dimension()),
         walker_(problem),
         residuals_(problem, scaling, chain, walker_.thickness()),
         starts_(sample(interior_sampler(problem.domain).points(kMostStarts),
                        coordinates(dimension_), 0)),
         solution_(residuals_.solution(starts_)),
-        step_work_(20.0 * dimension_ + 3.0 * static_cast<double>(problem.domain.parts().size())),
+        step_work_(100 + 20.0 * dimension_ +
+                   3.0 * static_cast<double>(problem.domain.parts().size())),
         sample_work_(0.1 * (dimension_ + 4) *
                          static_cast<double>(chain.networks.front().shape().parameter_count()) +
                      static_cast<double>(lower({problem.equation.source}).code.size())) {}
 
-  [[nodiscard]] double work() const { return work_; }
+  [[nodiscard]] double work() const { return tally_.work; }
+  [[nodiscard]] double unseen_error() const {
+    return error_from_narrow_features(problem_, walker_, residuals_, tally_.largest);
+  }
   [[nodiscard]] double mean_square_of_solution() const {
     return std::inner_product(solution_.begin(), solution_.end(), solution_.begin(), 0.0) /
            kMostStarts;
@@ -52,16 +73,16 @@ class ErrorWalks {
   MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads) {
     const std::int64_t walks_per_start = walks / starts;
     std::vector<double> scores(walks);
-    std::vector<double> work(walks / kBatchWalks);
+    std::vector<Tally> tallies(walks / kBatchWalks);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (std::int64_t batch = 0; batch < std::ssize(work); ++batch) {
+    for (std::int64_t batch = 0; batch < std::ssize(tallies); ++batch) {
       std::mt19937_64 random(batches_done_ + batch);
       const std::int64_t first = batch * kBatchWalks;
-      work[batch] = score(batch_starts(first, walks_per_start), random,
-                          std::span(scores).subspan(first, kBatchWalks));
+      tallies[batch] = score(batch_starts(first, walks_per_start), random,
+                             std::span(scores).subspan(first, kBatchWalks));
     }
-    batches_done_ += work.size();
-    work_ = std::accumulate(work.begin(), work.end(), work_);
+    batches_done_ += tallies.size();
+    for (const Tally& tally : tallies) tally_.add(tally);
     return mean_square(scores, starts);
   }
 
@@ -77,23 +98,26 @@ class ErrorWalks {
   }
 
   /// Adds up a sample of e_0 for each start. The error of the next link is part of each source, so
-  /// that link's walks start where this one's sources were sampled. Returns the work done.
-  double score(Samples starts, std::mt19937_64& random, std::span<double> scores) const {
-    const auto add = [&](const std::vector<Share>& shares, const std::vector<double>& values) {
-      for (std::size_t i = 0; i < shares.size(); ++i)
-        scores[shares[i].owner] += shares[i].weight * values[i];
+  /// that link's walks start where this one's sources were sampled.
+  Tally score(Samples starts, std::mt19937_64& random, std::span<double> scores) const {
+    const auto add = [&](const Samples& samples, const std::vector<double>& values,
+                         double& largest) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        scores[samples.shares[i].owner] += samples.shares[i].weight * values[i];
+        largest = std::max(largest, std::abs(values[i]));
+      }
     };
-    double work = 0;
+    Tally tally;
     for (int link = 0; link < residuals_.order(); ++link) {
       Trail trail = walker_.walk(starts, random);
-      add(trail.feet.shares, residuals_.on_boundary(link, trail));
-      add(trail.sources.shares, residuals_.inside(link, trail.sources.points));
-      work += step_work_ * trail.steps +
-              sample_work_ * static_cast<double>(trail.sources.shares.size());
+      add(trail.feet, residuals_.on_boundary(link, trail), tally.largest[link].on_boundary);
+      add(trail.sources, residuals_.inside(link, trail.sources.points), tally.largest[link].inside);
+      tally.work += step_work_ * trail.steps +
+                    sample_work_ * static_cast<double>(trail.sources.shares.size());
       starts = std::move(trail.sources);
       for (Share& share : starts.shares) share.weight *= residuals_.factor_of_next(link);
     }
-    return work;
+    return tally;
   }
 
   [[nodiscard]] MeanSquare mean_square(std::span<const double> scores, std::int64_t starts) const {
@@ -114,6 +138,7 @@ class ErrorWalks {
     return result;
   }
 
+  const Problem& problem_;
   int dimension_;
   Walker walker_;
   ChainResiduals residuals_;
@@ -121,19 +146,9 @@ class ErrorWalks {
   std::vector<double> solution_;  ///< At the starts.
   double step_work_;
   double sample_work_;
-  double work_ = 0;
+  Tally tally_;
   std::uint64_t batches_done_ = 0;
 };
-
-/// Early rounds have many starts, to find an error that is large in a small region. Later ones have
-/// many walks from each, to find a smooth error beneath the noise.
-std::int64_t starts_for(std::int64_t walks) {
-  constexpr std::int64_t kFewestWalksPerStart = 4;
-  constexpr std::int64_t kWidestRound = kFewestWalksPerStart * kMostStarts;
-  if (walks <= kWidestRound) return walks / kFewestWalksPerStart;
-  const std::int64_t growth = walks / kWidestRound;
-  return std::max(kMostStarts / (growth * growth), kFewestStarts);
-}
 
 }  // namespace
 
@@ -144,9 +159,12 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
   if (!std::isfinite(size)) return {.difference = INFINITY};
 
   MeanSquare last;
-  for (std::int64_t count = kFirstRoundWalks;;) {
+  // Early rounds have many starts, to find an error that is large in a small region. Later ones
+  // have many walks from each, to find a smooth error beneath the noise.
+  for (std::int64_t count = kFirstRoundWalks, starts = kMostStarts;;
+       starts = std::max(starts / 2, kFewestStarts)) {
     const double work_before = walks.work();
-    last = walks.run_round(starts_for(count), count, resolve_threads(threads));
+    last = walks.run_round(starts, count, resolve_threads(threads));
     if (last.error >= 4 * last.noise) break;
     const double affordable =
         std::min(effort * kMostWalks / static_cast<double>(count),
@@ -158,7 +176,8 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
   // The true solution is u + e. If that seems to vanish, the error is simply large.
   const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * size);
   const double difference = std::sqrt(error / true_size);
-  return {difference, std::sqrt((error + 2 * last.noise) / true_size) - difference};
+  const double at_most = std::sqrt(error + 2 * last.noise) + walks.unseen_error();
+  return {difference, at_most / std::sqrt(true_size) - difference};
 }
 
 }  // namespace biritz

@@ -192,15 +192,17 @@ class Walker::Walk {
 };
 
 Walker::Walker(const Problem& problem)
-    : dimension_(problem.dimension()), walls_(problem.domain, absorbing_parts(problem)) {
+    : dimension_(problem.dimension()),
+      walls_(problem.domain, absorbing_parts(problem)),
+      eigenvalue_(loosened_eigenvalue(problem)) {
   const Domain& domain = problem.domain;
-  const double eigenvalue = lowest_eigenvalue(domain);
-  thickness_ = std::numbers::pi * std::sqrt(dimension_ / eigenvalue);
+  const double rigid_eigenvalue = lowest_eigenvalue(domain);
+  thickness_ = std::numbers::pi * std::sqrt(dimension_ / rigid_eigenvalue);
   stop_distance_ = 0.02 / domain.boundary_to_volume();
   const auto* ball = std::get_if<Ball>(&domain.outer());
   outer_radius_ = ball != nullptr ? ball->radius : INFINITY;
-  longest_time_ = 100 / eigenvalue;
-  time_to_drain_ = 1 / loosened_eigenvalue(problem) + domain.size() * domain.size() / 4;
+  longest_time_ = 100 / rigid_eigenvalue;
+  time_to_drain_ = 1 / eigenvalue_ + domain.size() * domain.size() / 4;
 
   std::vector<double> largest_stride{INFINITY};
   for (const Hole& hole : domain.holes()) {

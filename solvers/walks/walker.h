@@ -48,6 +48,8 @@ class Walker {
 
   /// The side of a cube that drains as fast as the domain.
   [[nodiscard]] double thickness() const { return thickness_; }
+  /// See `loosened_eigenvalue`.
+  [[nodiscard]] double eigenvalue() const { return eigenvalue_; }
   [[nodiscard]] const Walls& walls() const { return walls_; }
 
   /// One walk from each of the starts, whose weights multiply those of its samples.
@@ -67,6 +69,7 @@ class Walker {
 
   int dimension_;
   Walls walls_;
+  double eigenvalue_;
   double thickness_;
   double stop_distance_;
   double outer_radius_;  ///< Infinite unless the outer shape is a ball.

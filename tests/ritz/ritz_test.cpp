@@ -90,6 +90,17 @@ TEST(RitzMethods, SolvePoissonWithEveryCondition) {
   EXPECT_LT(error_of(problem, Method::fcdnn), 0.03);
 }
 
+TEST(RitzMethods, SolveASixthOrderProblemAsAChain) {
+  const std::vector<std::string> sixth_order{"equation.type=polyharmonic", "equation.order=3"};
+  Problem problem = small_problem(kNavier, sixth_order);
+  EXPECT_LT(error_of(problem, Method::fcdnn), 0.03);
+  for (const Method method : {Method::drm, Method::fdrm, Method::least_squares}) {
+    problem.solver.method = method;
+    EXPECT_THAT([&] { check_solvable(problem, one_thread()); },
+                ThrowsMessage<InputError>(HasSubstr("has order 3. Use fcdnn or cdnn")));
+  }
+}
+
 TEST(RitzMethods, AreAsAccurateInAnyUnits) {
   for (const Method method : {Method::fdrm, Method::fcdnn}) {
     const double in_unit_box = error_of(small_problem(kNavier), method);
@@ -129,20 +140,26 @@ TEST(Verdict, CatchesTheSplitAtAReentrantCorner) {
   EXPECT_THAT(result.reason, HasSubstr("re-entrant corner"));
 }
 
-TEST(Verdict, DoesNotVouchForWhatItCannotCheck) {
-  const Problem problem = small_problem(R"json({
-    "domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1},
-    "equation": {"type": "poisson", "f": 1}, "boundary": [{"type": "robin", "coefficient": 1}]})json",
-                                        {"solver.steps=5"});
-  const Result result = solve(problem, one_thread());
-  EXPECT_EQ(result.method, "fcdnn");
-  EXPECT_EQ(result.outcome, Outcome::not_converged);
-  EXPECT_FALSE(result.estimated_error);
+TEST(Verdict, DoesNotVouchForTheSplitAtACornerThatNothingChecks) {
+  // The solution is 1 + x, which a short run finds, but only `exact` can show that.
+  const auto solve_on = [](const std::string& domain) {
+    return solve(small_problem(R"json({
+      "equation": {"type": "polyharmonic", "order": 3}, "boundary": [{"type": "navier", "u": "1 + x"}],
+      "solver": {"method": "fcdnn"}})json",
+                               {"domain=" + domain, "solver.steps=300"}),
+                 one_thread());
+  };
+  EXPECT_EQ(solve_on(R"({"type": "box", "min": [0, 0], "max": [1, 1]})").outcome,
+            Outcome::converged);
+  const Result obtuse =
+      solve_on(R"({"type": "polygon", "vertices": [[0, 0], [2, 0], [1, 1], [0, 1]]})");
+  EXPECT_EQ(obtuse.outcome, Outcome::not_converged);
+  EXPECT_THAT(obtuse.reason, HasSubstr("a wide corner"));
 }
 
 TEST(Verdict, CatchesAWrongAnswerAboveThreeDimensions) {
   const Problem problem = small_problem(R"json({
-    "domain": {"type": "box", "min": [0, 0, 0, 0], "max": [10, 10, 10, 1]},
+    "domain": {"type": "box", "min": [0, 0, 0, 0], "max": [10, 10, 10, 1]}, "solver": {"method": "fcdnn"},
     "equation": {"type": "poisson", "f": 8}, "boundary": [{"type": "dirichlet"}]})json",
                                         {"solver.steps=5"});
   const Result result = solve(problem, one_thread());

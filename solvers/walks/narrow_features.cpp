@@ -1,0 +1,184 @@
+#include "solvers/walks/narrow_features.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "solvers/geometry/curve_tree.h"
+#include "solvers/walks/peaks.h"
+
+namespace biritz {
+namespace {
+
+/// A residual this many times the largest that the walks have met is news.
+constexpr double kUnseen = 10;
+/// A peak's width is measured at distances that halve this often from the domain's size.
+constexpr int kRungs = 26;
+
+/// The extent of a peak in a residual, as if it were a product of one bell along each axis.
+struct Extents {
+  long double measure = 1;  ///< The residual's integral, over its height.
+  double sharpness = 0;     ///< −Δ of the bells at the top, over their height.
+};
+
+/// `residuals_at` gives the residuals at row-major points. `skipped_axis` may be −1.
+template <class Residuals>
+Extents measure_peak(const Point& peak, double height, double size, std::ptrdiff_t skipped_axis,
+                     const Residuals& residuals_at) {
+  Extents extents;
+  for (std::ptrdiff_t axis = 0; axis < std::ssize(peak); ++axis) {
+    if (axis == skipped_axis) continue;
+    std::vector<double> points;
+    for (int i = 0; i < 2 * kRungs; ++i) {
+      points.insert(points.end(), peak.begin(), peak.end());
+      points[i * peak.size() + axis] += std::ldexp(i % 2 == 0 ? size : -size, -i / 2);
+    }
+    const std::vector<double> residuals = residuals_at(points);
+    double width = std::ldexp(size, -kRungs);
+    for (int i = 0; i < 2 * kRungs; ++i) {
+      const double share = std::min(std::abs(residuals[i]) / height, 1.0);
+      if (share * kUnseen > 1) width += share * std::numbers::ln2 * std::ldexp(size, -i / 2);
+    }
+    extents.measure *= width;
+    extents.sharpness += 2 * std::numbers::pi / (width * width);
+  }
+  return extents;
+}
+
+class NarrowFeatures {
+ public:
+  NarrowFeatures(const Problem& problem, const Walker& walker, const ChainResiduals& residuals)
+      : problem_(problem),
+        domain_(problem.domain),
+        walker_(walker),
+        residuals_(residuals),
+        volume_(volume_of(domain_.outer())) {}
+
+  /// A peak lifts the whole error as a point load does, and the error about itself further.
+  double in_source(double seen) {
+    const int link = residuals_.order() - 1;
+    const auto residuals_at = [&](std::span<const double> points) {
+      std::vector<double> values = residuals_.inside(link, points);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!domain_.contains(points.subspan(i * domain_.dimension(), domain_.dimension())))
+          values[i] = 0;
+      }
+      return values;
+    };
+    const auto reaches = [&](const Point& centre, double radius) {
+      return walker_.walls().clearance(centre).distance >= -radius;
+    };
+    double largest = 0;
+    for (const Point& peak : search_.find(problem_.equation.source, domain_.bounds(), reaches)) {
+      const double height = std::abs(residuals_at(peak).front());
+      if (height <= kUnseen * seen) continue;
+      const Extents extents = measure_peak(peak, height, domain_.size(), -1, residuals_at);
+      const double share = share_of_volume(extents.measure);
+      const double nearby = link == 0 ? std::sqrt(share) / extents.sharpness : 0;
+      largest = std::max(largest, height * (share / walker_.eigenvalue() + nearby));
+    }
+    return reach_of(link) * largest;
+  }
+
+  double on_part(int part, int link, double seen) {
+    const auto residuals_at = [&](std::span<const double> points) {
+      return residuals_.on_boundary(link, feet_near(points, part));
+    };
+    // The misfit of a flux works on u over a length.
+    const double lever =
+        walker_.walls().absorbs(part) ? 1 : domain_.boundary_to_volume() / walker_.eigenvalue();
+    double largest = 0;
+    for (const Point& peak : peaks_on(part, link)) {
+      const Trail foot = feet_near(peak, part);
+      const double height = std::abs(residuals_.on_boundary(link, foot).front());
+      if (height <= kUnseen * seen) continue;
+      const auto across =
+          std::ranges::max_element(foot.normals, {}, [](double n) { return std::abs(n); });
+      const Extents extents = measure_peak(foot.feet.points, height, domain_.size(),
+                                           across - foot.normals.begin(), residuals_at);
+      const double share = share_of_volume(extents.measure / domain_.boundary_to_volume());
+      const bool shows_nearby = link == 0 && walker_.walls().absorbs(part);
+      const double nearby =
+          shows_nearby ? std::sqrt(share_of_volume(extents.measure / std::sqrt(extents.sharpness)))
+                       : 0;
+      largest = std::max(largest, height * (lever * share + nearby));
+    }
+    return reach_of(link) * largest;
+  }
+
+ private:
+  /// How much of a smooth error in this link passes on to the first.
+  [[nodiscard]] double reach_of(int link) const {
+    return link == 0
+               ? 1
+               : reach_of(link - 1) * residuals_.factor_of_next(link - 1) / walker_.eigenvalue();
+  }
+
+  [[nodiscard]] double share_of_volume(long double measure) const {
+    return static_cast<double>(std::min(measure / volume_, 1.0L));
+  }
+
+  [[nodiscard]] Box bounds_of_part(int part) const {
+    if (domain_.dimension() == 2) {
+      const auto [low, high] = extent_of(domain_.curve(part));
+      return {{low.x, low.y}, {high.x, high.y}};
+    }
+    const Shape& shape = domain_.shape(domain_.parts()[part].shape);
+    Box box = bounds_of(shape);
+    if (std::holds_alternative<Box>(shape)) {
+      const int face = domain_.parts()[part].face;
+      box.min[face / 2] = box.max[face / 2] = (face % 2 == 0 ? box.min : box.max)[face / 2];
+    }
+    return box;
+  }
+
+  std::vector<Point> peaks_on(int part, int link) {
+    const BoundaryCondition& condition = problem_.condition_on(part);
+    // Any normal will do to tell where a derived slope peaks.
+    const ExprVector normal(domain_.dimension(), 1.0);
+    const Expr data = condition.laplacian_power(link) +
+                      (link == 0 ? condition.slope(normal) + condition.value(normal) : 0.0);
+    const auto reaches = [&](const Point& centre, double radius) {
+      return signed_distance(Ball{centre, radius}, feet_near(centre, part).feet.points) <= 0;
+    };
+    return search_.find(data, bounds_of_part(part), reaches);
+  }
+
+  [[nodiscard]] Trail feet_near(std::span<const double> points, int part) const {
+    const std::size_t dimension = domain_.dimension();
+    Trail trail{.feet = {.points = Point(points.size())}, .normals = Point(points.size())};
+    for (std::size_t i = 0; i < points.size(); i += dimension) {
+      walker_.walls().project(points.subspan(i, dimension), part,
+                              std::span(trail.feet.points).subspan(i, dimension),
+                              std::span(trail.normals).subspan(i, dimension));
+      trail.contacts.push_back({.part = part, .depth_of_start = 1 / domain_.boundary_to_volume()});
+    }
+    return trail;
+  }
+
+  const Problem& problem_;
+  const Domain& domain_;
+  const Walker& walker_;
+  const ChainResiduals& residuals_;
+  long double volume_;
+  PeakSearch search_;
+};
+
+}  // namespace
+
+double error_from_narrow_features(const Problem& problem, const Walker& walker,
+                                  const ChainResiduals& residuals,
+                                  const std::vector<LargestResiduals>& seen) {
+  NarrowFeatures features(problem, walker, residuals);
+  double largest = features.in_source(seen[residuals.order() - 1].inside);
+  // The boundary of an interval has no room for a feature.
+  if (problem.dimension() == 1) return largest;
+  for (int link = 0; link < residuals.order(); ++link) {
+    for (int part = 0; part < std::ssize(problem.domain.parts()); ++part) {
+      largest = std::max(largest, features.on_part(part, link, seen[link].on_boundary));
+    }
+  }
+  return largest;
+}
+
+}  // namespace biritz

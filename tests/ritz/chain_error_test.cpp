@@ -1,0 +1,117 @@
+#include "solvers/walks/chain_error.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "solvers/networks/network_solution.h"
+#include "solvers/networks/test_set.h"
+#include "solvers/problem/reader.h"
+#include "solvers/ritz/ritz_setup.h"
+
+namespace biritz::testing {
+namespace {
+
+using Settings = std::vector<std::string>;
+
+Problem walked_problem(const Settings& settings) {
+  return read_problem(R"json({
+    "domain": {"type": "box", "min": [0, 0], "max": [1, 1]},
+    "equation": {"type": "polyharmonic", "order": 1}, "boundary": [{"type": "navier"}],
+    "exact": "sin(2*x)*exp(y/2) + x*y",
+    "solver": {"steps": 300, "widths": [8, 12], "interior_points": 96, "boundary_points": 96,
+               "test_points": 2000}})json",
+                      "walks.json", settings);
+}
+
+std::string cube(int dimension) {
+  std::string zeros = "0";
+  std::string ones = "1";
+  for (int axis = 1; axis < dimension; ++axis) {
+    zeros += ",0";
+    ones += ",1";
+  }
+  return fmt::format(R"(domain={{"type": "box", "min": [{}], "max": [{}]}})", zeros, ones);
+}
+
+/// Roughly trained networks.
+struct Chain {
+  explicit Chain(const Problem& problem) {
+    const RitzSetup setup(problem, Method::fcdnn, {.threads = 1});
+    Trainer trainer = setup.make_trainer();
+    trainer.advance(setup.recipe.steps);
+    scaling = setup.scaling;
+    weights = trainer.weights();
+  }
+
+  [[nodiscard]] double estimated_error(Problem problem, int threads = 1) const {
+    problem.exact.reset();
+    return estimate_chain_error(problem, scaling, weights, threads).total();
+  }
+  [[nodiscard]] double true_error(const Problem& problem) const {
+    return std::sqrt(
+        TestSet(problem).rel(NetworkSolution(weights, DataType::fp64, scaling), 1).value());
+  }
+
+  Scaling scaling;
+  Weights weights;
+};
+
+TEST(ChainError, IsCloseToTheTruthOnEveryKindOfDomainAndCondition) {
+  const std::vector<Settings> cases = {
+      {cube(1), "exact=sin(5*x)", R"(boundary[1]={"on": "xmax", "type": "neumann"})"},
+      {"equation.order=3", R"(domain={"type": "ellipse", "center": [9, 0], "radii": [2, 1]})"},
+      {R"(domain={"type": "polygon", "vertices": [[0, 0], [0, 2], [1, 2], [1, 1], [2, 1], [2, 0]]})",
+       R"(boundary[1]={"on": ["edge3", "edge4"], "type": "robin", "coefficient": "x*y"})"},
+      {cube(3), R"(domain.holes=[{"type": "box", "min": [0.2, 0.2, 0.2], "max": [0.6, 0.7, 0.5]}])",
+       R"(boundary[1]={"on": "hole1", "type": "neumann"})"},
+      {R"(domain={"type": "ball", "center": [0, 0, 0, 0], "radius": 0.5})",
+       R"(boundary[0]={"type": "robin", "coefficient": 3})"},
+      {cube(20), "equation.order=2"}};
+  for (const Settings& settings : cases) {
+    const Problem problem = walked_problem(settings);
+    const Chain chain(problem);
+    const double ratio = chain.estimated_error(problem) / chain.true_error(problem);
+    EXPECT_GT(ratio, 0.75) << problem.text;
+    EXPECT_LT(ratio, 2) << problem.text;
+  }
+}
+
+TEST(ChainError, SeesAWrongSlopeOnAClampedEdge) {
+  const Chain chain(walked_problem({"equation.order=2"}));
+  // The same source and values, with another slope all round.
+  const Problem tilted = walked_problem({"equation.order=2", "boundary[0].type=clamped",
+                                         "exact=sin(2*x)*exp(y/2) + x*y + 8*x*(1 - x)*y*(1 - y)"});
+  EXPECT_NEAR(std::log2(chain.estimated_error(tilted) / chain.true_error(tilted)), 0, 1);
+}
+
+TEST(ChainError, IsTheSameOnAnyNumberOfThreads) {
+  const Problem problem = walked_problem({"equation.order=2"});
+  const Chain chain(problem);
+  EXPECT_EQ(chain.estimated_error(problem, 1), chain.estimated_error(problem, 3));
+}
+
+TEST(ChainError, FindsDataTooNarrowForRandomPoints) {
+  const Chain chain(walked_problem({"exact=1"}));
+  const auto error_with = [&](const std::string& datum) {
+    return chain.estimated_error(walked_problem({"exact=1", datum}));
+  };
+  EXPECT_LT(error_with("equation.f=0"), 1e-3);
+  // A unit load at (0.3, 0.4) lifts the square by an rms of 0.094, by its sine series.
+  for (const char* load : {"exp(-((x - 0.3)^2 + (y - 0.4)^2)/1e-9)/(pi*1e-9)",
+                           "1e-4*x + 1e8*(abs(x - 0.3) < 5e-5)*(abs(y - 0.4) < 5e-5)"}) {
+    EXPECT_NEAR(std::log(error_with(fmt::format("equation.f={}", load)) / 0.094), 0, 1.1) << load;
+  }
+  EXPECT_GT(error_with("boundary[0].u=1 + 1e4*y*exp(-((x - 0.3)/1e-5)^2)"), 0.05);
+}
+
+TEST(ChainError, IsInfiniteForNetworksThatAreNotFinite) {
+  const Problem problem = walked_problem({"solver.steps=1"});
+  Chain chain(problem);
+  chain.weights.parameters.front() = NAN;
+  EXPECT_EQ(chain.estimated_error(problem), INFINITY);
+}
+
+}  // namespace
+}  // namespace biritz::testing
