@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from safetensors.numpy import load_file
-
 from support import CHECKPOINT, POISSON, TINY_NET, Completed, Json, command, run, save
 
 MPIRUN = os.environ["BIRITZ_MPIRUN"]
@@ -86,11 +85,9 @@ def test_ranks_agree_with_one_process(settings: tuple[object, ...]) -> None:
 def test_a_checkpoint_resumes_under_other_numbers_of_ranks() -> None:
     arguments = ("solve", save(TINY_NET), "--precision", "fp64", "--steps", 300)
     whole = result_of(*arguments, ranks=1)
-    steps = 0
-    for ranks in (2, 1):
-        hurried = ("--out", "run", "--set", "solver.max_seconds=1e-9", *["--resume"] * (steps > 0))
-        steps += 1
-        assert result_of(*arguments, *hurried, ranks=ranks)["steps"] == steps
+    one_step = (*arguments, "--out", "run", "--set", "solver.max_seconds=1e-9")
+    assert result_of(*one_step, ranks=2)["steps"] == 1
+    assert result_of(*one_step, "--resume", ranks=1)["steps"] == 2
     resumed = result_of(*arguments, "--out", "run", "--resume", ranks=3)
     assert resumed["rel"] == pytest.approx(whole["rel"], rel=1e-6)
 
