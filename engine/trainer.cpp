@@ -30,10 +30,6 @@ std::string describe_training(const Plan& plan, const TrainingOptions& options) 
 
 }  // namespace
 
-Divergence::Divergence(std::int64_t step)
-    : std::runtime_error(fmt::format("training turned to NaN or infinity at step {}", step + 1)),
-      step_(step) {}
-
 Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options)
     : networks_(start.networks), ranks_(options.ranks) {
   check_weights(start);

@@ -3,27 +3,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "engine/backend.h"
+#include "engine/divergence.h"
 #include "engine/loss.h"
 #include "engine/network.h"
 
 namespace biritz {
-
-/// The loss or the weights stopped being finite.
-class Divergence : public std::runtime_error {
- public:
-  explicit Divergence(std::int64_t step);
-
-  /// The index of the first step whose loss, or whose update, was not finite.
-  [[nodiscard]] std::int64_t step() const { return step_; }
-
- private:
-  std::int64_t step_;
-};
 
 /// Minimises a loss with Adam on one device, or on one for each of `TrainingOptions::ranks`. Those
 /// all start from rank 0's weights, and then call every function that is not const together.

@@ -23,10 +23,11 @@ int stride_of(const Matrix& matrix) { return static_cast<int>(matrix.stride); }
 
 class CpuProcessor final : public newton::Processor {
  public:
-  explicit CpuProcessor(int threads) : threads_(resolve_threads(threads)) {}
+  CpuProcessor(int threads, std::size_t block_size)
+      : threads_(resolve_threads(threads)), block_size_(block_size) {}
 
   [[nodiscard]] std::string path() const override { return "cpu-gauss-newton-fp64"; }
-  [[nodiscard]] std::size_t block_size() const override { return std::size_t{1} << 25U; }
+  [[nodiscard]] std::size_t block_size() const override { return block_size_; }
 
   std::unique_ptr<newton::Residuals> prepare(const newton::ResidualPlan& plan,
                                              std::uint64_t seed) override {
@@ -82,12 +83,13 @@ class CpuProcessor final : public newton::Processor {
 
  private:
   int threads_;
+  std::size_t block_size_;
 };
 
 }  // namespace
 
-std::unique_ptr<newton::Processor> make_newton_processor(int threads) {
-  return std::make_unique<CpuProcessor>(threads);
+std::unique_ptr<newton::Processor> make_newton_processor(int threads, std::size_t block_size) {
+  return std::make_unique<CpuProcessor>(threads, block_size);
 }
 
 }  // namespace biritz::cpu

@@ -88,7 +88,36 @@ Objective frozen_objective(const Shape& shape) {
           initial_weights({teacher, student, idle}, 5)};
 }
 
+/// A chain of two Poisson problems. A condition on u's slope ties the two nets together.
+Objective strong_objective(const Shape& shape, bool joint) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Network w = make_network(shape);
+  const Expr source_of_u = joint ? value(w) : stop_gradient(value(w));
+  return {mean(square(laplacian(w) + cube.source) + 3.0 * square(laplacian(u) + source_of_u),
+               cube.interior) +
+              cube.misfit(joint ? gradient(u)[0] : value(w), 0.5) +
+              cube.misfit(value(u), cube.datum),
+          initial_weights({u, w}, 3)};
+}
+
+Expr weighted_first_order(const Network& u, const Expr& f) {
+  return (1.0 + coordinate(0)) * (squared_norm(gradient(u)) / 4.0 + square(exp(value(u)) - f));
+}
+
 }  // namespace
+
+const std::vector<GradientCase>& residual_cases() {
+  static const std::vector<GradientCase> kCases{
+      {"value", [] { return energy_objective({1, {5}}, fit); }},
+      {"first_order", [] { return energy_objective({3, {3, 6, 5}, 1}, weighted_first_order); }},
+      {"hessian", [] { return energy_objective({3, {7, 7}}, one_mixed_derivative); }},
+      {"chain_with_skips", [] { return strong_objective({2, {5, 5, 5}}, false); }},
+      {"chain_with_many_points", [] { return strong_objective({5, {3, 4}, 2, 203, 50}, false); }},
+      {"joint_fourier", [] { return strong_objective({2, {4, 3}, kTwoPi}, true); }},
+  };
+  return kCases;
+}
 
 Objective coupled_objective(const Shape& shape) {
   const Cube cube(shape);

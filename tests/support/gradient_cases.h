@@ -25,6 +25,9 @@ inline void PrintTo(const GradientCase& test, std::ostream* out) { *out << test.
 /// Small losses on odd shapes, which between them use every scheme. Every back end runs this list.
 const std::vector<GradientCase>& gradient_cases();
 
+/// The same for sums of squares, which Gauss-Newton takes.
+const std::vector<GradientCase>& residual_cases();
+
 struct Shape {
   int dimension = 2;
   std::vector<int> widths;

@@ -1,0 +1,99 @@
+#include "engine/gauss_newton.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/cpu/newton_processor.h"
+#include "engine/error.h"
+#include "engine/newton/damped_step.h"
+
+namespace biritz {
+namespace {
+
+std::unique_ptr<newton::Processor> processor_for(const GaussNewtonOptions& options) {
+  return cpu::make_newton_processor(options.ranks.threads(options.threads));
+}
+
+/// Calls copy(start among all the weights, start in the group's, count) for each of its networks.
+template <class Copy>
+void for_each_network(const newton::ResidualPlan& group, const Copy& copy) {
+  for (std::size_t i = 0; i < group.origins.size(); ++i) {
+    const PlannedNetwork& network = group.plan.networks[i];
+    copy(group.origins[i], network.first_parameter, network.shape.parameter_count());
+  }
+}
+
+}  // namespace
+
+GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewtonOptions& options)
+    : GaussNewton(loss, start, options, processor_for(options)) {}
+
+GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewtonOptions& options,
+                         std::unique_ptr<newton::Processor> processor)
+    : networks_(start.networks),
+      processor_(std::move(processor)),
+      groups_(newton::plan_residuals(loss, networks_)),
+      state_{.parameters = start.parameters, .dampings = std::vector<double>(groups_.size(), 1)} {
+  check_weights(start);
+  systems_.reserve(groups_.size());
+  for (const newton::ResidualPlan& group : groups_) {
+    systems_.emplace_back(group, *processor_, options.seed);
+  }
+}
+
+double GaussNewton::host_bytes(const Loss& loss, const std::vector<Network>& networks) {
+  // The residuals at a few places along a step, and the parameters there.
+  constexpr double kCopies = 8;
+  double bytes = 0;
+  for (const newton::ResidualPlan& group : newton::plan_residuals(loss, networks)) {
+    double numbers = kCopies * static_cast<double>(group.plan.parameter_count);
+    for (const Term& term : group.plan.terms) {
+      numbers += static_cast<double>(term.count) * (term.row_count + kCopies);
+    }
+    bytes += sizeof(double) * numbers + newton::LinearSystem::bytes(group, cpu::kJacobianBlockSize);
+  }
+  return bytes;
+}
+
+void GaussNewton::restore(GaussNewtonState state) {
+  if (state.parameters.size() != state_.parameters.size() ||
+      state.dampings.size() != state_.dampings.size()) {
+    throw InputError(fmt::format(
+        "the saved state has {} parameters in {} groups, but the networks have {} in {}",
+        state.parameters.size(), state.dampings.size(), state_.parameters.size(), groups_.size()));
+  }
+  state_ = std::move(state);
+}
+
+double GaussNewton::take_step() {
+  GaussNewtonState next = state_;
+  double total = 0;
+  for (std::size_t i = 0; i < groups_.size(); ++i) {
+    std::vector<double> own(groups_[i].plan.parameter_count);
+    for_each_network(groups_[i], [&](std::size_t origin, std::size_t place, std::size_t count) {
+      std::copy_n(&next.parameters[origin], count, &own[place]);
+    });
+    systems_[i].draw(next.step);
+    const std::optional<double> loss = take_damped_step(systems_[i], own, next.dampings[i]);
+    if (!loss) throw Divergence(next.step);
+    total += *loss;
+    for_each_network(groups_[i], [&](std::size_t origin, std::size_t place, std::size_t count) {
+      std::copy_n(&own[place], count, &next.parameters[origin]);
+    });
+  }
+  ++next.step;
+  state_ = std::move(next);
+  return total;
+}
+
+double GaussNewton::advance(std::int64_t steps) {
+  if (steps < 1) throw std::invalid_argument("advance needs at least one step");
+  double loss = 0;
+  while (steps-- > 0) loss = take_step();
+  return loss;
+}
+
+}  // namespace biritz

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/device.h"
+#include "engine/divergence.h"
+#include "engine/loss.h"
+#include "engine/network.h"
+#include "engine/newton/linear_system.h"
+#include "engine/ranks/ranks.h"
+
+namespace biritz {
+
+struct GaussNewtonOptions {
+  std::uint64_t seed = 0;  ///< Of the points.
+  Device device;
+  int threads = 0;  ///< CPU threads; 0 means all cores.
+  Ranks ranks;
+};
+
+/// All that a run needs to go on with the same bits.
+struct GaussNewtonState {
+  std::int64_t step = 0;  ///< The steps done, which is the index of the next one.
+  std::vector<double> parameters;
+  /// For each group of networks, the damping as a multiple of its loss.
+  std::vector<double> dampings;
+};
+
+/// Minimises a sum of squares by damped Gauss-Newton (Levenberg-Marquardt) steps, in fp64.
+///
+/// Networks that no residual trains together form separate groups, which a step updates one after
+/// another, in the order in which the loss names them. So `stop_gradient` makes a step cheaper.
+class GaussNewton {
+ public:
+  /// Each integrand must be a sum of terms `weight * square(residual)`, whose weights read no
+  /// network. Throws std::invalid_argument otherwise.
+  GaussNewton(const Loss& loss, const Weights& start, const GaussNewtonOptions& options = {});
+  /// On this processor instead of the one for `options.device`.
+  GaussNewton(const Loss& loss, const Weights& start, const GaussNewtonOptions& options,
+              std::unique_ptr<newton::Processor> processor);
+
+  /// Roughly the memory that one would take on the CPU. It allocates nothing large to find out.
+  static double host_bytes(const Loss& loss, const std::vector<Network>& networks);
+
+  /// Which kernels run, such as "cpu-gauss-newton-fp64".
+  [[nodiscard]] std::string path() const { return processor_->path(); }
+
+  /// The steps done so far.
+  [[nodiscard]] std::int64_t step() const { return state_.step; }
+  [[nodiscard]] Weights weights() const { return {networks_, state_.parameters}; }
+  [[nodiscard]] const GaussNewtonState& state() const { return state_; }
+  /// Throws InputError if the state belongs to other networks or another loss.
+  void restore(GaussNewtonState state);
+
+  /// Runs one or more steps. Returns the loss that the last one met on its fresh points, before it
+  /// fitted them. No step makes the weights infinite or NaN. If the data are, at one of a step's
+  /// points, this throws Divergence and stays just before that step.
+  double advance(std::int64_t steps = 1);
+
+ private:
+  double take_step();
+
+  std::vector<Network> networks_;
+  std::unique_ptr<newton::Processor> processor_;
+  std::vector<newton::ResidualPlan> groups_;
+  std::vector<newton::LinearSystem> systems_;  ///< By group.
+  GaussNewtonState state_;
+};
+
+}  // namespace biritz

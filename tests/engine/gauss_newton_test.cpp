@@ -1,0 +1,237 @@
+#include "engine/gauss_newton.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/cpu/newton_processor.h"
+#include "engine/error.h"
+#include "engine/evaluator.h"
+#include "engine/trainer.h"
+#include "tests/support/gradient_check.h"
+
+namespace biritz::testing {
+namespace {
+
+using Numbers = std::vector<double>;
+
+double dot_product(const Numbers& a, const Numbers& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+Numbers parameters_of(const newton::ResidualPlan& group, const Numbers& all) {
+  Numbers own;
+  for (std::size_t i = 0; i < group.origins.size(); ++i) {
+    const auto part =
+        std::span(all).subspan(group.origins[i], group.plan.networks[i].shape.parameter_count());
+    own.insert(own.end(), part.begin(), part.end());
+  }
+  return own;
+}
+
+/// The Jacobian's columns, by central differences.
+std::vector<Numbers> differenced_columns(newton::LinearSystem& system, Numbers parameters,
+                                         std::size_t unknowns) {
+  constexpr double kShift = 1e-6;
+  std::vector<Numbers> columns;
+  for (std::size_t i = 0; i < unknowns; ++i) {
+    const double middle = parameters[i];
+    parameters[i] = middle - kShift;
+    const Numbers below = system.residuals_at(parameters);
+    parameters[i] = middle + kShift;
+    Numbers& column = columns.emplace_back(system.residuals_at(parameters));
+    parameters[i] = middle;
+    for (std::size_t row = 0; row < below.size(); ++row) {
+      column[row] = (column[row] - below[row]) / (2 * kShift);
+    }
+  }
+  return columns;
+}
+
+Numbers exact_jacobian(const newton::ResidualPlan& group, const Numbers& parameters) {
+  const auto residuals = cpu::make_newton_processor(2)->prepare(group, 7);
+  residuals->draw(0);
+  residuals->set_parameters(parameters);
+  Numbers entries(group.rows() * group.unknowns, NAN);
+  double* first_row = entries.data();
+  for (int term = 0; term < std::ssize(group.plan.terms); ++term) {
+    const auto count = static_cast<int>(group.plan.terms[term].count);
+    residuals->differentiate({term, 0, count},
+                             {first_row, count, static_cast<int>(group.unknowns), group.rows()});
+    first_row += count;
+  }
+  return entries;
+}
+
+class Residuals : public ::testing::TestWithParam<GradientCase> {
+ protected:
+  Objective objective_ = GetParam().make();
+  std::vector<newton::ResidualPlan> groups_ =
+      newton::plan_residuals(objective_.loss, objective_.weights.networks);
+};
+
+TEST_P(Residuals, SquareToTheLoss) {
+  const auto processor = cpu::make_newton_processor(1);
+  double sum = 0;
+  for (const newton::ResidualPlan& group : groups_) {
+    newton::LinearSystem system(group, *processor, 7);
+    system.draw(0);
+    const Numbers values = system.residuals_at(parameters_of(group, objective_.weights.parameters));
+    sum += dot_product(values, values);
+  }
+  TrainingOptions options = checking_options();
+  options.precision = Precision::fp64;
+  EXPECT_NEAR(sum, Trainer(objective_.loss, objective_.weights, options).gradient().loss,
+              1e-12 * sum);
+}
+
+TEST_P(Residuals, HaveTheJacobianOfFiniteDifferencesAtTheStartAndWhenTrained) {
+  const auto processor = cpu::make_newton_processor(1);
+  GaussNewton optimizer(objective_.loss, objective_.weights, {.threads = 1});
+  for (int round = 0; round < 2; ++round, optimizer.advance(8)) {
+    for (const newton::ResidualPlan& group : groups_) {
+      const Numbers parameters = parameters_of(group, optimizer.state().parameters);
+      newton::LinearSystem system(group, *processor, 7);
+      system.draw(0);
+      Numbers expected;
+      for (const Numbers& column : differenced_columns(system, parameters, group.unknowns)) {
+        expected.insert(expected.end(), column.begin(), column.end());
+      }
+      EXPECT_LT(relative_error(exact_jacobian(group, parameters), expected), 1e-7);
+    }
+  }
+}
+
+TEST_P(Residuals, GiveAStepThatMeetsTheNormalEquationsWithAnyBlockSize) {
+  constexpr double kDamping = 0.3;
+  for (const newton::ResidualPlan& group : groups_) {
+    const Numbers parameters = parameters_of(group, objective_.weights.parameters);
+    const Numbers jacobian = exact_jacobian(group, parameters);
+    for (const std::size_t block_rows : {1, 13, 1000}) {
+      const auto processor = cpu::make_newton_processor(1, block_rows * group.unknowns);
+      newton::LinearSystem system(group, *processor, 7);
+      system.draw(0);
+      Numbers left_over = system.residuals_at(parameters);
+      system.linearize_at(parameters);
+      ASSERT_TRUE(system.factorize(kDamping));
+      const Numbers step = system.solve(left_over);
+
+      // Jᵀ(r − Jx) = λx.
+      const std::size_t rows = left_over.size();
+      Numbers pulled(step.size());
+      for (std::size_t i = 0; i < jacobian.size(); ++i) {
+        left_over[i % rows] -= jacobian[i] * step[i / rows];
+      }
+      for (std::size_t i = 0; i < jacobian.size(); ++i) {
+        pulled[i / rows] += jacobian[i] * left_over[i % rows] / kDamping;
+      }
+      EXPECT_LT(relative_error(pulled, step), 1e-9) << block_rows;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(GaussNewton, Residuals, ::testing::ValuesIn(residual_cases()),
+                         ::testing::PrintToStringParamName());
+
+/// −u″ + u³ = f on (0, 1), whose solution is sin 3x.
+struct NonlinearProblem {
+  explicit NonlinearProblem(int points = 200, int width = 8)
+      : u(1, {width, width}),
+        loss(mean(square(pow(value(u), 3.0) - laplacian(u) - 9.0 * exact - pow(exact, 3.0)),
+                  PointSet(points, {uniform(0)})) +
+             100.0 * mean(square(value(u) - exact), PointSet(16, {uniform(0) > 0.5}))) {}
+
+  [[nodiscard]] GaussNewton optimizer() const {
+    return {loss, initial_weights({u}, 1), {.threads = 1}};
+  }
+
+  [[nodiscard]] double error(const Weights& weights) const {
+    const Numbers points{0.05, 0.3, 0.5, 0.77, 1};
+    return relative_error(Evaluator({value(u)}, 1, weights)(points), Evaluator({exact}, 1)(points));
+  }
+
+  Expr exact = sin(3.0 * coordinate(0));
+  Network u;
+  Loss loss;
+};
+
+TEST(GaussNewton, SolvesAUsersNonlinearEquationInEitherSpace) {
+  for (const NonlinearProblem& problem : {NonlinearProblem(), NonlinearProblem(60, 16)}) {
+    GaussNewton optimizer = problem.optimizer();
+    optimizer.advance(80);
+    EXPECT_LT(problem.error(optimizer.weights()), 1e-6);
+  }
+}
+
+TEST(GaussNewton, GoesOnFromASavedStateWithTheSameBits) {
+  const NonlinearProblem problem;
+  GaussNewton whole = problem.optimizer();
+  whole.advance(3);
+  GaussNewton resumed = problem.optimizer();
+  resumed.restore(whole.state());
+  EXPECT_EQ(resumed.advance(4), whole.advance(4));
+  EXPECT_EQ(resumed.state().parameters, whole.state().parameters);
+  EXPECT_THROW(NonlinearProblem(200, 5).optimizer().restore(whole.state()), InputError);
+}
+
+TEST(GaussNewton, RaisesTheDampingWhenTheFactorisationFails) {
+  const NonlinearProblem problem;
+  GaussNewton optimizer = problem.optimizer();
+  GaussNewtonState state = optimizer.state();
+  state.dampings = {0};
+  optimizer.restore(state);
+  const double first = optimizer.advance();
+  EXPECT_GT(optimizer.state().dampings[0], 0);
+  EXPECT_LT(optimizer.advance(60), 1e-6 * first);
+}
+
+TEST(GaussNewton, ShortensStepsThatLeaveTheRangeOfAResidual) {
+  const Network u(1, {4});
+  const Loss loss = mean(square(log(value(u) + 3.0) + 6.0), PointSet(50, {uniform(0)}));
+  GaussNewton optimizer(loss, initial_weights({u}, 0), {.threads = 1});
+  GaussNewtonState state = optimizer.state();
+  state.dampings = {1e-9};
+  optimizer.restore(state);
+  const double first = optimizer.advance();
+  EXPECT_LT(optimizer.advance(5), first);
+  EXPECT_TRUE(Tensor::from(optimizer.state().parameters).is_finite());
+}
+
+TEST(GaussNewton, StaysFiniteAtRoundingLevel) {
+  const Network u(1, {2});
+  GaussNewton optimizer(mean(square(value(u) - 2.0), PointSet(20, {uniform(0)})),
+                        initial_weights({u}, 0), {.threads = 1});
+  EXPECT_LT(optimizer.advance(400), 1e-20);
+}
+
+TEST(GaussNewton, StopsBeforeAStepWhoseDataAreNotFinite) {
+  const Network u(1, {3});
+  const Expr data = sqrt(2.5 - step_index());
+  GaussNewton optimizer(mean(square(value(u) - data), PointSet(20, {uniform(0)})),
+                        initial_weights({u}, 0), {.threads = 1});
+  EXPECT_THROW(optimizer.advance(9), Divergence);
+  EXPECT_EQ(optimizer.step(), 3);
+  EXPECT_TRUE(Tensor::from(optimizer.state().parameters).is_finite());
+}
+
+TEST(GaussNewton, RefusesWhatIsNotASumOfSquares) {
+  const Network u(1, {3});
+  const Expr y = value(u);
+  const PointSet points(20, {uniform(0)});
+  for (const Expr& integrand :
+       {square(y) - y, -2.0 * square(y), y * gradient(u)[0], exp(y) * square(y), Expr(1.0)}) {
+    EXPECT_THROW(GaussNewton(mean(integrand, points), initial_weights({u}, 0)),
+                 std::invalid_argument);
+  }
+}
+
+TEST(GaussNewton, TakesMemoryThatHardlyGrowsWithThePoints) {
+  const NonlinearProblem problem(2'000'000, 50);
+  const double whole_jacobian =
+      8.0 * 2e6 * static_cast<double>(problem.u.shape().parameter_count());
+  EXPECT_LT(GaussNewton::host_bytes(problem.loss, {problem.u}), whole_jacobian / 40);
+}
+
+}  // namespace
+}  // namespace biritz::testing
