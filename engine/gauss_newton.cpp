@@ -17,6 +17,16 @@ std::unique_ptr<newton::Processor> processor_for(const GaussNewtonOptions& optio
   return cpu::make_newton_processor(options.ranks.threads(options.threads));
 }
 
+std::string describe_groups(const std::vector<newton::ResidualPlan>& groups,
+                            const GaussNewtonOptions& options) {
+  std::string text = fmt::format(
+      "{}, seed {}", options.device.kind == Device::Kind::cpu ? "cpu" : "cuda", options.seed);
+  for (const newton::ResidualPlan& group : groups) {
+    text += fmt::format(", {} residuals for {} parameters", group.rows(), group.unknowns);
+  }
+  return text;
+}
+
 /// Calls copy(start among all the weights, start in the group's, count) for each of its networks.
 template <class Copy>
 void for_each_network(const newton::ResidualPlan& group, const Copy& copy) {
@@ -38,9 +48,12 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
       groups_(newton::plan_residuals(loss, networks_)),
       state_{.parameters = start.parameters, .dampings = std::vector<double>(groups_.size(), 1)} {
   check_weights(start);
+  options.ranks.require_same("training", describe_groups(groups_, options));
+  // Machines may round the first weights differently.
+  options.ranks.broadcast(std::as_writable_bytes(std::span(state_.parameters)));
   systems_.reserve(groups_.size());
   for (const newton::ResidualPlan& group : groups_) {
-    systems_.emplace_back(group, *processor_, options.seed);
+    systems_.emplace_back(group, *processor_, options.seed, options.ranks);
   }
 }
 

@@ -18,6 +18,7 @@ struct GaussNewtonOptions {
   std::uint64_t seed = 0;  ///< Of the points.
   Device device;
   int threads = 0;  ///< CPU threads; 0 means all cores.
+  /// All start from rank 0's weights, and then call every function that is not const together.
   Ranks ranks;
 };
 

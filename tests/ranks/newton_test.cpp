@@ -2,6 +2,7 @@
 
 #include "engine/cpu/newton_processor.h"
 #include "engine/cuda/newton_processor.h"
+#include "engine/gauss_newton.h"
 #include "engine/ranks/world.h"
 #include "tests/emulator/emulated_runtime.h"
 #include "tests/support/gradient_check.h"
@@ -26,7 +27,17 @@ TEST(SharedNewton, TakesTheStepsOfOneProcessInBothSpaces) {
   expect_steps_of_one_process(*cpu::make_newton_processor(1 + join_ranks().rank()));
 }
 
-TEST(SharedNewton, DoesSoOnGpusThatHoldOnlyBlocksOfTheJacobian) {
+TEST(SharedNewton, TrainsALossOfOnesOwn) {
+  const Network u(1, {6});
+  const Loss loss = mean(square(value(u) - sin(3.0 * coordinate(0))), PointSet(41, {uniform(0)}));
+  const Ranks& ranks = join_ranks();
+  GaussNewton alone(loss, initial_weights({u}, 0), {.threads = 1});
+  GaussNewton shared(loss, initial_weights({u}, ranks.rank()), {.threads = 1, .ranks = ranks});
+  EXPECT_NEAR(shared.advance(8) / alone.advance(8), 1, 1e-6);
+  EXPECT_LT(relative_error(shared.state().parameters, alone.state().parameters), 1e-7);
+}
+
+TEST(SharedNewton, AgreesOnGpusThatHoldOnlyBlocksOfTheJacobian) {
   cuda::Limits limits = emulator::kH100;
   limits.memory_bytes = 1U << 18U;
   for (const bool linkable : {true, false}) {
