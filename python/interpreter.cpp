@@ -30,6 +30,7 @@ bool Interpreter::poll() {
 
 void Interpreter::run_locked(const std::function<void()>& call) {
   const nanobind::gil_scoped_acquire locked;
+  if (!locked) return;  // Python is shutting down around a daemon thread.
   try {
     call();
   } catch (const std::exception&) {

@@ -11,7 +11,7 @@ def as_points(points: ArrayLike, dimension: int) -> NDArray[np.float64]:
     if np.ma.is_masked(points):
         raise ValueError("points: some coordinates are masked; leave those points out")
     try:
-        array = np.require(np.asarray(points, dtype=np.float64), requirements="CA")
+        array = np.require(np.asarray(points, dtype=np.float64), requirements=["C", "ALIGNED"])
     except (TypeError, ValueError) as error:
         raise ValueError(f"points: {error}") from None
 

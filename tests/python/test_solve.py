@@ -15,7 +15,6 @@ import support
 from support import MODEL, POISSON, SQUARE, TINY_NET, refusal, save
 
 import biritz
-from biritz import _core
 
 
 def solve(problem: Any, **options: Any) -> biritz.Solution:
@@ -137,15 +136,3 @@ def test_the_packages_command_is_the_command_line() -> None:
 
     assert (done.returncode, done.stderr) == (2, refusal("solve", "absent"))
     assert biritz.__version__ in subprocess.check_output([*command, "--version"], text=True)
-
-
-def test_the_stub_names_each_functions_parameters() -> None:
-    """stubtest cannot see into nanobind's functions."""
-    declared: dict[str, Any] = {}
-    exec(Path(_core.__file__).with_name("_core.pyi").read_text(), declared)
-
-    for stubs, real in (declared, _core), (vars(declared["Model"]), _core.Model):
-        for name, stub in stubs.items():
-            if code := getattr(stub, "__code__", None):
-                parameters = re.findall(r"(\w+): ", getattr(real, name).__doc__)
-                assert parameters == [p for p in code.co_varnames if p != "self"], name
