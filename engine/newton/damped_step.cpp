@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -16,10 +15,12 @@ struct Trial {
   double damping_factor;
 };
 
-constexpr std::array kTrials{Trial{1, 0.5}, Trial{0.5, 1.2}, Trial{0.25, 2}, Trial{0.1, 4}};
+constexpr std::array kTrials{Trial{1, 1.0 / 3}, Trial{0.5, 1}, Trial{0.25, 2}, Trial{0.1, 4}};
 constexpr double kFactorOnFailure = 8;
 constexpr double kLeastDamping = 1e-12;
 constexpr double kMostDamping = 1e30;
+/// Below this, the damping would underflow.
+constexpr double kNegligibleLoss = 1e-290;
 
 /// The share of the step over which the residuals' curvature is measured.
 constexpr double kProbeLength = 0.1;
@@ -106,14 +107,12 @@ std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>
   const std::vector<double> residuals = system.residuals_at(parameters);
   const double loss = sum_of_squares(residuals);
   if (!std::isfinite(loss)) return std::nullopt;
-  if (loss == 0) return loss;
+  if (loss < kNegligibleLoss) return loss;
 
   system.linearize_at(parameters);
-  // Squaring the factor reaches any scale in a few tries, or infinity if J is not finite.
-  double shift = std::max(damping * loss, std::numeric_limits<double>::min());
-  for (double raise = kFactorOnFailure; !system.factorize(shift); raise *= raise) {
-    shift *= raise;
-    if (!std::isfinite(shift)) return std::nullopt;
+  double shift = std::max(damping, kLeastDamping) * loss;
+  for (; !system.factorize(shift); shift *= kFactorOnFailure) {
+    if (shift > kMostDamping * std::max(loss, 1.0)) return std::nullopt;
   }
 
   const CurvedPath path(system, parameters, residuals);
