@@ -11,13 +11,14 @@
 #include "solvers/walks/residuals.h"
 #include "solvers/walks/walker.h"
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 /// The walks of a batch share one stream of random numbers, whichever thread runs them.
 constexpr std::int64_t kBatchWalks = 256;
 constexpr std::int64_t kFirstRoundWalks = 1024;
 constexpr std::int64_t kMostWalks = 65536;
+constexpr std::int64_t kSolutionPoints = 2048;  ///< For the norm of u. The first are the starts.
 constexpr std::int64_t kMostStarts = 256;
 constexpr std::int64_t kFewestStarts = 32;
 /// In nanoseconds of one core, roughly. Counted rather than timed, so that the estimate repeats.
@@ -52,10 +53,10 @@ class ErrorWalks {
         dimension_(problem.dimension()),
         walker_(problem),
         residuals_(problem, scaling, chain, walker_.thickness()),
-        starts_(sample(interior_sampler(problem.domain).points(kMostStarts),
+        starts_(sample(interior_sampler(problem.domain).points(kSolutionPoints),
                        coordinates(dimension_), 0)),
         solution_(residuals_.solution(starts_)),
-        step_work_(100 + 20.0 * dimension_ +
+        step_work_(50 + 8.0 * dimension_ +
                    3.0 * static_cast<double>(problem.domain.parts().size())),
         sample_work_(0.1 * (dimension_ + 4) *
                          static_cast<double>(chain.networks.front().shape().parameter_count()) +
@@ -67,7 +68,7 @@ class ErrorWalks {
   }
   [[nodiscard]] double mean_square_of_solution() const {
     return std::inner_product(solution_.begin(), solution_.end(), solution_.begin(), 0.0) /
-           kMostStarts;
+           kSolutionPoints;
   }
 
   MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads) {
@@ -150,11 +151,7 @@ class ErrorWalks {
   std::uint64_t batches_done_ = 0;
 };
 
-}  // namespace
-
-ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scaling,
-                                   const Weights& chain, int threads, double effort) {
-  ErrorWalks walks(problem, scaling, chain);
+ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort) {
   const double size = walks.mean_square_of_solution();
   if (!std::isfinite(size)) return {.difference = INFINITY};
 
@@ -164,7 +161,7 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
   for (std::int64_t count = kFirstRoundWalks, starts = kMostStarts;;
        starts = std::max(starts / 2, kFewestStarts)) {
     const double work_before = walks.work();
-    last = walks.run_round(starts, count, resolve_threads(threads));
+    last = walks.run_round(starts, count, threads);
     if (last.error >= 4 * last.noise) break;
     const double affordable =
         std::min(effort * kMostWalks / static_cast<double>(count),
@@ -178,6 +175,17 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
   const double difference = std::sqrt(error / true_size);
   const double at_most = std::sqrt(error + 2 * last.noise) + walks.unseen_error();
   return {difference, at_most / std::sqrt(true_size) - difference};
+}
+
+}  // namespace
+}  // namespace biritz::walks
+
+namespace biritz {
+
+ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scaling,
+                                   const Weights& chain, int threads, double effort) {
+  walks::ErrorWalks walks(problem, scaling, chain);
+  return walks::walk_until_clear(walks, resolve_threads(threads), effort);
 }
 
 }  // namespace biritz

@@ -7,7 +7,7 @@
 #include "solvers/geometry/curve_tree.h"
 #include "solvers/walks/peaks.h"
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 /// A residual this many times the largest that the walks have met is news.
@@ -181,4 +181,4 @@ double error_from_narrow_features(const Problem& problem, const Walker& walker,
   return largest;
 }
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -6,7 +6,7 @@
 #include "solvers/walks/residuals.h"
 #include "solvers/walks/walker.h"
 
-namespace biritz {
+namespace biritz::walks {
 
 /// The largest residuals that the walks of one link have met.
 struct LargestResiduals {
@@ -20,4 +20,4 @@ double error_from_narrow_features(const Problem& problem, const Walker& walker,
                                   const ChainResiduals& residuals,
                                   const std::vector<LargestResiduals>& seen);
 
-}  // namespace biritz
+}  // namespace biritz::walks

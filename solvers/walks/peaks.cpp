@@ -10,7 +10,7 @@
 #include "engine/graph/node.h"
 #include "solvers/least_squares/interval.h"
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 constexpr std::size_t kMostTerms = 16;
@@ -124,4 +124,4 @@ std::vector<Point> PeakSearch::find(const Expr& formula, const Box& box, const R
   return peaks;
 }
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -6,7 +6,7 @@
 #include "engine/graph/expr.h"
 #include "solvers/geometry/shape.h"
 
-namespace biritz {
+namespace biritz::walks {
 
 /// Finds the peaks of formulas, however narrow and in any dimension, by closing in on the largest
 /// bound that interval arithmetic gives. It finds one peak for each term of a sum.
@@ -23,4 +23,4 @@ class PeakSearch {
   double operations_left_ = 1e7;
 };
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -8,11 +8,15 @@
 #include "engine/graph/node.h"
 #include "solvers/networks/scaled_problem.h"
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 /// The columns of a boundary row after its point and its normal.
-enum Column : unsigned char { kPart, kDepthOfStart, kValue, kSlope, kColumnCount };
+constexpr int kPart = 0;
+constexpr int kDepthOfStart = 1;
+constexpr int kValue = 2;
+constexpr int kSlope = 3;
+constexpr int kColumnCount = 4;
 
 /// In place of a sampler's random numbers, the data are given the columns of a row.
 ExprVector placeholders(int first, int count) {
@@ -118,4 +122,4 @@ std::vector<double> ChainResiduals::on_boundary(int link, const Trail& trail) co
   return finite_or_zero(links_[link].misfit(rows, 1));
 }
 
-}  // namespace biritz
+}  // namespace biritz::walks

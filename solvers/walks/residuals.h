@@ -7,7 +7,7 @@
 #include "solvers/networks/scaling.h"
 #include "solvers/walks/walker.h"
 
-namespace biritz {
+namespace biritz::walks {
 
 /// What drives the errors e_k of a chain of networks: −Δe_k = factor_of_next·e_(k+1) + residual,
 /// with the networks' misfits as boundary data. The e_k are in the networks' units, and all lengths
@@ -42,4 +42,4 @@ class ChainResiduals {
   std::vector<LinkResiduals> links_;
 };
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -9,12 +9,13 @@
 #include "solvers/geometry/sampler.h"
 #include "solvers/networks/scaling.h"
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 /// In d dimensions a jump of length R comes about R/√d closer to a wall. So it may be longer than
 /// the distance to the wall, as long as that is this many standard deviations.
 constexpr double kDeviationsToWall = 2.5;
+constexpr int kLastIsotropicDimension = 4;
 constexpr double kStrideOverThickness = 0.1;
 /// A reflected walk can be very long, and hands in its samples this often.
 constexpr int kStepsPerSample = 24;
@@ -38,8 +39,9 @@ double mean_softness(const Domain& domain, const BoundaryCondition& condition, d
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
+/// Strictly between 0 and 1, and several times faster than the standard distributions.
 double unit_random(std::mt19937_64& random) {
-  return static_cast<double>(random() >> 11U) * 0x1p-53;
+  return (static_cast<double>(static_cast<std::int64_t>(random() >> 12U)) + 0.5) * 0x1p-52;
 }
 
 /// Picks one of the items that it is offered, each in proportion to its weight.
@@ -91,13 +93,24 @@ class Walker::Walk {
   }
 
  private:
+  /// Returns its length. From a few dimensions on, where most of a cube lies outside its ball, the
+  /// direction of any of its points is isotropic enough.
+  double draw_direction() {
+    for (;;) {
+      double squared = 0;
+      for (double& component : direction_) {
+        component = 2 * unit_random(random_) - 1;
+        squared += component * component;
+      }
+      if (squared <= 1 || walker_.dimension_ > kLastIsotropicDimension) return std::sqrt(squared);
+    }
+  }
+
   /// Returns the mean time that Brownian motion takes for it, which is the integral of the ball's
   /// Green's function.
   double jump(double length) {
     const int dimension = walker_.dimension_;
-    std::ranges::generate(direction_, [&] { return normal_random_(random_); });
-    const double scale = length / std::sqrt(std::inner_product(direction_.begin(), direction_.end(),
-                                                               direction_.begin(), 0.0));
+    const double scale = length / draw_direction();
     const double time = length * length / (2 * dimension);
     if (sources_.takes(survival_ * time, random_)) {
       // This product has the Green's function's radial density, r − r^(d − 1).
@@ -171,7 +184,6 @@ class Walker::Walk {
   const Walker& walker_;
   const Walls& walls_;
   std::mt19937_64& random_;
-  std::normal_distribution<double> normal_random_;
   Trail& trail_;
 
   Share share_;
@@ -241,4 +253,4 @@ Trail Walker::walk(const Samples& starts, std::mt19937_64& random) const {
   return trail;
 }
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -7,7 +7,7 @@
 #include "solvers/problem/problem.h"
 #include "solvers/walks/walls.h"
 
-namespace biritz {
+namespace biritz::walks {
 
 /// Whose estimate a sample adds to, and with what factor.
 struct Share {
@@ -78,4 +78,4 @@ class Walker {
   std::vector<Mirror> mirrors_;  ///< For each part.
 };
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-namespace biritz {
+namespace biritz::walks {
 namespace {
 
 /// Turns what points into a shape into what points into the domain.
@@ -124,4 +124,4 @@ void Walls::project(std::span<const double> x, int part, std::span<double> foot,
   }
 }
 
-}  // namespace biritz
+}  // namespace biritz::walks

@@ -6,7 +6,7 @@
 
 #include "solvers/geometry/domain.h"
 
-namespace biritz {
+namespace biritz::walks {
 
 /// Where a point lies among the parts of a boundary. Distances are negative outside the domain, and
 /// those from an ellipse are lower bounds.
@@ -39,4 +39,4 @@ class Walls {
   std::vector<int> first_part_of_shape_;
 };
 
-}  // namespace biritz
+}  // namespace biritz::walks
