@@ -1,24 +1,28 @@
 # Under pip, scikit-build-core names the Python.
-if(BIRITZ_PYTHON)
+if(NOT SKBUILD)
   set(Python_EXECUTABLE ${BIRITZ_PYTHON})
 endif()
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+# A build folder can outlive its Python's packages, and must still give the programs.
+if(NOT nanobind_DIR AND NOT SKBUILD)
+  message(STATUS "The Python package is left out, as ${BIRITZ_PYTHON} has no nanobind")
+  return()
+endif()
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NB_DOMAIN biritz ${sources})
 # Its sources are not ours to fix.
 target_compile_options(nanobind-static PRIVATE -w)
-target_compile_definitions(_core PRIVATE BIRITZ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_core PRIVATE biritz_apps fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+target_link_libraries(_core PRIVATE biritz_commands fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 # Another package in the process may hold its own CUDA runtime, which ours must not meet.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 # With these links, PYTHONPATH=build/python finds the whole package.
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY biritz)
-file(GLOB package RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS biritz/*.py*  biritz/py.typed)
+file(GLOB package RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS biritz/*.py biritz/*.pyi biritz/py.typed)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/biritz)
 foreach(file IN LISTS package)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${CMAKE_CURRENT_BINARY_DIR}/${file} SYMBOLIC)

@@ -77,7 +77,7 @@ Answer load_answer(const std::filesystem::path& path) {
   const Model model = load_model(app::model_file(path));
   const app::Report report = app::make_report(model.problem, result_of(model), 0);
   ordered_json result = app::to_json(report);
-  for (const char* unknown : {"device", "path", "threads", "steps", "seconds"}) {
+  for (const char* unknown : {"device", "path", "threads", "ranks", "steps", "seconds"}) {
     result[unknown] = nullptr;
   }
   return answer_from(report, result);

@@ -30,6 +30,4 @@ def test_it_and_pips_message_name_the_packages_of_the_build() -> None:
     named = words(r'apt install (.*?)"""', (ROOT / "pyproject.toml").read_text())
 
     assert words(r"apt install (.*?)\npip", PAGE) == named
-    assert {package for package in needed if package.startswith(("lib", "fonts"))} - named <= {
-        "libopenmpi-dev"
-    }
+    assert {package for package in needed if package.startswith(("lib", "fonts"))} <= named
