@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/cpu/newton_processor.h"
+#include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "engine/newton/damped_step.h"
 
@@ -14,6 +15,9 @@ namespace biritz {
 namespace {
 
 std::unique_ptr<newton::Processor> processor_for(const GaussNewtonOptions& options) {
+  if (options.device.kind == Device::Kind::cuda) {
+    return cuda::make_newton_processor(options.device.index, options.eager);
+  }
   return cpu::make_newton_processor(options.ranks.threads(options.threads));
 }
 

@@ -20,6 +20,7 @@ struct GaussNewtonOptions {
   int threads = 0;  ///< CPU threads; 0 means all cores.
   /// All start from rank 0's weights, and then call every function that is not const together.
   Ranks ranks;
+  bool eager = false;  ///< See `TrainingOptions::eager`.
 };
 
 /// All that a run needs to go on with the same bits.
