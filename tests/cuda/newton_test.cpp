@@ -10,6 +10,8 @@
 #include "engine/cuda/newton_processor.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
+#include "engine/gauss_newton.h"
+#include "engine/initial_parameters.h"
 #include "tests/cuda/target.h"
 #include "tests/support/gradient_check.h"
 #include "tests/support/joint_problem.h"
@@ -18,6 +20,14 @@ namespace biritz::testing {
 namespace {
 
 constexpr double kNewtonAgreement = 1e-11;
+
+Objective objective_named(const std::vector<GradientCase>& cases, const std::string& name) {
+  return std::ranges::find(cases, name, &GradientCase::name)->make();
+}
+
+std::vector<newton::ResidualPlan> groups_of(const Objective& objective) {
+  return newton::plan_residuals(objective.loss, objective.weights.networks);
+}
 
 /// The residuals at these points, then their Jacobian, as the middle rows of a taller matrix of
 /// ones that must otherwise stay as it is.
@@ -45,28 +55,27 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
     return cuda::make_newton_processor_on(GetParam().runtime(limits_), eager);
   }
 
-  /// Any integrand can serve as a residual.
-  void expect_the_jacobian_of_the_cpu(const std::string& name) const {
-    const Objective objective =
-        std::ranges::find(gradient_cases(), name, &GradientCase::name)->make();
-    const newton::ResidualPlan plan{plan_of(objective), objective.weights.parameters.size()};
+  void expect_the_jacobian_of_the_cpu(const newton::ResidualPlan& plan) const {
+    std::vector<double> parameters;
+    for (const PlannedNetwork& network : plan.plan.networks) {
+      append_initial_parameters(network.shape, 5, parameters);
+    }
     const auto linearizations = [&](newton::Processor& on) {
       const auto residuals = on.prepare(plan, kPointSeed);
       residuals->draw(3);
-      residuals->set_parameters(objective.weights.parameters);
+      residuals->set_parameters(parameters);
       std::vector<std::vector<double>> terms;
       for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
         const std::int64_t count = plan.plan.terms[term].count;
-        terms.push_back(linearization(on, *residuals,
-                                      {term, 2, std::min<std::int64_t>(count - 3, 150)},
-                                      static_cast<int>(plan.unknowns)));
+        terms.push_back(
+            linearization(on, *residuals, {term, 2, count - 3}, static_cast<int>(plan.unknowns)));
       }
       return terms;
     };
     const auto actual = linearizations(*processor());
     const auto expected = linearizations(*cpu_);
     for (std::size_t term = 0; term < expected.size(); ++term) {
-      EXPECT_LT(relative_error(actual[term], expected[term]), kNewtonAgreement) << name << term;
+      EXPECT_LT(relative_error(actual[term], expected[term]), kNewtonAgreement) << "term " << term;
     }
   }
 
@@ -74,16 +83,37 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
   std::unique_ptr<newton::Processor> cpu_ = cpu::make_newton_processor(1);
 };
 
-TEST_P(CudaNewton, HasTheResidualsAndJacobiansOfTheCpuInEveryScheme) {
-  for (const char* name : {"coupled_skip_after_fourier", "direct_many_dimensions",
-                           "hessian_fourier", "mutual", "frozen", "coupled_many_tiles"}) {
-    expect_the_jacobian_of_the_cpu(name);
+TEST_P(CudaNewton, HasTheResidualsAndJacobiansOfTheCpu) {
+  for (const GradientCase& test : residual_cases()) {
+    SCOPED_TRACE(test.name);
+    for (const newton::ResidualPlan& group : groups_of(test.make())) {
+      expect_the_jacobian_of_the_cpu(group);
+    }
+  }
+}
+
+TEST_P(CudaNewton, DifferentiatesAnyIntegrandAsAResidual) {
+  for (const char* name : {"direct_many_dimensions", "hessian_fourier", "frozen"}) {
+    SCOPED_TRACE(name);
+    const Objective objective = objective_named(gradient_cases(), name);
+    expect_the_jacobian_of_the_cpu({plan_of(objective), objective.weights.parameters.size()});
   }
 }
 
 TEST_P(CudaNewton, CutsThePointsIntoChunksThatFitTheWorkspace) {
   limits_.workspace_bytes = 1;
-  expect_the_jacobian_of_the_cpu("coupled_many_tiles");
+  expect_the_jacobian_of_the_cpu(
+      groups_of(objective_named(residual_cases(), "chain_with_many_points")).back());
+}
+
+TEST_P(CudaNewton, TrainsAsTheCpuDoes) {
+  const auto [loss, start] = objective_named(residual_cases(), "chain_with_skips");
+  GaussNewton on_gpu(loss, start, {}, processor());
+  GaussNewton on_cpu(loss, start, {.threads = 1});
+  const double first = on_gpu.advance();
+  EXPECT_LT(on_gpu.advance(7), first / 2);
+  on_cpu.advance(8);
+  EXPECT_LT(relative_error(on_gpu.state().parameters, on_cpu.state().parameters), 1e-8);
 }
 
 TEST_P(CudaNewton, TakesTheStepsOfTheCpuInBothSpacesWholeOrInBlocks) {
@@ -132,8 +162,27 @@ TEST_P(CudaNewton, StartUpCheckCatchesOtherPoints) {
 INSTANTIATE_TEST_SUITE_P(Emulator, CudaNewton, ::testing::Values(Target{.on_gpu = false}));
 INSTANTIATE_TEST_SUITE_P(Gpu, CudaNewton, ::testing::Values(Target{.on_gpu = true}));
 
-TEST(CudaNewtonProcessor, RefusesAGpuThatIsNotThere) {
-  EXPECT_THROW(cuda::make_newton_processor(999), InputError);
+TEST(CudaGaussNewton, RefusesAGpuThatIsNotThere) {
+  const auto [loss, start] = objective_named(residual_cases(), "value");
+  EXPECT_THROW(GaussNewton(loss, start, {.device = {Device::Kind::cuda, 999}}), InputError);
+}
+
+/// The libraries take other kernels for large matrices than for those of the tests above.
+TEST(Gpu, TakesFullSizeGaussNewtonStepsInBothSpaces) {
+  if (!gpu_limits()) GTEST_SKIP() << cuda::survey().why_none;
+  const Network u(2, {32, 32, 32});
+  const Weights start = initial_weights({u}, 1);
+  for (const int count : {900, 3000}) {
+    const PointSet inside(count, {uniform(0), uniform(1)});
+    const Loss loss = mean(square(laplacian(u) - value(u) + sin(9.0 * coordinate(0))), inside);
+    GaussNewton replayed(loss, start, {.device = {Device::Kind::cuda, 0}});
+    GaussNewton eager(loss, start, {.device = {Device::Kind::cuda, 0}, .eager = true});
+    GaussNewton cpu(loss, start);
+    for (GaussNewton* each : {&replayed, &eager, &cpu}) each->advance(3);
+    EXPECT_EQ(replayed.path(), "cuda-gauss-newton-fp64");
+    EXPECT_EQ(replayed.state().parameters, eager.state().parameters);
+    EXPECT_LT(relative_error(replayed.state().parameters, cpu.state().parameters), 1e-7);
+  }
 }
 
 }  // namespace
