@@ -1,12 +1,13 @@
 #pragma once
 
-#include <unistd.h>
+#include "solvers/problem/problem.h"
 
 namespace biritz {
 
 /// The machine's memory, in bytes.
-inline double physical_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
+double physical_memory();
+
+/// Throws an InputError that blames this key of `solver` if the machine has less.
+void require_memory(const Problem& problem, const char* key, double bytes);
 
 }  // namespace biritz

@@ -22,4 +22,21 @@ std::vector<double> Archive::numbers(const std::string& name, const Tensor::Shap
   return at(name).to_vector();
 }
 
+std::vector<double> Archive::numbers(const std::string& name) const {
+  return numbers(name, {at(name).size()});
+}
+
+double Archive::number(const std::string& name) const { return numbers(name, {1}).front(); }
+
+void Archive::set(const std::string& name, double number) {
+  tensors[name] = Tensor::from({&number, 1});
+}
+
+std::string Archive::kind() const { return metadata.contains("kind") ? metadata.at("kind") : ""; }
+
+std::int64_t checked_count(double value, const std::string& name, double limit) {
+  if (value < 0 || value > limit) throw InputError(fmt::format("its \"{}\" is out of range", name));
+  return static_cast<std::int64_t>(value);
+}
+
 }  // namespace biritz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
@@ -36,7 +37,17 @@ struct Archive {
   /// Throws InputError unless the array has this shape and is finite.
   [[nodiscard]] std::vector<double> numbers(const std::string& name,
                                             const Tensor::Shape& shape) const;
+  /// The same for a vector of any length, and for one of a single number.
+  [[nodiscard]] std::vector<double> numbers(const std::string& name) const;
+  [[nodiscard]] double number(const std::string& name) const;
+  void set(const std::string& name, double number);
+
+  /// The metadata's "kind", or nothing.
+  [[nodiscard]] std::string kind() const;
 };
+
+/// A number of the array `name`, as a count. Throws InputError unless it is from 0 to `limit`.
+std::int64_t checked_count(double value, const std::string& name, double limit = 1e9);
 
 /// The function u that a method has found.
 class Solution {

@@ -9,6 +9,7 @@
 
 #include "engine/device.h"
 #include "engine/ranks/ranks.h"
+#include "solvers/problem/settings.h"
 #include "solvers/solution.h"
 
 namespace biritz {
@@ -29,6 +30,7 @@ struct Progress {
   double seconds = 0;
   std::optional<double> seconds_left;
   std::optional<HistoryRow> last_test;
+  std::optional<double> estimated_error;  ///< The best so far, in a run that stops by it.
 };
 
 struct SolveOptions {
@@ -53,11 +55,12 @@ struct SolveOptions {
 enum class Outcome : unsigned char { converged, not_converged, diverged, interrupted };
 
 struct Result {
-  std::string method;  ///< Never "auto".
+  std::string method;                  ///< Never "auto".
+  std::optional<Optimizer> optimizer;  ///< Of a network.
   Device device;
   std::string path;  ///< Which kernels ran.
-  int threads = 0;  ///< Of each rank.
-  int ranks = 1;    ///< That shared the work.
+  int threads = 0;   ///< Of each rank.
+  int ranks = 1;     ///< That shared the work.
   std::int64_t steps = 0;
   double seconds = 0;
   Outcome outcome = Outcome::converged;

@@ -15,17 +15,11 @@
 namespace biritz {
 namespace {
 
-/// Past this relative error an answer is wrong, whatever the tolerance.
-constexpr double kLargestError = 0.05;
 /// Well below what Adam reaches, and cheap for least squares.
 constexpr double kReferenceTolerance = 1e-4;
 constexpr double kReferenceSeconds = 30;
 /// Adam's result is judged only once, and a Ritz energy leaves large residuals, hence much noise.
 constexpr double kWalkEffort = 4;
-
-bool least_squares_applies(const Problem& problem) {
-  return problem.dimension() <= kLeastSquaresDimensions && problem.equation.order <= 2;
-}
 
 bool is_split(const Problem& problem, Method method) {
   return problem.equation.order > 1 && (method == Method::cdnn || method == Method::fcdnn);
@@ -38,6 +32,7 @@ std::optional<ErrorEstimate> compare_with(const SolverSettings& settings, Proble
   problem.solver = settings;
   options.resume_from = nullptr;
   options.on_checkpoint = nullptr;
+  options.ranks = {};
   Result reference;
   try {
     reference = solve(problem, options);

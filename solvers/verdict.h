@@ -5,6 +5,9 @@
 
 namespace biritz {
 
+/// Past this relative error an answer is wrong, whatever the tolerance.
+constexpr double kLargestError = 0.05;
+
 /// Says how far a trained network can be trusted: sets `estimated_error`, and turns the outcome to
 /// `not_converged` if the error is too large.
 ///

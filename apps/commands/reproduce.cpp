@@ -12,6 +12,7 @@
 #include "apps/run/runner.h"
 #include "apps/run/signals.h"
 #include "engine/error.h"
+#include "solvers/approach.h"
 #include "solvers/storage/files.h"
 
 namespace biritz::app {
@@ -31,6 +32,16 @@ std::string label_of(const Problem& problem) {
   return label;
 }
 
+/// The paper's recipe is Adam's, so Gauss-Newton gets its own defaults instead.
+Problem example_for(int example, const std::string& method, std::vector<std::string> overrides) {
+  overrides.push_back("solver.method=" + method);
+  Problem with_recipe = read_example(example, overrides);
+  overrides.insert(overrides.begin(), "solver={}");
+  Problem bare = read_example(example, overrides);
+  const bool by_newton = choose_approach(bare, nullptr).optimizer == Optimizer::gauss_newton;
+  return by_newton ? bare : with_recipe;
+}
+
 /// The example once for each method.
 std::vector<Problem> problems_for(const ReproduceOptions& options, const CommonOptions& common) {
   if (options.example < 1 || options.example > kExampleCount) {
@@ -42,9 +53,7 @@ std::vector<Problem> problems_for(const ReproduceOptions& options, const CommonO
   if (methods.empty()) methods = {"drm", "fdrm", "cdnn", "fcdnn"};
   std::vector<Problem> problems;
   for (const std::string& method : methods) {
-    std::vector<std::string> overrides = common.overrides;
-    overrides.push_back("solver.method=" + method);
-    Problem problem = read_example(options.example, overrides);
+    Problem problem = example_for(options.example, method, common.overrides);
     if (!problem.exact) throw InputError("--set: reproduce needs the example's exact solution");
     if (std::ranges::count(problems, method_of(problem), method_of) > 0) continue;
     problems.push_back(std::move(problem));

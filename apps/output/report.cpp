@@ -93,6 +93,7 @@ ordered_json to_json(const Report& report) {
   const Result& result = report.result;
   ordered_json json = {
       {"method", result.method},
+      {"optimizer", result.optimizer ? ordered_json(name_of(*result.optimizer)) : ordered_json()},
       {"device", to_string(result.device)},
       {"path", result.path},
       {"threads", result.threads},
@@ -120,7 +121,8 @@ std::string json_text(const ordered_json& value) {
 std::string summary(const Report& report) {
   const Result& result = report.result;
   std::string text = fmt::format(
-      "{}: {}, {} {}{} in {} ({})\n", verdict(result), result.method, result.steps,
+      "{}: {}{}, {} {}{} in {} ({})\n", verdict(result), result.method,
+      result.optimizer == Optimizer::gauss_newton ? " by Gauss-Newton" : "", result.steps,
       result.method == name_of(Method::least_squares) ? "level" : "step",
       result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
   if (result.estimated_error) {

@@ -277,6 +277,10 @@ class Refinement {
 }  // namespace
 }  // namespace lsq
 
+bool least_squares_applies(const Problem& problem) {
+  return problem.dimension() <= kLeastSquaresDimensions && problem.equation.order <= 2;
+}
+
 void check_least_squares(const Problem& problem) {
   const ThreadScope scope(1);
   lsq::check_kind(problem);

@@ -14,6 +14,9 @@ inline constexpr const char* kLeastSquaresKind = "least_squares";
 
 inline constexpr int kLeastSquaresDimensions = 3;
 
+/// Whether the dimension and the order of the equation are within its range.
+bool least_squares_applies(const Problem& problem);
+
 /// Throws InputError if the method cannot take the problem: more than three dimensions, a plate
 /// that can move as a rigid body, or more edges than its limit.
 void check_least_squares(const Problem& problem);

@@ -2,10 +2,6 @@
 
 namespace biritz::lsq {
 
-double Monitor::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
-
 void Monitor::poll() const {
   const Progress progress{
       .step = last_ ? last_->step : 0, .seconds = seconds(), .last_test = last_};

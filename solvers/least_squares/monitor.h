@@ -1,8 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 
+#include "engine/stopwatch.h"
 #include "solvers/solve.h"
 
 namespace biritz::lsq {
@@ -21,7 +21,7 @@ class Monitor {
   Monitor(const SolveOptions& options, std::optional<double> max_seconds)
       : options_(options), max_seconds_(max_seconds) {}
 
-  [[nodiscard]] double seconds() const;
+  [[nodiscard]] double seconds() const { return watch_.seconds(); }
   [[nodiscard]] bool is_out_of_time() const { return max_seconds_ && seconds() >= *max_seconds_; }
   /// The device that may be used, and the one that has been.
   [[nodiscard]] Device offered_device() const { return options_.device; }
@@ -37,7 +37,7 @@ class Monitor {
   std::optional<double> max_seconds_;
   std::optional<HistoryRow> last_;
   bool has_used_gpu_ = false;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
 };
 
 }  // namespace biritz::lsq

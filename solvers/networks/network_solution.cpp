@@ -95,9 +95,9 @@ Archive NetworkSolution::archive() const {
   }
   if (!shape.frequencies.empty()) archive.tensors["frequencies"] = Tensor::from(shape.frequencies);
   archive.tensors["input.origin"] = Tensor::from(scaling_.origin);
-  archive.tensors["input.length"] = Tensor::from({&scaling_.length, 1});
-  archive.tensors["output.offset"] = Tensor::from({&scaling_.offset, 1});
-  archive.tensors["output.size"] = Tensor::from({&scaling_.size, 1});
+  archive.set("input.length", scaling_.length);
+  archive.set("output.offset", scaling_.offset);
+  archive.set("output.size", scaling_.size);
   return archive;
 }
 
@@ -126,9 +126,9 @@ std::shared_ptr<const Solution> NetworkSolution::restore(const Archive& archive,
     ++index;
   }
   Scaling scaling{.origin = archive.numbers("input.origin", {static_cast<std::size_t>(dimension)}),
-                  .length = archive.numbers("input.length", {1}).front(),
-                  .offset = archive.numbers("output.offset", {1}).front(),
-                  .size = archive.numbers("output.size", {1}).front()};
+                  .length = archive.number("input.length"),
+                  .offset = archive.number("output.offset"),
+                  .size = archive.number("output.size")};
   if (scaling.length <= 0) throw InputError("its array \"input.length\" is not positive");
   return std::make_shared<NetworkSolution>(weights, archive.at(layer_key(0, "weight")).type(),
                                            std::move(scaling));

@@ -5,6 +5,7 @@
 
 #include "engine/evaluator.h"
 #include "solvers/geometry/sampler.h"
+#include "solvers/memory.h"
 
 namespace biritz {
 namespace {
@@ -57,8 +58,10 @@ TestSet::TestSet(const Problem& problem)
   if (problem.exact) exact_ = Evaluator({*problem.exact}, problem.dimension())(points_, 1);
 }
 
-double TestSet::bytes(const Problem& problem) {
-  return static_cast<double>(candidate_count(problem)) * (problem.dimension() + 4) * sizeof(double);
+void TestSet::check_size(const Problem& problem) {
+  const double numbers = static_cast<double>(candidate_count(problem)) * (problem.dimension() + 4);
+  require_memory(problem, problem.solver.test_grid ? "test_grid" : "test_points",
+                 numbers * sizeof(double));
 }
 
 std::vector<double> TestSet::values_of(const Solution& solution, int threads) const {

@@ -18,8 +18,8 @@ class TestSet {
  public:
   explicit TestSet(const Problem& problem);
 
-  /// An upper bound on the memory that one takes.
-  static double bytes(const Problem& problem);
+  /// Throws InputError if one would not fit in memory.
+  static void check_size(const Problem& problem);
 
   [[nodiscard]] std::vector<double> values_of(const Solution& solution, int threads) const;
   /// The paper's REL. It needs `exact`.

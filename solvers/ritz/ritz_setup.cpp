@@ -7,17 +7,6 @@
 #include "solvers/networks/test_set.h"
 
 namespace biritz {
-namespace {
-
-void require_memory(const Problem& problem, const char* key, double bytes) {
-  const double installed = physical_memory();
-  if (bytes <= installed) return;
-  throw InputError(fmt::format(
-      "{}: solver.{}: this needs about {:.1f} GB of memory, but the machine has {:.1f} GB",
-      problem.file_name, key, bytes / 1e9, installed / 1e9));
-}
-
-}  // namespace
 
 RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& options)
     : recipe(make_recipe(problem, method)),
@@ -38,8 +27,7 @@ RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& 
         problem.file_name));
   }
   require_memory(problem, "widths", Trainer::host_bytes(loss(), solver->networks(), training));
-  require_memory(problem, problem.solver.test_grid ? "test_grid" : "test_points",
-                 TestSet::bytes(problem));
+  TestSet::check_size(problem);
 }
 
 }  // namespace biritz

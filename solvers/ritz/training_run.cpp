@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
+#include "engine/stopwatch.h"
 #include "solvers/networks/network_solution.h"
+#include "solvers/networks/run_log.h"
 #include "solvers/networks/test_set.h"
 #include "solvers/ritz/checkpoint.h"
 #include "solvers/ritz/ritz_setup.h"
@@ -14,42 +15,23 @@
 namespace biritz {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-/// A resumed run keeps its thread count unless told otherwise, and so its bits. Ranks get their
-/// part of the cores instead.
-SolveOptions with_earlier_threads(SolveOptions options, const RunRecord& record) {
-  if (options.threads == 0 && options.ranks.size() == 1) options.threads = record.threads;
-  return options;
-}
-
 class TrainingRun {
  public:
   TrainingRun(const Problem& problem, Method method, const SolveOptions& options)
       : problem_(problem),
-        options_(options),
-        record_(options.resume_from != nullptr ? read_run_record(*options.resume_from)
-                                               : RunRecord{}),
-        setup_(problem, method, with_earlier_threads(options, record_)),
+        log_(options),
+        setup_(problem, method, log_.options()),
         trainer_(setup_.make_trainer()),
         tests_(problem),
-        result_{.method = std::string(name_of(method)),
-                .device = options.device,
-                .path = trainer_.path(),
-                .threads = setup_.training.threads,
-                .ranks = options.ranks.size()} {
-    record_.threads = result_.ranks == 1 ? result_.threads : 0;
-    if (options.resume_from != nullptr) trainer_.restore(read_training_state(*options.resume_from));
+        result_{.method = std::string(name_of(method)), .path = trainer_.path()} {
+    if (options.resume_from == nullptr) return;
+    trainer_.restore(read_training_state(*options.resume_from));
+    mean_parameters_ = read_mean_parameters(*options.resume_from);
   }
 
   Result run() {
     first_step_ = trainer_.step();
-    earlier_seconds_ = record_.seconds;
-    start_ = Clock::now();
+    log_.start();
     save_checkpoint();
     try {
       for (const std::int64_t stop : setup_.recipe.averaged_steps) {
@@ -59,14 +41,13 @@ class TrainingRun {
       }
       save_checkpoint();
       result_.solution = solution();
-      result_.rel = tests_.rel(*result_.solution, result_.threads);
+      result_.rel = tests_.rel(*result_.solution, log_.options().threads);
     } catch (const Divergence& divergence) {
       result_.outcome = Outcome::diverged;
       result_.reason = fmt::format("{}. {}", divergence.what(), likely_cause());
     }
     result_.steps = trainer_.step();
-    result_.seconds = record_.seconds;
-    result_.history = record_.history;
+    log_.complete(result_);
     return result_;
   }
 
@@ -74,7 +55,7 @@ class TrainingRun {
   [[nodiscard]] std::shared_ptr<const Solution> solution() const {
     const bool wide = setup_.training.precision == Precision::fp64;
     Weights weights = trainer_.weights();
-    if (!record_.mean_parameters.empty()) weights.parameters = record_.mean_parameters;
+    if (!mean_parameters_.empty()) weights.parameters = mean_parameters_;
     return std::make_shared<NetworkSolution>(weights, wide ? DataType::fp64 : DataType::fp32,
                                              setup_.scaling);
   }
@@ -84,32 +65,30 @@ class TrainingRun {
     const auto found = std::ranges::find(steps, trainer_.step());
     if (found == steps.end()) return;
     const std::vector<double> latest = trainer_.weights().parameters;
-    std::vector<double>& mean = record_.mean_parameters;
+    std::vector<double>& mean = mean_parameters_;
     if (mean.empty()) mean = latest;
     const auto count = static_cast<double>(found - steps.begin() + 1);
     for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += (latest[i] - mean[i]) / count;
   }
 
   void save_checkpoint() {
-    if (options_.on_checkpoint) options_.on_checkpoint(write_checkpoint(trainer_.state(), record_));
-    last_checkpoint_ = Clock::now();
+    log_.save_checkpoint(archive_adam_state(trainer_.state(), mean_parameters_));
   }
 
   /// Returns whether to go on.
   bool observe(double loss) {
     const std::int64_t step = trainer_.step();
     const std::int64_t total = setup_.recipe.steps;
-    const double elapsed = options_.ranks.of_first(seconds_since(start_));
-    record_.seconds = earlier_seconds_ + elapsed;
+    const double elapsed = log_.tick();
     average_if_due();
     if (step % setup_.recipe.test_every == 0 || step == total) {
-      record_.history.push_back(test(loss));
-    } else if (options_.on_progress && elapsed >= next_glance_seconds_) {
+      log_.record(test(loss));
+    } else if (log_.options().on_progress && log_.seconds() >= next_glance_seconds_) {
       test(loss);
     }
-    if (seconds_since(last_checkpoint_) >= options_.checkpoint_seconds) save_checkpoint();
+    if (log_.is_checkpoint_due()) save_checkpoint();
 
-    const bool wanted = !options_.ranks.any(!report(elapsed));
+    const bool wanted = report(elapsed);
     if (step == total) return true;
     if (!wanted) return stop(Outcome::interrupted, "interrupted");
     if (elapsed >= problem_.solver.max_seconds.value_or(INFINITY)) {
@@ -121,23 +100,22 @@ class TrainingRun {
   /// The recipe's tests can lie an hour apart, so the display gets others between them. Those stay
   /// out of the history, and take at most a 200th of the time.
   HistoryRow test(double loss) {
-    const Clock::time_point before = Clock::now();
-    last_test_ = {trainer_.step(), record_.seconds, loss, tests_.rel(*solution(), result_.threads)};
-    next_glance_seconds_ = seconds_since(start_) + std::max(1.0, 200 * seconds_since(before));
+    const Stopwatch watch;
+    last_test_ = {trainer_.step(), log_.seconds(), loss,
+                  tests_.rel(*solution(), log_.options().threads)};
+    next_glance_seconds_ = log_.seconds() + std::max(1.0, 200 * watch.seconds());
     return *last_test_;
   }
 
   [[nodiscard]] bool report(double elapsed) const {
-    if (!options_.on_progress) return true;
     Progress progress{
-        .step = trainer_.step(), .total_steps = setup_.recipe.steps, .seconds = record_.seconds};
+        .step = trainer_.step(), .total_steps = setup_.recipe.steps, .last_test = last_test_};
     // The first step alone is a poor guide: it warms the caches and wakes the threads.
     if (const std::int64_t done = progress.step - first_step_; done > 1) {
       progress.seconds_left = elapsed * static_cast<double>(progress.total_steps - progress.step) /
                               static_cast<double>(done);
     }
-    progress.last_test = last_test_;
-    return options_.on_progress(progress);
+    return log_.report(progress);
   }
 
   bool stop(Outcome outcome, const char* cause) {
@@ -163,18 +141,15 @@ class TrainingRun {
   }
 
   const Problem& problem_;
-  const SolveOptions& options_;
-  RunRecord record_;
+  RunLog log_;
   RitzSetup setup_;
   Trainer trainer_;
   TestSet tests_;
   Result result_;
   std::int64_t first_step_ = 0;
-  double earlier_seconds_ = 0;
+  std::vector<double> mean_parameters_;
   std::optional<HistoryRow> last_test_;
   double next_glance_seconds_ = 0;
-  Clock::time_point start_;
-  Clock::time_point last_checkpoint_;
 };
 
 }  // namespace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/network.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+/// The networks and points with which a run goes on until it stalls.
+struct Attempt {
+  enum class Start : unsigned char {
+    random,
+    /// Each first unit follows one axis, so the output layer alone can fit any sum of smooth
+    /// functions of single coordinates.
+    along_axes,
+    /// From the function that the attempt before had reached.
+    continued,
+  };
+
+  int index = 0;
+  Start start = Start::random;
+  std::vector<int> widths;
+  /// For each first unit, roughly how many radians its argument turns across the domain.
+  std::vector<double> wave_numbers;
+  std::int64_t interior_points = 0;
+  std::int64_t boundary_points = 0;
+};
+
+/// Chooses the attempts for one problem. What the file sets stays as it is.
+class AttemptPlanner {
+ public:
+  /// `method` is cdnn or fcdnn. The problem must outlive the planner.
+  AttemptPlanner(const Problem& problem, Method method) : problem_(problem), method_(method) {}
+
+  [[nodiscard]] Attempt first() const;
+  /// What to do after the steps that had these losses. Nothing means to go on: they still make
+  /// headway, or there is nothing better to try.
+  [[nodiscard]] std::optional<Attempt> next(const Attempt& current,
+                                            const std::vector<double>& losses) const;
+
+  /// One network for each link.
+  [[nodiscard]] std::vector<Network> networks(const Attempt& attempt) const;
+  /// In one linear system.
+  [[nodiscard]] std::int64_t unknowns(const Attempt& attempt) const;
+
+ private:
+  [[nodiscard]] bool has_given_widths() const;
+  [[nodiscard]] double wave_number(int unit, int attempt) const;
+  [[nodiscard]] Attempt with_points(Attempt attempt, std::int64_t points) const;
+  [[nodiscard]] Attempt sized(Attempt attempt) const;
+  [[nodiscard]] Attempt along_axes(int index) const;
+  [[nodiscard]] std::optional<Attempt> with_more_points(Attempt attempt) const;
+
+  const Problem& problem_;
+  Method method_;
+};
+
+}  // namespace biritz
