@@ -102,7 +102,8 @@ class NewtonRun {
     optimizer_.reset();  // Frees the old matrices first.
     optimizer_ = std::make_unique<GaussNewton>(
         loss_of(state_.attempt, weights.networks, scaled_), weights,
-        GaussNewtonOptions{problem_.solver.seed, options.device, options.threads, options.ranks});
+        GaussNewtonOptions{problem_.solver.seed, options.device, options.threads, options.ranks,
+                           options.eager});
   }
 
   void set_damping(double damping) {
