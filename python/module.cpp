@@ -32,7 +32,7 @@ using AnswerPair = std::pair<std::optional<Model>, std::string>;
 
 /// A message may quote a path or a file that is not UTF-8.
 nb::str to_text(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
 nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
