@@ -166,8 +166,10 @@ class NewtonRun {
 
   void estimate_error() {
     const Stopwatch watch;
-    const double error = log_.options().ranks.of_first(
-        estimate_chain_error(problem_, scaling_, optimizer_->weights(), threads()).total());
+    const Ranks& ranks = log_.options().ranks;
+    const double error = ranks.of_first(
+        estimate_chain_error(problem_, scaling_, optimizer_->weights(), threads(), 1, ranks)
+            .total());
     estimate_seconds_ = watch.seconds();
     state_.last_estimate = step();
     if (!std::isfinite(error) || state_.losses.empty()) return;

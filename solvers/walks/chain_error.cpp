@@ -36,6 +36,20 @@ struct Tally {
   double work = 0;
   std::vector<LargestResiduals> largest = std::vector<LargestResiduals>(kMaxOrder);
 
+  /// One rank has filled it in, and the others hold zeros.
+  void sum_over(const Ranks& ranks) {
+    std::vector<double> numbers;
+    for (const LargestResiduals& link : largest) {
+      numbers.insert(numbers.end(), {link.inside, link.on_boundary});
+    }
+    numbers.push_back(work);
+    ranks.sum(numbers);
+    for (std::size_t link = 0; link < largest.size(); ++link) {
+      largest[link] = {.inside = numbers[2 * link], .on_boundary = numbers[2 * link + 1]};
+    }
+    work = numbers.back();
+  }
+
   void add(const Tally& other) {
     work += other.work;
     for (int link = 0; link < kMaxOrder; ++link) {
@@ -71,19 +85,24 @@ class ErrorWalks {
            kSolutionPoints;
   }
 
-  MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads) {
+  MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads, const Ranks& ranks) {
     const std::int64_t walks_per_start = walks / starts;
     std::vector<double> scores(walks);
     std::vector<Tally> tallies(walks / kBatchWalks);
+    const auto own = ranks.share(std::ssize(tallies));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (std::int64_t batch = 0; batch < std::ssize(tallies); ++batch) {
+    for (std::int64_t batch = own.first; batch < own.end; ++batch) {
       std::mt19937_64 random(batches_done_ + batch);
       const std::int64_t first = batch * kBatchWalks;
       tallies[batch] = score(batch_starts(first, walks_per_start), random,
                              std::span(scores).subspan(first, kBatchWalks));
     }
     batches_done_ += tallies.size();
-    for (const Tally& tally : tallies) tally_.add(tally);
+    ranks.sum(scores);
+    for (Tally& tally : tallies) {
+      tally.sum_over(ranks);
+      tally_.add(tally);
+    }
     return mean_square(scores, starts);
   }
 
@@ -151,7 +170,7 @@ class ErrorWalks {
   std::uint64_t batches_done_ = 0;
 };
 
-ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort) {
+ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, const Ranks& ranks) {
   const double size = walks.mean_square_of_solution();
   if (!std::isfinite(size)) return {.difference = INFINITY};
 
@@ -161,7 +180,7 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort) {
   for (std::int64_t count = kFirstRoundWalks, starts = kMostStarts;;
        starts = std::max(starts / 2, kFewestStarts)) {
     const double work_before = walks.work();
-    last = walks.run_round(starts, count, threads);
+    last = walks.run_round(starts, count, threads, ranks);
     if (last.error >= 4 * last.noise) break;
     const double affordable =
         std::min(effort * kMostWalks / static_cast<double>(count),
@@ -183,9 +202,10 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort) {
 namespace biritz {
 
 ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scaling,
-                                   const Weights& chain, int threads, double effort) {
+                                   const Weights& chain, int threads, double effort,
+                                   const Ranks& ranks) {
   walks::ErrorWalks walks(problem, scaling, chain);
-  return walks::walk_until_clear(walks, resolve_threads(threads), effort);
+  return walks::walk_until_clear(walks, ranks.threads(threads), effort, ranks);
 }
 
 }  // namespace biritz
