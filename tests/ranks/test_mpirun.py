@@ -13,6 +13,8 @@ from safetensors.numpy import load_file
 from support import CHECKPOINT, POISSON, TINY_NET, Completed, Json, command, run, save
 
 MPIRUN = os.environ["BIRITZ_MPIRUN"]
+BY_ADAM: Json = {**TINY_NET, "solver": {**TINY_NET["solver"], "precision": "fp64", "steps": 300}}
+BY_NEWTON: Json = {**TINY_NET, "solver": {"optimizer": "gauss_newton", "widths": [4], "steps": 6}}
 ENDLESS = ("--steps", 10**9, "--set", "solver.test_every=1000000")
 
 
@@ -72,9 +74,9 @@ def training(*arguments: object) -> Iterator[subprocess.Popen[str]]:
             job.terminate()
 
 
-@pytest.mark.parametrize("settings", [("--steps", 300)])
-def test_ranks_agree_with_one_process(settings: tuple[object, ...]) -> None:
-    arguments = ("solve", save(TINY_NET), "--precision", "fp64", *settings)
+@pytest.mark.parametrize("problem", [BY_ADAM, BY_NEWTON])
+def test_ranks_agree_with_one_process(problem: Json) -> None:
+    arguments = ("solve", save(problem))
     one, two = result_of(*arguments, ranks=1), result_of(*arguments, ranks=2)
     assert (one["ranks"], two["ranks"]) == (1, 2)
     assert two["steps"] == one["steps"]
@@ -82,8 +84,9 @@ def test_ranks_agree_with_one_process(settings: tuple[object, ...]) -> None:
     assert two["estimated_error"] == pytest.approx(one["estimated_error"], rel=1e-6)
 
 
-def test_a_checkpoint_resumes_under_other_numbers_of_ranks() -> None:
-    arguments = ("solve", save(TINY_NET), "--precision", "fp64", "--steps", 300)
+@pytest.mark.parametrize("problem", [BY_ADAM, BY_NEWTON])
+def test_a_checkpoint_resumes_under_other_numbers_of_ranks(problem: Json) -> None:
+    arguments = ("solve", save(problem))
     whole = result_of(*arguments, ranks=1)
     one_step = (*arguments, "--out", "run", "--set", "solver.max_seconds=1e-9")
     assert result_of(*one_step, ranks=2)["steps"] == 1
