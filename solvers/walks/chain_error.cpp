@@ -21,8 +21,9 @@ constexpr std::int64_t kMostWalks = 65536;
 constexpr std::int64_t kSolutionPoints = 2048;  ///< For the norm of u. The first are the starts.
 constexpr std::int64_t kMostStarts = 256;
 constexpr std::int64_t kFewestStarts = 32;
+
 /// In nanoseconds of one core, roughly. Counted rather than timed, so that the estimate repeats.
-constexpr double kMostWork = 3e9;
+double most_work(int dimension) { return std::clamp(0.15e9 * dimension, 0.5e9, 3e9); }
 
 /// The mean of e² over the starts of one round of walks.
 struct MeanSquare {
@@ -76,6 +77,7 @@ class ErrorWalks {
                          static_cast<double>(chain.networks.front().shape().parameter_count()) +
                      static_cast<double>(lower({problem.equation.source}).code.size())) {}
 
+  [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] double work() const { return tally_.work; }
   [[nodiscard]] double unseen_error() const {
     return error_from_narrow_features(problem_, walker_, residuals_, tally_.largest);
@@ -182,9 +184,9 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
     const double work_before = walks.work();
     last = walks.run_round(starts, count, threads, ranks);
     if (last.error >= 4 * last.noise) break;
-    const double affordable =
-        std::min(effort * kMostWalks / static_cast<double>(count),
-                 (effort * kMostWork - walks.work()) / (walks.work() - work_before));
+    const double affordable = std::min(
+        effort * kMostWalks / static_cast<double>(count),
+        (effort * most_work(walks.dimension()) - walks.work()) / (walks.work() - work_before));
     if (affordable < 2) break;
     count *= affordable < 4 ? 2 : 4;
   }
@@ -192,7 +194,7 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
   // The true solution is u + e. If that seems to vanish, the error is simply large.
   const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * size);
   const double difference = std::sqrt(error / true_size);
-  const double at_most = std::sqrt(error + 2 * last.noise) + walks.unseen_error();
+  const double at_most = std::hypot(std::sqrt(error + 2 * last.noise), walks.unseen_error());
   return {difference, at_most / std::sqrt(true_size) - difference};
 }
 

@@ -14,6 +14,7 @@ namespace {
 constexpr double kUnseen = 10;
 /// A peak's width is measured at distances that halve this often from the domain's size.
 constexpr int kRungs = 26;
+constexpr double kFootOfPeak = 0.1;  ///< As a fraction of its top.
 
 /// The extent of a peak in a residual, as if it were a product of one bell along each axis.
 struct Extents {
@@ -23,21 +24,23 @@ struct Extents {
 
 /// `residuals_at` gives the residuals at row-major points. `skipped_axis` may be −1.
 template <class Residuals>
-Extents measure_peak(const Point& peak, double height, double size, std::ptrdiff_t skipped_axis,
+Extents measure_peak(const Point& peak, double top, double size, std::ptrdiff_t skipped_axis,
                      const Residuals& residuals_at) {
   Extents extents;
   for (std::ptrdiff_t axis = 0; axis < std::ssize(peak); ++axis) {
     if (axis == skipped_axis) continue;
-    std::vector<double> points;
-    for (int i = 0; i < 2 * kRungs; ++i) {
-      points.insert(points.end(), peak.begin(), peak.end());
-      points[i * peak.size() + axis] += std::ldexp(i % 2 == 0 ? size : -size, -i / 2);
-    }
-    const std::vector<double> residuals = residuals_at(points);
     double width = std::ldexp(size, -kRungs);
-    for (int i = 0; i < 2 * kRungs; ++i) {
-      const double share = std::min(std::abs(residuals[i]) / height, 1.0);
-      if (share * kUnseen > 1) width += share * std::numbers::ln2 * std::ldexp(size, -i / 2);
+    for (const double side : {-1, 1}) {
+      const auto distance = [&](int rung) { return std::ldexp(size, rung + 1 - kRungs); };
+      std::vector<double> points;
+      for (int rung = 0; rung < kRungs; ++rung) {
+        points.insert(points.end(), peak.begin(), peak.end());
+        points[rung * peak.size() + axis] += side * distance(rung);
+      }
+      const std::vector<double> residuals = residuals_at(points);
+      for (int rung = 0; rung < kRungs && residuals[rung] / top > kFootOfPeak; ++rung) {
+        width += std::min(residuals[rung] / top, 1.0) * std::numbers::ln2 * distance(rung);
+      }
     }
     extents.measure *= width;
     extents.sharpness += 2 * std::numbers::pi / (width * width);
@@ -54,7 +57,8 @@ class NarrowFeatures {
         residuals_(residuals),
         volume_(volume_of(domain_.outer())) {}
 
-  /// A peak lifts the whole error as a point load does, and the error about itself further.
+  /// A peak lifts the whole error as a point load does, which walks that have met it measure
+  /// themselves. It also lifts the error about itself, where they may never start.
   double in_source(double seen) {
     const int link = residuals_.order() - 1;
     const auto residuals_at = [&](std::span<const double> points) {
@@ -68,16 +72,20 @@ class NarrowFeatures {
     const auto reaches = [&](const Point& centre, double radius) {
       return walker_.walls().clearance(centre).distance >= -radius;
     };
-    double largest = 0;
+    Point highest;
+    double top = 0;
     for (const Point& peak : search_.find(problem_.equation.source, domain_.bounds(), reaches)) {
-      const double height = std::abs(residuals_at(peak).front());
-      if (height <= kUnseen * seen) continue;
-      const Extents extents = measure_peak(peak, height, domain_.size(), -1, residuals_at);
-      const double share = share_of_volume(extents.measure);
-      const double nearby = link == 0 ? std::sqrt(share) / extents.sharpness : 0;
-      largest = std::max(largest, height * (share / walker_.eigenvalue() + nearby));
+      const double residual = residuals_at(peak).front();
+      if (std::abs(residual) <= std::abs(top)) continue;
+      highest = peak;
+      top = residual;
     }
-    return reach_of(link) * largest;
+    if (std::abs(top) * kUnseen <= seen) return 0;
+    const Extents extents = measure_peak(highest, top, domain_.size(), -1, residuals_at);
+    const double share = share_of_volume(extents.measure);
+    const double overall = std::abs(top) > kUnseen * seen ? share / walker_.eigenvalue() : 0;
+    const double nearby = link == 0 ? std::sqrt(share) / extents.sharpness : 0;
+    return reach_of(link) * std::abs(top) * (overall + nearby);
   }
 
   double on_part(int part, int link, double seen) {
@@ -90,18 +98,18 @@ class NarrowFeatures {
     double largest = 0;
     for (const Point& peak : peaks_on(part, link)) {
       const Trail foot = feet_near(peak, part);
-      const double height = std::abs(residuals_.on_boundary(link, foot).front());
-      if (height <= kUnseen * seen) continue;
+      const double top = residuals_.on_boundary(link, foot).front();
+      if (std::abs(top) <= kUnseen * seen) continue;
       const auto across =
           std::ranges::max_element(foot.normals, {}, [](double n) { return std::abs(n); });
-      const Extents extents = measure_peak(foot.feet.points, height, domain_.size(),
+      const Extents extents = measure_peak(foot.feet.points, top, domain_.size(),
                                            across - foot.normals.begin(), residuals_at);
       const double share = share_of_volume(extents.measure / domain_.boundary_to_volume());
       const bool shows_nearby = link == 0 && walker_.walls().absorbs(part);
       const double nearby =
           shows_nearby ? std::sqrt(share_of_volume(extents.measure / std::sqrt(extents.sharpness)))
                        : 0;
-      largest = std::max(largest, height * (lever * share + nearby));
+      largest = std::max(largest, std::abs(top) * (lever * share + nearby));
     }
     return reach_of(link) * largest;
   }

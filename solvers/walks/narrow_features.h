@@ -15,7 +15,7 @@ struct LargestResiduals {
 };
 
 /// Roughly the rms error, in the networks' units, from a peak in the source or the boundary data
-/// that is so narrow that training and the walks have both missed it. It is 0 if none is found.
+/// that is so narrow that the walks have missed it. It is 0 if none is found.
 double error_from_narrow_features(const Problem& problem, const Walker& walker,
                                   const ChainResiduals& residuals,
                                   const std::vector<LargestResiduals>& seen);

@@ -16,9 +16,9 @@ namespace {
 /// the distance to the wall, as long as that is this many standard deviations.
 constexpr double kDeviationsToWall = 2.5;
 constexpr int kLastIsotropicDimension = 4;
-constexpr double kStrideOverThickness = 0.1;
+constexpr double kStrideOverThickness = 0.2;
 /// A reflected walk can be very long, and hands in its samples this often.
-constexpr int kStepsPerSample = 24;
+constexpr int kStepsPerSample = 8;
 /// A walk ends when Robin parts have absorbed all but this much of it.
 constexpr double kLeastSurvival = 0.02;
 
