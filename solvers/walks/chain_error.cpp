@@ -195,6 +195,7 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
   const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * size);
   const double difference = std::sqrt(error / true_size);
   const double at_most = std::hypot(std::sqrt(error + 2 * last.noise), walks.unseen_error());
+  if (at_most == 0) return {};  // Even if u is 0 too.
   return {difference, at_most / std::sqrt(true_size) - difference};
 }
 

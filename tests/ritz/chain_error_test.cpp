@@ -78,6 +78,15 @@ TEST(ChainError, IsCloseToTheTruthOnEveryKindOfDomainAndCondition) {
   }
 }
 
+TEST(ChainError, HasNoFloor) {
+  const Problem problem =
+      walked_problem({cube(1), "exact=sin(3*x)",
+                      R"(solver={"optimizer": "gauss_newton", "tolerance": 1e-7, "steps": 500})"});
+  const Result result = solve(problem, {.threads = 1});
+  EXPECT_LT(result.estimated_error.value(), 1e-7);
+  EXPECT_NEAR(std::log2(result.estimated_error.value() / std::sqrt(result.rel.value())), 0, 1.5);
+}
+
 TEST(ChainError, SeesAWrongSlopeOnAClampedEdge) {
   const Chain chain(walked_problem({"equation.order=2"}));
   // The same source and values, with another slope all round.

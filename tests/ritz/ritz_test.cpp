@@ -157,6 +157,15 @@ TEST(Verdict, DoesNotVouchForTheSplitAtACornerThatNothingChecks) {
   EXPECT_THAT(obtuse.reason, HasSubstr("a wide corner"));
 }
 
+TEST(Verdict, ChecksADirectMethodAboveThreeDimensionsByGaussNewton) {
+  const Result result = solve(small_problem(R"json({
+    "domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1}, "equation": {"type": "biharmonic"},
+    "boundary": [{"type": "clamped"}], "exact": "1 + x*y + z^2", "solver": {"method": "fdrm"}})json",
+                                            {"solver.steps=20"}),
+                              one_thread());
+  EXPECT_NEAR(result.estimated_error.value() / std::sqrt(result.rel.value()), 1, 0.3);
+}
+
 TEST(Verdict, CatchesAWrongAnswerAboveThreeDimensions) {
   const Problem problem = small_problem(R"json({
     "domain": {"type": "box", "min": [0, 0, 0, 0], "max": [10, 10, 10, 1]}, "solver": {"method": "fcdnn"},
