@@ -91,9 +91,10 @@ bool has_singular_corner(const Domain& domain, int order) {
   });
 }
 
+/// Clamped edges rule the other solution out, but a smooth network stays near it with small
+/// residuals, and the walks then rate its error several times too low.
 bool split_may_mislead(const Problem& problem) {
-  return problem.has_condition(ConditionType::navier) &&
-         has_singular_corner(problem.domain, problem.equation.order);
+  return has_singular_corner(problem.domain, problem.equation.order);
 }
 
 std::string doubt_about_split(const Problem& problem) {
@@ -104,7 +105,10 @@ std::string doubt_about_split(const Problem& problem) {
 }
 
 std::string likely_cause(const Problem& problem, Method method) {
-  if (is_split(problem, method) && split_may_mislead(problem)) return doubt_about_split(problem);
+  if (is_split(problem, method) && split_may_mislead(problem) &&
+      problem.has_condition(ConditionType::navier)) {
+    return doubt_about_split(problem);
+  }
   if (!has_singular_corner(problem.domain, 2)) return "More steps or wider networks may help";
   return "The domain has a re-entrant corner, whose singularity a smooth network learns slowly";
 }
