@@ -92,7 +92,7 @@ def main() -> None:
         "Biritz, Adam": run_biritz(options, optimizer="adam", method="fcdnn"),
     }
     print_table(histories)
-    machine = f"{options.threads} CPU threads" if options.device == "cpu" else "a GPU"
+    machine = f"the CPU, with --threads {options.threads}" if options.device == "cpu" else "a GPU"
     options.picture.parent.mkdir(parents=True, exist_ok=True)
     draw(histories, f"Example {options.example} on {machine}", options.picture)
     print(f"\nThe plot is {options.picture}")

@@ -191,11 +191,11 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
     count *= affordable < 4 ? 2 : 4;
   }
   const double error = std::max(last.error, 0.0);
-  // The true solution is u + e. If that seems to vanish, the error is simply large.
-  const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * size);
-  const double difference = std::sqrt(error / true_size);
   const double at_most = std::hypot(std::sqrt(error + 2 * last.noise), walks.unseen_error());
   if (at_most == 0) return {};  // Even if u is 0 too.
+  // The true solution is u + e. If that seems to vanish, the error is simply large.
+  const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * at_most * at_most);
+  const double difference = std::sqrt(error / true_size);
   return {difference, at_most / std::sqrt(true_size) - difference};
 }
 
@@ -208,7 +208,10 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
                                    const Weights& chain, int threads, double effort,
                                    const Ranks& ranks) {
   walks::ErrorWalks walks(problem, scaling, chain);
-  return walks::walk_until_clear(walks, ranks.threads(threads), effort, ranks);
+  ErrorEstimate estimate = walks::walk_until_clear(walks, ranks.threads(threads), effort, ranks);
+  // Walks only approximate a clamped edge, and fall short most of all round a hole.
+  if (problem.has_condition(ConditionType::clamped)) estimate.of_reference += estimate.total();
+  return estimate;
 }
 
 }  // namespace biritz

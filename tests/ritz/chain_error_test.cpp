@@ -92,7 +92,7 @@ TEST(ChainError, SeesAWrongSlopeOnAClampedEdge) {
   // The same source and values, with another slope all round.
   const Problem tilted = walked_problem({"equation.order=2", "boundary[0].type=clamped",
                                          "exact=sin(2*x)*exp(y/2) + x*y + 8*x*(1 - x)*y*(1 - y)"});
-  EXPECT_NEAR(std::log2(chain.estimated_error(tilted) / chain.true_error(tilted)), 0, 1);
+  EXPECT_NEAR(std::log2(chain.estimated_error(tilted) / chain.true_error(tilted)), 1, 1);
 }
 
 TEST(ChainError, IsTheSameOnAnyNumberOfThreads) {
