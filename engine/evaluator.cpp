@@ -156,8 +156,9 @@ std::vector<double> sample(const PointSet& points, const ExprVector& outputs, st
   const cpu::Rows rows{scratch.data(), kChunk};
   for (std::int64_t first = 0; first < points.count(); first += kChunk) {
     const int count = static_cast<int>(std::min<std::int64_t>(kChunk, points.count() - first));
-    sampler.run({.seed = seed, .step = 0, .stream = term.value_or(kOneOffSampleStream)}, first,
-                count, rows, rows[output_count]);
+    sampler.run(
+        {.seed = seed, .step = 0, .stream = points.stream(term.value_or(kOneOffSampleStream))},
+        first, count, rows, rows[output_count]);
     store_by_point(rows, output_count, count, result.data() + first * output_count);
   }
   return result;

@@ -14,6 +14,8 @@
 namespace biritz {
 namespace {
 
+constexpr double kFirstDamping = 0.1;
+
 std::unique_ptr<newton::Processor> processor_for(const GaussNewtonOptions& options) {
   if (options.device.kind == Device::Kind::cuda) {
     return cuda::make_newton_processor(options.device.index, options.eager);
@@ -50,7 +52,8 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
     : networks_(start.networks),
       processor_(std::move(processor)),
       groups_(newton::plan_residuals(loss, networks_)),
-      state_{.parameters = start.parameters, .dampings = std::vector<double>(groups_.size(), 1)} {
+      state_{.parameters = start.parameters,
+             .dampings = std::vector<double>(groups_.size(), kFirstDamping)} {
   check_weights(start);
   options.ranks.require_same("training", describe_groups(groups_, options));
   // Machines may round the first weights differently.

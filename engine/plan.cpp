@@ -161,7 +161,7 @@ Plan make_plan(const Loss& loss, const std::vector<Network>& networks) {
   for (const Network& network : networks) plan.parameter_count += network.shape().parameter_count();
   for (const Mean& mean : loss.means) {
     plan.terms.push_back(make_term(mean, networks));
-    plan.terms.back().stream = plan.terms.size() - 1;
+    plan.terms.back().stream = mean.points.stream(plan.terms.size() - 1);
   }
   return plan;
 }

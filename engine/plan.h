@@ -41,7 +41,7 @@ struct SamplerPrograms {
 
 /// One mean of the loss.
 struct Term {
-  unsigned stream = 0;  ///< The `Draw::stream` of its points: the index of its mean in the loss.
+  unsigned stream = 0;  ///< The `Draw::stream` of its points.
   std::int64_t count = 0;
   SamplerPrograms sampler;
   std::vector<Stage> stages;  ///< In order. No network appears twice.

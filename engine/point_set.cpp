@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kernels/math/sobol.h"
+
 namespace biritz {
 
 PointSet::PointSet(std::int64_t count, ExprVector position, Expr accept)
@@ -13,6 +15,17 @@ PointSet::PointSet(std::int64_t count, ExprVector position, Expr accept)
   if (count < 1 || count > std::numeric_limits<std::int32_t>::max() || dimension() < 1) {
     throw std::invalid_argument("a point set needs a coordinate, and from 1 to 2^31 - 1 points");
   }
+}
+
+PointSet PointSet::spread_evenly() const {
+  PointSet even = *this;
+  even.definition_ =
+      std::make_shared<const Definition>(Definition{count(), position(), accept(), true});
+  return even;
+}
+
+unsigned PointSet::stream(unsigned index) const {
+  return definition_->is_even ? index | kEvenSpread : index;
 }
 
 }  // namespace biritz

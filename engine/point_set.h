@@ -16,10 +16,17 @@ class PointSet {
   /// expression of the coordinates and the same numbers, is not zero.
   PointSet(std::int64_t count, ExprVector position, Expr accept = 1.0);
 
+  /// Another set like this one, whose first four `uniform` numbers are Sobol's, shifted at random
+  /// at each step. Its points leave no gaps, so means over them are far less noisy up to 3-D.
+  [[nodiscard]] PointSet spread_evenly() const;
+
   [[nodiscard]] std::int64_t count() const { return definition_->count; }
   [[nodiscard]] int dimension() const { return static_cast<int>(position().size()); }
   [[nodiscard]] const ExprVector& position() const { return definition_->position; }
   [[nodiscard]] const Expr& accept() const { return definition_->accept; }
+
+  /// The `Draw::stream` of its points, as the set with this index.
+  [[nodiscard]] unsigned stream(unsigned index) const;
 
   bool operator==(const PointSet&) const = default;
 
@@ -28,6 +35,7 @@ class PointSet {
     std::int64_t count;
     ExprVector position;
     Expr accept;
+    bool is_even = false;
   };
 
   std::shared_ptr<const Definition> definition_;

@@ -116,9 +116,8 @@ class CpuBackend final : public Backend {
       double loss = 0;
       for (unsigned term = 0; term < terms_.size(); ++term) {
         const auto [first, end] = share_of(index, term);
-        loss +=
-            terms_[term].run({options_.seed, static_cast<unsigned>(step), term}, first, end,
-                             want_loss, static_cast<T*>(worker.gradient.data()), worker.scratch);
+        loss += terms_[term].run(options_.seed, step, first, end, want_loss,
+                                 static_cast<T*>(worker.gradient.data()), worker.scratch);
       }
       worker.loss = loss;
     }

@@ -14,7 +14,8 @@ constexpr int kChunkPanels = 24;
 template <class T>
 TermExecutor<T>::TermExecutor(const Plan& plan, const Term& term,
                               const std::vector<PackedNetwork<T>>& networks)
-    : count_(term.count),
+    : stream_(term.stream),
+      count_(term.count),
       row_count_(term.row_count),
       chunk_(kChunkPanels * primitives<T>().panel_points),
       sampler_(term.sampler.accept, term.sampler.rows),
@@ -37,10 +38,11 @@ void TermExecutor<T>::require(ScratchSizes& sizes) const {
 }
 
 template <class T>
-double TermExecutor<T>::run(Draw draw, std::int64_t first, std::int64_t end, bool want_loss,
-                            T* gradient, Scratch& scratch) const {
+double TermExecutor<T>::run(std::uint64_t seed, std::int64_t step, std::int64_t first,
+                            std::int64_t end, bool want_loss, T* gradient, Scratch& scratch) const {
   const Rows table{static_cast<double*>(scratch.table.data()), chunk_};
   auto* registers = static_cast<double*>(scratch.registers.data());
+  const Draw draw{seed, static_cast<unsigned>(step), stream_};
   double sum = 0;
   for (; first < end; first += chunk_) {
     const int count = static_cast<int>(std::min<std::int64_t>(chunk_, end - first));

@@ -22,10 +22,11 @@ class TermExecutor {
   void require(ScratchSizes& sizes) const;
 
   /// Adds to `gradient`, in the packed weights. Returns the share of the loss, if it is wanted.
-  double run(Draw draw, std::int64_t first, std::int64_t end, bool want_loss, T* gradient,
-             Scratch& scratch) const;
+  double run(std::uint64_t seed, std::int64_t step, std::int64_t first, std::int64_t end,
+             bool want_loss, T* gradient, Scratch& scratch) const;
 
  private:
+  unsigned stream_;
   std::int64_t count_;
   int row_count_;
   /// The points sampled at once. They go through one stage before the next starts, so that only

@@ -27,7 +27,7 @@ constexpr double kProbeLength = 0.1;
 
 /// A step that expects to leave less of the loss than this is fitting its own points rather than
 /// the problem. With more unknowns than points it always could.
-constexpr double kLeastRemainder = 0.03;
+double least_remainder(const LinearSystem& system) { return system.in_point_space() ? 0.5 : 0.03; }
 
 double sum_of_squares(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
@@ -58,12 +58,6 @@ class CurvedPath {
   /// Some Cholesky routines pass a NaN on instead of failing.
   [[nodiscard]] bool is_finite() const { return !std::isnan(sum_of_squares(velocity_)); }
 
-  /// False where the second term outgrows the first. Such a step may well lower the loss, by
-  /// saturating units for good.
-  [[nodiscard]] bool holds_at(double t) const {
-    return t * t / 4 * sum_of_squares(acceleration_) <= sum_of_squares(velocity_);
-  }
-
   /// At t = 1, if the residuals were linear.
   [[nodiscard]] double expected_loss() const { return expected_loss_; }
 
@@ -88,7 +82,7 @@ std::optional<Trial> best_trial(LinearSystem& system, const CurvedPath& path, do
   for (const Trial& trial : kTrials) {
     const std::vector<double> point = path.at(trial.length);
     // tanh hides an infinite weight from the loss.
-    if (!path.holds_at(trial.length) || !std::isfinite(sum_of_squares(point))) continue;
+    if (!std::isfinite(sum_of_squares(point))) continue;
     const double reached = sum_of_squares(system.residuals_at(point));
     if (reached < loss) {
       loss = reached;
@@ -120,7 +114,7 @@ std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>
   const std::optional<Trial> best = best_trial(system, path, loss);
   if (best) parameters = path.at(best->length);
   double factor = best ? best->damping_factor : kFactorOnFailure;
-  if (path.expected_loss() < kLeastRemainder * loss) factor = std::max(factor, 2.0);
+  if (path.expected_loss() < least_remainder(system) * loss) factor = std::max(factor, 2.0);
   damping = std::clamp(factor * shift / loss, kLeastDamping, kMostDamping);
   return loss;
 }

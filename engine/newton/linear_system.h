@@ -25,6 +25,8 @@ class LinearSystem {
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
 
+  [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
+
   void draw(std::int64_t step) { residuals_->draw(step); }
   /// For all of the plan's parameters.
   std::vector<double> residuals_at(std::span<const double> parameters);
@@ -42,7 +44,6 @@ class LinearSystem {
     std::int64_t first_row = -1;
   };
 
-  [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
   /// From the rank's first row on, in steps of `block_rows_`.
   Matrix block(std::int64_t first_row, Slot& slot);
   void form_in_parameter_space();

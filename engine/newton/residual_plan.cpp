@@ -60,13 +60,13 @@ struct Residual {
 
 std::vector<Residual> find_residuals(const Loss& loss, const std::vector<Network>& networks) {
   std::vector<Residual> found;
-  for (unsigned stream = 0; stream < loss.means.size(); ++stream) {
-    const PointSet& points = loss.means[stream].points;
+  for (unsigned index = 0; index < loss.means.size(); ++index) {
+    const PointSet& points = loss.means[index].points;
     ExprVector expressions;
-    collect_residuals(1 / static_cast<double>(points.count()), loss.means[stream].integrand,
+    collect_residuals(1 / static_cast<double>(points.count()), loss.means[index].integrand,
                       expressions);
     for (const Expr& expression : expressions) {
-      Residual residual{.mean = {expression, points}, .stream = stream};
+      Residual residual{.mean = {expression, points}, .stream = points.stream(index)};
       const Plan plan = make_plan({{residual.mean}}, networks);
       for (const Stage& stage : plan.terms.front().stages) {
         for (const NetworkUse& use : stage.uses) {

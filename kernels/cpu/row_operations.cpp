@@ -1,5 +1,6 @@
 #include "kernels/cpu/row_operations.h"
 
+#include "kernels/math/sobol.h"
 #include "kernels/op_table.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -53,13 +54,23 @@ struct RowOperationOf {
 
 RowOperation row_operation_of_target(Op op) { return for_arithmetic_op(op, RowOperationOf()); }
 
+HWY_INLINE void store_uniforms(PhiloxBlock bits, double* column, std::ptrdiff_t stride) {
+  for (int word = 0; word < 4; ++word) column[word * stride] = to_uniform(bits.word[word]);
+}
+
 void draw_uniforms_of_target(Draw draw, const unsigned* points, const unsigned* attempts, int count,
                              unsigned group, double* HWY_RESTRICT rows, std::ptrdiff_t stride) {
+  // Sobol's points do not vectorise, so they have a loop of their own.
+  if ((draw.stream & kEvenSpread) != 0 && group == 0) {
+    for (int i = 0; i < count; ++i) {
+      store_uniforms(point_bits(draw, points[i], attempts[i], group), rows + i, stride);
+    }
+    return;
+  }
   // The rows do not overlap, which the compiler must be told before it vectorises.
 #pragma GCC ivdep
   for (int i = 0; i < count; ++i) {
-    const PhiloxBlock bits = random_bits(draw, points[i], attempts[i], group);
-    for (int word = 0; word < 4; ++word) rows[word * stride + i] = to_uniform(bits.word[word]);
+    store_uniforms(random_bits(draw, points[i], attempts[i], group), rows + i, stride);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/program.cuh"
 #include "kernels/math/adam_rule.h"
+#include "kernels/math/sobol.h"
 
 namespace biritz::cuda {
 
@@ -18,7 +19,7 @@ struct DrawnPoint {
   long long stride;
 
   BIRITZ_DEVICE PhiloxBlock random_bits(unsigned group) const {
-    return biritz::random_bits(draw, point, attempt, group);
+    return point_bits(draw, point, attempt, group);
   }
   BIRITZ_DEVICE double step() const { return static_cast<double>(step_index); }
   BIRITZ_DEVICE void output(int row, double value) const {

@@ -31,7 +31,7 @@ BIRITZ_INLINE PhiloxBlock philox(PhiloxBlock counter, unsigned long long key) {
 struct Draw {
   unsigned long long seed;
   unsigned step;
-  unsigned stream;  ///< Tells the point sets of one step apart. Below 65536.
+  unsigned stream;  ///< Its low 16 bits tell the point sets of one step apart.
 };
 
 /// A rejected point is redrawn at most this often. After that its row is NaN, which stops the run.

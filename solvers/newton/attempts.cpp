@@ -1,29 +1,34 @@
 #include "solvers/newton/attempts.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
+
+#include "solvers/networks/scaling.h"
+#include "solvers/newton/wave_number.h"
 
 namespace biritz {
 namespace {
 
 constexpr int kDeepWidth = 12;
 constexpr double kWidthGrowth = 1.3;
-constexpr double kWaveNumber = 3;
+constexpr double kWaveNumber = 4;
 constexpr double kWaveNumberGrowth = 1.5;
-/// A step then takes about 2·10¹¹ operations for each link.
+/// A step then takes about 3·10¹¹ operations for each link.
 constexpr std::int64_t kMostUnknowns = 4500;
-constexpr double kPointsPerUnknown = 1.5;
+constexpr std::int64_t kFewestPoints = 200;
 
 /// Above this dimension, a first layer that sees every direction has too many unknowns for as many
 /// points. A narrow one is tried first, which serves where u varies in few directions.
 constexpr int kManyDimensions = 32;
 constexpr int kNarrowWidth = 8;
+constexpr std::array kAxisWaveNumbers{1.5, 4.0, 6.5};
 /// With fewer points than unknowns, a point costs less the smaller its step is.
 constexpr std::int64_t kFewPoints = 1000;
 
-bool is_sampled_sparsely(const Attempt& attempt, std::int64_t unknowns) {
-  return attempt.interior_points + attempt.boundary_points < unknowns / 2;
+std::int64_t points_of(const Attempt& attempt) {
+  return attempt.interior_points + attempt.boundary_points;
 }
 
 /// The geometric mean of the losses between two fractions of the steps.
@@ -36,10 +41,17 @@ double typical_loss(std::span<const double> losses, double from, double to) {
   return std::exp(logs / static_cast<double>(at(to) - at(from)));
 }
 
-/// While a network has room to spare, its loss falls at least as fast as 1/steps.
-bool has_stalled(std::span<const double> losses, std::size_t fewest_steps) {
-  return losses.size() >= fewest_steps &&
-         typical_loss(losses, 0.75, 1) > 0.43 * typical_loss(losses, 0.25, 0.5);
+/// Whether the last quarter of the steps kept more than this share of the second quarter's loss.
+bool keeps_more_than(double share, std::span<const double> losses) {
+  return typical_loss(losses, 0.75, 1) > share * typical_loss(losses, 0.25, 0.5);
+}
+
+/// The longer a network has trained, the less a wider one costs beside it, so the more is asked.
+/// Sparse points need many steps to show anything, and more of them are no cure for slowness.
+bool has_stalled(std::span<const double> losses, bool is_sparse) {
+  const auto steps = static_cast<double>(losses.size());
+  return is_sparse ? steps >= 150 && keeps_more_than(0.5, losses)
+                   : steps >= 40 && keeps_more_than(16 / steps, losses);
 }
 
 /// The first few steps fit what is nearly linear in u, with any network.
@@ -49,18 +61,22 @@ bool has_learned_little(std::span<const double> losses) {
 
 }  // namespace
 
+AttemptPlanner::AttemptPlanner(const Problem& problem, Method method)
+    : problem_(problem), method_(method), source_wave_number_(source_wave_number(problem)) {}
+
 bool AttemptPlanner::has_given_widths() const {
   return problem_.solver.widths.of(method_).has_value();
 }
 
 double AttemptPlanner::wave_number(int unit, int attempt) const {
   const SolverSettings& settings = problem_.solver;
+  const double dimension = problem_.dimension();
   // What a network lacks after a stall is finer than what it has. In many dimensions it more
   // likely lacks directions.
-  const double growth =
-      std::pow(kWaveNumberGrowth, attempt * std::min(1.0, 3.0 / problem_.dimension()));
-  if (method_ == Method::cdnn) return growth * kWaveNumber / 2;
-  const double scale = settings.fourier_scale.of(method_).value_or(growth * kWaveNumber);
+  const double growth = std::pow(kWaveNumberGrowth, attempt * std::min(1.0, 3 / dimension));
+  const double usual = growth * std::max(kWaveNumber, source_wave_number_ / std::sqrt(dimension));
+  if (method_ == Method::cdnn) return usual / 2;
+  const double scale = settings.fourier_scale.of(method_).value_or(usual);
   return settings.frequencies ? scale * (*settings.frequencies)[unit % settings.frequencies->size()]
                               : scale;
 }
@@ -74,9 +90,12 @@ std::vector<Network> AttemptPlanner::networks(const Attempt& attempt) const {
   return chain;
 }
 
+std::int64_t AttemptPlanner::parameters(const Attempt& attempt) const {
+  return static_cast<std::int64_t>(networks(attempt).front().shape().parameter_count());
+}
+
 std::int64_t AttemptPlanner::unknowns(const Attempt& attempt) const {
-  const auto each = static_cast<std::int64_t>(networks(attempt).front().shape().parameter_count());
-  return problem_.has_condition(ConditionType::clamped) ? 2 * each : each;
+  return (problem_.has_condition(ConditionType::clamped) ? 2 : 1) * parameters(attempt);
 }
 
 Attempt AttemptPlanner::with_points(Attempt attempt, std::int64_t points) const {
@@ -94,9 +113,15 @@ Attempt AttemptPlanner::sized(Attempt attempt) const {
   for (auto unit = std::ssize(attempt.wave_numbers); unit < attempt.widths.front(); ++unit) {
     attempt.wave_numbers.push_back(wave_number(static_cast<int>(unit), attempt.index));
   }
+  // A residual as rough as the source causes less error than a smooth one.
+  const double eigenvalue =
+      lowest_eigenvalue(problem_.domain) * std::pow(problem_.domain.size(), 2);
+  const double roughness = std::max(1.0, source_wave_number_ * source_wave_number_ / eigenvalue);
+  attempt.boundary_weight = roughness;
   if (unknowns(attempt) > kMostUnknowns) return with_points(attempt, kFewPoints);
-  const auto each = static_cast<double>(networks(attempt).front().shape().parameter_count());
-  return with_points(attempt, std::max<std::int64_t>(200, std::llround(kPointsPerUnknown * each)));
+  // Few points are quick at first. Later, or with a rough source, their noise limits the error.
+  const std::int64_t points_per_unknown = attempt.index == 0 && roughness < 4 ? 2 : 3;
+  return with_points(attempt, std::max(kFewestPoints, points_per_unknown * parameters(attempt)));
 }
 
 Attempt AttemptPlanner::first() const {
@@ -110,28 +135,30 @@ Attempt AttemptPlanner::first() const {
 
 Attempt AttemptPlanner::along_axes(int index) const {
   const int dimension = problem_.dimension();
-  Attempt attempt{.index = index, .start = Attempt::Start::along_axes, .widths = {2 * dimension}};
-  attempt.wave_numbers.resize(dimension, kWaveNumber / 2);
-  attempt.wave_numbers.resize(attempt.widths.front(), 3 * kWaveNumber / 2);
-  // The first step fits the output layer, which has four unknowns for each axis.
-  return with_points(attempt, std::max<std::int64_t>(kFewPoints, std::int64_t{10} * dimension));
+  Attempt attempt{.index = index, .start = Attempt::Start::along_axes};
+  for (const double wave_number : kAxisWaveNumbers) {
+    attempt.wave_numbers.insert(attempt.wave_numbers.end(), dimension, wave_number);
+  }
+  attempt.widths = {static_cast<int>(attempt.wave_numbers.size())};
+  // The first step fits the output layer, which has two unknowns for each unit.
+  return with_points(attempt, std::max(kFewPoints, 4 * std::ssize(attempt.wave_numbers)));
 }
 
 std::optional<Attempt> AttemptPlanner::with_more_points(Attempt attempt) const {
-  const std::int64_t points = attempt.interior_points + attempt.boundary_points;
-  if (points >= 4 * unknowns(attempt) || points > kMostUnknowns) return std::nullopt;
+  const std::int64_t points = points_of(attempt);
+  if (points >= 8 * parameters(attempt) ||
+      (points > kMostUnknowns && parameters(attempt) > kMostUnknowns / 2))
+    return std::nullopt;
   ++attempt.index;
   attempt.start = Attempt::Start::continued;
   attempt = with_points(attempt, 2 * points);
-  if (attempt.interior_points + attempt.boundary_points <= points) return std::nullopt;
+  if (points_of(attempt) <= points) return std::nullopt;
   return attempt;
 }
 
 std::optional<Attempt> AttemptPlanner::next(const Attempt& current,
                                             const std::vector<double>& losses) const {
-  if (!has_stalled(losses, is_sampled_sparsely(current, unknowns(current)) ? 150 : 40)) {
-    return std::nullopt;
-  }
+  if (!has_stalled(losses, points_of(current) < parameters(current) / 2)) return std::nullopt;
   if (has_given_widths() || current.widths.size() == 1) return with_more_points(current);
 
   const bool restarts = current.start == Attempt::Start::random && has_learned_little(losses);

@@ -27,13 +27,14 @@ struct Attempt {
   std::vector<double> wave_numbers;
   std::int64_t interior_points = 0;
   std::int64_t boundary_points = 0;
+  double boundary_weight = 1;  ///< See `strong_residuals`.
 };
 
 /// Chooses the attempts for one problem. What the file sets stays as it is.
 class AttemptPlanner {
  public:
   /// `method` is cdnn or fcdnn. The problem must outlive the planner.
-  AttemptPlanner(const Problem& problem, Method method) : problem_(problem), method_(method) {}
+  AttemptPlanner(const Problem& problem, Method method);
 
   [[nodiscard]] Attempt first() const;
   /// What to do after the steps that had these losses. Nothing means to go on: they still make
@@ -43,10 +44,11 @@ class AttemptPlanner {
 
   /// One network for each link.
   [[nodiscard]] std::vector<Network> networks(const Attempt& attempt) const;
-  /// In one linear system.
-  [[nodiscard]] std::int64_t unknowns(const Attempt& attempt) const;
 
  private:
+  /// Of one network, and of one linear system.
+  [[nodiscard]] std::int64_t parameters(const Attempt& attempt) const;
+  [[nodiscard]] std::int64_t unknowns(const Attempt& attempt) const;
   [[nodiscard]] bool has_given_widths() const;
   [[nodiscard]] double wave_number(int unit, int attempt) const;
   [[nodiscard]] Attempt with_points(Attempt attempt, std::int64_t points) const;
@@ -56,6 +58,7 @@ class AttemptPlanner {
 
   const Problem& problem_;
   Method method_;
+  double source_wave_number_;
 };
 
 }  // namespace biritz

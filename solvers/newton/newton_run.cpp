@@ -32,11 +32,6 @@ Scaling scaling_for(const Problem& problem) {
   return problem.solver.normalize.value_or(true) ? fitted_scaling(problem) : raw_scaling(problem);
 }
 
-Loss loss_of(const Attempt& attempt, const std::vector<Network>& chain,
-             const ScaledProblem& problem) {
-  return strong_residuals(chain, problem, attempt.interior_points, attempt.boundary_points);
-}
-
 class NewtonRun {
  public:
   NewtonRun(const Problem& problem, Method method, const SolveOptions& options)
@@ -101,7 +96,7 @@ class NewtonRun {
     const SolveOptions& options = log_.options();
     optimizer_.reset();  // Frees the old matrices first.
     optimizer_ = std::make_unique<GaussNewton>(
-        loss_of(state_.attempt, weights.networks, scaled_), weights,
+        strong_residuals(weights.networks, scaled_, state_.attempt), weights,
         GaussNewtonOptions{problem_.solver.seed, options.device, options.threads, options.ranks,
                            options.eager});
   }
@@ -262,7 +257,7 @@ void check_newton(const Problem& problem, Method method) {
   const AttemptPlanner planner(problem, method);
   const Attempt attempt = planner.first();
   const std::vector<Network> chain = planner.networks(attempt);
-  const Loss loss = loss_of(attempt, chain, scale_problem(problem, raw_scaling(problem)));
+  const Loss loss = strong_residuals(chain, scale_problem(problem, raw_scaling(problem)), attempt);
   require_memory(problem, problem.solver.widths.of(method) ? "widths" : "interior_points",
                  GaussNewton::host_bytes(loss, chain));
   TestSet::check_size(problem);

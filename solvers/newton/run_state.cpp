@@ -15,6 +15,7 @@ void write_attempt(const Attempt& attempt, const std::string& prefix, Archive& a
   archive.tensors[prefix + "wave_numbers"] = Tensor::from(attempt.wave_numbers);
   archive.set(prefix + "interior_points", static_cast<double>(attempt.interior_points));
   archive.set(prefix + "boundary_points", static_cast<double>(attempt.boundary_points));
+  archive.set(prefix + "boundary_weight", attempt.boundary_weight);
 }
 
 Attempt read_attempt(const Archive& archive, const std::string& prefix) {
@@ -26,8 +27,10 @@ Attempt read_attempt(const Archive& archive, const std::string& prefix) {
                   .start = static_cast<Attempt::Start>(
                       count("start", static_cast<int>(Attempt::Start::continued))),
                   .interior_points = count("interior_points", kMost),
-                  .boundary_points = count("boundary_points", kMost)};
-  bool is_sound = attempt.interior_points > 0 && attempt.boundary_points > 0;
+                  .boundary_points = count("boundary_points", kMost),
+                  .boundary_weight = archive.number(prefix + "boundary_weight")};
+  bool is_sound =
+      attempt.interior_points > 0 && attempt.boundary_points > 0 && attempt.boundary_weight > 0;
   for (const double width : archive.numbers(prefix + "widths")) {
     attempt.widths.push_back(static_cast<int>(checked_count(width, prefix + "widths", kMost)));
     is_sound = is_sound && attempt.widths.back() > 0;

@@ -3,9 +3,9 @@
 namespace biritz {
 
 Loss strong_residuals(const std::vector<Network>& chain, const ScaledProblem& problem,
-                      std::int64_t interior_points, std::int64_t boundary_points) {
-  const PointSet inside = problem.interior.points(interior_points);
-  const PointSet edge = problem.boundary.points(boundary_points);
+                      const Attempt& attempt) {
+  const PointSet inside = problem.interior.points(attempt.interior_points).spread_evenly();
+  const PointSet edge = problem.boundary.points(attempt.boundary_points).spread_evenly();
   const BoundaryData& data = problem.data;
   const Network& u = chain.front();
   const Expr slope = dot(gradient(u), problem.boundary.normal);
@@ -30,7 +30,8 @@ Loss strong_residuals(const std::vector<Network>& chain, const ScaledProblem& pr
   // From the source down to u, so that within a step each link sees the next one's update.
   Loss loss;
   for (int k = problem.order() - 1; k >= 0; --k) {
-    loss = loss + mean(square(equation(k)), inside) + mean(square(condition(k)), edge);
+    loss = loss + mean(square(equation(k)), inside) +
+           attempt.boundary_weight * mean(square(condition(k)), edge);
   }
   return loss;
 }

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "engine/loss.h"
 #include "engine/network.h"
 #include "solvers/networks/scaled_problem.h"
+#include "solvers/newton/attempts.h"
 
 namespace biritz {
 
 /// The squared residuals of a chain's equations and conditions, with one network for each link.
-/// Each is weighted by the error in its network that it would cause if it were smooth.
+/// Each is weighted by the error in its network that it would cause if it were smooth, and the
+/// conditions also by the attempt's `boundary_weight`.
 Loss strong_residuals(const std::vector<Network>& chain, const ScaledProblem& problem,
-                      std::int64_t interior_points, std::int64_t boundary_points);
+                      const Attempt& attempt);
 
 }  // namespace biritz

@@ -125,7 +125,7 @@ struct Problem {
   /// Plain JSON, with the overrides applied, which reads back as the same problem.
   std::string text;
   /// Equal for two problems only if training cannot tell them apart. It ignores layout, the order
-  /// of keys, probes and `max_seconds`.
+  /// of keys, probes, `max_seconds` and `tolerance`.
   std::string fingerprint;
 
   [[nodiscard]] int dimension() const { return domain.dimension(); }

@@ -104,7 +104,8 @@ std::string first_difference(const Problem& a, const Problem& b) {
   for (const json& change : json::diff(json::parse(a.text), json::parse(b.text))) {
     std::string key = change.at("path").get<std::string>().substr(1);
     std::ranges::replace(key, '/', '.');
-    if (!key.starts_with("probes") && key != "solver.max_seconds") return key;
+    if (!key.starts_with("probes") && key != "solver.max_seconds" && key != "solver.tolerance")
+      return key;
   }
   return "its settings";
 }

@@ -159,7 +159,7 @@ struct NonlinearProblem {
 TEST(GaussNewton, SolvesAUsersNonlinearEquationInEitherSpace) {
   for (const NonlinearProblem& problem : {NonlinearProblem(), NonlinearProblem(60, 16)}) {
     GaussNewton optimizer = problem.optimizer();
-    optimizer.advance(80);
+    optimizer.advance(150);
     EXPECT_LT(problem.error(optimizer.weights()), 1e-6);
   }
 }

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/evaluator.h"
 #include "engine/graph/autograd.h"
@@ -130,6 +132,24 @@ TEST(Sampling, RejectsWithoutBias) {
   }
   EXPECT_NEAR(mean, 0.5, 0.006);
   EXPECT_TRUE(std::isnan(sample(PointSet(1, {uniform(0)}, 0.0), coordinates(1), 0).front()));
+}
+
+TEST(Sampling, SpreadsEvenPointsOneToACellAndMovesThemWithTheSeed) {
+  const PointSet even =
+      PointSet(256, {uniform(0), uniform(1), uniform(2), uniform(3)}).spread_evenly();
+  const ExprVector x = coordinates(4);
+  const auto cell = [&](int axis, double count) { return floor(count * x[axis]); };
+  for (const Expr& index :
+       {cell(0, 256), cell(1, 256), cell(2, 256), cell(3, 256), 16.0 * cell(0, 16) + cell(1, 16)}) {
+    std::vector<double> cells = sample(even, {index}, 5);
+    std::ranges::sort(cells);
+    EXPECT_EQ(std::ranges::adjacent_find(cells), cells.end());
+  }
+  // Random points would miss by 1e-3.
+  const std::vector<double> products =
+      sample(PointSet(8192, even.position()).spread_evenly(), {product(x)}, 5);
+  EXPECT_NEAR(std::accumulate(products.begin(), products.end(), 0.0) / 8192, 1.0 / 16, 1e-4);
+  EXPECT_NE(sample(even, x, 5), sample(even, x, 6));
 }
 
 TEST(Planner, PicksTheCheapestSchemeAndOrdersTheStages) {

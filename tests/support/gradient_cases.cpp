@@ -90,7 +90,8 @@ Objective frozen_objective(const Shape& shape) {
 
 /// A chain of two Poisson problems. A condition on u's slope ties the two nets together.
 Objective strong_objective(const Shape& shape, bool joint) {
-  const Cube cube(shape);
+  Cube cube(shape);
+  cube.interior = cube.interior.spread_evenly();
   const Network u = make_network(shape);
   const Network w = make_network(shape);
   const Expr source_of_u = joint ? value(w) : stop_gradient(value(w));

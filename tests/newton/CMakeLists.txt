@@ -1,0 +1,1 @@
+biritz_add_tests(newton biritz_solvers fmt::fmt)
