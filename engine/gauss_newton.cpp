@@ -52,6 +52,7 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
     : networks_(start.networks),
       processor_(std::move(processor)),
       groups_(newton::plan_residuals(loss, networks_)),
+      least_remainder_(options.least_remainder),
       state_{.parameters = start.parameters,
              .dampings = std::vector<double>(groups_.size(), kFirstDamping)} {
   check_weights(start);
@@ -97,7 +98,8 @@ double GaussNewton::take_step() {
       std::copy_n(&next.parameters[origin], count, &own[place]);
     });
     systems_[i].draw(next.step);
-    const std::optional<double> loss = take_damped_step(systems_[i], own, next.dampings[i]);
+    const std::optional<double> loss =
+        take_damped_step(systems_[i], own, next.dampings[i], least_remainder_);
     if (!loss) throw Divergence(next.step);
     total += *loss;
     for_each_network(groups_[i], [&](std::size_t origin, std::size_t place, std::size_t count) {

@@ -21,6 +21,10 @@ struct GaussNewtonOptions {
   /// All start from rank 0's weights, and then call every function that is not const together.
   Ranks ranks;
   bool eager = false;  ///< See `TrainingOptions::eager`.
+  /// A step that expects to leave less than this share of the loss is taken to be fitting its own
+  /// points rather than the problem, and raises the damping. Where the points are too few to settle
+  /// the function, as in 100-D, 0.5 does better.
+  double least_remainder = 0.03;
 };
 
 /// All that a run needs to go on with the same bits.
@@ -69,6 +73,7 @@ class GaussNewton {
   std::unique_ptr<newton::Processor> processor_;
   std::vector<newton::ResidualPlan> groups_;
   std::vector<newton::LinearSystem> systems_;  ///< By group.
+  double least_remainder_;
   GaussNewtonState state_;
 };
 

@@ -25,10 +25,6 @@ constexpr double kNegligibleLoss = 1e-290;
 /// The share of the step over which the residuals' curvature is measured.
 constexpr double kProbeLength = 0.1;
 
-/// A step that expects to leave less of the loss than this is fitting its own points rather than
-/// the problem. With more unknowns than points it always could.
-double least_remainder(const LinearSystem& system) { return system.in_point_space() ? 0.5 : 0.03; }
-
 double sum_of_squares(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
 }
@@ -97,7 +93,7 @@ std::optional<Trial> best_trial(LinearSystem& system, const CurvedPath& path, do
 }  // namespace
 
 std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>& parameters,
-                                       double& damping) {
+                                       double& damping, double least_remainder) {
   const std::vector<double> residuals = system.residuals_at(parameters);
   const double loss = sum_of_squares(residuals);
   if (!std::isfinite(loss)) return std::nullopt;
@@ -114,7 +110,7 @@ std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>
   const std::optional<Trial> best = best_trial(system, path, loss);
   if (best) parameters = path.at(best->length);
   double factor = best ? best->damping_factor : kFactorOnFailure;
-  if (path.expected_loss() < least_remainder(system) * loss) factor = std::max(factor, 2.0);
+  if (path.expected_loss() < least_remainder * loss) factor = std::max(factor, 2.0);
   damping = std::clamp(factor * shift / loss, kLeastDamping, kMostDamping);
   return loss;
 }

@@ -25,8 +25,6 @@ class LinearSystem {
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
 
-  [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
-
   void draw(std::int64_t step) { residuals_->draw(step); }
   /// For all of the plan's parameters.
   std::vector<double> residuals_at(std::span<const double> parameters);
@@ -45,6 +43,7 @@ class LinearSystem {
   };
 
   /// From the rank's first row on, in steps of `block_rows_`.
+  [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
   Matrix block(std::int64_t first_row, Slot& slot);
   void form_in_parameter_space();
   void form_in_point_space();

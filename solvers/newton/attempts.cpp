@@ -23,7 +23,7 @@ constexpr std::int64_t kFewestPoints = 200;
 /// points. A narrow one is tried first, which serves where u varies in few directions.
 constexpr int kManyDimensions = 32;
 constexpr int kNarrowWidth = 8;
-constexpr std::array kAxisWaveNumbers{1.5, 4.0, 6.5};
+constexpr std::array kAxisWaveNumbers{1.0, 2.5, 5.0};
 /// With fewer points than unknowns, a point costs less the smaller its step is.
 constexpr std::int64_t kFewPoints = 1000;
 
@@ -135,7 +135,7 @@ Attempt AttemptPlanner::first() const {
 
 Attempt AttemptPlanner::along_axes(int index) const {
   const int dimension = problem_.dimension();
-  Attempt attempt{.index = index, .start = Attempt::Start::along_axes};
+  Attempt attempt{.index = index, .start = Attempt::Start::along_axes, .least_remainder = 0.5};
   for (const double wave_number : kAxisWaveNumbers) {
     attempt.wave_numbers.insert(attempt.wave_numbers.end(), dimension, wave_number);
   }

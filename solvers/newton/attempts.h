@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/network.h"
+#include "engine/gauss_newton.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz {
@@ -28,6 +28,7 @@ struct Attempt {
   std::int64_t interior_points = 0;
   std::int64_t boundary_points = 0;
   double boundary_weight = 1;  ///< See `strong_residuals`.
+  double least_remainder = GaussNewtonOptions().least_remainder;
 };
 
 /// Chooses the attempts for one problem. What the file sets stays as it is.

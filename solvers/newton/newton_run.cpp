@@ -94,11 +94,12 @@ class NewtonRun {
 
   void make_optimizer(const Weights& weights) {
     const SolveOptions& options = log_.options();
+    GaussNewtonOptions own{problem_.solver.seed, options.device, options.threads, options.ranks,
+                           options.eager};
+    own.least_remainder = state_.attempt.least_remainder;
     optimizer_.reset();  // Frees the old matrices first.
     optimizer_ = std::make_unique<GaussNewton>(
-        strong_residuals(weights.networks, scaled_, state_.attempt), weights,
-        GaussNewtonOptions{problem_.solver.seed, options.device, options.threads, options.ranks,
-                           options.eager});
+        strong_residuals(weights.networks, scaled_, state_.attempt), weights, own);
   }
 
   void set_damping(double damping) {
@@ -123,7 +124,7 @@ class NewtonRun {
   /// Where the output layer starts at 0, the first step is a linear fit of that layer alone. Along
   /// the axes it may be all that is needed, so it is made in full, and the next steps are careful.
   void fit_output_layer() {
-    set_damping(1e-7);
+    set_damping(1e-10);
     advance();
     set_damping(1e3);
     estimate_error();

@@ -16,6 +16,7 @@ void write_attempt(const Attempt& attempt, const std::string& prefix, Archive& a
   archive.set(prefix + "interior_points", static_cast<double>(attempt.interior_points));
   archive.set(prefix + "boundary_points", static_cast<double>(attempt.boundary_points));
   archive.set(prefix + "boundary_weight", attempt.boundary_weight);
+  archive.set(prefix + "least_remainder", attempt.least_remainder);
 }
 
 Attempt read_attempt(const Archive& archive, const std::string& prefix) {
@@ -28,7 +29,8 @@ Attempt read_attempt(const Archive& archive, const std::string& prefix) {
                       count("start", static_cast<int>(Attempt::Start::continued))),
                   .interior_points = count("interior_points", kMost),
                   .boundary_points = count("boundary_points", kMost),
-                  .boundary_weight = archive.number(prefix + "boundary_weight")};
+                  .boundary_weight = archive.number(prefix + "boundary_weight"),
+                  .least_remainder = archive.number(prefix + "least_remainder")};
   bool is_sound =
       attempt.interior_points > 0 && attempt.boundary_points > 0 && attempt.boundary_weight > 0;
   for (const double width : archive.numbers(prefix + "widths")) {
