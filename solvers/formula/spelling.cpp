@@ -1,6 +1,7 @@
 #include "solvers/formula/spelling.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -10,6 +11,23 @@ namespace {
 /// Past this length a name is no typing slip, and comparing all of it would only take time.
 constexpr std::size_t kLongestCompared = 40;
 constexpr std::size_t kMostListed = 30;
+
+/// Textbooks' symbols, folded, with the keys that they stand for.
+constexpr auto kSymbolsOfKeys =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"e", "youngs_modulus"},
+                                                                  {"nu", "poisson_ratio"},
+                                                                  {"h", "thickness"},
+                                                                  {"t", "thickness"},
+                                                                  {"d", "rigidity"},
+                                                                  {"ei", "rigidity"},
+                                                                  {"k", "foundation"},
+                                                                  {"q", "load"},
+                                                                  {"p", "force"},
+                                                                  {"r", "radius"}});
+
+bool is_symbol_for(std::string_view typed, std::string_view name) {
+  return std::ranges::count(kSymbolsOfKeys, std::pair(typed, name)) > 0;
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -45,8 +63,10 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
   const std::string typed = folded(name.substr(0, kLongestCompared));
   return std::ranges::min(candidates, {}, [&](const std::string& candidate) {
     const std::string valid = folded(candidate.substr(0, kLongestCompared));
-    // Half of a long name, as in "modulus" or "points", is nearer than its length suggests.
-    const bool is_part = typed.size() > 2 && valid.find(typed) != std::string::npos;
+    // Half of a long name, as in "modulus" or "points", is nearer than its length suggests. So is
+    // its symbol.
+    const bool is_part = (typed.size() > 2 && valid.find(typed) != std::string::npos) ||
+                         is_symbol_for(typed, candidate);
     return std::pair(std::min(2 * edit_distance(typed, valid), is_part ? 3 : std::string::npos),
                      valid.size());
   });

@@ -360,6 +360,8 @@ TEST(BadInput, PlatesAndTheirParts) {
       steel_plate,
       {{{"domain.max[1]=0"}, "domain", "empty"},
        {{"domain.holes[0].radius=0.7"}, "domain.holes[0]", "duct leaves the domain"},
+       {{"equation.E=1"}, "equation.E", "nearest valid one is \"youngs_modulus\""},
+       {{"equation.nu=0.2"}, "equation.nu", "nearest valid one is \"poisson_ratio\""},
        {{"domain.holes[0].name=xmin"}, "domain.holes", "stands for two parts"},
        {{"probes[0]=[0.6, 1]"}, "probes[0]", "outside the domain"},
        {{"probes[0]=[1.20001, 1]"}, "probes[0]", "outside the domain"},
