@@ -30,7 +30,9 @@ std::string describe(const Progress& progress, bool with_bar) {
     line += test->rel ? fmt::format("  REL {:.2e}", *test->rel)
                       : fmt::format("  loss {:.4g}", test->loss);
   }
-  if (progress.estimated_error) line += fmt::format("  error {:.1e}", *progress.estimated_error);
+  if (const auto& error = progress.estimated_error) {
+    line += fmt::format("  estimated L2 error {:.1e}", *error);
+  }
   return line + (progress.seconds_left
                      ? fmt::format("  {} left", format_duration(*progress.seconds_left))
                      : fmt::format("  {} so far", format_duration(progress.seconds)));
