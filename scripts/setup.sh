@@ -115,7 +115,10 @@ compile() {
 set_up() {
   mkdir -p "$build"
   {
-    flock 9
+    if ! flock --nonblock 9; then
+      echo "Waiting for another command that is installing or building in $root"
+      flock 9
+    fi
     "$@" 9>&-
   } 9>"$build/.lock" </dev/null >&2
 }
