@@ -6,11 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/error.h"
 #include "solvers/least_squares/fitted_solution.h"
-#include "solvers/least_squares/line_loads.h"
-#include "solvers/least_squares/outline.h"
-#include "solvers/least_squares/rigid_motion.h"
+#include "solvers/least_squares/matrix.h"
+#include "solvers/least_squares/refusals.h"
+#include "solvers/least_squares/scan.h"
 #include "solvers/least_squares/scheme.h"
 
 namespace biritz {
@@ -28,8 +27,6 @@ constexpr double kShareOfEnergyError = 0.02;
 constexpr double kShareOfRigidMotion = 0.01;
 /// Stands for an error that is out of all proportion, or not known.
 constexpr double kHugeError = 1e6;
-/// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
-constexpr double kStiffestFoundation = 1e12;
 
 constexpr const char* kUnmetLoad =
     "the load is too rough to be met. It may be singular, jump or kink along a curve that is no "
@@ -40,69 +37,6 @@ constexpr const char* kUnmetFeature =
 constexpr const char* kStalled =
     "finer levels gain nothing. The tolerance may be near the limit of rounding, the domain very "
     "slender or barely held, or the boundary data may jump";
-constexpr const char* kCauseOfSize =
-    "Many corners and holes, narrow slots, very stiff foundations and fast-varying boundary data "
-    "need many neurons";
-
-[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
-  throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
-}
-
-[[noreturn]] void refuse_size(const Problem& problem) {
-  refuse(problem, "domain",
-         fmt::format("even the coarsest level of least_squares would take minutes, or half of "
-                     "the memory. {}",
-                     kCauseOfSize));
-}
-
-void check_area(const ScaledProblem& scaled, const Expr& load, std::string_view key) {
-  if (!has_part_without_area(load, scaled)) return;
-  refuse(scaled.problem, key,
-         "a test with == or != singles out a line or a point, which has no area and so carries no "
-         "load. Give a line load as a thin patch, with the load per length divided by its width, "
-         "such as 1000/0.001*(abs(x - 0.5) < 0.001/2), and a force on a plate or a beam in "
-         "point_loads");
-}
-
-void check_kind(const Problem& problem) {
-  if (problem.equation.order > 2) {
-    refuse(problem, "solver.method",
-           fmt::format("least_squares solves equations up to order 2, and this one has order {}. "
-                       "Use fcdnn or cdnn",
-                       problem.equation.order));
-  }
-  if (problem.dimension() > kLeastSquaresDimensions) {
-    refuse(problem, "solver.method",
-           fmt::format("least_squares works in up to 3 dimensions, and the domain "
-                       "has {}. Use fcdnn",
-                       problem.dimension()));
-  }
-  if (std::ssize(problem.domain.parts()) > kMostCorners) {
-    refuse(problem, "domain",
-           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
-                       problem.domain.parts().size(), kMostCorners));
-  }
-  const ScaledProblem scaled(problem);
-  if (!(scaled.equation.foundation <= kStiffestFoundation)) {
-    refuse(problem, "equation.foundation",
-           fmt::format(
-               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
-               scaled.equation.foundation, kStiffestFoundation));
-  }
-  const Equation& equation = problem.equation;
-  check_area(scaled, equation.source,
-             equation.kind == EquationKind::plate ? "equation.load" : "equation.f");
-  for (std::size_t i = 0; i < equation.plate.patch_loads.size(); ++i) {
-    check_area(scaled, equation.plate.patch_loads[i].load,
-               fmt::format("equation.patch_loads[{}].load", i));
-  }
-  if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
-    refuse(
-        problem, "boundary",
-        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
-                    problem.dimension() == 1 ? "beam" : "plate", *motion));
-  }
-}
 
 double relative(double error, double size) {
   if (error == 0) return 0;
@@ -133,9 +67,7 @@ class Refinement {
         scaled_(problem),
         tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
         probes_(scaled_.interior_points(kProbes, 0)),
-        result_{.method = kLeastSquaresKind,
-
-                .threads = resolve_threads(options.threads)} {}
+        result_{.method = kLeastSquaresKind, .threads = resolve_threads(options.threads)} {}
 
   void check_size() {
     try {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "solvers/least_squares/regions.h"
+#include "solvers/least_squares/rim.h"
 
 namespace biritz::lsq {
 namespace {

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/graph/node.h"
-#include "solvers/least_squares/quadrature.h"
+#include "solvers/least_squares/convex_region.h"
 
 namespace biritz::lsq {
 namespace {
@@ -107,82 +106,6 @@ Expr without_absolute_bounds(const Expr& formula) {
     const Expr& inner = node.operands[0].node().operands[0];
     return (inner < node.operands[1]) * (-node.operands[1] < inner);
   })[0];
-}
-
-/// The points for which `side_of` each of the borders is negative.
-struct ConvexRegion {
-  std::vector<Curve> borders;
-  std::vector<Arc> rim;
-  bool is_too_thin = false;  ///< It is not empty, but rounding would shape it.
-};
-
-/// The parts of the arcs that lie within `border`.
-std::vector<Arc> clip(const std::vector<Arc>& arcs, const Curve& border) {
-  std::vector<Arc> kept;
-  for (const Arc& arc : arcs) {
-    std::vector<double> marks = crossings(arc, border);
-    marks.push_back(arc.to);
-    double from = arc.from;
-    for (const double to : marks) {
-      // Off the middle, which is where an arc would touch a border of the same symmetry.
-      const Vec2 inner = arc.curve.point(std::lerp(from, to, 0.382));
-      if (to > from && side_of(border, inner) < kRounding) kept.push_back({arc.curve, from, to});
-      from = to;
-    }
-  }
-  std::erase_if(kept, [](const Arc& arc) { return arc.length() < kRounding; });
-  return kept;
-}
-
-double length_of(const std::vector<Arc>& rim) {
-  double sum = 0;
-  for (const Arc& arc : rim) sum += arc.length();
-  return sum;
-}
-
-double area_of(const std::vector<Arc>& rim) {
-  double sum = 0;
-  for (const Arc& arc : rim) {
-    for (const Node1d& node : composite_gauss(std::array{arc.from, arc.to}, 16)) {
-      sum += node.weight *
-             cross(arc.curve.point(node.at) - rim[0].start(), arc.curve.velocity(node.at)) / 2;
-    }
-  }
-  return sum;
-}
-
-/// Its rim is empty if nothing is left, and its borders are as before if nothing is cut off.
-ConvexRegion cut(ConvexRegion region, const Curve& border) {
-  std::vector<Arc> kept = clip(region.rim, border);
-  if (length_of(kept) > length_of(region.rim) - kRounding) return region;
-  std::vector<Arc> added{{border}};
-  for (const Curve& old : region.borders) added = clip(added, old);
-  const bool has_depth = std::ranges::any_of(kept, [&](const Arc& arc) {
-    return side_of(border, arc.curve.point((arc.from + arc.to) / 2)) < -3e-15;
-  });
-  kept.insert(kept.end(), added.begin(), added.end());
-  if (area_of(kept) <= kRounding * length_of(kept)) return {.is_too_thin = has_depth};
-  region.borders.push_back(border);
-  region.rim = std::move(kept);
-  return region;
-}
-
-/// The rim with each straight arc as a segment of its own, whose ends are exactly those of its
-/// neighbours. The least gap would add a false force that is huge beside a small patch's own.
-std::vector<Arc> closed(std::vector<Arc> rim) {
-  for (Arc& arc : rim) {
-    if (arc.oval() == nullptr) arc = {{Segment{arc.start(), arc.end()}}};
-  }
-  for (Arc& arc : rim) {
-    const auto gap_to_end = [&](const Arc& next) { return norm(next.start() - arc.end()); };
-    Arc& next = *std::ranges::min_element(rim, {}, gap_to_end);
-    if (auto* own = std::get_if<Segment>(&arc.curve.path)) {
-      own->end = next.start();
-    } else if (auto* following = std::get_if<Segment>(&next.curve.path)) {
-      following->start = arc.end();
-    }
-  }
-  return rim;
 }
 
 /// The line on whose left a linear function is negative, long enough to cross any scaled domain.
@@ -291,58 +214,10 @@ ExprVector summands(const Expr& formula) {
 }
 
 std::optional<std::vector<Piece>> split_at_switches(const Expr& formula, Vec2 half_sides) {
-  const auto [x, y] = half_sides;
-  const std::array<Vec2, 5> corners{{{-x, -y}, {x, -y}, {x, y}, {-x, y}, {-x, -y}}};
-  ConvexRegion box;
-  for (int side = 0; side < 4; ++side) {
-    box.borders.push_back({Segment{corners[side], corners[side + 1]}});
-    box.rim.push_back({box.borders.back()});
-  }
   Splitter splitter;
-  if (!splitter.split(without_absolute_bounds(formula), box)) return std::nullopt;
+  if (!splitter.split(without_absolute_bounds(formula), centred_box(half_sides)))
+    return std::nullopt;
   return std::move(splitter.pieces);
-}
-
-std::pair<Vec2, Vec2> bounds_of(const std::vector<Arc>& rim) {
-  constexpr int kSteps = 64;
-  Vec2 low = rim.front().start();
-  Vec2 high = low;
-  for (const Arc& arc : rim) {
-    for (int step = 0; step <= kSteps; ++step) {
-      const Vec2 point = arc.curve.point(std::lerp(arc.from, arc.to, 1.0 * step / kSteps));
-      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
-      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
-    }
-  }
-  return {low, high};
-}
-
-std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Arc>& rim, double x) {
-  std::vector<std::pair<double, int>> found;
-  for (const Arc& arc : rim) {
-    std::vector<double> places;
-    if (const Oval* oval = arc.oval()) {
-      const double turn = std::acos((x - oval->center.x) / oval->radii.x) / (2 * std::numbers::pi);
-      places = {turn, 1 - turn};
-    } else {
-      places = {(x - arc.curve.point(0).x) / arc.curve.velocity(0).x};
-    }
-    for (const double t : places) {
-      if (t >= arc.from && t < arc.to) {
-        found.emplace_back(arc.curve.point(t).y, arc.curve.velocity(t).x > 0 ? 1 : -1);
-      }
-    }
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
-bool encloses(const std::vector<Arc>& rim, Vec2 point) {
-  int winding = 0;
-  for (const auto& [height, side] : vertical_crossings(rim, point.x)) {
-    if (height < point.y) winding += side;
-  }
-  return winding > 0;
 }
 
 }  // namespace biritz::lsq

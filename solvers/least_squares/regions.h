@@ -25,13 +25,4 @@ ExprVector summands(const Expr& formula);
 /// circle or an ellipse with its axes along x and y.
 std::optional<std::vector<Piece>> split_at_switches(const Expr& formula, Vec2 half_sides);
 
-/// The least and the greatest coordinates on a rim, to within a hundredth of its size.
-std::pair<Vec2, Vec2> bounds_of(const std::vector<Arc>& rim);
-
-/// Where a rim crosses the line at this x: the height, and +1 if the region is above or −1 if
-/// below.
-std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Arc>& rim, double x);
-
-bool encloses(const std::vector<Arc>& rim, Vec2 point);
-
 }  // namespace biritz::lsq

@@ -7,7 +7,7 @@
 
 #include "solvers/least_squares/corner.h"
 #include "solvers/least_squares/quadrature.h"
-#include "solvers/least_squares/regions.h"
+#include "solvers/least_squares/rim.h"
 
 namespace biritz::lsq {
 namespace {

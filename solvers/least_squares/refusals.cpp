@@ -1,0 +1,79 @@
+#include "solvers/least_squares/refusals.h"
+
+#include <fmt/core.h>
+
+#include "engine/error.h"
+#include "solvers/least_squares/least_squares.h"
+#include "solvers/least_squares/line_loads.h"
+#include "solvers/least_squares/outline.h"
+#include "solvers/least_squares/rigid_motion.h"
+
+namespace biritz::lsq {
+namespace {
+
+/// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
+constexpr double kStiffestFoundation = 1e12;
+
+[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
+  throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
+}
+
+void check_area(const ScaledProblem& scaled, const Expr& load, std::string_view key) {
+  if (!has_part_without_area(load, scaled)) return;
+  refuse(scaled.problem, key,
+         "a test with == or != singles out a line or a point, which has no area and so carries no "
+         "load. Give a line load as a thin patch, with the load per length divided by its width, "
+         "such as 1000/0.001*(abs(x - 0.5) < 0.001/2), and a force on a plate or a beam in "
+         "point_loads");
+}
+
+}  // namespace
+
+void check_kind(const Problem& problem) {
+  if (problem.equation.order > 2) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares solves equations up to order 2, and this one has order {}. "
+                       "Use fcdnn or cdnn",
+                       problem.equation.order));
+  }
+  if (problem.dimension() > kLeastSquaresDimensions) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares works in up to 3 dimensions, and the domain "
+                       "has {}. Use fcdnn",
+                       problem.dimension()));
+  }
+  if (std::ssize(problem.domain.parts()) > kMostCorners) {
+    refuse(problem, "domain",
+           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
+                       problem.domain.parts().size(), kMostCorners));
+  }
+  const ScaledProblem scaled(problem);
+  if (!(scaled.equation.foundation <= kStiffestFoundation)) {
+    refuse(problem, "equation.foundation",
+           fmt::format(
+               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
+               scaled.equation.foundation, kStiffestFoundation));
+  }
+  const Equation& equation = problem.equation;
+  check_area(scaled, equation.source,
+             equation.kind == EquationKind::plate ? "equation.load" : "equation.f");
+  for (std::size_t i = 0; i < equation.plate.patch_loads.size(); ++i) {
+    check_area(scaled, equation.plate.patch_loads[i].load,
+               fmt::format("equation.patch_loads[{}].load", i));
+  }
+  if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
+    refuse(
+        problem, "boundary",
+        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
+                    problem.dimension() == 1 ? "beam" : "plate", *motion));
+  }
+}
+
+void refuse_size(const Problem& problem) {
+  refuse(problem, "domain",
+         fmt::format("even the coarsest level of least_squares would take minutes, or half of "
+                     "the memory. {}",
+                     kCauseOfSize));
+}
+
+}  // namespace biritz::lsq
