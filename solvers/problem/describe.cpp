@@ -6,6 +6,7 @@
 #include <array>
 
 #include "solvers/formula/spelling.h"
+#include "solvers/problem/document.h"
 #include "solvers/problem/part_names.h"
 #include "solvers/problem/sections.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/problem/document.h"
+#include "solvers/problem/json_field.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "solvers/geometry/sampler.h"
-#include "solvers/problem/document.h"
+#include "solvers/problem/json_field.h"
 
 namespace biritz {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "solvers/geometry/domain.h"
-#include "solvers/problem/document.h"
+#include "solvers/problem/json_field.h"
 
 namespace biritz {
 

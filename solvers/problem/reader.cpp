@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "solvers/formula/spelling.h"
+#include "solvers/problem/document.h"
 #include "solvers/problem/finite.h"
 #include "solvers/problem/sections.h"
 

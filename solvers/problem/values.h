@@ -7,7 +7,7 @@
 
 #include "solvers/formula/formula.h"
 #include "solvers/geometry/domain.h"
-#include "solvers/problem/document.h"
+#include "solvers/problem/json_field.h"
 
 namespace biritz {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdint>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "engine/error.h"
 #include "solvers/problem/reader.h"
+#include "solvers/stable_hash.h"
 #include "solvers/storage/files.h"
 #include "solvers/storage/safetensors.h"
 
@@ -21,22 +21,19 @@ using Metadata = std::map<std::string, std::string>;
 constexpr const char* kModelFormat = "biritz model";
 constexpr const char* kCheckpointFormat = "biritz checkpoint";
 
-/// 64-bit FNV-1a of the contents in order of name, so another program may lay the file out anew.
+/// Of the contents in order of name, so another program may lay the file out anew.
 std::string checksum_of(const std::map<std::string, Tensor>& tensors, const Metadata& metadata) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  const auto add = [&](std::string_view bytes) {
-    for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  };
+  StableHash hash;
   for (const auto& [key, text] : metadata) {
-    add(key);
-    add(text);
+    hash.add(key);
+    hash.add(text);
   }
   for (const auto& [name, tensor] : tensors) {
     const Tensor host = tensor.to(Device{}, tensor.type());
-    add(name);
-    add({static_cast<const char*>(host.data()), host.bytes()});
+    hash.add(name);
+    hash.add({static_cast<const char*>(host.data()), host.bytes()});
   }
-  return fmt::format("{:016x}", hash);
+  return fmt::format("{:016x}", hash.value());
 }
 
 std::string encode(const Problem& problem, const Archive& archive, Metadata metadata) {
