@@ -202,11 +202,8 @@ double cpu_backend_bytes(const Plan& plan, const TrainingOptions& options) {
     for (const Stage& stage : term.stages) {
       double of_stage = 0;
       for (const NetworkUse& use : stage.uses) {
-        const int streams = use.jet.scheme == Scheme::gradient ? 2 : use.jet.rows();
-        for (const LayerShape& layer : plan.networks[use.network].shape.layers) {
-          of_stage +=
-              3.0 * layer.outputs() * streams * cpu::NetworkPass<float>::preferred_tile(use.jet);
-        }
+        of_stage +=
+            cpu::NetworkPass<float>::estimated_workspace(plan.networks[use.network].shape, use.jet);
       }
       activations = std::max(activations, of_stage);
     }

@@ -6,12 +6,25 @@
 #include "kernels/cpu/streams_pass.h"
 
 namespace biritz::cpu {
+namespace {
+
+int streams_of(const Jet& jet) { return jet.scheme == Scheme::gradient ? 2 : jet.rows(); }
+
+}  // namespace
 
 template <class T>
 int NetworkPass<T>::preferred_tile(const Jet& jet) {
   constexpr int kPanelsInDotProduct = 8;
-  const int streams = jet.scheme == Scheme::gradient ? 2 : jet.rows();
+  const int streams = streams_of(jet);
   return (kPanelsInDotProduct + streams - 1) / streams * primitives<T>().panel_points;
+}
+
+template <class T>
+double NetworkPass<T>::estimated_workspace(const NetworkShape& shape, const Jet& jet) {
+  constexpr double kBuffersInLayer = 3;
+  double rows = 0;
+  for (const LayerShape& each : shape.layers) rows += kBuffersInLayer * each.outputs();
+  return rows * streams_of(jet) * preferred_tile(jet);
 }
 
 template <class T>

@@ -30,6 +30,8 @@ class NetworkPass {
   /// The points in a tile that suits this jet: enough for long dot products in the weight
   /// gradient, and no more, so that the tile stays in the cache.
   static int preferred_tile(const Jet& jet);
+  /// About the `workspace_size` for that tile, with no need to pack a network first.
+  static double estimated_workspace(const NetworkShape& shape, const Jet& jet);
   /// `network` must outlive the pass.
   static std::unique_ptr<NetworkPass> make(const PackedNetwork<T>& network, const Jet& jet,
                                            int tile);
