@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Set-up steps shared by ./run, .ci/run and benchmarks/compare. Source it.
+# Set-up steps shared by ./run, .ci/ and benchmarks/. Source it.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=$root/build
@@ -108,6 +108,12 @@ configure_with_python() {
 compile() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
     sed --unbuffered '/Re-checking globbed directories/d; /^ninja: no work to do/d'
+}
+
+# build_programs TARGET...
+build_programs() {
+  configure
+  compile "$@"
 }
 
 # set_up COMMAND...: runs a set-up step with standard input and output left to the program that
