@@ -1,10 +1,10 @@
 // evaluate MODEL POINTS THREADS: the C++ side of evaluate.py. POINTS holds raw doubles. It prints
 // the seconds that `Solution::evaluate` takes, and the sum of the values.
 
-#include <chrono>
 #include <cstdio>
 #include <numeric>
 
+#include "engine/stopwatch.h"
 #include "solvers/storage/files.h"
 #include "solvers/storage/model_file.h"
 
@@ -18,9 +18,9 @@ int main(int argc, char** argv) {
 
   // The first pass starts the threads and warms the allocator, as earlier calls have in Python.
   for (const bool timed : {false, true}) {
-    const auto start = std::chrono::steady_clock::now();
+    const biritz::Stopwatch watch;
     const std::vector<double> u = model.solution->evaluate(points, {}, threads).value;
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    if (timed) std::printf("%.6f %.17g\n", seconds.count(), std::reduce(u.begin(), u.end()));
+    const double seconds = watch.seconds();
+    if (timed) std::printf("%.6f %.17g\n", seconds, std::reduce(u.begin(), u.end()));
   }
 }

@@ -4,16 +4,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "benchmarks/hardware.h"
+#include "benchmarks/step_timing.h"
 #include "engine/error.h"
 #include "engine/ranks/world.h"
+#include "engine/stopwatch.h"
 #include "solvers/problem/reader.h"
 #include "solvers/ritz/ritz_setup.h"
 
@@ -26,17 +26,11 @@ constexpr int kSumsInRound = 100;
 
 /// Rank 0's time for the work, which all start together.
 double seconds_of(const Ranks& ranks, const std::function<void()>& work) {
-  using Clock = std::chrono::steady_clock;
   double nothing = 0;
   ranks.sum({&nothing, 1});
-  const Clock::time_point start = Clock::now();
+  const Stopwatch watch;
   work();
-  return ranks.of_first(std::chrono::duration<double>(Clock::now() - start).count());
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  return ranks.of_first(watch.seconds());
 }
 
 /// One rank and all ranks take turns, so that a machine's slow spells hit both.

@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <set>
 #include <vector>
 
 #include "engine/cuda/cuda.h"
+#include "engine/stopwatch.h"
 
 namespace biritz {
 
@@ -38,11 +38,10 @@ double sgemm_gflops(Device device, int threads) {
   std::vector<float> result(factor.size());
   double best = INFINITY;
   for (int repeat = 0; repeat < 4; ++repeat) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size, size, size, 1, factor.data(), size,
                 factor.data(), size, 0, result.data(), size);
-    best = std::min(
-        best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    best = std::min(best, watch.seconds());
   }
   return 2 * std::pow(size, 3) / best / 1e9;
 }

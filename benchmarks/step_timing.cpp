@@ -1,8 +1,8 @@
 #include "benchmarks/step_timing.h"
 
 #include <algorithm>
-#include <chrono>
-#include <vector>
+
+#include "engine/stopwatch.h"
 
 namespace biritz {
 namespace {
@@ -11,12 +11,17 @@ constexpr int kBatches = 9;
 constexpr int kFewestBatches = 3;
 
 double time_steps(const Advance& advance, std::int64_t steps) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   advance(steps);
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return watch.seconds();
 }
 
 }  // namespace
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 double seconds_per_step(const Advance& advance, double budget_seconds) {
   // Finding the size of a batch also warms everything up.
@@ -28,8 +33,7 @@ double seconds_per_step(const Advance& advance, double budget_seconds) {
   std::vector<double> times(
       std::clamp(static_cast<int>(budget_seconds / seconds), kFewestBatches, kBatches));
   std::ranges::generate(times, [&] { return time_steps(advance, steps); });
-  std::ranges::sort(times);
-  return times[times.size() / 2] / static_cast<double>(steps);
+  return median_of(times) / static_cast<double>(steps);
 }
 
 }  // namespace biritz

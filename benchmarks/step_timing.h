@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace biritz {
+
+double median_of(std::vector<double> values);
 
 /// Runs this many steps, and waits for them.
 using Advance = std::function<void(std::int64_t)>;

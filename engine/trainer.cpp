@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -12,11 +11,12 @@
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "engine/plan.h"
+#include "engine/stopwatch.h"
 
 namespace biritz {
 namespace {
 
-constexpr std::chrono::duration<double> kObserverInterval{0.2};
+constexpr double kObserverSeconds = 0.2;
 
 std::string describe_training(const Plan& plan, const TrainingOptions& options) {
   constexpr std::array kPrecisions{"auto", "mixed", "fp32", "fp64"};
@@ -98,10 +98,9 @@ void Trainer::train(std::int64_t last_step, std::int64_t period, const Observer&
   if (period < 1) throw std::invalid_argument("the observer's period is at least one step");
   for (std::int64_t stride = 1; step() < last_step;) {
     const std::int64_t steps = std::min({stride, last_step - step(), period - step() % period});
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     const double loss = advance(steps);
-    const double intervals =
-        ranks_.of_first((std::chrono::steady_clock::now() - start) / kObserverInterval);
+    const double intervals = ranks_.of_first(watch.seconds() / kObserverSeconds);
     stride =
         static_cast<std::int64_t>(std::clamp(static_cast<double>(steps) / intervals, 1.0, 1e9));
     if (ranks_.any(!observer(loss))) return;

@@ -1,6 +1,3 @@
-find_package(hwy REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
 file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
 biritz_add_library(kernels ${sources})
 target_link_libraries(biritz_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)

@@ -6,7 +6,7 @@ namespace biritz::python {
 namespace {
 
 // While another Python thread is busy, taking the lock costs 5 ms.
-constexpr std::chrono::milliseconds kPollInterval{100};
+constexpr double kPollSeconds = 0.1;
 
 }  // namespace
 
@@ -19,11 +19,11 @@ void Interpreter::run_unlocked(const std::function<void()>& work) {
 }
 
 bool Interpreter::poll() {
-  if (std::chrono::steady_clock::now() - last_poll_ >= kPollInterval) {
+  if (since_poll_.seconds() >= kPollSeconds) {
     run_locked([] {
       if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
     });
-    last_poll_ = std::chrono::steady_clock::now();
+    since_poll_ = {};
   }
   return !raised_;
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <exception>
 #include <functional>
 #include <thread>
+
+#include "engine/stopwatch.h"
 
 namespace biritz::python {
 
@@ -24,7 +25,7 @@ class Interpreter {
 
  private:
   std::thread::id thread_ = std::this_thread::get_id();
-  std::chrono::steady_clock::time_point last_poll_ = std::chrono::steady_clock::now();
+  Stopwatch since_poll_;
   std::exception_ptr raised_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "apps/run/signals.h"
+#include "engine/stopwatch.h"
 
 namespace biritz::app {
 
@@ -22,13 +23,11 @@ void BackgroundSaver::offer(const Archive& state) {
 }
 
 void BackgroundSaver::watch(const std::stop_token& end) {
-  using Clock = std::chrono::steady_clock;
-  for (Clock::time_point last = Clock::now(); !end.stop_requested();) {
+  for (Stopwatch age; !end.stop_requested();) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    const std::chrono::duration<double> age = Clock::now() - last;
-    if (age.count() < period_seconds_ && !stop_requested()) continue;
+    if (age.seconds() < period_seconds_ && !stop_requested()) continue;
     save_latest();
-    last = Clock::now();
+    age = {};
   }
   save_latest();
 }

@@ -1,18 +1,15 @@
 #include "benchmarks/baselines/baseline.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <span>
-#include <system_error>
 
 #include "benchmarks/baselines/workload.h"
+#include "benchmarks/subprocess.h"
 
 namespace biritz {
 namespace {
@@ -22,38 +19,6 @@ using Json = nlohmann::ordered_json;
 /// Enough for several uneven tiles, and few enough for a double backward in fp64 to be quick.
 constexpr std::int64_t kCheckedPoints = 301;
 constexpr double kTolerance = 1e-10;
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "biritz-baseline-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) {
-      throw std::system_error(errno, std::generic_category(), path_);
-    }
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] std::filesystem::path path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
-void run_program(std::vector<std::string> command) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
-  if (error != 0) throw std::system_error(error, std::generic_category(), command[0]);
-  int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0) {
-    throw std::runtime_error(command[0] + " failed");
-  }
-}
 
 Json ask(const Baseline& baseline, const RitzSetup& setup, const RitzProblem& problem,
          Json request) {

@@ -13,6 +13,6 @@ target_compile_definitions(biritz_emulator PRIVATE
   BIRITZ_EMULATOR_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 target_link_libraries(biritz_emulator
   PUBLIC biritz_engine biritz_emulated_device
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE biritz_subprocess fmt::fmt ${CMAKE_DL_LIBS})
 biritz_embed_files(biritz_emulator emulator_headers BASE_DIR ${PROJECT_SOURCE_DIR}
   FILES device.h include/kernels/cuda/hardware.cuh include/kernels/math/portable.h)

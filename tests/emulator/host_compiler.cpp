@@ -2,9 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -12,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "benchmarks/subprocess.h"
 #include "embedded/emulator_headers.h"
 #include "engine/cuda/kernel_cache.h"
 
@@ -19,41 +17,6 @@ namespace biritz::emulator {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A folder that goes with this object. No two have the same name, which dlopen would confuse.
-class Scratch {
- public:
-  Scratch() {
-    static int count = 0;
-    path_ = fs::path(BIRITZ_EMULATOR_CACHE) / fmt::format("scratch-{}-{}", getpid(), count++);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { fs::remove_all(path_); }
-
-  [[nodiscard]] std::string path(std::string_view name = "") const { return path_ / name; }
-
-  void write(std::string_view name, std::string_view contents) const {
-    fs::create_directories((path_ / name).parent_path());
-    std::ofstream(path_ / name, std::ios::binary) << contents;
-  }
-
- private:
-  fs::path path_;
-};
-
-void run(std::vector<std::string> command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
-      waitpid(child, &status, 0) != child || status != 0) {
-    throw std::runtime_error("the kernels did not compile for the emulator");
-  }
-}
 
 /// A misaligned vector access is a fault on a GPU, so here it traps.
 const std::vector<std::string> kCommand{BIRITZ_HOST_COMPILER,
@@ -66,17 +29,21 @@ const std::vector<std::string> kCommand{BIRITZ_HOST_COMPILER,
                                         "-fsanitize=alignment",
                                         "-fsanitize-undefined-trap-on-error"};
 
-std::string compile(const std::string& source, const Scratch& scratch) {
-  for (const auto& [name, text] : cuda::kernel_headers()) scratch.write(name, text);
-  for (const auto& [name, text] : embedded::emulator_headers()) scratch.write(name, text);
-  scratch.write("source/kernels.cpp", source);
+void write_bytes(const fs::path& path, std::string_view contents) {
+  fs::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << contents;
+}
+
+std::string compile(const std::string& source, const fs::path& folder) {
+  for (const auto& [name, text] : cuda::kernel_headers()) write_bytes(folder / name, text);
+  for (const auto& [name, text] : embedded::emulator_headers()) write_bytes(folder / name, text);
+  write_bytes(folder / "source/kernels.cpp", source);
   std::vector<std::string> command = kCommand;
-  command.insert(command.end(),
-                 {"-I", scratch.path("tests/emulator/include"), "-I", scratch.path(),
-                  scratch.path("source/kernels.cpp"), "-o", scratch.path("built.so")});
-  run(command);
+  command.insert(command.end(), {"-I", folder / "tests/emulator/include", "-I", folder,
+                                 folder / "source/kernels.cpp", "-o", folder / "built.so"});
+  run_program(command);
   std::ostringstream bytes;
-  bytes << std::ifstream(scratch.path("built.so"), std::ios::binary).rdbuf();
+  bytes << std::ifstream(folder / "built.so", std::ios::binary).rdbuf();
   return bytes.str();
 }
 
@@ -85,10 +52,12 @@ std::string compile(const std::string& source, const Scratch& scratch) {
 std::shared_ptr<void> load_kernels(const std::string& source) {
   std::string key = fmt::format("{}\n{}", fmt::join(kCommand, " "), source);
   for (const auto& [name, text] : embedded::emulator_headers()) key += text;
-  const Scratch scratch;
-  scratch.write("kernels.so",
-                cuda::cached(BIRITZ_EMULATOR_CACHE, key, [&] { return compile(source, scratch); }));
-  void* const handle = dlopen(scratch.path("kernels.so").c_str(), RTLD_NOW);
+  // A folder of its own, since dlopen would take two libraries of one name for the same.
+  const TemporaryFolder folder(BIRITZ_EMULATOR_CACHE);
+  const fs::path library = folder.path() / "kernels.so";
+  write_bytes(library, cuda::cached(BIRITZ_EMULATOR_CACHE, key,
+                                    [&] { return compile(source, folder.path()); }));
+  void* const handle = dlopen(library.c_str(), RTLD_NOW);
   if (handle == nullptr) throw std::runtime_error(dlerror());
   return {handle, dlclose};
 }

@@ -1,7 +1,7 @@
 #include "engine/cuda/cuda.h"
 
 #include <algorithm>
-#include <chrono>
+#include <cmath>
 #include <vector>
 
 #include "engine/cuda/backend.h"
@@ -11,6 +11,7 @@
 #include "engine/cuda/newton_processor.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/error.h"
+#include "engine/stopwatch.h"
 
 namespace biritz::cuda {
 namespace {
@@ -94,9 +95,9 @@ double sgemm_gflops(int device) {
   std::ranges::generate(numbers, [i = 0]() mutable { return static_cast<float>(i++ % 101) / 101; });
   const Memory factor = runtime->upload(numbers);
   const Memory result = runtime->allocate(numbers.size() * sizeof(float));
-  auto best = std::chrono::duration<double>::max();
+  double best = INFINITY;
   for (int repeat = 0; repeat < 4; ++repeat) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     runtime->gemm({.rows = kSize,
                    .columns = kSize,
                    .depth = kSize,
@@ -104,9 +105,9 @@ double sgemm_gflops(int device) {
                    .right = {factor.get(), kSize},
                    .result = {result.get(), kSize}});
     runtime->download<float>(result, 1);
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    best = std::min(best, watch.seconds());
   }
-  return 2.0 * kSize * kSize * kSize / best.count() / 1e9;
+  return 2.0 * kSize * kSize * kSize / best / 1e9;
 }
 
 void* allocate(int device, std::size_t bytes) {
