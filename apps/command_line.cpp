@@ -84,7 +84,8 @@ class CommandLine {
   }
 
   void add_problem_options(CLI::App* command) {
-    add_setting(command, "steps", "N", "Run the whole schedule in N steps");
+    add_setting(command, "steps", "N",
+                "Run Adam's whole schedule in N steps, or at most N of Gauss-Newton");
     add_setting(command, "precision", "NAME", "auto (default), mixed, fp32 or fp64");
     add_list(command, "--set", common_.overrides, "Change a key of the problem; may be repeated")
         ->type_name("KEY=VALUE");
@@ -146,7 +147,7 @@ class CommandLine {
         ->type_name("A,B,...");
   }
 
-  CLI::App app_{"Solves biharmonic, plate and Poisson problems.", "biritz"};
+  CLI::App app_{"Solves plate, Poisson, biharmonic and polyharmonic problems.", "biritz"};
   std::map<const CLI::App*, std::function<int()>> actions_;
 
   CommonOptions common_;
