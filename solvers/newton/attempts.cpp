@@ -27,6 +27,9 @@ constexpr std::array kAxisWaveNumbers{1.0, 2.5, 5.0};
 /// With fewer points than unknowns, a point costs less the smaller its step is.
 constexpr std::int64_t kFewPoints = 1000;
 
+/// Networks that leave more than this share of a loss are not worth keeping.
+constexpr double kLittleLearned = 0.03;
+
 std::int64_t points_of(const Attempt& attempt) {
   return attempt.interior_points + attempt.boundary_points;
 }
@@ -46,17 +49,19 @@ bool keeps_more_than(double share, std::span<const double> losses) {
   return typical_loss(losses, 0.75, 1) > share * typical_loss(losses, 0.25, 0.5);
 }
 
-/// The longer a network has trained, the less a wider one costs beside it, so the more is asked.
-/// Sparse points need many steps to show anything, and more of them are no cure for slowness.
-bool has_stalled(std::span<const double> losses, bool is_sparse) {
+bool has_stalled(std::span<const double> losses, double points_per_parameter) {
   const auto steps = static_cast<double>(losses.size());
-  return is_sparse ? steps >= 150 && keeps_more_than(0.5, losses)
-                   : steps >= 40 && keeps_more_than(16 / steps, losses);
+  // Few points show nothing until the steps have seen several for each parameter.
+  if (points_per_parameter < 0.5) {
+    return steps >= std::max(100.0, 10 / points_per_parameter) && keeps_more_than(0.6, losses);
+  }
+  // The longer a network has trained, the less a wider one costs beside it, so the more is asked.
+  return steps >= 40 && keeps_more_than(16 / steps, losses);
 }
 
 /// The first few steps fit what is nearly linear in u, with any network.
 bool has_learned_little(std::span<const double> losses) {
-  return typical_loss(losses, 0.75, 1) > 0.03 * losses[5];
+  return typical_loss(losses, 0.75, 1) > kLittleLearned * losses[5];
 }
 
 }  // namespace
@@ -140,25 +145,43 @@ Attempt AttemptPlanner::along_axes(int index) const {
     attempt.wave_numbers.insert(attempt.wave_numbers.end(), dimension, wave_number);
   }
   attempt.widths = {static_cast<int>(attempt.wave_numbers.size())};
-  // The first step fits the output layer, which has two unknowns for each unit.
+  // Its first step fits the output layer, which has two unknowns for each unit.
   return with_points(attempt, std::max(kFewPoints, 4 * std::ssize(attempt.wave_numbers)));
 }
 
-std::optional<Attempt> AttemptPlanner::with_more_points(Attempt attempt) const {
-  const std::int64_t points = points_of(attempt);
-  if (points >= 8 * parameters(attempt) ||
-      (points > kMostUnknowns && parameters(attempt) > kMostUnknowns / 2))
-    return std::nullopt;
+Attempt AttemptPlanner::in_all_directions(int index) const {
+  const int units = problem_.dimension() * 5 / 4;
+  return with_points({.index = index,
+                      .widths = {units},
+                      .wave_numbers = std::vector<double>(units, kWaveNumber / 2)},
+                     kFewPoints / 2);
+}
+
+Attempt AttemptPlanner::continued_on(Attempt attempt, std::int64_t points) const {
   ++attempt.index;
   attempt.start = Attempt::Start::continued;
-  attempt = with_points(attempt, 2 * points);
-  if (points_of(attempt) <= points) return std::nullopt;
-  return attempt;
+  return with_points(attempt, points);
+}
+
+std::optional<Attempt> AttemptPlanner::with_more_points(const Attempt& attempt) const {
+  const std::int64_t points = points_of(attempt);
+  const bool has_plenty = points >= 8 * parameters(attempt);
+  const bool is_dear = points > kMostUnknowns && parameters(attempt) > kMostUnknowns / 2;
+  const Attempt denser = continued_on(attempt, 2 * points);
+  if (has_plenty || is_dear || points_of(denser) <= points) return std::nullopt;
+  return denser;
 }
 
 std::optional<Attempt> AttemptPlanner::next(const Attempt& current,
                                             const std::vector<double>& losses) const {
-  if (!has_stalled(losses, points_of(current) < parameters(current) / 2)) return std::nullopt;
+  if (current.start == Attempt::Start::along_axes) {
+    if (losses.size() < 2) return std::nullopt;
+    const bool fits = losses[1] < kLittleLearned * losses[0];
+    return fits ? continued_on(current, kFewPoints / 2) : in_all_directions(current.index + 1);
+  }
+  const double points_per_parameter =
+      static_cast<double>(points_of(current)) / static_cast<double>(parameters(current));
+  if (!has_stalled(losses, points_per_parameter)) return std::nullopt;
   if (has_given_widths() || current.widths.size() == 1) return with_more_points(current);
 
   const bool restarts = current.start == Attempt::Start::random && has_learned_little(losses);

@@ -55,7 +55,9 @@ class AttemptPlanner {
   [[nodiscard]] Attempt with_points(Attempt attempt, std::int64_t points) const;
   [[nodiscard]] Attempt sized(Attempt attempt) const;
   [[nodiscard]] Attempt along_axes(int index) const;
-  [[nodiscard]] std::optional<Attempt> with_more_points(Attempt attempt) const;
+  [[nodiscard]] Attempt in_all_directions(int index) const;
+  [[nodiscard]] Attempt continued_on(Attempt attempt, std::int64_t points) const;
+  [[nodiscard]] std::optional<Attempt> with_more_points(const Attempt& attempt) const;
 
   const Problem& problem_;
   Method method_;

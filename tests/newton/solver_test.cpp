@@ -193,6 +193,15 @@ TEST(Attempts, GoOnOrGrowOrRestartByTheLosses) {
   for (int count = 0; next; next = planner.next(*next, falling_as(0, 200))) ASSERT_LT(++count, 10);
 }
 
+TEST(Attempts, KeepToTheAxesOnlyIfThoseFit) {
+  const Problem problem = manufactured(unit_cube(40), kPoisson, kDirichlet, kSmooth);
+  const AttemptPlanner planner(problem, Method::fcdnn);
+  const Attempt axes = planner.next(planner.first(), falling_as(0, 40)).value();
+  EXPECT_EQ(axes.start, Attempt::Start::along_axes);
+  EXPECT_EQ(planner.next(axes, {1, 1e-4}).value().start, Attempt::Start::continued);
+  EXPECT_EQ(planner.next(axes, {1, 0.2}).value().start, Attempt::Start::random);
+}
+
 TEST(Attempts, GrowWithoutChangingTheFunction) {
   const Problem problem = manufactured(unit_cube(2), kBiharmonic, kNavier, kSmooth);
   for (const Method method : {Method::cdnn, Method::fcdnn}) {
