@@ -61,7 +61,7 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
   options.ranks.broadcast(std::as_writable_bytes(std::span(state_.parameters)));
   systems_.reserve(groups_.size());
   for (const newton::ResidualPlan& group : groups_) {
-    systems_.emplace_back(group, *processor_, options.seed, options.ranks);
+    systems_.emplace_back(group, *processor_, options.seed, options.ranks, options.on_block);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,6 +26,9 @@ struct GaussNewtonOptions {
   /// points rather than the problem, and raises the damping. Where the points are too few to settle
   /// the function, as in 100-D, 0.5 does better.
   double least_remainder = 0.03;
+  /// Called before each block of a Jacobian that has several, and not equally often on all ranks.
+  /// If it throws, the optimiser stays just before that step.
+  std::function<void()> on_block;
 };
 
 /// All that a run needs to go on with the same bits.

@@ -38,10 +38,11 @@ void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, 
 }  // namespace
 
 LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed,
-                           Ranks ranks)
+                           Ranks ranks, std::function<void()> on_block)
     : plan_(plan),
       processor_(processor),
       ranks_(std::move(ranks)),
+      on_block_(std::move(on_block)),
       residuals_(processor.prepare(plan, seed)),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
@@ -88,6 +89,7 @@ Matrix LinearSystem::block(std::int64_t first_row, Slot& slot) {
       static_cast<int>(std::min<std::int64_t>(block_rows_, own_rows_.end - first_row));
   const Matrix jacobian{slot.memory.get(), rows, unknowns_, rows};
   if (slot.first_row == first_row) return jacobian;
+  if (on_block_ && rows < own_rows_.count()) on_block_();
   residuals_->set_parameters(linearized_);
   for_each_term(plan_.plan, first_row, rows, [&](PointRange points, std::int64_t offset) {
     residuals_->differentiate(points,

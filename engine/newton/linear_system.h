@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -18,9 +19,9 @@ namespace biritz::newton {
 /// sum, and all get its bits.
 class LinearSystem {
  public:
-  /// The plan and the processor must outlive the system.
-  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed,
-               Ranks ranks = {});
+  /// The plan and the processor must outlive the system. See `GaussNewtonOptions::on_block`.
+  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed, Ranks ranks = {},
+               std::function<void()> on_block = {});
 
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
@@ -42,8 +43,8 @@ class LinearSystem {
     std::int64_t first_row = -1;
   };
 
-  /// From the rank's first row on, in steps of `block_rows_`.
   [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
+  /// From the rank's first row on, in steps of `block_rows_`.
   Matrix block(std::int64_t first_row, Slot& slot);
   void form_in_parameter_space();
   void form_in_point_space();
@@ -52,6 +53,7 @@ class LinearSystem {
   const ResidualPlan& plan_;
   Processor& processor_;
   Ranks ranks_;
+  std::function<void()> on_block_;
   std::unique_ptr<Residuals> residuals_;
   int rows_;
   int unknowns_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <limits>
 #include <utility>
 
@@ -32,6 +33,9 @@ Scaling scaling_for(const Problem& problem) {
   return problem.solver.normalize.value_or(true) ? fitted_scaling(problem) : raw_scaling(problem);
 }
 
+/// Thrown out of a long step, once `stop_cause_` is set.
+struct AbandonedStep : std::exception {};
+
 class NewtonRun {
  public:
   NewtonRun(const Problem& problem, Method method, const SolveOptions& options)
@@ -59,7 +63,7 @@ class NewtonRun {
     log_.start();
     save_checkpoint();
     try {
-      while (!is_within(kMargin * tolerance_) && !is_content_ && may_go_on()) take_step();
+      take_steps();
       save_checkpoint();
       finish();
     } catch (const Divergence& divergence) {
@@ -97,6 +101,8 @@ class NewtonRun {
     GaussNewtonOptions own{problem_.solver.seed, options.device, options.threads, options.ranks,
                            options.eager};
     own.least_remainder = state_.attempt.least_remainder;
+    // Ranks would not agree on where to stop.
+    if (options.ranks.size() == 1) own.on_block = [this] { check_within_step(); };
     optimizer_.reset();  // Frees the old matrices first.
     optimizer_ = std::make_unique<GaussNewton>(
         strong_residuals(weights.networks, scaled_, state_.attempt), weights, own);
@@ -151,6 +157,14 @@ class NewtonRun {
     if (next && !is_content_) begin(std::move(*next));
   }
 
+  void take_steps() {
+    try {
+      while (!is_within(kMargin * tolerance_) && !is_content_ && may_go_on()) take_step();
+    } catch (const AbandonedStep&) {
+      log_.tick();
+    }
+  }
+
   /// An estimate costs as much as many steps, so it waits until the loss promises success. Rare
   /// others correct that promise.
   [[nodiscard]] bool is_estimate_due() const {
@@ -182,22 +196,43 @@ class NewtonRun {
 
   void save_checkpoint() { log_.save_checkpoint(archive_newton_state(state_)); }
 
+  [[nodiscard]] double max_seconds() const {
+    return problem_.solver.max_seconds.value_or(kDefaultSeconds);
+  }
+
+  /// Returns whether the user wants the run to go on.
+  bool report_progress() {
+    Progress progress{.step = step(), .last_test = last_test_};
+    if (state_.best) progress.estimated_error = state_.best->error;
+    if (log_.report(progress)) return true;
+    result_.outcome = Outcome::interrupted;
+    stop_cause_ = "interrupted";
+    return false;
+  }
+
   bool may_go_on() {
     const double elapsed = log_.tick();
     if (log_.is_checkpoint_due()) save_checkpoint();
-    Progress progress{.step = step(), .last_test = last_test_};
-    if (state_.best) progress.estimated_error = state_.best->error;
-    if (!log_.report(progress)) {
-      result_.outcome = Outcome::interrupted;
-      stop_cause_ = "interrupted";
-    } else if (step() >= problem_.solver.steps.value_or(std::numeric_limits<std::int64_t>::max())) {
+    if (!report_progress()) return false;
+    if (step() >= problem_.solver.steps.value_or(std::numeric_limits<std::int64_t>::max())) {
       stop_cause_ = "solver.steps ran out";
     } else if (step() > first_step_ &&
                elapsed + log_.options().ranks.of_first(step_seconds_ + estimate_seconds_) >=
-                   problem_.solver.max_seconds.value_or(kDefaultSeconds)) {
+                   max_seconds()) {
       stop_cause_ = "solver.max_seconds ran out";
     }
     return stop_cause_.empty();
+  }
+
+  /// With many points or wide networks, one step can take hours.
+  void check_within_step() {
+    const double elapsed = log_.tick();
+    if (report_progress() && elapsed >= max_seconds()) {
+      stop_cause_ = step() > first_step_ ? "solver.max_seconds ran out"
+                                         : "solver.max_seconds is too short for one step with "
+                                           "these widths and points, and ran out";
+    }
+    if (!stop_cause_.empty()) throw AbandonedStep();
   }
 
   void finish() {

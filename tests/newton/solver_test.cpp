@@ -111,6 +111,23 @@ TEST(NewtonRun, SaysThatItMissedTheToleranceAndByHowMuch) {
   }
 }
 
+TEST(NewtonRun, StopsWithinAStepThatTakesLong) {
+  const std::string many = R"("interior_points": 100000, "max_seconds": )";
+  const auto problem = [&](const char* seconds) {
+    return manufactured(unit_cube(4), kPoisson, kDirichlet, kSmooth, many + seconds);
+  };
+  const Result late = solve(problem("1e-9"), {.threads = 1});
+  EXPECT_EQ(late.steps, 0);
+  EXPECT_EQ(late.outcome, Outcome::not_converged);
+  EXPECT_THAT(late.reason, HasSubstr("too short for one step"));
+
+  int reports = 0;
+  const auto only_once = [&](const Progress&) { return ++reports == 1; };
+  const Result stopped = solve(problem("1e9"), {.threads = 1, .on_progress = only_once});
+  EXPECT_EQ(stopped.steps, 0);
+  EXPECT_EQ(stopped.outcome, Outcome::interrupted);
+}
+
 TEST(NewtonRun, ResumesWithTheSameBitsAcrossAChangeOfAttempt) {
   const Problem problem = manufactured(unit_cube(1), kPoisson, kDirichlet, "abs(x - 0.4)^2.5",
                                        by_newton(1e-9, R"(, "widths": [3, 3], "steps": 130)"));
