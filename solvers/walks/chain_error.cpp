@@ -4,11 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/evaluator.h"
 #include "engine/graph/lower.h"
-#include "solvers/geometry/sampler.h"
 #include "solvers/walks/narrow_features.h"
 #include "solvers/walks/residuals.h"
+#include "solvers/walks/smooth_residuals.h"
+#include "solvers/walks/starts.h"
 #include "solvers/walks/walker.h"
 
 namespace biritz::walks {
@@ -18,19 +18,50 @@ namespace {
 constexpr std::int64_t kBatchWalks = 256;
 constexpr std::int64_t kFirstRoundWalks = 1024;
 constexpr std::int64_t kMostWalks = 65536;
-constexpr std::int64_t kSolutionPoints = 2048;  ///< For the norm of u. The first are the starts.
 constexpr std::int64_t kMostStarts = 256;
 constexpr std::int64_t kFewestStarts = 32;
 
 /// In nanoseconds of one core, roughly. Counted rather than timed, so that the estimate repeats.
 double most_work(int dimension) { return std::clamp(0.15e9 * dimension, 0.5e9, 3e9); }
 
+/// The more dimensions, the rarer the points that can hold most of the error.
+std::int64_t pool_size(int dimension, double work_per_point) {
+  const double affordable = most_work(dimension) / (4 * work_per_point);
+  return std::llround(std::clamp(std::min(1024.0 * dimension, affordable), 2048.0, 32768.0));
+}
+
 /// The mean of e² over the starts of one round of walks.
 struct MeanSquare {
   double error = 0;    ///< Without bias, and so at times negative.
   double noise = 0;    ///< The standard deviation that `error` would have if e were 0.
+  double spread = 0;   ///< That of `error` as it is, over other starts and other walks.
   double overlap = 0;  ///< The mean of u·e.
 };
+
+/// Each start has an equal run of the scores.
+MeanSquare mean_square(std::span<const double> scores, const Starts& starts) {
+  const std::size_t walks = scores.size() / starts.weights.size();
+  const auto count = static_cast<double>(walks);
+  MeanSquare result;
+  double norm_of_terms = 0;
+  for (std::size_t start = 0; start < starts.weights.size(); ++start) {
+    const double weight = starts.weights[start];
+    const auto own = scores.subspan(start * walks, walks);
+    const double mean = std::accumulate(own.begin(), own.end(), 0.0) / count;
+    const double square = std::inner_product(own.begin(), own.end(), own.begin(), 0.0) / count;
+    // The noise of a mean adds its variance to its square.
+    const double variance = std::max(0.0, square - mean * mean) / (count - 1);
+    const double term = weight * (mean * mean - variance);
+    result.error += term;
+    norm_of_terms = std::hypot(norm_of_terms, term);
+    result.noise = std::hypot(result.noise, weight * std::sqrt(2) * variance);
+    result.overlap += weight * mean * starts.solution[start];
+  }
+  const double norm_if_equal = std::abs(result.error) / std::sqrt(starts.weights.size());
+  result.spread = std::sqrt(std::max(0.0, norm_of_terms - norm_if_equal)) *
+                  std::sqrt(norm_of_terms + norm_if_equal);
+  return result;
+}
 
 /// What some walks have cost, and have met in each link.
 struct Tally {
@@ -63,56 +94,67 @@ struct Tally {
 
 class ErrorWalks {
  public:
-  ErrorWalks(const Problem& problem, const Scaling& scaling, const Weights& chain)
+  ErrorWalks(const Problem& problem, const Scaling& scaling, const Weights& chain, int threads,
+             const Ranks& ranks)
       : problem_(problem),
+        threads_(threads),
+        ranks_(ranks),
         dimension_(problem.dimension()),
         walker_(problem),
         residuals_(problem, scaling, chain, walker_.thickness()),
-        starts_(sample(interior_sampler(problem.domain).points(kSolutionPoints),
-                       coordinates(dimension_), 0)),
-        solution_(residuals_.solution(starts_)),
         step_work_(50 + 8.0 * dimension_ +
                    3.0 * static_cast<double>(problem.domain.parts().size())),
-        sample_work_(0.1 * (dimension_ + 4) *
-                         static_cast<double>(chain.networks.front().shape().parameter_count()) +
-                     static_cast<double>(lower({problem.equation.source}).code.size())) {}
+        network_work_(0.1 * (dimension_ + 4) *
+                      static_cast<double>(chain.networks.front().shape().parameter_count())),
+        source_work_(static_cast<double>(lower({problem.equation.source}).code.size())),
+        pool_(problem.domain, walker_, residuals_,
+              pool_size(dimension_, residuals_.order() * network_work_ + source_work_), threads,
+              ranks) {
+    for (int link = 0; link < residuals_.order(); ++link) {
+      const std::optional<SmoothResiduals>& smooth =
+          smooth_.emplace_back(smooth_residuals(problem.domain, walker_, residuals_, link));
+      if (!smooth) continue;
+      tally_.largest[link] = {smooth->inside.largest_value(), smooth->on_boundary.largest_value()};
+      error_from_rough_parts_ += smooth->error_from_rest;
+    }
+  }
 
   [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] double work() const { return tally_.work; }
   [[nodiscard]] double unseen_error() const {
-    return error_from_narrow_features(problem_, walker_, residuals_, tally_.largest);
+    return error_from_rough_parts_ +
+           error_from_narrow_features(problem_, walker_, residuals_, tally_.largest);
   }
-  [[nodiscard]] double mean_square_of_solution() const {
-    return std::inner_product(solution_.begin(), solution_.end(), solution_.begin(), 0.0) /
-           kSolutionPoints;
-  }
+  [[nodiscard]] double mean_square_of_solution() const { return pool_.mean_square_of_solution(); }
 
-  MeanSquare run_round(std::int64_t starts, std::int64_t walks, int threads, const Ranks& ranks) {
-    const std::int64_t walks_per_start = walks / starts;
+  MeanSquare run_round(std::int64_t start_count, std::int64_t walks) {
+    const Starts starts = pool_.pick(start_count);
+    const std::int64_t walks_per_start = walks / start_count;
     std::vector<double> scores(walks);
     std::vector<Tally> tallies(walks / kBatchWalks);
-    const auto own = ranks.share(std::ssize(tallies));
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    const auto own = ranks_.share(std::ssize(tallies));
+#pragma omp parallel for schedule(dynamic) num_threads(threads_)
     for (std::int64_t batch = own.first; batch < own.end; ++batch) {
       std::mt19937_64 random(batches_done_ + batch);
       const std::int64_t first = batch * kBatchWalks;
-      tallies[batch] = score(batch_starts(first, walks_per_start), random,
+      tallies[batch] = score(batch_starts(starts, first, walks_per_start), random,
                              std::span(scores).subspan(first, kBatchWalks));
     }
     batches_done_ += tallies.size();
-    ranks.sum(scores);
+    ranks_.sum(scores);
     for (Tally& tally : tallies) {
-      tally.sum_over(ranks);
+      tally.sum_over(ranks_);
       tally_.add(tally);
     }
     return mean_square(scores, starts);
   }
 
  private:
-  [[nodiscard]] Samples batch_starts(std::int64_t first_walk, std::int64_t walks_per_start) const {
+  [[nodiscard]] Samples batch_starts(const Starts& starts, std::int64_t first_walk,
+                                     std::int64_t walks_per_start) const {
     Samples batch;
     for (int walk = 0; walk < kBatchWalks; ++walk) {
-      const auto start = starts_.begin() + (first_walk + walk) / walks_per_start * dimension_;
+      const auto start = starts.points.begin() + (first_walk + walk) / walks_per_start * dimension_;
       batch.points.insert(batch.points.end(), start, start + dimension_);
       batch.shares.push_back({.owner = walk});
     }
@@ -132,47 +174,39 @@ class ErrorWalks {
     Tally tally;
     for (int link = 0; link < residuals_.order(); ++link) {
       Trail trail = walker_.walk(starts, random);
-      add(trail.feet, residuals_.on_boundary(link, trail), tally.largest[link].on_boundary);
-      add(trail.sources, residuals_.inside(link, trail.sources.points), tally.largest[link].inside);
-      tally.work += step_work_ * trail.steps +
-                    sample_work_ * static_cast<double>(trail.sources.shares.size());
+      const std::vector<double>& sources = trail.sources.points;
+      const std::optional<SmoothResiduals>& smooth = smooth_[link];
+      add(trail.feet,
+          smooth ? smooth->on_boundary(trail.feet.points) : residuals_.on_boundary(link, trail),
+          tally.largest[link].on_boundary);
+      add(trail.sources, smooth ? smooth->inside(sources) : residuals_.inside(link, sources),
+          tally.largest[link].inside);
+      const bool reads_source = !smooth && link + 1 == residuals_.order();
+      tally.work += step_work_ * trail.steps + (network_work_ + (reads_source ? source_work_ : 0)) *
+                                                   static_cast<double>(trail.sources.shares.size());
       starts = std::move(trail.sources);
       for (Share& share : starts.shares) share.weight *= residuals_.factor_of_next(link);
     }
     return tally;
   }
 
-  [[nodiscard]] MeanSquare mean_square(std::span<const double> scores, std::int64_t starts) const {
-    const std::size_t walks = scores.size() / starts;
-    const auto count = static_cast<double>(walks);
-    const double weight = 1 / static_cast<double>(starts);
-    MeanSquare result;
-    for (std::int64_t start = 0; start < starts; ++start) {
-      const auto own = scores.subspan(start * walks, walks);
-      const double mean = std::accumulate(own.begin(), own.end(), 0.0) / count;
-      const double square = std::inner_product(own.begin(), own.end(), own.begin(), 0.0) / count;
-      // The noise of a mean adds its variance to its square.
-      const double variance = std::max(0.0, square - mean * mean) / (count - 1);
-      result.error += weight * (mean * mean - variance);
-      result.noise = std::hypot(result.noise, weight * std::sqrt(2) * variance);
-      result.overlap += weight * mean * solution_[start];
-    }
-    return result;
-  }
-
   const Problem& problem_;
+  int threads_;
+  Ranks ranks_;
   int dimension_;
   Walker walker_;
   ChainResiduals residuals_;
-  std::vector<double> starts_;
-  std::vector<double> solution_;  ///< At the starts.
   double step_work_;
-  double sample_work_;
+  double network_work_;  ///< At one point, as is the source's.
+  double source_work_;
+  StartPool pool_;
+  std::vector<std::optional<SmoothResiduals>> smooth_;  ///< By link.
+  double error_from_rough_parts_ = 0;
   Tally tally_;
   std::uint64_t batches_done_ = 0;
 };
 
-ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, const Ranks& ranks) {
+ErrorEstimate walk_until_clear(ErrorWalks& walks, double effort) {
   const double size = walks.mean_square_of_solution();
   if (!std::isfinite(size)) return {.difference = INFINITY};
 
@@ -182,7 +216,7 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
   for (std::int64_t count = kFirstRoundWalks, starts = kMostStarts;;
        starts = std::max(starts / 2, kFewestStarts)) {
     const double work_before = walks.work();
-    last = walks.run_round(starts, count, threads, ranks);
+    last = walks.run_round(starts, count);
     if (last.error >= 4 * last.noise) break;
     const double affordable = std::min(
         effort * kMostWalks / static_cast<double>(count),
@@ -191,7 +225,8 @@ ErrorEstimate walk_until_clear(ErrorWalks& walks, int threads, double effort, co
     count *= affordable < 4 ? 2 : 4;
   }
   const double error = std::max(last.error, 0.0);
-  const double at_most = std::hypot(std::sqrt(error + 2 * last.noise), walks.unseen_error());
+  const double at_most =
+      std::hypot(std::sqrt(error + 2 * std::hypot(last.noise, last.spread)), walks.unseen_error());
   if (at_most == 0) return {};  // Even if u is 0 too.
   // The true solution is u + e. If that seems to vanish, the error is simply large.
   const double true_size = std::max(size + 2 * last.overlap + error, 0.01 * at_most * at_most);
@@ -207,8 +242,8 @@ namespace biritz {
 ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scaling,
                                    const Weights& chain, int threads, double effort,
                                    const Ranks& ranks) {
-  walks::ErrorWalks walks(problem, scaling, chain);
-  ErrorEstimate estimate = walks::walk_until_clear(walks, ranks.threads(threads), effort, ranks);
+  walks::ErrorWalks walks(problem, scaling, chain, ranks.threads(threads), ranks);
+  ErrorEstimate estimate = walks::walk_until_clear(walks, effort);
   // Walks only approximate a clamped edge, and fall short most of all round a hole.
   if (problem.has_condition(ConditionType::clamped)) estimate.of_reference += estimate.total();
   return estimate;

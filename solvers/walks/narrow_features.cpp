@@ -22,15 +22,18 @@ struct Extents {
   double sharpness = 0;     ///< −Δ of the bells at the top, over their height.
 };
 
-/// `residuals_at` gives the residuals at row-major points. `skipped_axis` may be −1.
+/// `residuals_at` gives the residuals at row-major points. `skipped_axis` may be −1. Nothing past
+/// the limits counts, or a peak in a corner would be too large by a factor for each axis.
 template <class Residuals>
-Extents measure_peak(const Point& peak, double top, double size, std::ptrdiff_t skipped_axis,
+Extents measure_peak(const Point& peak, double top, const Box& limits, std::ptrdiff_t skipped_axis,
                      const Residuals& residuals_at) {
   Extents extents;
   for (std::ptrdiff_t axis = 0; axis < std::ssize(peak); ++axis) {
     if (axis == skipped_axis) continue;
+    const double size = limits.max[axis] - limits.min[axis];
     double width = std::ldexp(size, -kRungs);
     for (const double side : {-1, 1}) {
+      const double room = side * ((side < 0 ? limits.min : limits.max)[axis] - peak[axis]);
       const auto distance = [&](int rung) { return std::ldexp(size, rung + 1 - kRungs); };
       std::vector<double> points;
       for (int rung = 0; rung < kRungs; ++rung) {
@@ -39,7 +42,9 @@ Extents measure_peak(const Point& peak, double top, double size, std::ptrdiff_t 
       }
       const std::vector<double> residuals = residuals_at(points);
       for (int rung = 0; rung < kRungs && residuals[rung] / top > kFootOfPeak; ++rung) {
-        width += std::min(residuals[rung] / top, 1.0) * std::numbers::ln2 * distance(rung);
+        // A rung stands for the distances within a factor of √2 of its own.
+        const double from = distance(rung) / std::numbers::sqrt2;
+        width += std::min(residuals[rung] / top, 1.0) * std::clamp(room - from, 0.0, from);
       }
     }
     extents.measure *= width;
@@ -81,11 +86,11 @@ class NarrowFeatures {
       top = residual;
     }
     if (std::abs(top) * kUnseen <= seen) return 0;
-    const Extents extents = measure_peak(highest, top, domain_.size(), -1, residuals_at);
+    const Extents extents = measure_peak(highest, top, domain_.bounds(), -1, residuals_at);
     const double share = share_of_volume(extents.measure);
     const double overall = std::abs(top) > kUnseen * seen ? share / walker_.eigenvalue() : 0;
     const double nearby = link == 0 ? std::sqrt(share) / extents.sharpness : 0;
-    return reach_of(link) * std::abs(top) * (overall + nearby);
+    return residuals_.reach_of(link, walker_.eigenvalue()) * std::abs(top) * (overall + nearby);
   }
 
   double on_part(int part, int link, double seen) {
@@ -102,7 +107,7 @@ class NarrowFeatures {
       if (std::abs(top) <= kUnseen * seen) continue;
       const auto across =
           std::ranges::max_element(foot.normals, {}, [](double n) { return std::abs(n); });
-      const Extents extents = measure_peak(foot.feet.points, top, domain_.size(),
+      const Extents extents = measure_peak(foot.feet.points, top, bounds_of_part(part),
                                            across - foot.normals.begin(), residuals_at);
       const double share = share_of_volume(extents.measure / domain_.boundary_to_volume());
       const bool shows_nearby = link == 0 && walker_.walls().absorbs(part);
@@ -111,17 +116,10 @@ class NarrowFeatures {
                        : 0;
       largest = std::max(largest, std::abs(top) * (lever * share + nearby));
     }
-    return reach_of(link) * largest;
+    return residuals_.reach_of(link, walker_.eigenvalue()) * largest;
   }
 
  private:
-  /// How much of a smooth error in this link passes on to the first.
-  [[nodiscard]] double reach_of(int link) const {
-    return link == 0
-               ? 1
-               : reach_of(link - 1) * residuals_.factor_of_next(link - 1) / walker_.eigenvalue();
-  }
-
   [[nodiscard]] double share_of_volume(long double measure) const {
     return static_cast<double>(std::min(measure / volume_, 1.0L));
   }
@@ -154,12 +152,10 @@ class NarrowFeatures {
 
   [[nodiscard]] Trail feet_near(std::span<const double> points, int part) const {
     const std::size_t dimension = domain_.dimension();
-    Trail trail{.feet = {.points = Point(points.size())}, .normals = Point(points.size())};
+    Trail trail;
     for (std::size_t i = 0; i < points.size(); i += dimension) {
-      walker_.walls().project(points.subspan(i, dimension), part,
-                              std::span(trail.feet.points).subspan(i, dimension),
-                              std::span(trail.normals).subspan(i, dimension));
-      trail.contacts.push_back({.part = part, .depth_of_start = 1 / domain_.boundary_to_volume()});
+      trail.add_contact(walker_.walls(), points.subspan(i, dimension),
+                        {.part = part, .depth_of_start = 1 / domain_.boundary_to_volume()});
     }
     return trail;
   }

@@ -84,6 +84,10 @@ ChainResiduals::ChainResiduals(const Problem& problem, Scaling scaling, const We
   }
 }
 
+double ChainResiduals::reach_of(int link, double eigenvalue) const {
+  return link == 0 ? 1 : reach_of(link - 1, eigenvalue) * factor_of_next(link - 1) / eigenvalue;
+}
+
 std::vector<double> ChainResiduals::to_scaled(std::span<const double> points) const {
   std::vector<double> scaled(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {

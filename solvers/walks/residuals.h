@@ -18,6 +18,8 @@ class ChainResiduals {
 
   [[nodiscard]] int order() const { return static_cast<int>(links_.size()); }
   [[nodiscard]] double factor_of_next(int link) const { return links_[link].factor_of_next; }
+  /// How much of a smooth error in this link passes on to the first, where −Δ has this eigenvalue.
+  [[nodiscard]] double reach_of(int link, double eigenvalue) const;
 
   /// The first network's u over `Scaling::size`.
   [[nodiscard]] std::vector<double> solution(std::span<const double> points) const;

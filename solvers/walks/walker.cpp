@@ -56,6 +56,14 @@ struct Reservoir {
 
 }  // namespace
 
+void Trail::add_contact(const Walls& walls, std::span<const double> near, Contact contact) {
+  feet.points.resize(feet.points.size() + near.size());
+  normals.resize(normals.size() + near.size());
+  walls.project(near, contact.part, std::span(feet.points).last(near.size()),
+                std::span(normals).last(near.size()));
+  contacts.push_back(contact);
+}
+
 /// The state of one walk at a time.
 class Walker::Walk {
  public:
@@ -163,22 +171,20 @@ class Walker::Walk {
 
   void hand_in_samples() {
     if (sources_.total > 0 && bring_inside(source_, [](int, double) {}).distance > 0) {
-      add_sample(trail_.sources, source_, sources_.total);
+      add_source(source_, sources_.total);
     }
     if (reflections_.total > 0) add_foot(reflection_, reflecting_part_, reflections_.total);
     sources_ = reflections_ = {};
   }
 
   void add_foot(const Point& near, int part, double weight) {
-    walls_.project(near, part, foot_, normal_);
-    add_sample(trail_.feet, foot_, weight);
-    trail_.normals.insert(trail_.normals.end(), normal_.begin(), normal_.end());
-    trail_.contacts.push_back({part, depth_of_start_});
+    trail_.add_contact(walls_, near, {part, depth_of_start_});
+    trail_.feet.shares.push_back({share_.owner, share_.weight * weight});
   }
 
-  void add_sample(Samples& samples, const Point& point, double weight) const {
-    samples.points.insert(samples.points.end(), point.begin(), point.end());
-    samples.shares.push_back({share_.owner, share_.weight * weight});
+  void add_source(const Point& point, double weight) {
+    trail_.sources.points.insert(trail_.sources.points.end(), point.begin(), point.end());
+    trail_.sources.shares.push_back({share_.owner, share_.weight * weight});
   }
 
   const Walker& walker_;
@@ -249,6 +255,16 @@ Trail Walker::walk(const Samples& starts, std::mt19937_64& random) const {
   Walk walk(*this, random, trail);
   for (std::size_t i = 0; i < starts.shares.size(); ++i) {
     walk.run(std::span(starts.points).subspan(i * dimension_, dimension_), starts.shares[i]);
+  }
+  return trail;
+}
+
+Trail Walker::nearest_feet(std::span<const double> points) const {
+  Trail trail;
+  for (std::size_t i = 0; i < points.size(); i += dimension_) {
+    const auto point = points.subspan(i, dimension_);
+    const Clearance clearance = walls_.clearance(point);
+    trail.add_contact(walls_, point, {clearance.part, clearance.distance});
   }
   return trail;
 }

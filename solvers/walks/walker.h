@@ -36,6 +36,9 @@ struct Trail {
   std::vector<double> normals;    ///< At each foot.
   std::vector<Contact> contacts;  ///< Likewise.
   double steps = 0;
+
+  /// Adds a foot, without a share, at about the nearest point of the contact's part.
+  void add_contact(const Walls& walls, std::span<const double> near, Contact contact);
 };
 
 /// Walks on spheres, which Neumann and Robin parts reflect. Of the many points that a walk passes,
@@ -54,6 +57,8 @@ class Walker {
 
   /// One walk from each of the starts, whose weights multiply those of its samples.
   [[nodiscard]] Trail walk(const Samples& starts, std::mt19937_64& random) const;
+  /// The feet, without shares, of walks that would go straight to the boundary.
+  [[nodiscard]] Trail nearest_feet(std::span<const double> points) const;
 
  private:
   class Walk;

@@ -87,6 +87,46 @@ TEST(ChainError, HasNoFloor) {
   EXPECT_NEAR(std::log2(result.estimated_error.value() / std::sqrt(result.rel.value())), 0, 1.5);
 }
 
+TEST(ChainError, FindsAnErrorThatLiesAtRarePoints) {
+  const Settings settings{cube(12), "exact=1", "solver.steps=1", "solver.test_points=100000"};
+  const Chain chain(walked_problem(settings));
+  // Harmonic, and most of its square lies in a thousandth of the cube.
+  for (const char* corner : {"x1*x2*x3*x4*x5*x6*x7*x8*x9*x10*x11*x12",
+                             "(1 - x1)*x2*x3*(1 - x4)*x5*x6*x7*(1 - x8)*x9*x10*x11*x12"}) {
+    Settings lifted = settings;
+    lifted[1] = fmt::format("exact=1 + 30*{}", corner);
+    const Problem problem = walked_problem(lifted);
+    const double ratio = chain.estimated_error(problem) / chain.true_error(problem);
+    EXPECT_GT(ratio, 0.85) << corner;
+    EXPECT_LT(ratio, 2) << corner;
+  }
+}
+
+TEST(ChainError, DoesNotOverrateAPeakInACorner) {
+  const Chain chain(walked_problem({cube(20), "exact=1", "solver.steps=1"}));
+  const auto error_with = [&](const char* values) {
+    return chain.estimated_error(walked_problem({cube(20), "exact=1", values}));
+  };
+  // Its rms over the cube is 2e-9.
+  EXPECT_LT(error_with("boundary[0].u=1 + exp(-3*sum(i, x[i]))/(0.1 + sum(i, x[i]^2))"),
+            2 * error_with("boundary[0].u=1") + 1e-6);
+}
+
+TEST(ChainError, TellsRoughResidualsOfALateLinkFromSmoothOnes) {
+  const Settings settings{"equation.order=4", "exact=1", "solver.steps=1"};
+  const Chain chain(walked_problem(settings));
+  const auto ratio_with = [&](const char* exact) {
+    Settings changed = settings;
+    changed[1] = exact;
+    const Problem problem = walked_problem(changed);
+    return chain.estimated_error(problem) / chain.true_error(problem);
+  };
+  EXPECT_NEAR(ratio_with("exact=1 + 0.01*sin(pi*x)*sin(pi*y)"), 1.2, 0.3);
+  // The second term adds nothing to the error, but is 400 times the first in the source.
+  EXPECT_NEAR(ratio_with("exact=1 + 0.01*sin(pi*x)*sin(pi*y) + 1e-7*sin(9*pi*x)*sin(9*pi*y)"), 1.7,
+              0.8);
+}
+
 TEST(ChainError, SeesAWrongSlopeOnAClampedEdge) {
   const Chain chain(walked_problem({"equation.order=2"}));
   // The same source and values, with another slope all round.
