@@ -198,6 +198,10 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
     if (result.outcome == Outcome::diverged) {
       console.warn(fmt::format("{} diverged: {}", label, result.reason));
       status = kExitNotConverged;
+    } else if (result.outcome == Outcome::not_converged &&
+               result.optimizer == Optimizer::gauss_newton) {
+      console.warn(fmt::format("{} missed its tolerance: {}", label, result.reason));
+      status = kExitNotConverged;
     } else {
       console.note(fmt::format("{:<5} done: REL {} in {}", label, rel_text(result),
                                format_duration(result.seconds)));

@@ -27,7 +27,7 @@ POISSON: Json = {
     "exact": "exp(x)*cos(y)",
     "probes": [[0.25, 0.5], [1, 1]],
 }
-# A step of this net takes microseconds. In four dimensions no second solve estimates its error.
+# A step of this net takes microseconds.
 TINY_NET: Json = {
     "domain": {"type": "box", "min": [0] * 4, "max": [1] * 4},
     "equation": {"type": "biharmonic"},

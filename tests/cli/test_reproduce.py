@@ -99,3 +99,11 @@ def test_bad_requests() -> None:
     assert "fcdnn" in refusal("reproduce", "--example", 1, "--method", "fcdn")
     assert "steps" in refusal("reproduce", "--example", 1, "--steps", -3)
     assert not Path("out").exists()
+
+
+def test_auto_is_gauss_newton_in_eight_dimensions_and_says_when_it_falls_short() -> None:
+    done = run("reproduce", "--example", 4, "--method", "auto", "--steps", 2, "--json", status=3)
+
+    (result,) = json.loads(done.stdout)
+    assert (result["optimizer"], result["converged"]) == ("gauss_newton", False)
+    assert "missed its tolerance" in done.stderr
