@@ -5,6 +5,7 @@
 
 #include "engine/evaluator.h"
 #include "solvers/geometry/sampler.h"
+#include "solvers/networks/scaling.h"
 
 namespace biritz {
 
@@ -31,6 +32,11 @@ double source_wave_number(const Problem& problem) {
     size = std::hypot(size, here[i], there[i]);
     change = std::hypot(change, there[i] - here[i]);
   }
+  // The source derived from a harmonic `exact` is rounding noise, whose roughness means nothing.
+  constexpr double kNegligible = 1e-9;
+  double lift = size / std::sqrt(2.0 * kPoints);
+  for (int link = 0; link < problem.equation.order; ++link) lift /= lowest_eigenvalue(domain);
+  if (lift < kNegligible * fitted_scaling(problem).size) return 0;
   const double wave_number = std::sqrt(2.0 * problem.dimension()) * change / size / kShift;
   return std::isfinite(wave_number) ? wave_number : 0;
 }

@@ -4,7 +4,7 @@
 
 namespace biritz {
 
-/// Roughly ‖∇f‖/‖f‖ for the source f, in radians across the domain. 0 if there is no source.
+/// Roughly ‖∇f‖/‖f‖ for the source f, in radians across the domain. 0 if it is negligible.
 double source_wave_number(const Problem& problem);
 
 }  // namespace biritz

@@ -240,6 +240,8 @@ TEST(SourceWaveNumber, IsThatOfAPlaneWaveInAnyUnits) {
       source_wave_number(manufactured(box, kPoisson, kDirichlet, "1e200*sin(0.12*x + 0.16*y)")), 20,
       1);
   EXPECT_EQ(source_wave_number(manufactured(box, kPoisson, kDirichlet, "x")), 0);
+  EXPECT_EQ(source_wave_number(manufactured(box, kPoisson, kDirichlet, "log(hypot(x + 9, y + 7))")),
+            0);
 }
 
 }  // namespace
