@@ -7,6 +7,7 @@
 #include "engine/graph/lower.h"
 #include "solvers/walks/narrow_features.h"
 #include "solvers/walks/residuals.h"
+#include "solvers/walks/small_holes.h"
 #include "solvers/walks/smooth_residuals.h"
 #include "solvers/walks/starts.h"
 #include "solvers/walks/walker.h"
@@ -122,7 +123,7 @@ class ErrorWalks {
   [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] double work() const { return tally_.work; }
   [[nodiscard]] double unseen_error() const {
-    return error_from_rough_parts_ +
+    return error_from_rough_parts_ + error_from_small_holes(problem_.domain, walker_, residuals_) +
            error_from_narrow_features(problem_, walker_, residuals_, tally_.largest);
   }
   [[nodiscard]] double mean_square_of_solution() const { return pool_.mean_square_of_solution(); }

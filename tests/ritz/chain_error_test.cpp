@@ -102,6 +102,18 @@ TEST(ChainError, FindsAnErrorThatLiesAtRarePoints) {
   }
 }
 
+TEST(ChainError, FindsAMisfitOnAHoleThatNoWalkMeets) {
+  const auto problem_with = [](const char* on_hole) {
+    return walked_problem(
+        {cube(6), "exact=1", "solver.steps=1",
+         R"(domain.holes=[{"type": "ball", "center": [0.5, 0.5, 0.5, 0.5, 0.5, 0.5], "radius": 0.05}])",
+         fmt::format(R"(boundary[1]={{"on": "hole1", "type": "navier", "u": {}}})", on_hole)});
+  };
+  const Chain chain(problem_with("1"));
+  // The error is about 4·(0.05/r)⁴, whose mean square is 16·π³·0.05⁶/2.
+  EXPECT_NEAR(chain.estimated_error(problem_with("5")) / 1.97e-3, 1.4, 0.5);
+}
+
 TEST(ChainError, DoesNotOverrateAPeakInACorner) {
   const Chain chain(walked_problem({cube(20), "exact=1", "solver.steps=1"}));
   const auto error_with = [&](const char* values) {
