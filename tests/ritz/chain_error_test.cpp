@@ -102,6 +102,13 @@ TEST(ChainError, FindsAnErrorThatLiesAtRarePoints) {
   }
 }
 
+TEST(ChainError, FollowsTheResidualsIntoACornerThatNoUniformPointReaches) {
+  const Chain chain(walked_problem({cube(12), "exact=1", "solver.steps=1"}));
+  const Problem lifted = walked_problem({cube(12), "exact=1 + 100*exp(-3*sum(i, x[i]))"});
+  const double truth = 100 * std::pow(-std::expm1(-6) / 6, 6);
+  EXPECT_NEAR(std::log(chain.estimated_error(lifted) / truth), 0.5, 0.7);
+}
+
 TEST(ChainError, FindsAMisfitOnAHoleThatNoWalkMeets) {
   const auto problem_with = [](const char* on_hole) {
     return walked_problem(
