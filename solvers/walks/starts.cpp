@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t kPoolBatchPoints = 256;
 /// Each stage of a chase is drawn like the worst of the one before, and so gets to rarer points.
-constexpr int kChaseStages = 3;
+constexpr int kChaseStages = 5;
 constexpr std::int64_t kPointsPerWorst = 16;
 constexpr int kLeastChasedDimension = 4;
 
@@ -123,7 +123,8 @@ Starts StartPool::pick(std::int64_t count) const {
   // Even strides in the order of badness give every level of it its due.
   for (const std::int64_t i : rising_order(bad, 0)) {
     const double rate = picks_per_weight * (1 + bad[i]) / 2;
-    for (due += rate * weights_[i]; due >= 1; --due) {
+    due += rate * weights_[i];
+    while (static_cast<double>(starts.weights.size() + 1) <= due) {
       const auto point = points_.begin() + i * dimension_;
       starts.points.insert(starts.points.end(), point, point + dimension_);
       starts.weights.push_back(1 / rate);
