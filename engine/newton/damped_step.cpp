@@ -101,8 +101,9 @@ std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>
 
   system.linearize_at(parameters);
   double shift = std::max(damping, kLeastDamping) * loss;
-  for (; !system.factorize(shift); shift *= kFactorOnFailure) {
+  while (!system.factorize(shift)) {
     if (shift > kMostDamping * std::max(loss, 1.0)) return std::nullopt;
+    shift *= kFactorOnFailure;
   }
 
   const CurvedPath path(system, parameters, residuals);
