@@ -40,3 +40,18 @@ def test_a_checkpoint_resumes() -> None:
     assert "Resuming" in done.stderr
     assert result["steps"] == problem["solver"]["steps"]
     assert result["rel"] < 0.1
+
+
+def test_a_gauss_newton_checkpoint_resumes_to_a_tighter_tolerance() -> None:
+    Path("run").mkdir()
+    shutil.copy(FIXTURES / "format-1" / f"gauss-newton-{CHECKPOINT}", f"run/{CHECKPOINT}")
+    with safe_open(f"run/{CHECKPOINT}", "numpy") as file:
+        problem = json.loads(file.metadata()["problem"])
+        earlier_history = file.get_tensor("history")
+    problem["solver"]["tolerance"] = 1e-4
+
+    done = run("solve", save(problem), "--out", "run", "--resume", "--json")
+
+    assert json.loads(done.stdout)["relative_l2"] < 1e-4
+    losses = columns(Path("run/history.csv").read_text())["loss"]
+    np.testing.assert_array_equal(losses[: len(earlier_history)], earlier_history[:, 2])
