@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <utility>
 
 #include "engine/error.h"
 #include "engine/evaluator.h"
@@ -142,7 +143,7 @@ TEST(NewtonRun, ResumesWithTheSameBitsAcrossAChangeOfAttempt) {
 
   Result part;
   for (const std::int64_t stop : {20, 70, 1000}) {
-    const Archive earlier = std::move(saved);
+    const Archive earlier = std::exchange(saved, {});
     part = solve(problem, {.threads = 1,
                            .on_progress = [&](const Progress& now) { return now.step < stop; },
                            .on_checkpoint = keep,
