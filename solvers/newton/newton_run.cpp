@@ -177,8 +177,10 @@ class NewtonRun {
   void estimate_error() {
     const Stopwatch watch;
     const Ranks& ranks = log_.options().ranks;
+    // Later attempts have dearer steps, which a sharper estimate may spare.
+    const double effort = std::exp2(std::min(state_.attempt.index, 3));
     const double error = ranks.of_first(
-        estimate_chain_error(problem_, scaling_, optimizer_->weights(), threads(), 1, ranks)
+        estimate_chain_error(problem_, scaling_, optimizer_->weights(), threads(), effort, ranks)
             .total());
     estimate_seconds_ = watch.seconds();
     state_.last_estimate = step();
