@@ -21,9 +21,11 @@ TOLERANCE = 1e-6
 SMALL_TANH = "--widths 16 16 16 --points 900"
 LARGE_TANH = "--widths 32 32 32 --points 3000"
 DEEP_FOURIER = "--widths 20 32 32 --fourier-scale 1 --points 3000"
+SMALL_FOURIER = "--widths 12 16 16 --fourier-scale 1 --points 1500"
+FLAT_FOURIER = "--widths 200 --fourier-scale 3 --points 6000"
 WIDE_FOURIER = "--widths 400 --fourier-scale 3 --points 12000"
 JAX_SETTINGS = {
-    "cpu": {1: SMALL_TANH, 2: SMALL_TANH, 3: DEEP_FOURIER, 4: WIDE_FOURIER},
+    "cpu": {1: SMALL_TANH, 2: SMALL_TANH, 3: SMALL_FOURIER, 4: FLAT_FOURIER},
     "cuda": {1: LARGE_TANH, 2: LARGE_TANH, 3: DEEP_FOURIER, 4: WIDE_FOURIER},
 }
 
