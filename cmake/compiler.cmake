@@ -25,8 +25,8 @@ if(BIRITZ_WERROR)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
-# The build type Sanitize. Only the kernels and the solvers gain more from -O1 than it costs.
+# The build type Sanitize. -Og compiles as quickly as -O0, and its tests run faster.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   set(CMAKE_CXX_FLAGS_SANITIZE
-    "-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
+    "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 endif()

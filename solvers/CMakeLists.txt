@@ -9,5 +9,3 @@ set_source_files_properties(
   least_squares/matrix.cpp least_squares/patch.cpp least_squares/radial.cpp least_squares/sources.cpp
   least_squares/source_scheme.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fcx-limited-range;-fno-math-errno")
-# Unoptimised, the least-squares tests would take most of the sanitizer run.
-target_compile_options(biritz_solvers PRIVATE $<$<CONFIG:Sanitize>:-O1>)

@@ -167,7 +167,7 @@ std::optional<Attempt> AttemptPlanner::with_more_points(const Attempt& attempt) 
   const std::int64_t points = points_of(attempt);
   const bool has_plenty = points >= 8 * parameters(attempt);
   const bool is_dear = points > kMostUnknowns && parameters(attempt) > kMostUnknowns / 2;
-  const Attempt denser = continued_on(attempt, 2 * points);
+  Attempt denser = continued_on(attempt, 2 * points);
   if (has_plenty || is_dear || points_of(denser) <= points) return std::nullopt;
   return denser;
 }
