@@ -12,28 +12,20 @@
 #include "solvers/newton/wave_number.h"
 #include "solvers/problem/reader.h"
 #include "solvers/solve.h"
+#include "tests/support/unit_cube.h"
 
 namespace biritz {
 namespace {
 
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
+using testing::unit_cube;
 
 constexpr const char* kPoisson = R"({"type": "poisson"})";
 constexpr const char* kBiharmonic = R"({"type": "biharmonic"})";
 constexpr const char* kDirichlet = R"({"type": "dirichlet"})";
 constexpr const char* kNavier = R"({"type": "navier"})";
 constexpr const char* kSmooth = "exp(x*y)*sin(2*x + y)";
-
-std::string unit_cube(int dimension) {
-  std::string low = "0";
-  std::string high = "1";
-  for (int axis = 1; axis < dimension; ++axis) {
-    low += ",0";
-    high += ",1";
-  }
-  return fmt::format(R"({{"type": "box", "min": [{}], "max": [{}]}})", low, high);
-}
 
 Problem manufactured(const std::string& domain, const char* equation, const char* boundary,
                      const char* exact, const std::string& solver = "") {

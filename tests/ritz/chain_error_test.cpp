@@ -9,6 +9,7 @@
 #include "solvers/networks/test_set.h"
 #include "solvers/problem/reader.h"
 #include "solvers/ritz/ritz_setup.h"
+#include "tests/support/unit_cube.h"
 
 namespace biritz::testing {
 namespace {
@@ -25,15 +26,7 @@ Problem walked_problem(const Settings& settings) {
                       "walks.json", settings);
 }
 
-std::string cube(int dimension) {
-  std::string zeros = "0";
-  std::string ones = "1";
-  for (int axis = 1; axis < dimension; ++axis) {
-    zeros += ",0";
-    ones += ",1";
-  }
-  return fmt::format(R"(domain={{"type": "box", "min": [{}], "max": [{}]}})", zeros, ones);
-}
+std::string cube(int dimension) { return "domain=" + biritz::testing::unit_cube(dimension); }
 
 /// Roughly trained networks.
 struct Chain {
