@@ -8,9 +8,8 @@ find_file(BIRITZ_FONT_LICENCE NAMES copyright LICENSE
   PATHS /usr/share/doc/fonts-dejavu-core /usr/share/licenses/dejavu-sans-fonts /usr/share/licenses/ttf-dejavu
   NO_DEFAULT_PATH)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
-list(REMOVE_ITEM sources ${commands})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS library/*.cpp)
+file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.cpp)
 
 # What the commands are made of. Its tests need no more, which shortens the sanitizers' build.
 add_library(biritz_apps STATIC ${sources})
@@ -20,23 +19,23 @@ target_link_libraries(biritz_apps
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
 biritz_embed_files(biritz_apps fonts FILES ${BIRITZ_FONT})
 
-add_library(biritz_commands STATIC command_line.cpp ${commands})
+add_library(biritz_commands STATIC cli/command_line.cpp ${commands})
 target_compile_definitions(biritz_commands PUBLIC BIRITZ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(biritz_commands
   PUBLIC biritz_apps
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::OpenBLAS)
 # CLI11 runs once, and optimising it would be the slowest step of the build.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(examples example1.json example2.json example3.json example4.json)
 list(TRANSFORM examples PREPEND ${PROJECT_SOURCE_DIR}/examples/)
 biritz_embed_files(biritz_commands examples FILES ${examples})
 
-add_executable(biritz_cli biritz.cpp)
+add_executable(biritz_cli cli/biritz.cpp)
 set_target_properties(biritz_cli PROPERTIES OUTPUT_NAME biritz)
 target_link_libraries(biritz_cli PRIVATE biritz_commands)
 
-add_executable(reproduce reproduce.cpp)
+add_executable(reproduce cli/reproduce.cpp)
 target_link_libraries(reproduce PRIVATE biritz_commands)
 
 install(TARGETS biritz_cli)

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <numeric>
 
-#include "engine/stopwatch.h"
+#include "engine/machine/stopwatch.h"
 #include "solvers/storage/files.h"
 #include "solvers/storage/model_file.h"
 

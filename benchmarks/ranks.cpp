@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "engine/error.h"
-#include "engine/hardware.h"
+#include "engine/machine/hardware.h"
+#include "engine/machine/step_timing.h"
+#include "engine/machine/stopwatch.h"
 #include "engine/ranks/world.h"
-#include "engine/step_timing.h"
-#include "engine/stopwatch.h"
+#include "solvers/neural/energy/ritz_setup.h"
 #include "solvers/problem/reader.h"
-#include "solvers/ritz/ritz_setup.h"
 
 namespace biritz {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/cuda/cuda.h"
-#include "engine/stopwatch.h"
+#include "engine/machine/stopwatch.h"
 
 namespace biritz {
 

@@ -10,10 +10,10 @@
 #include "embedded/examples.h"
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
-#include "engine/hardware.h"
-#include "engine/step_timing.h"
+#include "engine/machine/hardware.h"
+#include "engine/machine/step_timing.h"
+#include "solvers/neural/energy/ritz_setup.h"
 #include "solvers/problem/reader.h"
-#include "solvers/ritz/ritz_setup.h"
 
 namespace biritz {
 namespace {

@@ -11,9 +11,9 @@
 #include <optional>
 #include <vector>
 
-#include "engine/control_groups.h"
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
+#include "engine/machine/control_groups.h"
 #include "kernels/cpu/primitives.h"
 
 namespace biritz {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "engine/blas_threads.h"
+#include "engine/linalg/blas_threads.h"
 
 namespace biritz {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/device_policy.h"
 #include "engine/divergence.h"
 #include "engine/loss.h"
+#include "engine/machine/device_policy.h"
 #include "engine/network.h"
 #include "engine/newton/linear_system.h"
 #include "engine/ranks/ranks.h"

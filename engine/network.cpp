@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/graph/node.h"
-#include "engine/initial_parameters.h"
+#include "engine/plan/initial_parameters.h"
 
 namespace biritz {
 namespace {

@@ -7,12 +7,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "engine/graph/node.h"
-#include "engine/plan.h"
-#include "engine/stopwatch.h"
+#include "engine/machine/stopwatch.h"
+#include "engine/plan/plan.h"
 
 namespace biritz {
 namespace {

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "engine/backend.h"
-#include "engine/device_policy.h"
 #include "engine/divergence.h"
 #include "engine/loss.h"
+#include "engine/machine/device_policy.h"
 #include "engine/network.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 
 namespace biritz {
 

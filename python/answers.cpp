@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "apps/commands/solve.h"
-#include "apps/run/runner.h"
+#include "apps/cli/commands/solve.h"
+#include "apps/library/run/runner.h"
 #include "engine/error.h"
 
 namespace biritz::python {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "apps/run/console.h"
-#include "apps/run/options.h"
+#include "apps/library/run/console.h"
+#include "apps/library/run/options.h"
 #include "python/interpreter.h"
 #include "solvers/storage/model_file.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "apps/output/fields.h"
-#include "engine/parallel.h"
+#include "apps/library/output/fields.h"
+#include "engine/machine/parallel.h"
 
 namespace biritz::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "engine/stopwatch.h"
+#include "engine/machine/stopwatch.h"
 
 namespace biritz::python {
 

@@ -13,9 +13,9 @@
 #include <sstream>
 #include <system_error>
 
-#include "apps/command_line.h"
-#include "apps/output/solution_files.h"
-#include "apps/run/problem_input.h"
+#include "apps/cli/command_line.h"
+#include "apps/library/output/solution_files.h"
+#include "apps/library/run/problem_input.h"
 #include "engine/error.h"
 #include "python/answers.h"
 #include "python/evaluation.h"

@@ -5,7 +5,9 @@ target_link_libraries(biritz_solvers PUBLIC biritz_engine
 target_link_libraries(biritz_solvers PRIVATE PkgConfig::OpenBLAS PkgConfig::LAPACKE)
 
 # The inner loops of least squares vectorise only without errno and the checks for NaN in complex products.
-set_source_files_properties(
-  least_squares/matrix.cpp least_squares/patch.cpp least_squares/radial.cpp least_squares/sources.cpp
-  least_squares/source_scheme.cpp
+set(hot_sources matrix.cpp source_scheme.cpp basis/patch.cpp basis/radial.cpp basis/sources.cpp)
+list(TRANSFORM hot_sources PREPEND fundamental/)
+# Naming them as sources makes CMake fail if one has moved, where its options would silently be lost.
+target_sources(biritz_solvers PRIVATE ${hot_sources})
+set_source_files_properties(${hot_sources}
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fcx-limited-range;-fno-math-errno")

@@ -1,8 +1,8 @@
 #include "solvers/approach.h"
 
 #include "engine/network.h"
-#include "solvers/least_squares/least_squares.h"
-#include "solvers/ritz/checkpoint.h"
+#include "solvers/fundamental/least_squares.h"
+#include "solvers/neural/energy/checkpoint.h"
 
 namespace biritz {
 namespace {

@@ -9,15 +9,15 @@
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "solvers/approach.h"
-#include "solvers/comparison.h"
-#include "solvers/least_squares/least_squares.h"
-#include "solvers/least_squares/line_loads.h"
-#include "solvers/networks/network_solution.h"
-#include "solvers/newton/newton_run.h"
+#include "solvers/estimate/comparison.h"
+#include "solvers/estimate/verdict.h"
+#include "solvers/fundamental/least_squares.h"
+#include "solvers/fundamental/loads/line_loads.h"
+#include "solvers/neural/energy/ritz_setup.h"
+#include "solvers/neural/energy/training_run.h"
+#include "solvers/neural/network_solution.h"
+#include "solvers/neural/residual/newton_run.h"
 #include "solvers/problem/problem.h"
-#include "solvers/ritz/ritz_setup.h"
-#include "solvers/ritz/training_run.h"
-#include "solvers/verdict.h"
 
 namespace biritz {
 namespace {
@@ -33,7 +33,7 @@ Result run_and_judge(const Problem& problem, const SolveOptions& options) {
   if (method == Method::least_squares)
     return is_first ? solve_least_squares(problem, options) : Result{};
 
-  lsq::check_loads_have_area(problem);
+  fundamental::check_loads_have_area(problem);
   const bool by_newton = optimizer == Optimizer::gauss_newton;
   Result result =
       by_newton ? train_newton(problem, method, options) : train_ritz(problem, method, options);
@@ -61,7 +61,7 @@ std::string check_solvable(const Problem& problem, const SolveOptions& options) 
         fmt::format("the design {} is for Adam on a GPU, and this run {}", options.design,
                     is_adam(method, optimizer) ? "is on the CPU" : "does not use Adam"));
   }
-  if (method != Method::least_squares) lsq::check_loads_have_area(problem);
+  if (method != Method::least_squares) fundamental::check_loads_have_area(problem);
   if (method == Method::least_squares) {
     check_least_squares(problem);
   } else if (optimizer == Optimizer::gauss_newton) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/ritz/ritz_setup.h"
+#include "solvers/neural/energy/ritz_setup.h"
 
 namespace biritz {
 

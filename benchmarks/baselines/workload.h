@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "engine/backend.h"
 #include "engine/network.h"
-#include "solvers/ritz/ritz_problem.h"
+#include "engine/plan/backend.h"
+#include "solvers/neural/energy/ritz_problem.h"
 
 namespace biritz {
 

@@ -8,7 +8,7 @@
 
 #include "engine/checks/gradient_check.h"
 #include "engine/cuda/cuda.h"
-#include "engine/step_timing.h"
+#include "engine/machine/step_timing.h"
 #include "engine/trainer.h"
 
 namespace biritz::checks {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/graph/node.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 namespace biritz::checks {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/backend.h"
 #include "engine/checks/gradient_cases.h"
+#include "engine/plan/backend.h"
 
 namespace biritz::checks {
 

@@ -9,7 +9,7 @@
 #include "engine/cpu/newton_processor.h"
 #include "engine/cuda/cuda.h"
 #include "engine/gauss_newton.h"
-#include "engine/step_timing.h"
+#include "engine/machine/step_timing.h"
 
 namespace biritz::checks {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "engine/cpu/term_executor.h"
 #include "engine/error.h"
 #include "engine/graph/lower.h"
-#include "engine/parallel.h"
+#include "engine/machine/parallel.h"
 #include "kernels/cpu/optimizer.h"
 
 namespace biritz {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "engine/cpu/dense.h"
 #include "engine/cpu/residuals.h"
 #include "engine/device.h"
+#include "engine/linalg/dense.h"
 
 namespace biritz::cpu {
 namespace {

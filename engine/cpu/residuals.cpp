@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/cpu/stage_executor.h"
-#include "engine/parallel.h"
+#include "engine/machine/parallel.h"
 #include "kernels/cpu/point_sampler.h"
 
 namespace biritz::cpu {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 #include "engine/tensor.h"
 #include "kernels/cpu/interpreter.h"
 #include "kernels/cpu/network_pass.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/cpu/stage_executor.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 #include "kernels/cpu/interpreter.h"
 #include "kernels/cpu/point_sampler.h"
 

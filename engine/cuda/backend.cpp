@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/cuda/sampling.h"
+#include "engine/cuda/phases/sampling.h"
 #include "engine/error.h"
 
 namespace biritz::cuda {

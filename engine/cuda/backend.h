@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/backend.h"
-#include "engine/cuda/design.h"
+#include "engine/cuda/designs/design.h"
 #include "engine/cuda/runtime.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 
 namespace biritz::cuda {
 

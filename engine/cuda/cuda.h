@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/backend.h"
 #include "engine/newton/processor.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 
 // All that the rest of the engine knows of CUDA. A build without the toolkit links absent.cpp.
 namespace biritz::cuda {

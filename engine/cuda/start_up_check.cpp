@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cpu/newton_processor.h"
-#include "engine/cpu_backend.h"
 #include "engine/cuda/backend.h"
-#include "engine/device_policy.h"
 #include "engine/error.h"
-#include "engine/initial_parameters.h"
+#include "engine/machine/device_policy.h"
+#include "engine/plan/initial_parameters.h"
 
 namespace biritz::cuda {
 namespace {

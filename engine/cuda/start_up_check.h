@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "engine/backend.h"
-#include "engine/cuda/design.h"
+#include "engine/cuda/designs/design.h"
 #include "engine/cuda/runtime.h"
 #include "engine/newton/processor.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 
 // These run a plan's own kernels on a few of its points, and throw DeviceFailure if the result is
 // wrong. They guard against a card, driver or compiler on which the kernels have never run.

@@ -11,8 +11,8 @@
 #include "engine/cuda/cuda.h"
 #include "engine/cuda/runtime.h"
 #include "engine/cuda/start_up_check.h"
-#include "engine/device_policy.h"
 #include "engine/error.h"
+#include "engine/machine/device_policy.h"
 
 namespace biritz::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/graph/node.h"
-#include "engine/jets.h"
+#include "engine/plan/jets.h"
 
 namespace biritz::newton {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "engine/loss.h"
 #include "engine/network.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 namespace biritz::newton {
 

@@ -6,9 +6,9 @@
 #include <array>
 
 #include "solvers/formula/spelling.h"
-#include "solvers/problem/document.h"
-#include "solvers/problem/part_names.h"
-#include "solvers/problem/sections.h"
+#include "solvers/problem/reading/document.h"
+#include "solvers/problem/reading/part_names.h"
+#include "solvers/problem/reading/sections.h"
 
 namespace biritz {
 namespace {

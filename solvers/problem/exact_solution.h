@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "solvers/problem/exact_audit.h"
-#include "solvers/problem/json_field.h"
+#include "solvers/problem/audit/exact_audit.h"
 #include "solvers/problem/problem.h"
+#include "solvers/problem/reading/json_field.h"
 
 namespace biritz {
 

@@ -5,10 +5,10 @@
 #include <fstream>
 
 #include "solvers/formula/spelling.h"
-#include "solvers/problem/chords.h"
-#include "solvers/problem/document.h"
-#include "solvers/problem/finite.h"
-#include "solvers/problem/sections.h"
+#include "solvers/problem/audit/chords.h"
+#include "solvers/problem/audit/finite.h"
+#include "solvers/problem/reading/document.h"
+#include "solvers/problem/reading/sections.h"
 
 namespace biritz {
 namespace {

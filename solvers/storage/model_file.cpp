@@ -9,10 +9,10 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/error.h"
+#include "solvers/estimate/verdict.h"
 #include "solvers/problem/reader.h"
-#include "solvers/stable_hash.h"
 #include "solvers/storage/safetensors.h"
-#include "solvers/verdict.h"
+#include "solvers/storage/stable_hash.h"
 
 namespace biritz {
 namespace {

@@ -6,9 +6,9 @@
 #include <numbers>
 #include <random>
 
-#include "apps/mesh/section.h"
-#include "apps/pictures/axis.h"
-#include "apps/pictures/shading.h"
+#include "apps/library/mesh/section.h"
+#include "apps/library/pictures/axis.h"
+#include "apps/library/pictures/shading.h"
 
 namespace biritz::app {
 namespace {

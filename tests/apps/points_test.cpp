@@ -5,8 +5,8 @@
 #include <map>
 #include <sstream>
 
-#include "apps/points/point_reader.h"
 #include "engine/error.h"
+#include "solvers/tables/point_reader.h"
 
 namespace biritz::app {
 namespace {

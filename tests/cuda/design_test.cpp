@@ -1,4 +1,4 @@
-#include "engine/cuda/design.h"
+#include "engine/cuda/designs/design.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

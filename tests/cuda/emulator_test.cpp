@@ -10,7 +10,7 @@
 #include <set>
 
 #include "engine/cuda/backend.h"
-#include "engine/cuda/program_source.h"
+#include "engine/cuda/phases/program_source.h"
 #include "engine/error.h"
 #include "engine/newton/processor.h"
 #include "tests/cuda/target.h"

@@ -12,7 +12,7 @@
 #include "engine/error.h"
 #include "engine/gauss_newton.h"
 #include "engine/trainer.h"
-#include "solvers/least_squares/matrix.h"
+#include "solvers/fundamental/matrix.h"
 #include "tests/emulator/machine.h"
 #include "tests/support/gradient_check.h"
 
@@ -247,13 +247,13 @@ class QrMishaps : public Mishaps {};
 
 TEST_P(QrMishaps, MoveTheFactorisationToTheCpu) {
   // Large enough for a GPU with its ridge, whose rows the CPU can skip.
-  lsq::Matrix system(4, 3000);
+  fundamental::Matrix system(4, 3000);
   std::mt19937 random(1);
   for (double& entry : system.entries()) entry = random() / 0x1p32 - 0.5;
   const emulator::Machine machine(GetParam().machine);
   const SolveOptions options{.device = kAutomaticDevice, .threads = 1, .on_note = listener_};
-  lsq::Monitor monitor(options, std::nullopt);
-  const lsq::Matrix fit = lsq::fit_columns(system, 1, &monitor);
+  fundamental::Monitor monitor(options, std::nullopt);
+  const fundamental::Matrix fit = fundamental::fit_columns(system, 1, &monitor);
   expect_move_to(monitor.used_device());
   for (int row = 0; row < system.rows(); ++row) {
     double sum = 0;

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "engine/cpu/newton_processor.h"
-#include "engine/cuda/newton_processor.h"
+#include "engine/cuda/newton/newton_processor.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/gauss_newton.h"
-#include "engine/initial_parameters.h"
+#include "engine/plan/initial_parameters.h"
 #include "tests/cuda/target.h"
 #include "tests/support/gradient_check.h"
 #include "tests/support/joint_problem.h"

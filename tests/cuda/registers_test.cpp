@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cuda/backend.h"
 #include "tests/cuda/target.h"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/backend.h"
 #include "engine/cuda/runtime.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 #include "tests/support/gradient_check.h"
 
 namespace biritz::testing {

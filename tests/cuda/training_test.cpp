@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cuda/backend.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/error.h"

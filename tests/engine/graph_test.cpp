@@ -9,7 +9,7 @@
 #include "engine/graph/calculus.h"
 #include "engine/graph/lower.h"
 #include "engine/graph/node.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 #include "engine/schedule.h"
 #include "engine/trainer.h"
 #include "kernels/math/philox.h"

@@ -1,4 +1,4 @@
-#include "engine/parallel.h"
+#include "engine/machine/parallel.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "engine/cpu/dense.h"
 #include "engine/device.h"
+#include "engine/linalg/dense.h"
 
 namespace biritz {
 namespace {

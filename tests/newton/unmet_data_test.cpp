@@ -1,4 +1,4 @@
-#include "solvers/walks/unmet_data.h"
+#include "solvers/estimate/walks/unmet_data.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "engine/evaluator.h"
+#include "solvers/fundamental/least_squares.h"
+#include "solvers/fundamental/results/summary.h"
 #include "solvers/geometry/sampler.h"
-#include "solvers/least_squares/least_squares.h"
-#include "solvers/plate/summary.h"
 #include "solvers/problem/reader.h"
 
 namespace biritz::testing {

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "engine/cuda/cuda.h"
-#include "solvers/least_squares/matrix.h"
-#include "solvers/least_squares/wedge.h"
+#include "solvers/fundamental/boundary/wedge.h"
+#include "solvers/fundamental/matrix.h"
 #include "tests/plate/solved.h"
 
 namespace biritz::testing {
@@ -218,12 +218,12 @@ TEST(Corners, GiveTheSolutionOfFiniteEnergy) {
 
 TEST(Corners, HaveWilliamsExponents) {
   const auto lowest = [](double angle) {
-    const lsq::Support clamped{true, true};
-    return std::ranges::min(lsq::wedge_exponents(true, clamped, clamped, angle), {},
-                            [](lsq::Complex power) { return power.real(); });
+    const fundamental::Support clamped{true, true};
+    return std::ranges::min(fundamental::wedge_exponents(true, clamped, clamped, angle), {},
+                            [](fundamental::Complex power) { return power.real(); });
   };
   EXPECT_LT(std::abs(lowest(1.5 * pi) - 1.5444837368), 1e-8);
-  EXPECT_LT(std::abs(lowest(0.5 * pi) - lsq::Complex(3.7395933563, 1.1190245343)), 1e-8);
+  EXPECT_LT(std::abs(lowest(0.5 * pi) - fundamental::Complex(3.7395933563, 1.1190245343)), 1e-8);
 }
 
 TEST(BoundaryData, MayJump) {
@@ -450,13 +450,13 @@ TEST(Refusals, NameTheLimit) {
 
 TEST(Gpu, FitsAsTheCpuDoes) {
   if (cuda::survey().devices.empty()) GTEST_SKIP() << "there is no GPU";
-  lsq::Matrix system(7000, 2001);
+  fundamental::Matrix system(7000, 2001);
   std::mt19937 random(1);
   for (double& entry : system.entries()) entry = random() / 0x1p32 - 0.5;
   const SolveOptions options{.device = {Device::Kind::cuda}};
-  lsq::Monitor monitor(options, std::nullopt);
-  const lsq::Matrix on_gpu = lsq::fit_columns(system, 1, &monitor);
-  const lsq::Matrix on_cpu = lsq::fit_columns(system, 1, nullptr);
+  fundamental::Monitor monitor(options, std::nullopt);
+  const fundamental::Matrix on_gpu = fundamental::fit_columns(system, 1, &monitor);
+  const fundamental::Matrix on_cpu = fundamental::fit_columns(system, 1, nullptr);
   EXPECT_EQ(monitor.used_device(), options.device);
   for (int row = 0; row < on_cpu.rows(); ++row) ASSERT_NEAR(on_gpu(row, 0), on_cpu(row, 0), 1e-12);
 }

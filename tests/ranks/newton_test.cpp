@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/cpu/newton_processor.h"
-#include "engine/cuda/newton_processor.h"
+#include "engine/cuda/newton/newton_processor.h"
 #include "engine/gauss_newton.h"
 #include "engine/ranks/world.h"
 #include "tests/emulator/machine.h"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cuda/backend.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/error.h"

@@ -1,14 +1,14 @@
-#include "solvers/walks/chain_error.h"
+#include "solvers/estimate/walks/chain_error.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "solvers/networks/network_solution.h"
-#include "solvers/networks/test_set.h"
+#include "solvers/neural/energy/ritz_setup.h"
+#include "solvers/neural/network_solution.h"
+#include "solvers/neural/test_set.h"
 #include "solvers/problem/reader.h"
-#include "solvers/ritz/ritz_setup.h"
 #include "tests/support/unit_cube.h"
 
 namespace biritz::testing {

@@ -5,9 +5,9 @@
 
 #include "engine/error.h"
 #include "engine/evaluator.h"
+#include "solvers/neural/energy/ritz_setup.h"
+#include "solvers/neural/energy/training_run.h"
 #include "solvers/problem/reader.h"
-#include "solvers/ritz/ritz_setup.h"
-#include "solvers/ritz/training_run.h"
 #include "tests/support/gradient_check.h"
 
 namespace biritz::testing {

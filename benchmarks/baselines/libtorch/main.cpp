@@ -14,7 +14,7 @@
 
 #include "benchmarks/baselines/libtorch/cuda_graph.h"
 #include "benchmarks/baselines/libtorch/steps.h"
-#include "engine/step_timing.h"
+#include "engine/machine/step_timing.h"
 
 namespace biritz::libtorch {
 namespace {

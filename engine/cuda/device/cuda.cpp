@@ -8,9 +8,9 @@
 
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/driver.h"
-#include "engine/cuda/newton_processor.h"
+#include "engine/cuda/newton/newton_processor.h"
 #include "engine/error.h"
-#include "engine/stopwatch.h"
+#include "engine/machine/stopwatch.h"
 
 namespace biritz::cuda {
 namespace {

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "engine/cuda/device/driver.h"
-#include "engine/device_policy.h"
 #include "engine/error.h"
+#include "engine/machine/device_policy.h"
 
 namespace biritz::cuda {
 namespace {

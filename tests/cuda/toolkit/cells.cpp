@@ -8,12 +8,12 @@
 #include <ctime>
 #include <map>
 
-#include "engine/cpu_backend.h"
+#include "engine/cpu/cpu_backend.h"
 #include "engine/cuda/backend.h"
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/start_up_check.h"
+#include "solvers/neural/energy/ritz_setup.h"
 #include "solvers/problem/reader.h"
-#include "solvers/ritz/ritz_setup.h"
 #include "tests/cuda/toolkit/recorded_step.h"
 #include "tests/cuda/toolkit/resources.h"
 #include "tests/emulator/machine.h"

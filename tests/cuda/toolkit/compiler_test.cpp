@@ -16,8 +16,8 @@
 #include <thread>
 
 #include "engine/cuda/backend.h"
-#include "engine/cuda/fused/pool.h"
-#include "engine/cuda/residuals.h"
+#include "engine/cuda/designs/fused/pool.h"
+#include "engine/cuda/newton/residuals.h"
 #include "kernels/math/philox.h"
 #include "tests/cuda/target.h"
 #include "tests/cuda/toolkit/resources.h"

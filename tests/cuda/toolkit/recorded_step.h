@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/backend.h"
-#include "engine/plan.h"
+#include "engine/plan/backend.h"
+#include "engine/plan/plan.h"
 
 namespace biritz::testing {
 

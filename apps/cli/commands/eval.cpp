@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <optional>
+
+#include "apps/cli/commands/commands.h"
+#include "apps/library/output/point_table.h"
+#include "apps/library/output/report.h"
+#include "apps/library/run/run_folder.h"
+#include "engine/error.h"
+#include "engine/machine/parallel.h"
+#include "solvers/storage/files.h"
+#include "solvers/storage/model_file.h"
+#include "solvers/tables/point_reader.h"
+
+namespace biritz::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kMostGridPoints = 1e8;
+
+/// Gives up to so many more points, row-major, and none at the end.
+using PointSource = std::function<std::vector<double>(std::size_t)>;
+
+/// The first coordinate runs fastest.
+PointSource grid_source(const Box& box, int side) {
+  const std::size_t dimension = box.min.size();
+  const double size = std::pow(side, dimension);
+  if (size > kMostGridPoints) {
+    throw InputError(fmt::format(
+        "--grid: {} points a side make {:.3g} in {} dimensions, and the limit is {:.0f}. Use a "
+        "smaller grid, or --points",
+        side, size, dimension, kMostGridPoints));
+  }
+  return [=, next = std::size_t{0}](std::size_t count) mutable {
+    std::vector<double> points;
+    for (const auto end = std::min(next + count, static_cast<std::size_t>(size)); next < end;
+         ++next) {
+      for (std::size_t axis = 0, rest = next; axis < dimension; ++axis, rest /= side) {
+        const double share = static_cast<double>(rest % side) / (side - 1);
+        points.push_back(std::lerp(box.min[axis], box.max[axis], share));
+      }
+    }
+    return points;
+  };
+}
+
+/// --out is the file itself if it ends in .csv or .json, and otherwise its folder.
+fs::path output_path(const EvalOptions& options, const CommonOptions& common) {
+  fs::path path = common.out;
+  if (path.extension() != ".csv" && path.extension() != ".json") {
+    path /= common.json ? "values.json" : "values.csv";
+  }
+  const auto protect = [&](const fs::path& input, const char* what) {
+    std::error_code missing;
+    if (!fs::equivalent(path, input, missing)) return;
+    throw InputError(fmt::format("--out: {} would replace {}", path.string(), what));
+  };
+  protect(options.points == "-" ? "/dev/stdin" : options.points, "the file of points");
+  protect(model_file(options.model), "the model");
+  require_writable_folder(fs::absolute(path).parent_path());
+  return path;
+}
+
+/// Points that one thread takes from their numbers to their text.
+struct Batch {
+  std::vector<double> points;
+  std::string text;
+  std::size_t outside = 0;
+  std::size_t unconverged = 0;
+};
+
+struct Tally {
+  std::size_t points = 0;
+  std::size_t outside = 0;
+  std::size_t unconverged = 0;
+};
+
+Tally stream_table(const PointSource& source, const Model& model, const Fields& fields,
+                   PointTable::Format format, int threads,
+                   const std::function<void(std::string_view)>& write) {
+  const int dimension = model.problem.dimension();
+  const FieldEvaluator evaluate(model.problem, *model.solution, fields);
+  const PointTable table(format, dimension, evaluate({}, 1));
+  const std::size_t batch_size = evaluate.batch_size();
+
+  Tally tally;
+  std::vector<Batch> batches(4 * resolve_threads(threads));
+  do {
+    for (Batch& batch : batches) batch.points = source(batch_size);
+    const bool first = tally.points == 0;
+    run_in_parallel(batches.size(), threads, [&](std::size_t i) {
+      Batch& batch = batches[i];
+      const Samples samples = evaluate.sample(batch.points);
+      batch.outside = std::ranges::count(samples.inside, false);
+      batch.unconverged = samples.unconverged;
+      batch.text = table.rows(batch.points, samples, first && i == 0);
+    });
+    // Not earlier, so that a fault in a short file of points leaves no output at all.
+    if (first) write(table.opening());
+    for (const Batch& batch : batches) {
+      write(batch.text);
+      tally.points += batch.points.size() / dimension;
+      tally.outside += batch.outside;
+      tally.unconverged += batch.unconverged;
+    }
+  } while (!batches.back().points.empty());
+  write(table.closing());
+  return tally;
+}
+
+}  // namespace
+
+int run_eval(const EvalOptions& options, const CommonOptions& common) {
+  Console console(common.quiet);
+  if (options.points.empty() && options.grid == 0) {
+    throw InputError("eval needs --points FILE.csv or --grid N");
+  }
+  if (common.device != "auto" && choose_device(common.device).device != Device{}) {
+    console.note("eval runs on the CPU.");
+  }
+  const Model model = load_model(model_file(options.model));
+  if (!model.warning.empty())
+    console.warn("Warning: this model did not converge: " + model.warning);
+  for (const Warning& warning : warnings_about(model.problem, *model.solution, common.threads)) {
+    console.warn(warning_line(warning));
+  }
+  const Fields fields = parse_fields(options.fields, model.problem);
+
+  std::ifstream file;
+  std::optional<PointReader> reader;
+  PointSource source = [&](std::size_t count) { return reader->read(count); };
+  if (options.points.empty()) {
+    source = grid_source(model.problem.domain.bounds(), options.grid);
+  } else if (options.points == "-") {
+    reader.emplace(std::cin, "standard input", model.problem.dimension());
+  } else {
+    file = open_input(options.points);
+    reader.emplace(file, options.points, model.problem.dimension());
+  }
+
+  const fs::path path = common.out.empty() ? "" : output_path(options, common);
+  std::optional<Draft> output;
+  if (!path.empty()) output.emplace(path);
+  const bool json = common.json || path.extension() == ".json";
+  const Tally tally = stream_table(
+      source, model, fields, json ? PointTable::Format::json : PointTable::Format::csv,
+      common.threads,
+      [&](std::string_view text) { output ? output->append(text) : print_output(text); });
+  if (output) {
+    writer_for(console).commit(*output);
+    console.note(fmt::format("Wrote {} points to {}", tally.points, path.string()));
+  }
+  if (reader) {
+    for (const std::string& warning : reader->warnings()) console.warn("Warning: " + warning);
+  }
+  if (tally.outside > 0) {
+    console.note(fmt::format("{} of {} points are outside the domain, and have no values.",
+                             tally.outside, tally.points));
+  }
+  if (tally.unconverged > 0) {
+    console.warn(fmt::format(
+        "Warning: at {} of {} points moments or shear have not converged, and are withheld.",
+        tally.unconverged, tally.points));
+  }
+  return kExitSuccess;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,51 @@
+#include "apps/library/output/figures.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "apps/library/pictures/line_plot.h"
+#include "engine/machine/parallel.h"
+#include "solvers/problem/settings.h"
+
+namespace biritz::app {
+
+void write_figures(const std::vector<Figure>& figures, FileWriter& writer, int threads) {
+  run_in_parallel(figures.size(), threads,
+                  [&](std::size_t i) { writer.write(figures[i].path, figures[i].draw().png()); });
+}
+
+Canvas draw_error(const View& view, Heading heading, std::vector<double> error,
+                  const std::string& against) {
+  for (double& value : error) value = std::abs(value);
+  return view.draw({.heading = std::move(heading),
+                    .value_name = "|u − " + against + "|",
+                    .style = FieldPlot::Style::magnitude},
+                   error);
+}
+
+Canvas draw_convergence(Heading heading, const std::vector<History>& histories) {
+  const bool has_rel = std::ranges::any_of(histories, [](const History& history) {
+    return std::ranges::any_of(history.result->history,
+                               [](const HistoryRow& row) { return row.rel.has_value(); });
+  });
+  const bool only_levels = std::ranges::all_of(histories, [](const History& history) {
+    return history.result->method == name_of(Method::least_squares);
+  });
+  LinePlot plot{.heading = std::move(heading),
+                .x_name = only_levels ? "level of refinement" : "step",
+                .y_name = has_rel ? "REL" : (only_levels ? "relative residual" : "loss"),
+                .logarithmic = true,
+                .counts = true};
+  for (const History& history : histories) {
+    Series& series = plot.series.emplace_back(Series{history.label});
+    for (const HistoryRow& row : history.result->history) {
+      series.points.push_back(
+          {static_cast<double>(row.step), has_rel ? row.rel.value_or(NAN) : row.loss});
+      // A Ritz energy falls below zero.
+      if (!has_rel && row.loss <= 0) plot.logarithmic = false;
+    }
+  }
+  return draw(plot);
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "apps/library/output/view.h"
+#include "solvers/solve.h"
+#include "solvers/storage/files.h"
+
+namespace biritz::app {
+
+/// A picture that is yet to be drawn.
+struct Figure {
+  std::filesystem::path path;
+  std::function<Canvas()> draw;
+};
+
+/// Draws and writes them, several at a time.
+void write_figures(const std::vector<Figure>& figures, FileWriter& writer, int threads);
+
+/// |ũ − u|, from the signed error at the view's nodes.
+Canvas draw_error(const View& view, Heading heading, std::vector<double> error,
+                  const std::string& against = "exact");
+
+struct History {
+  std::string label;
+  const Result* result;
+};
+
+/// REL against the step where it is known, and otherwise the loss.
+Canvas draw_convergence(Heading heading, const std::vector<History>& histories);
+
+}  // namespace biritz::app

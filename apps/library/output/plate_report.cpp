@@ -1,0 +1,110 @@
+#include "apps/library/output/plate_report.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "apps/library/output/text_table.h"
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/reading/values.h"
+
+namespace biritz::app {
+namespace {
+
+using nlohmann::ordered_json;
+
+constexpr std::size_t kMostPlacesListed = 4;
+
+ordered_json extreme_json(const std::optional<Extreme>& extreme) {
+  return extreme ? ordered_json{{"value", extreme->value}, {"at", extreme->at}} : ordered_json();
+}
+
+/// An extreme is flat, so its place has far fewer sure digits than its value.
+Point rounded(Point place, double domain_size) {
+  const double unit = std::pow(10.0, std::floor(std::log10(domain_size)) - 4);
+  for (double& coordinate : place) coordinate = std::round(coordinate / unit) * unit + 0.0;
+  return place;
+}
+
+/// One line for each set of quantities that have the same `places`. `format` takes the two lists.
+std::string notes_on(const PlateSummary& plate, std::vector<Singularity> QuantityRange::* places,
+                     fmt::format_string<std::string, const std::string&> format) {
+  std::map<std::string, std::vector<std::string>> quantities_at;
+  for (const QuantityRange& range : plate.ranges) {
+    std::vector<std::string> words;
+    for (const Singularity& place : range.*places) {
+      words.push_back(fmt::format("{} at {}", place.reason, point_in_words(place.at)));
+      if (places == &QuantityRange::left_out)
+        words.back().insert(0, fmt::format("{:.2g} of ", place.swing_radius));
+    }
+    if (!words.empty()) quantities_at[in_words(words, kMostPlacesListed)].push_back(range.quantity);
+  }
+  std::string text;
+  for (const auto& [words, quantities] : quantities_at) {
+    text += fmt::format(format, fmt::to_string(fmt::join(quantities, ", ")), words);
+  }
+  return text;
+}
+
+std::string notes(const PlateSummary& plate, double domain_size) {
+  std::string text =
+      notes_on(plate, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.\n") +
+      notes_on(plate, &QuantityRange::left_out,
+               "In thin-plate theory {} swing without end, and are left out, within {}.\n");
+  std::vector<std::string> rough;
+  for (const QuantityRange& range : plate.ranges) {
+    for (const Extreme& extreme : range.unconverged) {
+      rough.push_back(fmt::format("{} (roughly {:.2g}) at {}", range.quantity, extreme.value,
+                                  point_in_words(rounded(extreme.at, domain_size))));
+    }
+  }
+  if (!rough.empty()) {
+    text += fmt::format("Not converged: {}. A smaller solver.tolerance may help.\n",
+                        in_words(rough, kMostPlacesListed));
+  }
+  return text;
+}
+
+}  // namespace
+
+ordered_json to_json(const PlateSummary& plate) {
+  ordered_json extremes;
+  for (const QuantityRange& range : plate.ranges) {
+    ordered_json places = ordered_json::array();
+    for (const Singularity& place : range.unbounded) {
+      places.push_back({{"at", place.at}, {"reason", place.reason}});
+    }
+    ordered_json& entry = extremes[range.quantity] = {
+        {"min", extreme_json(range.min)}, {"max", extreme_json(range.max)}, {"unbounded", places}};
+    for (const Extreme& rough : range.unconverged) {
+      entry[kUnconvergedKey].push_back({{"at", rough.at}, {"roughly", rough.value}});
+    }
+    for (const Singularity& place : range.left_out) {
+      entry["left_out"].push_back(
+          {{"at", place.at}, {"radius", place.swing_radius}, {"reason", place.reason}});
+    }
+  }
+  return {{"extremes", extremes},
+          {"total_load", plate.total_load},
+          {"total_reaction", plate.total_reaction}};
+}
+
+std::string summary(const PlateSummary& plate, double domain_size) {
+  std::vector<TextRow> rows{{"extremes", "min", "at", "max", "at"}};
+  for (const QuantityRange& range : plate.ranges) {
+    TextRow& row = rows.emplace_back(TextRow{range.quantity});
+    const char* missing = range.unbounded.empty() ? kNotConverged : kUnbounded;
+    for (const auto& extreme : {range.min, range.max}) {
+      row.push_back(extreme ? number_text(extreme->value) : missing);
+      row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
+    }
+  }
+  return fmt::format("{}{}\nTotal load {}, total reaction {}\n", format_table(rows),
+                     notes(plate, domain_size), number_text(plate.total_load),
+                     number_text(plate.total_reaction));
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,58 @@
+#include "apps/library/output/point_table.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cmath>
+
+#include "solvers/geometry/shape.h"
+
+namespace biritz::app {
+
+PointTable::PointTable(Format format, int dimension, const Columns& columns)
+    : json_(format == Format::json), dimension_(dimension) {
+  for (int axis = 0; axis < dimension; ++axis) names_.push_back(axis_name(axis));
+  for (const Column& column : columns) names_.push_back(column.name);
+}
+
+std::string PointTable::opening() const {
+  return json_ ? "[" : fmt::format("{},inside\n", fmt::join(names_, ","));
+}
+
+std::string PointTable::rows(std::span<const double> points, const Samples& samples,
+                             bool first) const {
+  const auto& [inside, columns, unconverged] = samples;
+  std::string text;
+  for (std::size_t row = 0; row < inside.size(); ++row) {
+    if (json_) text += first && row == 0 ? "\n{" : ",\n{";
+    for (std::size_t axis = 0; axis < dimension_; ++axis) {
+      append_cell(text, axis, points[row * dimension_ + axis]);
+    }
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      append_cell(text, dimension_ + i, columns[i].values[row]);
+    }
+    if (inside[row]) {
+      text += json_ ? "\"inside\":true}" : "1\n";
+    } else {
+      text += json_ ? "\"inside\":false}" : "0\n";
+    }
+  }
+  return text;
+}
+
+std::string PointTable::closing() const { return json_ ? "\n]\n" : ""; }
+
+void PointTable::append_cell(std::string& text, std::size_t column, double value) const {
+  if (json_) text.append("\"").append(names_[column]).append("\":");
+  if (std::isfinite(value)) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+  } else {
+    text += json_ ? "null" : "nan";
+  }
+  text += ',';
+}
+
+}  // namespace biritz::app

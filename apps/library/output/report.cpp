@@ -1,0 +1,184 @@
+#include "apps/library/output/report.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "apps/library/output/plate_report.h"
+#include "apps/library/output/text_table.h"
+#include "apps/library/run/console.h"
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/reading/values.h"
+
+namespace biritz::app {
+namespace {
+
+using nlohmann::ordered_json;
+
+/// In the order of `Outcome`.
+constexpr std::array kOutcomeNames{"converged", "not_converged", "diverged", "interrupted"};
+
+ordered_json or_null(std::optional<double> value) {
+  return value ? ordered_json(*value) : ordered_json();
+}
+
+std::optional<double> relative_l2(const Result& result) {
+  return result.rel ? std::optional(std::sqrt(*result.rel)) : std::nullopt;
+}
+
+ordered_json probes_json(const Report& report) {
+  ordered_json probes = ordered_json::array();
+  for (std::size_t i = 0; i < report.problem->probes.size(); ++i) {
+    ordered_json probe = {{"point", report.problem->probes[i]}};
+    for (const Column& column : report.probes) {
+      probe[column.name] = column.values[i];
+      if (std::isfinite(column.values[i])) continue;
+      probe[column.unconverged.contains(i) ? kUnconvergedKey : kUnbounded].push_back(column.name);
+    }
+    probes.push_back(std::move(probe));
+  }
+  return probes;
+}
+
+ordered_json warnings_json(const Report& report) {
+  ordered_json warnings = ordered_json::array();
+  for (const Warning& warning : report.warnings) {
+    warnings.push_back({{"name", warning.name}, {"message", warning.message}});
+  }
+  return warnings;
+}
+
+std::string probes_table(const Report& report) {
+  const bool plate = report.problem->equation.kind == EquationKind::plate;
+  std::vector<TextRow> rows{{"probe"}};
+  for (const Point& point : report.problem->probes) {
+    rows.push_back({point_in_words(point)});
+  }
+  for (const Column& column : report.probes) {
+    // The rest is in result.json. It would make the table too wide.
+    if (column.name.starts_with("u_") || (plate && column.name == "laplacian")) continue;
+    rows[0].push_back(column.name);
+    for (std::size_t i = 0; i < column.values.size(); ++i) {
+      rows[i + 1].push_back(column.unconverged.contains(i) ? kNotConverged
+                                                           : number_text(column.values[i]));
+    }
+  }
+  return format_table(rows);
+}
+
+std::string verdict(const Result& result) {
+  switch (result.outcome) {
+    case Outcome::converged:
+      return "Solved";
+    case Outcome::not_converged:
+      return "NOT CONVERGED";
+    case Outcome::diverged:
+      return "DIVERGED";
+    case Outcome::interrupted:
+      break;
+  }
+  return "Interrupted";
+}
+
+}  // namespace
+
+Report make_report(const Problem& problem, Result result, int threads) {
+  Report report{&problem, std::move(result)};
+  if (!report.result.solution) return report;
+  std::vector<double> points;
+  for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
+  const Solution& solution = *report.result.solution;
+  const Fields fields{Field::u,     Field::gradient, Field::laplacian, Field::moments,
+                      Field::shear, Field::stress,   Field::error};
+  report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
+  if (problem.equation.kind == EquationKind::plate &&
+      report.result.method == name_of(Method::least_squares)) {
+    report.plate = summarize_plate(problem, solution, threads);
+  }
+  report.warnings = warnings_about(problem, solution, threads);
+  return report;
+}
+
+ordered_json to_json(const Report& report) {
+  const Result& result = report.result;
+  ordered_json json = {
+      {"method", result.method},
+      {"optimizer", result.optimizer ? ordered_json(name_of(*result.optimizer)) : ordered_json()},
+      {"device", to_string(result.device)},
+      {"path", result.path},
+      {"design", result.design.empty() ? ordered_json() : ordered_json(result.design)},
+      {"notes", result.notes},
+      {"threads", result.threads},
+      {"ranks", result.ranks},
+      {"seed", report.problem->solver.seed},
+      {"steps", result.steps},
+      {"seconds", result.seconds},
+      {"converged", result.outcome == Outcome::converged},
+      {"outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]},
+      {"reason", result.reason.empty() ? ordered_json() : ordered_json(result.reason)},
+      {"warnings", warnings_json(report)},
+      {"rel", or_null(result.rel)},
+      {"relative_l2", or_null(relative_l2(result))},
+      {"estimated_error", or_null(result.estimated_error)},
+      {"probes", probes_json(report)}};
+  if (report.plate) json.update(to_json(*report.plate));
+  if (!report.folder.empty()) json["out"] = report.folder;
+  return json;
+}
+
+std::string json_text(const ordered_json& value) {
+  // A path need not be UTF-8.
+  return value.dump(2, ' ', false, ordered_json::error_handler_t::replace) + "\n";
+}
+
+std::string summary(const Report& report) {
+  const Result& result = report.result;
+  std::string text = fmt::format(
+      "{}: {}{}, {} {}{} in {} ({})\n", verdict(result), result.method,
+      result.optimizer == Optimizer::gauss_newton ? " by Gauss-Newton" : "", result.steps,
+      result.method == name_of(Method::least_squares) ? "level" : "step",
+      result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
+  if (result.estimated_error) {
+    text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
+  }
+  if (result.rel) {
+    text += fmt::format("Relative L2 error against {}: {:.2e} (REL {:.2e})\n",
+                        report.problem->exact ? "exact" : "reference", *relative_l2(result),
+                        *result.rel);
+  }
+  if (const auto& taken = report.problem->taken_from_exact; !taken.empty()) {
+    text += fmt::format("Taken from exact: {}\n", in_words(taken, 4));
+  }
+  if (report.problem->equation.plate.is_strip) {
+    text += "This is a plate strip: loads, moments and shears are per unit of its width.\n";
+  }
+  for (const Warning& warning : report.warnings) text += warning_line(warning) + '\n';
+  if (result.solution && !report.problem->probes.empty()) text += "\n" + probes_table(report);
+  if (report.plate) text += "\n" + summary(*report.plate, report.problem->domain.size());
+  return text;
+}
+
+std::string warning_line(const Warning& warning) { return "Warning: " + warning.message + '.'; }
+
+std::string describe_hardware(const Result& result) {
+  const bool is_shared = result.ranks > 1;
+  if (result.device.kind == Device::Kind::cuda) {
+    return is_shared ? fmt::format("cuda, {} ranks", result.ranks) : to_string(result.device);
+  }
+  return fmt::format("cpu, {}{} thread{}",
+                     is_shared ? fmt::format("{} ranks of ", result.ranks) : "", result.threads,
+                     result.threads == 1 ? "" : "s");
+}
+
+std::string history_rows(const Result& result, const std::string& prefix) {
+  std::string text;
+  for (const HistoryRow& row : result.history) {
+    text += fmt::format("{}{},{:.6f},{},{}\n", prefix, row.step, row.seconds, row.loss,
+                        row.rel ? fmt::to_string(*row.rel) : "");
+  }
+  return text;
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "apps/library/output/report.h"
+#include "apps/library/pictures/canvas.h"
+#include "apps/library/run/run_folder.h"
+
+namespace biritz::app {
+
+/// Writes the VTK file and the pictures of a finished run.
+void write_solution_files(const Report& report, const RunFolder& folder, int threads);
+
+/// One of those pictures, by its column's name. Throws InputError if the problem has none such.
+Canvas draw_column(const Report& report, const std::string& name, int threads);
+
+}  // namespace biritz::app

@@ -1,0 +1,138 @@
+#include "apps/library/pictures/domain_plot.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "apps/library/mesh/section.h"
+#include "apps/library/pictures/frame.h"
+#include "apps/library/pictures/shading.h"
+
+namespace biritz::app {
+namespace {
+
+constexpr int kRoomForNames = 64;
+constexpr std::size_t kMostLegendLines = 10;
+constexpr Colour kInterior{236, 239, 243};
+constexpr Colour kLoadInk{176, 32, 48};
+
+/// One entry for each type of condition that the problem has.
+std::vector<LegendEntry> legend_for(const Problem& problem) {
+  std::vector<LegendEntry> legend;
+  for (const BoundaryCondition& condition : problem.conditions) {
+    const std::string name(name_of(condition.type));
+    if (std::ranges::count(legend, name, &LegendEntry::name) > 0) continue;
+    legend.push_back({name, series_colour(legend.size())});
+  }
+  return legend;
+}
+
+Colour colour_of(int part, const Problem& problem, const std::vector<LegendEntry>& legend) {
+  return std::ranges::find(legend, name_of(problem.condition_on(part).type), &LegendEntry::name)
+      ->colour;
+}
+
+/// Adds the faces of an outer box that a projection does not show.
+void list_hidden_faces(std::vector<LegendEntry>& legend, const Problem& problem) {
+  const std::vector<Part>& parts = problem.domain.parts();
+  for (int part = 4; problem.dimension() > 2 && part < std::ssize(parts) && parts[part].shape == 0;
+       ++part) {
+    if (legend.size() == kMostLegendLines) {
+      legend.back() = {"…", kPaper};
+      return;
+    }
+    legend.push_back({parts[part].name + " (out of view)", colour_of(part, problem, legend)});
+  }
+}
+
+/// A 1-D domain is drawn as a slender bar, whose ends are its two parts.
+Box plane_bounds(const Domain& domain) {
+  const Box& box = domain.bounds();
+  if (domain.dimension() > 1) return box;
+  return {{box.min[0], -domain.size() / 20}, {box.max[0], domain.size() / 20}};
+}
+
+std::vector<Loop> plane_outline(const Domain& domain) {
+  if (domain.dimension() > 1) return projection_of(domain);
+  const Box bar = plane_bounds(domain);
+  return {{{Segment{{bar.min[0], bar.max[1]}, {bar.min[0], bar.min[1]}}, 0},
+           {Segment{{bar.max[0], bar.min[1]}, {bar.max[0], bar.max[1]}}, 1}}};
+}
+
+void fill_interior(Canvas& canvas, const Frame& frame, std::vector<Loop> outline, int dimension) {
+  if (dimension > 2) outline.resize(1);  // Projected holes may overlap, and need not go through.
+  const Surface surface = triangulate(std::move(outline), 64);
+  shade(canvas, surface, frame.pixels(surface.nodes), std::vector<double>(surface.nodes.size()),
+        {.colours = {kInterior}});
+}
+
+/// Outside the domain if there is room, at the first free place along the curve.
+void name_part(Labeller& labeller, const Frame& frame, const Curve& curve, const std::string& name,
+               Colour colour) {
+  for (const double side : {1, -1}) {
+    for (const double t : {0.5, 0.25, 0.75, 0.0}) {
+      const Vec2 away = side * curve.normal(t);
+      if (labeller.label_beside(name, frame.pixel(curve.point(t)), {away.x, -away.y}, colour))
+        return;
+    }
+  }
+}
+
+void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Frame& frame,
+                           const Problem& problem) {
+  const auto pixel = [&](const Point& point) {
+    return frame.pixel({point[0], point.size() > 1 ? point[1] : 0});
+  };
+  const Plate& plate = problem.equation.plate;
+  for (const PatchLoad& patch : plate.patch_loads) {
+    for (const Loop& loop : plane_outline(patch.region)) {
+      for (const Curve& curve : loop) canvas.polyline(frame.pixels(trace(curve)), {kLoadInk, 1.2});
+    }
+    labeller.label("load", pixel(centre_of(patch.region.bounds())), kLoadInk);
+  }
+  for (const PointLoad& load : plate.point_loads) {
+    labeller.mark(fmt::format("force {:g}", load.force), pixel(load.at), kLoadInk);
+  }
+  for (std::size_t i = 0; i < problem.probes.size(); ++i) {
+    labeller.mark(fmt::format("probe {}", i + 1), pixel(problem.probes[i]));
+  }
+}
+
+Heading heading_for(int dimension) {
+  Heading heading{"The domain and its parts", "Each part has the colour of its condition"};
+  if (dimension > 2) {
+    heading.subtitle += fmt::format(". Projected from {} dimensions onto the first two", dimension);
+  }
+  return heading;
+}
+
+}  // namespace
+
+Canvas draw_domain(const Problem& problem) {
+  const Domain& domain = problem.domain;
+  const Heading heading = heading_for(domain.dimension());
+  std::vector<LegendEntry> legend = legend_for(problem);
+  list_hidden_faces(legend, problem);
+  const Frame frame = Frame::around(plane_bounds(domain), 520, kRoomForNames);
+  Canvas canvas(std::max(heading.width(), frame.area.right() + legend_width(legend)),
+                frame.area.bottom() + kBottomMargin);
+  heading.draw(canvas);
+  frame.draw_x_axis(canvas);
+  if (domain.dimension() > 1) frame.draw_y_axis(canvas);
+  draw_legend(canvas, legend, frame.area);
+
+  const std::vector<Loop> outline = plane_outline(domain);
+  fill_interior(canvas, frame, outline, domain.dimension());
+  Labeller labeller(canvas, frame.area);
+  for (const Loop& loop : outline) {
+    for (const Curve& curve : loop) {
+      const Colour colour = colour_of(curve.part, problem, legend);
+      canvas.polyline(frame.pixels(trace(curve)), {colour, 3.5});
+      name_part(labeller, frame, curve, domain.parts()[curve.part].name, colour);
+    }
+  }
+  mark_loads_and_probes(canvas, labeller, frame, problem);
+  return canvas;
+}
+
+}  // namespace biritz::app

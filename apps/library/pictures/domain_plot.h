@@ -1,0 +1,12 @@
+#pragma once
+
+#include "apps/library/pictures/canvas.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz::app {
+
+/// The domain with the names of its parts, coloured by their conditions, and with the probes and
+/// the point and patch loads. Above two dimensions it is seen along the later coordinates.
+Canvas draw_domain(const Problem& problem);
+
+}  // namespace biritz::app

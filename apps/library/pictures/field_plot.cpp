@@ -1,0 +1,168 @@
+#include "apps/library/pictures/field_plot.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "apps/library/mesh/section.h"
+#include "apps/library/pictures/shading.h"
+#include "apps/library/pictures/text.h"
+
+namespace biritz::app {
+namespace {
+
+constexpr int kPadding = 12;
+constexpr int kPanelGap = 28;
+constexpr int kCaptionHeight = 22;
+constexpr int kColourBarRoom = 110;
+constexpr int kLeastColourBarHeight = 220;
+constexpr int kMostContours = 20;
+constexpr int kSmoothBands = 64;
+constexpr double kCutOffShare = 0.003;  // Of the nodes of an unbounded field, at each end.
+
+std::pair<double, double> range_of(const FieldPlot& plot) {
+  std::vector<double> values;
+  for (const Panel& panel : plot.panels) {
+    std::ranges::copy_if(panel.values, std::back_inserter(values),
+                         [](double value) { return std::isfinite(value); });
+  }
+  if (values.empty()) return widen_if_flat(0, 0);
+  const auto cut = static_cast<std::ptrdiff_t>(
+      plot.unbounded ? kCutOffShare * static_cast<double>(values.size()) : 0);
+  std::ranges::nth_element(values, values.begin() + cut);
+  const double low = values[cut];
+  std::ranges::nth_element(values, values.end() - 1 - cut);
+  return widen_if_flat(low, *(values.end() - 1 - cut));
+}
+
+Bands bands_for(const FieldPlot& plot) {
+  const auto [low, high] = range_of(plot);
+  const bool smooth = plot.style == FieldPlot::Style::magnitude;
+  Bands bands{0, high / kSmoothBands};
+  int count = kSmoothBands;
+  if (!smooth) {
+    // The slack keeps a boundary value of almost exactly 0 from adding a band.
+    constexpr double kSlack = 0.02;
+    bands.step = round_step((high - low) / kMostContours);
+    bands.first = std::floor(low / bands.step + kSlack) * bands.step;
+    count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kSlack));
+  }
+  for (int i = 0; i < count; ++i) {
+    bands.colours.push_back(
+        colour_at(smooth ? ColourMap::magma : ColourMap::viridis, (i + 0.5) / count));
+  }
+  return bands;
+}
+
+Axis scale_for(const FieldPlot& plot, const Bands& bands, int most_ticks) {
+  const double top = bands.level(bands.count());
+  if (plot.style == FieldPlot::Style::magnitude)
+    return Axis::linear(plot.value_name, bands.first, top, most_ticks);
+  // Every tick is at a contour.
+  int stride = 1;
+  while (bands.count() > stride * most_ticks) stride *= 2;
+  return Axis::stepped(plot.value_name, bands.first, top, stride * bands.step);
+}
+
+/// A node without a finite value, such as one under a point load, takes that of its neighbours.
+std::vector<double> fill_gaps(const Panel& panel) {
+  std::vector<double> values = panel.values;
+  for (const auto& corners : panel.surface->triangles) {
+    for (const int node : corners) {
+      for (const int neighbour : corners) {
+        if (!std::isfinite(values[node])) values[node] = panel.values[neighbour];
+      }
+    }
+  }
+  std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0.0);
+  return values;
+}
+
+/// Labels each tick's contour once, as near the plot's rising diagonal as there is room. The labels
+/// then line up like a scale.
+void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces, const Bands& bands,
+                    const Axis& scale, Rectangle area) {
+  const auto off_diagonal = [&](const ContourPiece& piece) {
+    const double across = (piece.from.x - area.left) / area.width;
+    const double up = (area.bottom() - piece.from.y) / area.height;
+    // The second term prefers the upper of two crossings.
+    return std::abs(across - up) - 0.05 * (across + up);
+  };
+  for (const Tick& tick : scale.ticks()) {
+    std::vector<ContourPiece> line;
+    std::ranges::copy_if(pieces, std::back_inserter(line), [&](const ContourPiece& piece) {
+      return std::abs(bands.level(piece.level) - tick.value) < 0.01 * bands.step;
+    });
+    std::ranges::sort(line, {}, off_diagonal);
+    for (const ContourPiece& piece : line) {
+      if (labeller.label_within(tick.label, piece.from)) break;
+    }
+  }
+}
+
+void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const Frame& frame,
+                const Bands& bands, const Axis& scale) {
+  const Surface& surface = *panel.surface;
+  const std::vector<Pixel> nodes = frame.pixels(surface.nodes);
+  const std::vector<double> values = fill_gaps(panel);
+  shade(canvas, surface, nodes, values, bands);
+
+  std::vector<ContourPiece> pieces;
+  if (plot.style == FieldPlot::Style::contours) pieces = contours(surface, nodes, values, bands);
+  for (const ContourPiece& piece : pieces) {
+    canvas.line(piece.from, piece.to, {mix(bands.colours[piece.level], kInk, 0.45), 0.9});
+  }
+  for (const Loop& loop : surface.outline) {
+    for (const Curve& curve : loop) canvas.polyline(frame.pixels(trace(curve)), {kInk, 1.8});
+  }
+
+  Labeller labeller(canvas, frame.area);
+  for (const Marker& marker : plot.markers) labeller.mark(marker.text, frame.pixel(marker.at));
+  label_contours(labeller, pieces, bands, scale, frame.area);
+  draw_text(canvas, panel.caption, {frame.area.left + frame.area.width / 2.0, frame.area.top - 6.0},
+            {.align = Align::centre});
+  frame.draw_x_axis(canvas);
+}
+
+void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Axis& scale) {
+  for (int row = 0; row < bar.height; ++row) {
+    const Colour colour = bands.colours[row * bands.count() / bar.height];
+    canvas.fill({bar.left, bar.bottom() - 1 - row, bar.width, 1}, colour);
+  }
+  canvas.frame(bar, kFaintInk);
+  for (const Tick& tick : scale.ticks()) {
+    const double y = bar.bottom() - scale.share(tick.value) * bar.height;
+    canvas.fill({bar.right(), static_cast<int>(y), 6, 1}, kFaintInk);
+    draw_text(canvas, tick.label, {bar.right() + 10.0, y});
+  }
+  draw_text(canvas, scale.title(), {bar.left + 0.0, bar.top - 20.0});
+}
+
+}  // namespace
+
+Canvas draw(const FieldPlot& plot) {
+  const auto panels = static_cast<int>(plot.panels.size());
+  Frame frame = Frame::around(plot.bounds, panels == 1 ? 560 : 340, kPadding);
+  if (panels > 1) frame.area.top += kCaptionHeight;
+  const int stride = frame.area.width + kPanelGap;
+  const Rectangle bar{frame.area.left + panels * stride - kPadding, frame.area.top + kPadding, 22,
+                      std::max(kLeastColourBarHeight, frame.area.height - 2 * kPadding)};
+
+  const Bands bands = bands_for(plot);
+  const Axis scale = scale_for(plot, bands, std::min(12, bar.height / 26));
+
+  const int bar_room = std::max(
+      kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
+  Canvas canvas(std::max(plot.heading.width(), bar.left + bar_room),
+                std::max(frame.area.bottom() + kBottomMargin, bar.bottom() + 2 * kPadding));
+  plot.heading.draw(canvas);
+  frame.draw_y_axis(canvas);
+  for (const Panel& panel : plot.panels) {
+    draw_panel(canvas, plot, panel, frame, bands, scale);
+    frame.area.left += stride;
+  }
+  draw_colour_bar(canvas, bar, bands, scale);
+  return canvas;
+}
+
+}  // namespace biritz::app

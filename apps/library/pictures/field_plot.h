@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/library/mesh/surface.h"
+#include "apps/library/pictures/frame.h"
+
+namespace biritz::app {
+
+struct Panel {
+  std::string caption;
+  const Surface* surface = nullptr;
+  std::vector<double> values;  ///< At the surface's nodes.
+};
+
+/// One field on one surface, or on several side by side, with a colour bar.
+struct FieldPlot {
+  enum class Style : unsigned char {
+    contours,   ///< Bands between labelled lines.
+    magnitude,  ///< Smooth, for an error, which is too rough for lines.
+  };
+
+  Heading heading;
+  std::string value_name;
+  Box bounds;  ///< Of the domain.
+  Style style = Style::contours;
+  /// The field has a singular point. Its scale then covers all but the most extreme nodes.
+  bool unbounded = false;
+  std::vector<Panel> panels;
+  std::vector<Marker> markers;
+};
+
+Canvas draw(const FieldPlot& plot);
+
+}  // namespace biritz::app

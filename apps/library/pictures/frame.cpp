@@ -1,0 +1,182 @@
+#include "apps/library/pictures/frame.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "apps/library/pictures/text.h"
+
+namespace biritz::app {
+namespace {
+
+constexpr double kTitleSize = 20;
+constexpr double kTextSize = 14;
+constexpr double kAxisTitleSize = 15;
+constexpr int kTickLength = 5;
+constexpr int kLegendIndent = 56;
+constexpr int kRightPadding = 24;
+constexpr int kLabelHeight = 17;
+constexpr double kMostSlender = 10;
+
+int label_width(const std::string& text) {
+  return static_cast<int>(text_width(text, Labeller::kSize)) + 8;
+}
+
+bool overlap(Rectangle a, Rectangle b) {
+  return a.left < b.right() && b.left < a.right() && a.top < b.bottom() && b.top < a.bottom();
+}
+
+int tick_column(const Frame& frame, const Tick& tick) {
+  return frame.area.left - 1 +
+         static_cast<int>(std::lround(frame.x.share(tick.value) * (frame.area.width + 1)));
+}
+
+int tick_row(const Frame& frame, const Tick& tick) {
+  return frame.area.bottom() -
+         static_cast<int>(std::lround(frame.y.share(tick.value) * (frame.area.height + 1)));
+}
+
+}  // namespace
+
+int Heading::width() const {
+  const double text = std::max({text_width(title, kTitleSize), text_width(subtitle, kTextSize),
+                                text_width(warning, kTextSize)});
+  return kLeftMargin + static_cast<int>(text) + kRightPadding;
+}
+
+void Heading::draw(Canvas& canvas) const {
+  const bool warns = !warning.empty();
+  draw_text(canvas, title, {kLeftMargin, warns ? 20.0 : 30.0}, {.size = kTitleSize});
+  draw_text(canvas, subtitle, {kLeftMargin, warns ? 44.0 : 57.0},
+            {.size = kTextSize, .colour = kFaintInk});
+  if (warns)
+    draw_text(canvas, warning, {kLeftMargin, 65}, {.size = kTextSize, .colour = kWarningInk});
+}
+
+Frame Frame::around(const Box& bounds, int size, int padding) {
+  const double aspect =
+      std::clamp((bounds.max[0] - bounds.min[0]) / (bounds.max[1] - bounds.min[1]),
+                 1 / kMostSlender, kMostSlender);
+  // A slender region may be longer than a square one, as it covers less.
+  const double longer = size * std::min(1.4, std::sqrt(std::max(aspect, 1 / aspect)));
+  const auto width = static_cast<int>(longer * std::min(1.0, aspect));
+  const auto height = static_cast<int>(longer * std::min(1.0, 1 / aspect));
+
+  const auto axis = [&](int index, int length) {
+    const double margin = (bounds.max[index] - bounds.min[index]) * padding / length;
+    return Axis::linear(axis_name(index), bounds.min[index] - margin, bounds.max[index] + margin,
+                        std::max(3, (length + 2 * padding) / 60));
+  };
+  return {{kLeftMargin, kHeadingHeight, width + 2 * padding, height + 2 * padding},
+          axis(0, width),
+          axis(1, height)};
+}
+
+std::vector<Pixel> Frame::pixels(const std::vector<Vec2>& points) const {
+  std::vector<Pixel> result;
+  result.reserve(points.size());
+  for (const Vec2 point : points) result.push_back(pixel(point));
+  return result;
+}
+
+void Frame::draw_grid(Canvas& canvas) const {
+  for (const Tick& tick : x.ticks()) {
+    canvas.fill({tick_column(*this, tick), area.top, 1, area.height}, kGridInk);
+  }
+  for (const Tick& tick : y.ticks()) {
+    canvas.fill({area.left, tick_row(*this, tick), area.width, 1}, kGridInk);
+  }
+}
+
+void Frame::draw_x_axis(Canvas& canvas) const {
+  canvas.fill({area.left - 1, area.bottom(), area.width + 2, 1}, kFaintInk);
+  double free_from = 0;
+  for (const Tick& tick : x.ticks()) {
+    const int column = tick_column(*this, tick);
+    canvas.fill({column, area.bottom(), 1, kTickLength + 1}, kFaintInk);
+    const double half_width = text_width(tick.label, kTextSize) / 2 + 4;
+    if (column - half_width < free_from) continue;
+    free_from = column + half_width;
+    draw_text(canvas, tick.label, {column + 0.5, area.bottom() + 18.0},
+              {.size = kTextSize, .align = Align::centre});
+  }
+  draw_text(canvas, x.title(), {area.left + area.width / 2.0, area.bottom() + 45.0},
+            {.size = kAxisTitleSize, .align = Align::centre});
+}
+
+void Frame::draw_y_axis(Canvas& canvas) const {
+  canvas.fill({area.left - 1, area.top - 1, 1, area.height + 2}, kFaintInk);
+  double widest = 0;
+  for (const Tick& tick : y.ticks()) {
+    const int row = tick_row(*this, tick);
+    canvas.fill({area.left - 1 - kTickLength, row, kTickLength, 1}, kFaintInk);
+    draw_text(canvas, tick.label, {area.left - 10.0, row + 0.5},
+              {.size = kTextSize, .align = Align::right});
+    widest = std::max(widest, text_width(tick.label, kTextSize));
+  }
+  // A single letter on its side would look like another.
+  draw_text(canvas, y.title(), {area.left - widest - 28, area.top + area.height / 2.0},
+            {.size = kAxisTitleSize, .align = Align::centre, .upward = y.title().size() > 1});
+}
+
+int legend_width(const std::vector<LegendEntry>& entries) {
+  double widest = 0;
+  for (const LegendEntry& entry : entries) {
+    widest = std::max(widest, kLegendIndent + text_width(entry.name, kTextSize));
+  }
+  return static_cast<int>(widest) + kRightPadding;
+}
+
+void draw_legend(Canvas& canvas, const std::vector<LegendEntry>& entries, Rectangle plot) {
+  const double left = plot.right();
+  double y = plot.top + 12;
+  for (const LegendEntry& entry : entries) {
+    canvas.line({left + 22, y}, {left + kLegendIndent - 10, y}, {entry.colour, 3});
+    draw_text(canvas, entry.name, {left + kLegendIndent, y}, {.size = kTextSize});
+    y += 24;
+  }
+}
+
+bool Labeller::label(const std::string& text, Pixel centre, Colour colour) {
+  const int width = label_width(text);
+  const Rectangle box{static_cast<int>(centre.x - width / 2.0),
+                      static_cast<int>(centre.y - kLabelHeight / 2.0), width, kLabelHeight};
+  if (box.left < area_.left || box.right() > area_.right() || box.top < area_.top ||
+      box.bottom() > area_.bottom() ||
+      std::ranges::any_of(taken_, [&](Rectangle other) { return overlap(box, other); })) {
+    return false;
+  }
+  taken_.push_back(box);
+  canvas_->fill(box, kPaper, 0.85);
+  draw_text(*canvas_, text, {box.left + width / 2.0, box.top + kLabelHeight / 2.0},
+            {.size = kSize, .colour = colour, .align = Align::centre});
+  return true;
+}
+
+bool Labeller::label_within(const std::string& text, Pixel centre) {
+  const int half_width = label_width(text) / 2 + 4;
+  constexpr int kHalfHeight = kLabelHeight / 2 + 4;
+  for (const int dx : {-half_width, 0, half_width}) {
+    for (const int dy : {-kHalfHeight, kHalfHeight}) {
+      if (canvas_->is_blank(static_cast<int>(centre.x) + dx, static_cast<int>(centre.y) + dy))
+        return false;
+    }
+  }
+  return label(text, centre);
+}
+
+bool Labeller::label_beside(const std::string& text, Pixel anchor, Pixel direction, Colour colour) {
+  const double reach =
+      8 + (std::abs(direction.x) * label_width(text) + std::abs(direction.y) * kLabelHeight) / 2;
+  return label(text, {anchor.x + reach * direction.x, anchor.y + reach * direction.y}, colour);
+}
+
+void Labeller::mark(const std::string& text, Pixel at, Colour colour) {
+  canvas_->line(at, at, {kPaper, 11});
+  canvas_->line(at, at, {colour, 7});
+  for (const Pixel side : {Pixel{1, 0}, Pixel{-1, 0}, Pixel{0, -1}, Pixel{0, 1}}) {
+    if (label_beside(text, at, side, colour)) break;
+  }
+  taken_.push_back({static_cast<int>(at.x) - 6, static_cast<int>(at.y) - 6, 12, 12});
+}
+
+}  // namespace biritz::app

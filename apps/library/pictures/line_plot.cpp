@@ -1,0 +1,59 @@
+#include "apps/library/pictures/line_plot.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace biritz::app {
+namespace {
+
+constexpr Rectangle kArea{kLeftMargin, kHeadingHeight, 720, 440};
+constexpr std::size_t kMostDots = 25;  // A series with no more points than this shows each.
+
+Frame frame_for(const LinePlot& plot, const std::vector<Series>& shown) {
+  std::vector<Vec2> all;
+  for (const Series& series : shown)
+    all.insert(all.end(), series.points.begin(), series.points.end());
+  if (all.empty()) all.push_back({1, 1});
+  const auto [left, right] = std::ranges::minmax(all, {}, &Vec2::x);
+  const auto [low, high] = std::ranges::minmax(all, {}, &Vec2::y);
+  const double margin = 0.05 * (high.y - low.y);
+  // A count's ticks are at whole numbers.
+  const double start = plot.counts ? 0 : left.x;
+  const int ticks = plot.counts ? static_cast<int>(std::clamp(right.x, 1.0, 10.0)) : 10;
+  return {kArea, Axis::linear(plot.x_name, start, right.x, ticks),
+          plot.logarithmic ? Axis::logarithmic(plot.y_name, low.y, high.y, 10)
+                           : Axis::linear(plot.y_name, low.y - margin, high.y + margin, 10)};
+}
+
+}  // namespace
+
+Canvas draw(const LinePlot& plot) {
+  std::vector<Series> shown = plot.series;
+  std::vector<LegendEntry> legend;
+  for (Series& series : shown) {
+    std::erase_if(series.points, [&](Vec2 point) {
+      return !std::isfinite(point.y) || (plot.logarithmic && point.y <= 0);
+    });
+    if (shown.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
+  }
+
+  const Frame frame = frame_for(plot, shown);
+  Canvas canvas(std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend)),
+                kArea.bottom() + kBottomMargin);
+  plot.heading.draw(canvas);
+  frame.draw_grid(canvas);
+  frame.draw_x_axis(canvas);
+  frame.draw_y_axis(canvas);
+  draw_legend(canvas, legend, kArea);
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const std::vector<Pixel> pixels = frame.pixels(shown[i].points);
+    canvas.polyline(pixels, {series_colour(i), 2});
+    if (pixels.size() > kMostDots) continue;
+    for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), 7});
+  }
+  Labeller labeller(canvas, kArea);
+  for (const Marker& marker : plot.markers) labeller.mark(marker.text, frame.pixel(marker.at));
+  return canvas;
+}
+
+}  // namespace biritz::app

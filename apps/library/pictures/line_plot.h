@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/library/pictures/frame.h"
+
+namespace biritz::app {
+
+struct Series {
+  std::string name;          ///< For the legend, which a single series does not get.
+  std::vector<Vec2> points;  ///< Those that the axes cannot show, such as NaN, are left out.
+};
+
+struct LinePlot {
+  Heading heading;
+  std::string x_name;
+  std::string y_name;
+  bool logarithmic = false;  ///< In y.
+  bool counts = false;       ///< Whether x is a whole number.
+  std::vector<Series> series;
+  std::vector<Marker> markers;
+};
+
+Canvas draw(const LinePlot& plot);
+
+}  // namespace biritz::app

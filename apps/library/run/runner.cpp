@@ -1,0 +1,123 @@
+#include "apps/library/run/runner.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <set>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "apps/library/run/background_saver.h"
+#include "apps/library/run/followers.h"
+#include "apps/library/run/signals.h"
+
+namespace biritz::app {
+
+SolveOptions solve_options_for(const CommonOptions& common, const RunOptions& run,
+                               Console& console) {
+  const auto told = std::make_shared<std::set<std::string>>();
+  return {.device = read_device(common.device),
+          .threads = common.threads,
+          .eager = run.eager,
+          .ranks = common.ranks,
+          .checkpoint_seconds = run.checkpoint_seconds,
+          .design = run.design,
+          .on_note = [told, &console](const std::string& note) {
+            if (told->insert(note).second) console.note(note);
+          }};
+}
+
+Runner::Runner(const Problem& problem, SolveOptions options, const RunFolder& folder,
+               const std::string& method, bool resume, Console& console)
+    : problem_(&problem),
+      options_(std::move(options)),
+      console_(&console),
+      writer_(&folder.writer()),
+      model_path_(folder.file(Output::model, method)),
+      checkpoint_path_(folder.file(Output::checkpoint, method)) {
+  // A model whose checkpoint is gone gets an error, as starting again would overwrite it.
+  const bool has_begun =
+      std::filesystem::exists(checkpoint_path_) || std::filesystem::exists(model_path_);
+  if (!resume || !has_begun) return;
+  resumed_ = load_checkpoint(checkpoint_path_, problem);
+  writer_->adopt(checkpoint_path_);
+  has_checkpoint_ = true;
+  has_state_ = !resumed_.tensors.empty();
+  console.note(fmt::format("Resuming from {}", checkpoint_path_.string()));
+}
+
+void Runner::compile_ahead() const {
+  SolveOptions options = options_;
+  if (!resumed_.tensors.empty()) options.resume_from = &resumed_;
+  biritz::compile_ahead(*problem_, options);
+}
+
+Result Runner::run(ProgressDisplay& display, const std::function<void()>& once_started) {
+  SolveOptions options = options_;
+  bool has_started = false;
+  options.on_progress = [&](const Progress& progress) {
+    if (!std::exchange(has_started, true) && once_started) once_started();
+    display.update(progress);
+    return !stop_requested() && (!options_.on_progress || options_.on_progress(progress));
+  };
+  if (has_state_) options.resume_from = &resumed_;
+  // A method that saves no state still gets a checkpoint, so --resume works alike for all.
+  if (!has_checkpoint_) keep(Archive{});
+
+  Result result = solve_and_keep(options);
+  console_->clear_status();
+  const bool interrupted = result.outcome == Outcome::interrupted;
+  if (interrupted) report_interruption(result);
+  // A run that started over must not replace a finished model with a part of one.
+  if (result.solution && (has_state_ || !interrupted)) {
+    save_model(*writer_, model_path_, model_of(*problem_, result));
+  }
+  return result;
+}
+
+Result Runner::solve_and_keep(SolveOptions options) {
+  options.on_checkpoint = [this](const Archive& state) { keep(state); };
+  if (options.ranks.size() == 1) return solve(*problem_, options);
+
+  BackgroundSaver saver(options.on_checkpoint, options.checkpoint_seconds);
+  options.on_checkpoint = [&](const Archive& state) { saver.offer(state); };
+  options.checkpoint_seconds = 0;
+  return solve_with_followers(*problem_, options);
+}
+
+void Runner::keep(const Archive& state) {
+  try {
+    save_checkpoint(*writer_, checkpoint_path_, *problem_, state);
+    has_checkpoint_ = true;
+    has_state_ = !state.tensors.empty();
+    checkpoint_failure_.clear();
+  } catch (const std::system_error& error) {
+    // A run that can save nothing should not start. A later failure may pass, and stopping for it
+    // would lose the steps since the last checkpoint.
+    if (!has_state_) throw;
+    if (checkpoint_failure_.empty()) {
+      console_->warn(fmt::format(
+          "Warning: {}. The last good checkpoint is kept, and the run goes on.", error.what()));
+    }
+    checkpoint_failure_ = error.what();
+  }
+}
+
+void Runner::report_interruption(const Result& result) const {
+  if (!checkpoint_failure_.empty()) {
+    throw std::runtime_error(
+        fmt::format("interrupted, and {}. --resume continues from the last good checkpoint",
+                    checkpoint_failure_));
+  }
+  if (!has_state_) {
+    console_->warn(
+        fmt::format("Interrupted. {} keeps no state, so --resume starts it again.", result.method));
+    return;
+  }
+  console_->warn(fmt::format(
+      "Interrupted at step {} and saved in {}. To continue, give the same command with --resume.",
+      result.steps, checkpoint_path_.string()));
+}
+
+}  // namespace biritz::app

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "engine/cuda/designs/fused/stages.h"
+
+namespace biritz::cuda {
+
+/// Completes a design of the kind `tile` or `taped` that has its slots, or says why it cannot.
+std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limits);
+
+}  // namespace biritz::cuda

@@ -1,0 +1,236 @@
+#include "engine/cuda/newton/residuals.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "engine/cuda/phases/layered_terms.h"
+#include "engine/cuda/phases/program_source.h"
+#include "engine/cuda/phases/sampling.h"
+
+namespace biritz::cuda {
+namespace {
+
+using newton::Matrix;
+using newton::PointRange;
+
+/// For each term, the points in one of the nearly equal chunks that fit the workspace.
+std::vector<int> fitting_chunks(const Plan& plan, const Limits& limits) {
+  std::vector<int> capacities;
+  for (const Term& term : plan.terms) {
+    const std::size_t rows = layered_rows(plan, term) + term.sampler.rows.outputs.size();
+    const std::int64_t most = std::max<std::int64_t>(
+        kWarpSize, static_cast<std::int64_t>(limits.workspace_bytes / sizeof(double) / rows));
+    capacities.push_back(static_cast<int>(divide_up(term.count, divide_up(term.count, most))));
+  }
+  return capacities;
+}
+
+/// Launches work one kernel at a time, and as a graph once the same work comes twice in a row. A
+/// small net's kernels take less time to run than to launch.
+class Replay {
+ public:
+  /// The same points and the same place for the result must mean the same work.
+  void run(Runtime& runtime, PointRange points, Matrix result, const Runtime::Work& work) {
+    const Request request{points.first, points.count, result.data, result.stride};
+    if (std::exchange(latest_, request) != request) {
+      graph_ = nullptr;
+      return work();
+    }
+    if (!graph_) graph_ = runtime.record(work);
+    graph_();
+  }
+
+ private:
+  using Request = std::tuple<std::int64_t, std::int64_t, const double*, std::int64_t>;
+
+  Request latest_;
+  Runtime::Work graph_;
+};
+
+class CudaResiduals final : public newton::Residuals {
+ public:
+  CudaResiduals(std::shared_ptr<Runtime> runtime, const newton::ResidualPlan& group,
+                std::uint64_t seed, bool eager)
+      : runtime_(std::move(runtime)),
+        plan_(group.plan),
+        unknowns_(group.unknowns),
+        seed_(seed),
+        eager_(eager),
+        capacities_(fitting_chunks(plan_, runtime_->limits())),
+        clock_(runtime_->allocate(sizeof(Clock))),
+        parameters_(runtime_->allocate(plan_.parameter_count * sizeof(double))),
+        layers_(*runtime_, plan_, DataType::fp64, parameters_.get(), capacities_,
+                LayeredTerms::Result::values),
+        jacobian_kernel_(newton_kernel(*runtime_, "biritz_jacobian")),
+        fill_kernel_(newton_kernel(*runtime_, "biritz_fill")) {
+    const std::string source = sampler_source(plan_, DataType::fp64);
+    for (std::size_t i = 0; i < plan_.terms.size(); ++i) {
+      const std::size_t rows = plan_.terms[i].sampler.rows.outputs.size();
+      terms_.push_back({.sampler = sampler_kernel(*runtime_, source, i),
+                        .samples = runtime_->allocate(rows * capacities_[i] * sizeof(double))});
+    }
+  }
+
+  void draw(std::int64_t step) override {
+    const Clock time{.next = step, .running = step};
+    runtime_->copy(clock(), &time, sizeof time);
+    for (int term = 0; term < std::ssize(terms_); ++term) {
+      if (is_kept(term)) draw_chunk({term, 0, capacities_[term]});
+    }
+  }
+
+  void set_parameters(std::span<const double> parameters) override {
+    runtime_->copy(parameters_.get(), parameters.data(), plan_.parameter_count * sizeof(double));
+  }
+
+  void evaluate(PointRange points, double* values) override {
+    for_each_chunk("biritz residuals", points, [&](PointRange chunk, std::int64_t offset) {
+      const TableArguments table = table_of(chunk);
+      enqueue(terms_[chunk.term].evaluation, chunk, {}, [&] {
+        load(chunk, table);
+        layers_.run_forward(chunk.term, table);
+        layers_.run_integrand(chunk.term, table);
+      });
+      const std::int64_t first = std::int64_t{table.first_seed_row} * table.points;
+      runtime_->copy(values + offset, static_cast<const double*>(table.table) + first,
+                     chunk.count * sizeof(double));
+    });
+  }
+
+  void differentiate(PointRange points, Matrix jacobian) override {
+    for_each_chunk("biritz Jacobian", points, [&](PointRange chunk, std::int64_t offset) {
+      const Matrix rows = jacobian.part(offset, 0, static_cast<int>(chunk.count), jacobian.columns);
+      enqueue(terms_[chunk.term].differentiation, chunk, rows, [&] {
+        const TableArguments table = table_of(chunk);
+        load(chunk, table);
+        layers_.run_both_ways(chunk.term, table,
+                              [&](const auto&... layer) { write_layer(rows, layer...); });
+        clear_other_networks(plan_.terms[chunk.term], rows);
+      });
+    });
+  }
+
+ private:
+  struct TermState {
+    Kernel sampler;
+    Memory samples;  ///< One chunk.
+    Replay evaluation;
+    Replay differentiation;
+  };
+
+  [[nodiscard]] Clock* clock() const { return static_cast<Clock*>(clock_.get()); }
+
+  /// A term of one chunk is drawn once for all its uses. A larger one is drawn anew for each.
+  [[nodiscard]] bool is_kept(int term) const {
+    return capacities_[term] == plan_.terms[term].count;
+  }
+
+  template <class Work>
+  void for_each_chunk(const char* name, PointRange points, const Work& work) {
+    const std::int64_t capacity = capacities_[points.term];
+    runtime_->annotate(name, [&] {
+      for (std::int64_t offset = 0; offset < points.count; offset += capacity) {
+        work({points.term, points.first + offset, std::min(capacity, points.count - offset)},
+             offset);
+      }
+    });
+  }
+
+  void enqueue(Replay& replay, PointRange chunk, Matrix result, const Runtime::Work& work) {
+    if (eager_) return work();
+    replay.run(*runtime_, chunk, result, work);
+  }
+
+  [[nodiscard]] Samples samples_of(PointRange chunk) const {
+    auto* const numbers = static_cast<double*>(terms_[chunk.term].samples.get());
+    return {.numbers = numbers + (is_kept(chunk.term) ? chunk.first : 0),
+            .steps = 1,
+            .rows = static_cast<int>(plan_.terms[chunk.term].sampler.rows.outputs.size()),
+            .capacity = capacities_[chunk.term],
+            .count = static_cast<int>(chunk.count),
+            .weight = 1};
+  }
+
+  [[nodiscard]] TableArguments table_of(PointRange chunk) const {
+    return layers_.table(chunk.term, samples_of(chunk), clock());
+  }
+
+  void draw_chunk(PointRange chunk) const {
+    runtime_->launch({terms_[chunk.term].sampler, divide_up<long long>(chunk.count, kPlainThreads)},
+                     SampleArguments{.clock = clock(),
+                                     .samples = samples_of(chunk),
+                                     .steps = 1,
+                                     .first_point = static_cast<unsigned>(chunk.first),
+                                     .stream = plan_.terms[chunk.term].stream,
+                                     .seed = seed_});
+  }
+
+  void load(PointRange chunk, const TableArguments& table) const {
+    if (!is_kept(chunk.term)) draw_chunk(chunk);
+    layers_.load(table);
+  }
+
+  void write_layer(Matrix rows, const PlannedNetwork& network, int index,
+                   const RuleArguments& factors) const {
+    const LayerShape& layer = network.shape.layers[index];
+    const JacobianArguments arguments{
+        .factors = factors,
+        .count = rows.rows,
+        .inputs = layer.inputs,
+        .units = layer.units,
+        .is_first = index == 0,
+        .columns = rows.data + (network.first_parameter + layer.weights) * rows.stride,
+        .stride = rows.stride};
+    runtime_->launch(
+        {jacobian_kernel_, 1LL * arguments.tiles() * divide_up(rows.rows, kPlainThreads)},
+        arguments);
+  }
+
+  void clear_other_networks(const Term& term, Matrix rows) const {
+    std::vector<bool> trained(plan_.networks.size());
+    for (const Stage& stage : term.stages) {
+      for (const NetworkUse& use : stage.uses) trained[use.network] = use.trained;
+    }
+    for (std::size_t i = 0; i < trained.size(); ++i) {
+      const PlannedNetwork& network = plan_.networks[i];
+      if (trained[i] || network.first_parameter >= unknowns_) continue;
+      runtime_->launch({fill_kernel_, static_cast<long long>(network.shape.parameter_count())},
+                       FillArguments{.to = rows.data + network.first_parameter * rows.stride,
+                                     .to_stride = rows.stride,
+                                     .rows = rows.rows});
+    }
+  }
+
+  std::shared_ptr<Runtime> runtime_;
+  const Plan& plan_;
+  std::size_t unknowns_;
+  std::uint64_t seed_;
+  bool eager_;
+  std::vector<int> capacities_;
+  Memory clock_;
+  Memory parameters_;
+  LayeredTerms layers_;
+  Kernel jacobian_kernel_;
+  Kernel fill_kernel_;
+  std::vector<TermState> terms_;
+};
+
+}  // namespace
+
+Kernel newton_kernel(Runtime& runtime, const char* name) {
+  return runtime.kernel(source_file("newton.cuh", ""), name, kPlainThreads, 0);
+}
+
+std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runtime,
+                                                  const newton::ResidualPlan& plan,
+                                                  std::uint64_t seed, bool eager) {
+  std::vector<std::string> sources =
+      LayeredTerms::sources(plan.plan, DataType::fp64, LayeredTerms::Result::values);
+  sources.push_back(sampler_source(plan.plan, DataType::fp64));
+  compile_side_by_side(sources, runtime->limits().architecture);
+  return std::make_unique<CudaResiduals>(std::move(runtime), plan, seed, eager);
+}
+
+}  // namespace biritz::cuda

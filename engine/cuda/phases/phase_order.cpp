@@ -1,0 +1,237 @@
+#include "engine/cuda/phases/phase_order.h"
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <utility>
+
+namespace biritz::cuda {
+namespace {
+
+enum class Timing : unsigned char { after_previous, beside_previous };
+using Binding = std::pair<Role, int>;
+
+int add_array(Schedule& schedule, int features, int streams) {
+  if (streams == 0) return kNoArray;
+  schedule.arrays.push_back({.features = features, .streams = streams, .written = -1});
+  return static_cast<int>(schedule.arrays.size()) - 1;
+}
+
+/// The first phase to name an array writes it.
+void add_phase(Schedule& schedule, Phase phase, Timing timing,
+               std::initializer_list<Binding> bindings = {}) {
+  if (!schedule.phases.empty()) {
+    phase.interval = schedule.phases.back().interval + (timing == Timing::after_previous ? 1 : 0);
+  }
+  phase.arrays.fill(kNoArray);
+  for (const auto& [role, index] : bindings) {
+    phase.arrays[role] = index;
+    if (index == kNoArray) continue;
+    Array& array = schedule.arrays[index];
+    if (array.written < 0) array.written = phase.interval;
+    array.last_read = phase.interval;
+  }
+  schedule.phases.push_back(std::move(phase));
+}
+
+/// A power of two that brings the highest frequency down to 8 at most.
+float reach_for(const NetworkShape& shape) {
+  double highest = 8;
+  for (const double frequency : shape.frequencies) highest = std::max(highest, std::abs(frequency));
+  return static_cast<float>(std::exp2(std::ceil(std::log2(highest / 8))));
+}
+
+/// Writes the phases of one network in one term.
+class UseScheduler {
+ public:
+  UseScheduler(Schedule& schedule, const NetworkShape& shape, const NetworkUse& use,
+               bool keep_in_range)
+      : schedule_(schedule), shape_(shape), use_(use), layers_(shape.layers.size()) {
+    if (use.jet.scheme != Scheme::streams) return;
+    streams_ = {.count = use.jet.rows(),
+                .first_order = use.jet.dimension,
+                .laplacian = use.jet.laplacian,
+                .reach = keep_in_range ? reach_for(shape) : 1};
+    for (const HessianEntry entry : use.jet.hessian) {
+      hessian_.push_back({1 + entry.row, 1 + entry.column});
+    }
+  }
+
+  void add_jet() {
+    add_forward_pass();
+    if (has_gradient_pass()) {
+      layers_[top()].delta = add_array(schedule_, 1, 1);
+      add_phase(schedule_, table_phase(Rule::unit, 1, 0), Timing::beside_previous,
+                {{Role::output, layers_[top()].delta}});
+    }
+    add_emit(Product::forward, top(), use_.first_row, layers_[top()].input);
+    if (has_gradient_pass()) add_gradient_pass();
+  }
+
+  void add_adjoint(int first_seed_row) {
+    const int seeds = add_array(schedule_, 1, streams_.count);
+    add_phase(schedule_, table_phase(Rule::seed, 1, first_seed_row), Timing::after_previous,
+              {{Role::output, seeds}});
+    if (has_gradient_pass()) add_tangent_pass(first_seed_row + 1);
+    add_adjoint_pass(seeds);
+  }
+
+ private:
+  /// Array indices.
+  struct LayerArrays {
+    int input = kNoArray;
+    int tangent_input = kNoArray;
+    int activation = kNoArray;
+    int delta = kNoArray;
+    int saved = kNoArray;  ///< What the latest pass kept.
+  };
+
+  [[nodiscard]] int top() const { return static_cast<int>(layers_.size()) - 1; }
+  [[nodiscard]] bool has_gradient_pass() const { return use_.jet.scheme == Scheme::gradient; }
+  [[nodiscard]] int if_skip(int layer, int array) const {
+    return shape_.layers[layer].skip ? array : kNoArray;
+  }
+
+  int array_for(int layer, int streams, bool needed = true) {
+    return needed ? add_array(schedule_, shape_.layers[layer].outputs(), streams) : kNoArray;
+  }
+
+  [[nodiscard]] Phase table_phase(Rule rule, int features, int first_row) const {
+    return {.operation = {.rule = rule,
+                          .features = features,
+                          .streams = streams_,
+                          .first_row = first_row,
+                          .network = use_.network}};
+  }
+
+  /// A phase that computes this layer's features. Going backward, that takes the weights above it.
+  [[nodiscard]] Phase layer_phase(Rule rule, Product product, int layer) const {
+    Phase phase = table_phase(rule, shape_.layers[layer].outputs(), 0);
+    phase.operation.product = product;
+    phase.operation.fourier = shape_.layers[layer].activation == Activation::fourier;
+    phase.layer = product == Product::backward ? layer + 1 : layer;
+    phase.hessian = hessian_;
+    return phase;
+  }
+
+  void add_emit(Product product, int layer, int first_row, int operand) {
+    Phase phase =
+        table_phase(Rule::emit, product == Product::forward ? 1 : shape_.dimension(), first_row);
+    phase.operation.product = product;
+    phase.layer = layer;
+    add_phase(schedule_, phase, Timing::after_previous, {{Role::operand, operand}});
+  }
+
+  void add_forward_pass() {
+    layers_[0].input = add_array(schedule_, shape_.dimension(), streams_.count);
+    add_phase(schedule_, table_phase(Rule::coordinates, shape_.dimension(), 0),
+              Timing::beside_previous, {{Role::output, layers_[0].input}});
+    const bool returns = use_.trained || has_gradient_pass();
+    for (int layer = 0; layer < top(); ++layer) {
+      LayerArrays& arrays = layers_[layer];
+      const int output = layers_[layer + 1].input = array_for(layer, streams_.count);
+      // Without a skip, the activation is the output's first stream.
+      const int activation = array_for(layer, 1, returns && shape_.layers[layer].skip);
+      arrays.activation = activation == kNoArray ? output : activation;
+      arrays.saved = array_for(layer, streams_.count - 1, use_.trained);
+      add_phase(schedule_, layer_phase(Rule::forward, Product::forward, layer),
+                Timing::after_previous,
+                {{Role::operand, arrays.input},
+                 {Role::output, output},
+                 {Role::activation, activation},
+                 {Role::skip, if_skip(layer, arrays.input)},
+                 {Role::kept, arrays.saved}});
+    }
+  }
+
+  void add_gradient_pass() {
+    for (int layer = top() - 1; layer >= 0; --layer) {
+      LayerArrays& arrays = layers_[layer];
+      arrays.delta = array_for(layer, 1);
+      arrays.saved = array_for(layer, 1, use_.trained || shape_.layers[layer].skip);
+      add_phase(schedule_, layer_phase(Rule::gradient, Product::backward, layer),
+                layer == top() - 1 ? Timing::beside_previous : Timing::after_previous,
+                {{Role::operand, layers_[layer + 1].delta},
+                 {Role::output, arrays.delta},
+                 {Role::activation, arrays.activation},
+                 {Role::skip, if_skip(layer + 1, layers_[layer + 1].saved)},
+                 {Role::kept, arrays.saved}});
+    }
+    add_emit(Product::backward, 0, use_.first_row + 1, layers_[0].delta);
+  }
+
+  void add_tangent_pass(int first_seed_row) {
+    layers_[0].tangent_input = add_array(schedule_, shape_.dimension(), 1);
+    add_phase(schedule_, table_phase(Rule::seed, shape_.dimension(), first_seed_row),
+              Timing::beside_previous, {{Role::output, layers_[0].tangent_input}});
+    for (int layer = 0; layer < top(); ++layer) {
+      LayerArrays& arrays = layers_[layer];
+      const int output = layers_[layer + 1].tangent_input = array_for(layer, 1);
+      const int slope_of_y = std::exchange(arrays.saved, array_for(layer, 1));
+      add_phase(schedule_, layer_phase(Rule::tangent, Product::forward, layer),
+                Timing::after_previous,
+                {{Role::operand, arrays.tangent_input},
+                 {Role::output, output},
+                 {Role::activation, arrays.activation},
+                 {Role::skip, if_skip(layer, arrays.tangent_input)},
+                 {Role::saved, slope_of_y},
+                 {Role::kept, arrays.saved}});
+    }
+  }
+
+  void add_adjoint_pass(int adjoint) {
+    const Rule rule = has_gradient_pass() ? Rule::tangent_adjoint : Rule::adjoint;
+    int carried = kNoArray;
+    for (int layer = top() - 1; layer >= 0; --layer) {
+      const int above = std::exchange(adjoint, array_for(layer, streams_.count));
+      const int skipped =
+          std::exchange(carried, array_for(layer, streams_.count, shape_.layers[layer].skip));
+      add_phase(schedule_, layer_phase(rule, Product::backward, layer), Timing::after_previous,
+                {{Role::operand, above},
+                 {Role::output, adjoint},
+                 {Role::activation, layers_[layer].activation},
+                 {Role::skip, skipped},
+                 {Role::saved, layers_[layer].saved},
+                 {Role::kept, carried}});
+      add_weight_gradient(layer + 1, above, Timing::beside_previous);
+    }
+    add_weight_gradient(0, adjoint, Timing::after_previous);
+  }
+
+  void add_weight_gradient(int layer, int adjoint, Timing timing) {
+    add_phase(schedule_, layer_phase(Rule::weight_gradient, Product::none, layer), timing,
+              {{Role::inputs, layers_[layer].input},
+               {Role::adjoints, adjoint},
+               {Role::tangents, layers_[layer].tangent_input},
+               {Role::deltas, layers_[layer].delta}});
+  }
+
+  Schedule& schedule_;
+  const NetworkShape& shape_;
+  const NetworkUse& use_;
+  std::vector<LayerArrays> layers_;
+  Streams streams_;
+  std::vector<StreamPair> hessian_;
+};
+
+}  // namespace
+
+Schedule make_schedule(const Plan& plan, const Term& term, const Stage& stage, bool keep_in_range) {
+  Schedule schedule{.table_rows = term.row_count};
+  std::vector<UseScheduler> uses;
+  uses.reserve(stage.uses.size());
+  for (const NetworkUse& use : stage.uses) {
+    uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
+  }
+  add_phase(schedule,
+            {.operation = {.rule = Rule::seeds_program, .network = stage.uses.front().network}},
+            Timing::after_previous);
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (!stage.uses[i].trained) continue;
+    uses[i].add_adjoint(schedule.table_rows);
+    schedule.table_rows += stage.uses[i].jet.rows();
+  }
+  return schedule;
+}
+
+}  // namespace biritz::cuda

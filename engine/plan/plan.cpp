@@ -1,0 +1,190 @@
+#include "engine/plan/plan.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/graph/autograd.h"
+#include "engine/graph/lower.h"
+#include "engine/graph/node.h"
+#include "engine/plan/jets.h"
+
+namespace biritz {
+namespace {
+
+struct HoistedIntegrand {
+  ExprVector rows;  ///< The coordinates, then the data.
+  Expr integrand;   ///< Reads its data from those rows.
+};
+
+/// Moves the largest subexpressions that do not depend on the weights out of the integrand, so that
+/// they are computed in fp64 with the points, and the training kernels see only their values.
+HoistedIntegrand hoist_data(const Expr& integrand, int dimension) {
+  ExprVector candidates = coordinates(dimension);
+  const auto consider = [&](const Expr& part) {
+    if (!part.node().reads_network && !part.constant()) candidates.push_back(part);
+  };
+  consider(integrand);
+  for (const Expr& part : topological_order({integrand})) {
+    if (part.node().reads_network) std::ranges::for_each(part.node().operands, consider);
+  }
+
+  // Lowering finds the candidates that are equal, which then share a row.
+  const std::vector<int> instructions = lower(candidates).outputs;
+  HoistedIntegrand hoisted;
+  std::unordered_map<int, int> row_of_instruction;
+  std::unordered_map<const Node*, int> row_of_node;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const auto [entry, is_new] =
+        row_of_instruction.try_emplace(instructions[i], static_cast<int>(hoisted.rows.size()));
+    if (is_new) hoisted.rows.push_back(candidates[i]);
+    row_of_node[&candidates[i].node()] = entry->second;
+  }
+  hoisted.integrand = rewrite({integrand}, [&](const Expr& part) -> std::optional<Expr> {
+                        const auto found = row_of_node.find(&part.node());
+                        if (found == row_of_node.end()) return std::nullopt;
+                        return coordinate(found->second);
+                      }).front();
+  return hoisted;
+}
+
+ExprVector rows_of(const NetworkUse& use, const ExprVector& by_row) {
+  const auto first = by_row.begin() + use.first_row;
+  return {first, first + use.jet.rows()};
+}
+
+/// For each use, the uses that must have run forward before its adjoint can start: itself, those
+/// that its seeds read, and so on.
+std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
+                                         const ExprVector& seeds) {
+  const int count = static_cast<int>(uses.size());
+  std::vector<std::set<int>> needs(count);
+  for (int user = 0; user < count; ++user) {
+    needs[user].insert(user);
+    for (const Expr& part : topological_order(rows_of(uses[user], seeds))) {
+      if (part.node().op != Op::input) continue;
+      const auto after =
+          std::ranges::upper_bound(uses, part.node().index, {}, &NetworkUse::first_row);
+      if (after != uses.begin()) needs[user].insert(static_cast<int>(after - uses.begin()) - 1);
+    }
+  }
+  for (int via = 0; via < count; ++via) {
+    const std::set<int> further = needs[via];
+    for (std::set<int>& need : needs) {
+      if (need.contains(via)) need.insert(further.begin(), further.end());
+    }
+  }
+  return needs;
+}
+
+/// Sorts the uses into the order in which they run, and returns the size of each stage. Uses with
+/// equal prerequisites need each other, so they share a stage.
+std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVector& seeds) {
+  const std::vector<std::set<int>> needs = prerequisites(uses, seeds);
+  std::set<std::pair<std::size_t, std::set<int>>> stages;
+  for (const std::set<int>& need : needs) stages.emplace(need.size(), need);
+  std::vector<NetworkUse> sorted;
+  std::vector<int> sizes;
+  for (const auto& stage : stages) {
+    sizes.push_back(static_cast<int>(std::ranges::count(needs, stage.second)));
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      if (needs[i] == stage.second) sorted.push_back(uses[i]);
+    }
+  }
+  uses = std::move(sorted);
+  return sizes;
+}
+
+Stage make_stage(std::vector<NetworkUse> uses, const ExprVector& seeds) {
+  ExprVector outputs;
+  for (NetworkUse& use : uses) {
+    const ExprVector own = rows_of(use, seeds);
+    use.trained = !std::ranges::all_of(own, &Expr::is_zero);
+    if (use.trained) outputs.insert(outputs.end(), own.begin(), own.end());
+  }
+  return {.uses = std::move(uses), .seeds = lower(outputs)};
+}
+
+Term make_term(const Mean& mean, const std::vector<Network>& networks) {
+  const int dimension = mean.points.dimension();
+  const HoistedIntegrand hoisted = hoist_data(mean.integrand, dimension);
+  Term term{.count = mean.points.count(), .sampler = make_sampler(mean.points, hoisted.rows)};
+
+  std::vector<NetworkUse> uses = find_uses({mean.integrand}, networks, dimension);
+  const auto integrand_of_rows = [&] {
+    term.row_count = assign_rows(uses, static_cast<int>(hoisted.rows.size()));
+    return read_jets_from_rows({hoisted.integrand}, networks, uses).front();
+  };
+  // The seeds decide the order of the uses, and that order decides their rows: hence two rounds.
+  const Expr provisional = integrand_of_rows();
+  const std::vector<int> sizes =
+      sort_into_stages(uses, reverse_gradient(provisional, term.row_count));
+  const Expr integrand = integrand_of_rows();
+  const ExprVector seeds = reverse_gradient(integrand, term.row_count);
+
+  auto next = uses.begin();
+  for (const int size : sizes) {
+    term.stages.push_back(make_stage({next, next + size}, seeds));
+    next += size;
+  }
+  term.integrand = lower({integrand});
+  return term;
+}
+
+double multiply_adds_per_point(const NetworkShape& shape, const NetworkUse& use) {
+  const auto size = [](const LayerShape& layer) { return 1.0 * layer.inputs * layer.units; };
+  const double first = size(shape.layers.front());
+  double later = -first;
+  for (const LayerShape& layer : shape.layers) later += size(layer);
+
+  // The first layer needs no adjoint of its input, and its derivative streams start from its
+  // weights with no product.
+  if (use.jet.scheme == Scheme::gradient)
+    return use.trained ? 5 * first + 6 * later : 2 * (first + later);
+  const int streams = use.jet.rows();
+  return use.trained ? 2 * first + 3 * streams * later : first + streams * later;
+}
+
+}  // namespace
+
+SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs) {
+  SamplerPrograms sampler{.rows = lower(substitute(outputs, points.position()))};
+  if (points.accept().constant().value_or(0) == 0) {
+    sampler.accept = lower({substitute(points.accept(), points.position())});
+  }
+  return sampler;
+}
+
+Plan make_plan(const Loss& loss, const std::vector<Network>& networks) {
+  Plan plan{.networks = plan_networks(networks)};
+  for (const Network& network : networks) plan.parameter_count += network.shape().parameter_count();
+  for (const Mean& mean : loss.means) {
+    plan.terms.push_back(make_term(mean, networks));
+    plan.terms.back().stream = mean.points.stream(plan.terms.size() - 1);
+  }
+  return plan;
+}
+
+bool has_use(const Plan& plan, const std::function<bool(const NetworkUse&)>& is_sought) {
+  return std::ranges::any_of(plan.terms, [&](const Term& term) {
+    return std::ranges::any_of(term.stages, [&](const Stage& stage) {
+      return std::ranges::any_of(stage.uses, is_sought);
+    });
+  });
+}
+
+double product_flops(const Plan& plan) {
+  double flops = 0;
+  for (const Term& term : plan.terms) {
+    for (const Stage& stage : term.stages) {
+      for (const NetworkUse& use : stage.uses) {
+        flops += 2 * static_cast<double>(term.count) *
+                 multiply_adds_per_point(plan.networks[use.network].shape, use);
+      }
+    }
+  }
+  return flops;
+}
+
+}  // namespace biritz

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "solvers/fundamental/basis/jet.h"
+
+namespace biritz::fundamental {
+
+/// The left side of the scaled equation: Δu, or Δ²u + ku.
+struct Operator {
+  int dimension = 2;
+  bool fourth_order = true;
+  double foundation = 0;  ///< k
+
+  /// The power of the Laplacian.
+  [[nodiscard]] int power() const { return fourth_order ? 2 : 1; }
+};
+
+/// Reads back what `Term::pack` wrote. It throws InputError for numbers that cannot be right.
+class Unpacker {
+ public:
+  explicit Unpacker(std::span<const double> numbers) : rest_(numbers) {}
+
+  std::span<const double> take(std::size_t count);
+  double number() { return take(1).front(); }
+  int integer(int least, int most);
+  Position position();
+  [[nodiscard]] bool is_done() const { return rest_.empty(); }
+
+  [[noreturn]] static void reject();
+
+ private:
+  std::span<const double> rest_;
+};
+
+/// A group of neurons with their coefficients: one summand of the solution, in scaled coordinates.
+class Term {
+ public:
+  Term() = default;
+  Term(const Term&) = delete;
+  Term& operator=(const Term&) = delete;
+  virtual ~Term() = default;
+
+  /// Adds the derivatives up to `order` at each point.
+  virtual void add_to(std::span<const Position> points, int order, std::span<Jet> jets) const = 0;
+
+  /// Whether it solves the equation with no load, away from single points.
+  [[nodiscard]] virtual bool is_homogeneous() const { return false; }
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// The numbers from which the class's constructor restores it.
+  [[nodiscard]] virtual std::vector<double> pack() const = 0;
+};
+
+/// A sum of terms.
+using Field = std::vector<std::shared_ptr<const Term>>;
+
+/// On the threads of the enclosing `ThreadScope`.
+std::vector<Jet> evaluate(const Field& field, std::span<const Position> points, int order);
+std::vector<double> values_of(const Field& field, std::span<const Position> points);
+
+}  // namespace biritz::fundamental

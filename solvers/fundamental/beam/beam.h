@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/scaled_problem.h"
+
+namespace biritz::fundamental {
+
+/// The loads and the ends of a 1-D problem, which runs from −1 to 1 when scaled.
+struct Beam {
+  explicit Beam(const ScaledProblem& scaled);
+
+  struct End {
+    Support support;
+    BoundaryPoint point;
+    EdgeData data;  ///< Its force includes the point loads there.
+  };
+
+  std::array<End, 2> ends;
+  std::vector<PointForce> inner_forces;
+  Expr load;  ///< With the patches.
+  /// Ascending, from end to end. Between them the load is smooth and the foundation's waves are
+  /// long.
+  std::vector<double> breaks;
+  double unresolved_load = 0;  ///< A bound on the force that hides between the breaks.
+};
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,101 @@
+#include "solvers/fundamental/boundary/conditions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace biritz::fundamental {
+namespace {
+
+Position tangent_of(const BoundaryPoint& point) { return {-point.normal[1], point.normal[0], 0}; }
+
+}  // namespace
+
+Jet twist_operator(const BoundaryPoint& point, double poisson_ratio) {
+  return (1 - poisson_ratio) * along(2, {point.normal, tangent_of(point)});
+}
+
+Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_ratio) {
+  const Position& n = point.normal;
+  const Position t = tangent_of(point);
+  const Jet twist_rate = along(dimension, {n, t, t}) +
+                         point.curvature * (along(dimension, {t, t}) - along(dimension, {n, n}));
+  return laplacian_operator(dimension, n) + (1 - poisson_ratio) * twist_rate;
+}
+
+double row_weight(const Operator& equation, double length, int order) {
+  return std::pow(length, order + 0.5 - equation.power());
+}
+
+std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
+                               const BoundaryPoint& point, const EdgeData& data, double scale,
+                               std::span<const Position> tangents) {
+  const int dimension = equation.dimension;
+  const double nu = support.poisson_ratio;
+  const Jet value = along(dimension, {});
+  const Jet slope = along(dimension, {point.normal});
+  std::vector<Row> rows;
+  const auto add = [&](const Jet& weights, double target, double factor) {
+    rows.push_back({factor * weights, factor * target});
+  };
+  const auto weight = [&](double length, int order) { return row_weight(equation, length, order); };
+  if (support.fixes_value) {
+    add(value, data.value, weight(kLongestScale, 0));
+    for (const Position& t : tangents) {
+      add(along(dimension, {t}),
+          std::inner_product(t.begin(), t.end(), data.value_gradient.begin(), 0.0),
+          weight(scale, 1));
+    }
+  } else {
+    // A stiff spring turns the row into one for the value, and so its weight must turn too.
+    const int order = 2 * equation.power() - 1;
+    const Jet flux = equation.fourth_order ? -1.0 * shear_operator(dimension, point, nu) : slope;
+    add(flux + data.stiffness * value, data.force,
+        weight(scale, order) / (1 + data.stiffness * std::pow(scale, order)));
+  }
+  if (support.fixes_slope) {
+    add(slope, data.slope, weight(scale, 1));
+  } else if (equation.fourth_order) {
+    const Jet moment = nu * laplacian_operator(dimension) +
+                       (1 - nu) * along(dimension, {point.normal, point.normal});
+    add(moment + data.rotational_stiffness * slope, data.bend,
+        weight(scale, 2) / (1 + data.rotational_stiffness * scale));
+  }
+  return rows;
+}
+
+void Stencil::add(int dimension, const Position& point, int row, const Jet& weights) {
+  if (points.empty() || points.back() != point) points.push_back(point);
+  entries.push_back({static_cast<int>(points.size()) - 1, row, weights});
+  order = std::max(order, order_of(dimension, weights));
+}
+
+int Conditions::new_row(double target) {
+  targets.push_back(target);
+  return rows() - 1;
+}
+
+void Conditions::add(const Position& point, int row, const Jet& weights) {
+  on_homogeneous.add(dimension, point, row, weights);
+  on_loaded.add(dimension, point, row, weights);
+}
+
+void Conditions::add_rows(const Position& point, double weight, const std::vector<Row>& rows) {
+  for (const Row& row : rows) add(point, new_row(weight * row.target), weight * row.weights);
+}
+
+std::vector<double> Conditions::apply(const Field& field) const {
+  std::vector<double> sides(targets.size());
+  for (const bool homogeneous : {true, false}) {
+    Field terms = field;
+    std::erase_if(terms, [&](const auto& term) { return term->is_homogeneous() != homogeneous; });
+    const Stencil& stencil = homogeneous ? on_homogeneous : on_loaded;
+    const std::vector<Jet> jets = evaluate(terms, stencil.points, stencil.order);
+    for (const Stencil::Entry& entry : stencil.entries) {
+      sides[entry.row] += dot(entry.weights, jets[entry.point]);
+    }
+  }
+  return sides;
+}
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/scaled_problem.h"
+
+namespace biritz::fundamental {
+
+/// One condition at one point: weights · jet = target.
+struct Row {
+  Jet weights{};
+  double target = 0;
+};
+
+/// The greatest length by which conditions are weighted.
+inline constexpr double kLongestScale = 0.3;
+
+/// The weight of a condition on derivatives of this order, for an error that varies over `length`.
+double row_weight(const Operator& equation, double length, int order);
+
+/// The conditions at a boundary point, weighted so that their squares integrate along the boundary
+/// to about the energy of the error, if that varies over the length `scale`. A fixed value is also
+/// differentiated along each of `tangents`, without which the energy would not be bounded.
+std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
+                               const BoundaryPoint& point, const EdgeData& data, double scale,
+                               std::span<const Position> tangents = {});
+
+/// (1 − ν) u_nt, in 2-D.
+Jet twist_operator(const BoundaryPoint& point, double poisson_ratio);
+/// ∂Δu/∂n plus the twist's derivative along the edge: the force per length that the edge passes on.
+Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_ratio);
+
+/// Sums of derivatives at points, each of which goes into one row of a system.
+struct Stencil {
+  struct Entry {
+    int point;
+    int row;
+    Jet weights;
+  };
+
+  std::vector<Position> points;
+  std::vector<Entry> entries;
+  int order = 0;
+
+  void add(int dimension, const Position& point, int row, const Jet& weights);
+};
+
+/// Linear conditions on a field. A row may reach the terms that solve the unloaded equation by
+/// another route than the others.
+struct Conditions {
+  int dimension = 2;
+  Stencil on_homogeneous;
+  Stencil on_loaded;
+  std::vector<double> targets;
+
+  /// Returns its index.
+  int new_row(double target);
+  /// For all terms alike.
+  void add(const Position& point, int row, const Jet& weights);
+  void add_rows(const Position& point, double weight, const std::vector<Row>& rows);
+
+  [[nodiscard]] int rows() const { return static_cast<int>(targets.size()); }
+  /// The left side of each row.
+  [[nodiscard]] std::vector<double> apply(const Field& field) const;
+};
+
+}  // namespace biritz::fundamental

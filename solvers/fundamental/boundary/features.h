@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/loads/loads.h"
+
+namespace biritz::fundamental {
+
+/// At a distance d from here the solution can vary over a length of `size` + d.
+struct Site {
+  Vec2 at;
+  double size = 0;
+};
+
+/// What the loads and the boundary data ask of a 2-D boundary.
+struct Features {
+  /// By part, the parameters at which the solution is not smooth, in no order.
+  std::vector<std::vector<double>> breaks;
+  std::vector<Site> sites;
+};
+
+/// Those of distributed loads and of boundary data.
+Features find_features(const ScaledProblem& scaled, const Loads& loads);
+
+/// The least of `size` + d over the sites.
+double size_near(std::span<const Site> sites, Vec2 point);
+
+/// They coincide for a circle.
+std::array<Vec2, 2> foci_of(const Oval& oval);
+
+}  // namespace biritz::fundamental

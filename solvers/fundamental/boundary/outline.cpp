@@ -1,0 +1,225 @@
+#include "solvers/fundamental/boundary/outline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "engine/error.h"
+#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/fundamental/boundary/features.h"
+
+namespace biritz::fundamental {
+namespace {
+
+using std::numbers::pi;
+
+/// Breaks that are closer than this are one.
+constexpr double kSameBreak = 1e-10;
+/// Poles further out than this many of the foundation's decay lengths would hardly reach the edge.
+constexpr double kDecayLengths = 8;
+
+/// Sorts the forces into the outline's, and returns those that bend an edge.
+std::vector<PointForce> place_forces(const ScaledProblem& scaled, Features& features,
+                                     Outline& outline) {
+  const Domain& domain = scaled.problem.domain;
+  const double tolerance = domain.boundary_tolerance() / scaled.frame.length;
+  std::vector<PointForce> on_edges;
+  for (PointForce force : scaled.point_forces) {
+    const Vec2 at = in_plane(force.at);
+    bool is_held = false;
+    bool is_inside = true;
+    for (int part = 0; part < std::ssize(domain.parts()); ++part) {
+      const Curve curve = scaled.frame.to_scaled(domain.curve(part));
+      double t = curve.nearest(at);
+      if (norm(curve.point(t) - at) > tolerance) continue;
+      for (const double end : {0.0, 1.0}) t = norm(curve.point(end) - at) < 2 * tolerance ? end : t;
+      is_inside = false;
+      force.at = position_of(curve.point(t));
+      is_held = is_held || scaled.law_on(part).support.fixes_value;
+      if (!is_held) features.breaks[part].push_back(t);
+    }
+    if (is_held) {
+      outline.held_force += force.force;
+    } else {
+      (is_inside ? outline.inner_forces : on_edges).push_back(force);
+    }
+    if (is_inside) features.sites.push_back({at, 0});
+  }
+  return on_edges;
+}
+
+/// The ascending parameters of the ends of a curve's edges.
+std::vector<double> edge_ends(const Curve& curve, std::vector<double> breaks) {
+  const bool is_closed = std::holds_alternative<Oval>(curve.path);
+  if (breaks.empty()) return {0, 1};
+  std::ranges::sort(breaks);
+  const double gap = kSameBreak / curve.length();
+  std::vector<double> ends{is_closed ? breaks.front() : 0};
+  const double last = ends.front() + 1;
+  for (const double t : breaks) {
+    if (t > ends.back() + gap && t < last - gap) ends.push_back(t);
+  }
+  // So that a corner always joins two different edges.
+  if (is_closed && ends.size() == 1) ends.push_back(last - 0.5);
+  ends.push_back(last);
+  return ends;
+}
+
+Corner join(const std::vector<Edge>& edges, int before, int after) {
+  const Vec2 first = edges[before].arc.curve.normal(edges[before].arc.to);
+  const Vec2 second = edges[after].arc.curve.normal(edges[after].arc.from);
+  const double turn = std::atan2(cross(first, second), dot(first, second));
+  const Vec2 outward = std::cos(turn / 2) * first + std::sin(turn / 2) * Vec2{-first.y, first.x};
+  return {edges[after].arc.start(), before, after, pi - turn, outward};
+}
+
+void add_loop(const ScaledProblem& scaled, int loop, const Features& features, Outline& outline) {
+  const int first = static_cast<int>(outline.edges.size());
+  for (const Curve& original : scaled.problem.domain.outline()[loop]) {
+    const Curve curve = scaled.frame.to_scaled(original);
+    const std::vector<double> ends = edge_ends(curve, features.breaks[curve.part]);
+    for (std::size_t i = 1; i < ends.size(); ++i) {
+      outline.edges.push_back({{curve, ends[i - 1], ends[i]}, loop});
+    }
+  }
+  const int count = static_cast<int>(outline.edges.size()) - first;
+  for (int i = 0; count > 1 && i < count; ++i) {
+    outline.corners.push_back(join(outline.edges, first + (i + count - 1) % count, first + i));
+  }
+}
+
+double tightest_radius(const Arc& arc) {
+  if (arc.oval() == nullptr) return INFINITY;
+  const auto [minor, major] = std::minmax(arc.oval()->radii.x, arc.oval()->radii.y);
+  return minor * minor / major;
+}
+
+/// Estimates how far the solution can be continued out of the domain before it meets a singularity:
+/// a corner, a site, or the mirror image of one. Poles must lie within that distance.
+class Gauge {
+ public:
+  Gauge(const ScaledProblem& scaled, const Outline& outline, std::span<const Site> sites)
+      : outline_(outline),
+        sites_(sites),
+        largest_(std::min(1.0, kDecayLengths / std::pow(scaled.equation.foundation, 0.25))) {}
+
+  [[nodiscard]] double corner_radius(const Corner& corner) const {
+    double reach = std::min(1.5 * largest_, 1.5 * size_near(sites_, corner.at));
+    for (int index = 0; index < std::ssize(outline_.edges); ++index) {
+      const Arc& arc = outline_.edges[index].arc;
+      const bool is_own = index == corner.before || index == corner.after;
+      reach = std::min(reach, is_own ? std::min(arc.length(), own_size(arc, corner.at) / 2)
+                                     : arc.distance_to(corner.at));
+    }
+    return reach / 2;
+  }
+
+  [[nodiscard]] double size(int index, double t) const {
+    const Arc& arc = outline_.edges[index].arc;
+    const Vec2 at = arc.curve.point(t);
+    double least = std::min({largest_, size_near(sites_, at), own_size(arc, at)});
+    std::vector<bool> is_neighbour(outline_.edges.size());
+    is_neighbour[index] = true;
+    for (const Corner& corner : outline_.corners) {
+      const double distance = norm(corner.at - at);
+      const bool is_own = corner.before == index || corner.after == index;
+      least = std::min(least, is_own ? distance + 2 * corner.radius : distance);
+      if (!is_own) continue;
+      is_neighbour[corner.before] = is_neighbour[corner.after] = true;
+      // In a notch the other side is near. The corner's own poles serve up to its radius.
+      if (corner.clearance() < 0.4 * pi) {
+        least =
+            std::min(least, 2 * std::max(distance, corner.radius * std::cos(corner.clearance())) *
+                                std::tan(corner.clearance()));
+      }
+    }
+    for (std::size_t other = 0; other < is_neighbour.size(); ++other) {
+      if (!is_neighbour[other])
+        least = std::min(least, size_beside(arc, t, outline_.edges[other].arc));
+    }
+    return least;
+  }
+
+ private:
+  /// Inside an elliptic hole the line between the foci is singular.
+  static double own_size(const Arc& arc, Vec2 at) {
+    if (arc.oval() == nullptr) return INFINITY;
+    const auto [first, second] = foci_of(*arc.oval());
+    const double to_focus = std::min(norm(at - first), norm(at - second));
+    if (!arc.oval()->clockwise) return to_focus + tightest_radius(arc) / 2;
+    return first == second ? to_focus : Arc{{Segment{first, second}}}.distance_to(at);
+  }
+
+  static double size_beside(const Arc& arc, double t, const Arc& other) {
+    const Vec2 offset = other.nearest_point(arc.curve.point(t)) - arc.curve.point(t);
+    const double distance = norm(offset);
+    const double radius = std::min(tightest_radius(arc), tightest_radius(other));
+    if (dot(offset, arc.curve.normal(t)) > 0) return distance;
+    // Across the plate, mirror images pile up at the limit points of the two circles.
+    return std::sqrt(distance * (distance + 2 * radius));
+  }
+
+  const Outline& outline_;
+  std::span<const Site> sites_;
+  double largest_;
+};
+
+}  // namespace
+
+double Edge::size_at(double t) const {
+  const auto above = std::upper_bound(marks.begin() + 1, marks.end() - 1, t) - marks.begin();
+  return std::lerp(sizes[above - 1], sizes[above],
+                   (t - marks[above - 1]) / (marks[above] - marks[above - 1]));
+}
+
+std::vector<Position> Outline::edge_points() const {
+  std::vector<Position> points;
+  const auto add = [&](int edge, double t) {
+    points.push_back(position_of(edges[edge].arc.curve.point(t)));
+  };
+  for (int edge = 0; edge < std::ssize(edges); ++edge) {
+    for (const Node1d& node : composite_gauss(edges[edge].marks, 2)) add(edge, node.at);
+  }
+  for (const Corner& corner : corners) {
+    const Edge& before = edges[corner.before];
+    const Edge& after = edges[corner.after];
+    const double distance = kRoughShare * corner.radius;
+    add(corner.before, before.arc.to - distance / before.speed_at(before.arc.to));
+    add(corner.after, after.arc.from + distance / after.speed_at(after.arc.from));
+  }
+  return points;
+}
+
+double Corner::clearance() const { return pi - angle / 2; }
+
+Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
+  Features features = find_features(scaled, loads);
+  const std::vector<PointForce> edge_forces = place_forces(scaled, features, *this);
+  for (int loop = 0; loop < std::ssize(scaled.problem.domain.outline()); ++loop) {
+    add_loop(scaled, loop, features, *this);
+  }
+  if (std::ssize(edges) > kMostCorners) {
+    throw InputError(fmt::format(
+        "{}: domain: the boundary falls into {} edges at its corners, point loads and jumps, and "
+        "least_squares takes at most {}",
+        scaled.problem.file_name, edges.size(), kMostCorners));
+  }
+  for (const PointForce& force : edge_forces) {
+    const auto distance = [&](const Corner& corner) {
+      return norm(corner.at - in_plane(force.at));
+    };
+    std::ranges::min_element(corners, {}, distance)->force += force.force;
+  }
+  const Gauge gauge(scaled, *this, features.sites);
+  for (Corner& corner : corners) corner.radius = gauge.corner_radius(corner);
+  for (int index = 0; index < std::ssize(edges); ++index) {
+    Edge& edge = edges[index];
+    edge.marks = divide(edge.arc.from, edge.arc.to,
+                        [&](double t) { return gauge.size(index, t) / 3 / edge.speed_at(t); });
+    for (const double t : edge.marks) edge.sizes.push_back(gauge.size(index, t));
+  }
+}
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/loads/loads.h"
+
+namespace biritz::fundamental {
+
+/// A piece of the boundary along which the solution is smooth.
+struct Edge {
+  Arc arc;
+  int loop = 0;
+  /// The length over which the solution can vary, at ascending parameters from end to end.
+  std::vector<double> marks;
+  std::vector<double> sizes;
+
+  [[nodiscard]] int part() const { return arc.curve.part; }
+  [[nodiscard]] double size_at(double t) const;
+  [[nodiscard]] double speed_at(double t) const { return norm(arc.curve.velocity(t)); }
+};
+
+/// Where two edges meet: at a vertex, or where a point load, a patch's rim or a jump in the data
+/// breaks the boundary.
+struct Corner {
+  Vec2 at;
+  int before = 0;  ///< Indices of edges.
+  int after = 0;
+  double angle = 0;  ///< Inside the domain.
+  Vec2 outward;      ///< The unit bisector.
+  /// No other feature is nearer than twice this.
+  double radius = 0;
+  double force = 0;
+
+  /// Half of the angle outside the domain.
+  [[nodiscard]] double clearance() const;
+};
+
+/// A 2-D boundary, and the lengths over which the solution varies along it.
+struct Outline {
+  Outline(const ScaledProblem& scaled, const Loads& loads);
+
+  /// Along the edges, up to `kRoughShare` from the corners. A plate's moments and shear are the
+  /// last to converge there.
+  [[nodiscard]] std::vector<Position> edge_points() const;
+
+  std::vector<Edge> edges;
+  std::vector<Corner> corners;
+  std::vector<PointForce> inner_forces;
+  /// The forces on edges that are held, which bend nothing.
+  double held_force = 0;
+};
+
+/// Within this share of a corner's radius, finer levels soon stop gaining on the derivatives.
+inline constexpr double kRoughShare = 0.003;
+
+/// More corners are refused.
+inline constexpr int kMostCorners = 300;
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,69 @@
+#include "solvers/fundamental/boundary/rigid_motion.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "solvers/fundamental/beam/beam.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// Supports that are closer than this to one line hold the plate no better than the line does.
+constexpr double kInLine = 1e-7;
+
+/// Where the deflection is resisted, and in which directions the slope is.
+struct Restraints {
+  std::vector<Vec2> points;
+  std::vector<Vec2> directions;
+
+  void add(const Support& support, const BoundaryPoint& point, const EdgeData& data) {
+    if (support.fixes_value || data.stiffness > 0) points.push_back(in_plane(point.at));
+    if (support.fixes_slope || data.rotational_stiffness > 0)
+      directions.push_back(in_plane(point.normal));
+  }
+};
+
+Restraints restraints_of(const ScaledProblem& scaled) {
+  Restraints restraints;
+  if (scaled.dimension() == 1) {
+    for (const Beam::End& end : Beam(scaled).ends) restraints.add(end.support, end.point, end.data);
+    return restraints;
+  }
+  for (int part = 0; part < std::ssize(scaled.problem.domain.parts()); ++part) {
+    const EdgeLaw& law = scaled.law_on(part);
+    // A spring's formula may be 0 on most of an edge.
+    const int count = law.has_springs ? 4096 : 4;
+    std::vector<BoundaryPoint> points;
+    points.reserve(count);
+    for (int i = 0; i < count; ++i) points.push_back(scaled.point_on(part, (i + 0.5) / count));
+    const std::vector<EdgeData> data = law.data_at(points);
+    for (int i = 0; i < count; ++i) restraints.add(law.support, points[i], data[i]);
+  }
+  return restraints;
+}
+
+}  // namespace
+
+std::optional<std::string> find_rigid_motion(const ScaledProblem& scaled) {
+  if (scaled.problem.equation.kind != EquationKind::plate || scaled.equation.foundation > 0) {
+    return std::nullopt;
+  }
+  Restraints restraints = restraints_of(scaled);
+  if (restraints.points.empty()) return "nothing holds it up, so it can move up and down";
+  // Each further point resists the slope from the first toward it.
+  std::vector<Vec2>& slopes = restraints.directions;
+  for (const Vec2 point : restraints.points) slopes.push_back(point - restraints.points.front());
+  const Vec2 longest = std::ranges::max(slopes, {}, [](Vec2 slope) { return norm(slope); });
+  if (scaled.dimension() == 1) {
+    if (norm(longest) > 0) return std::nullopt;
+    return "it is held at one end only, about which it can turn";
+  }
+  const auto leaves_line = [&](Vec2 slope) {
+    return std::abs(cross(longest, slope)) > kInLine * norm(longest);
+  };
+  if (std::ranges::any_of(slopes, leaves_line)) return std::nullopt;
+  return "it is held along one straight line only, about which it can turn";
+}
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "solvers/fundamental/scaled_problem.h"
+
+namespace biritz::fundamental {
+
+/// How a plate or a beam can move without bending, in words, if its supports let it.
+std::optional<std::string> find_rigid_motion(const ScaledProblem& scaled);
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,195 @@
+#include "solvers/fundamental/fitted_solution.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "solvers/fundamental/basis/patch.h"
+#include "solvers/fundamental/basis/series.h"
+#include "solvers/fundamental/basis/sources.h"
+#include "solvers/fundamental/beam/spline.h"
+#include "solvers/fundamental/least_squares.h"
+#include "solvers/fundamental/monitor.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// The tensor with the frame and the operator. Each term is one more: "terms.INDEX.NAME".
+constexpr const char* kFrameKey = "frame";
+constexpr std::string_view kTermPrefix = "terms.";
+/// The same for the comparison, which a model need not have.
+constexpr const char* kComparisonKey = "comparison";
+constexpr std::string_view kComparisonPrefix = "comparison.";
+
+std::shared_ptr<const Term> unpack_term(std::string_view name, const Operator& equation,
+                                        Unpacker& numbers) {
+  if (name == Sources::kName) return std::make_shared<Sources>(equation, numbers);
+  if (name == Series::kName) return std::make_shared<Series>(equation, numbers);
+  if (name == Patch::kName) return std::make_shared<Patch>(equation, numbers);
+  if (name == Spline::kName) return std::make_shared<Spline>(equation, numbers);
+  Unpacker::reject();
+}
+
+Field unpack_terms(const Archive& archive, std::string_view prefix, int count,
+                   const Operator& equation) {
+  Field field;
+  for (const auto& [key, tensor] : archive.tensors) {
+    if (!key.starts_with(prefix)) continue;
+    const std::vector<double> stored = tensor.to_vector();
+    Unpacker numbers(stored);
+    field.push_back(unpack_term(key.substr(key.rfind('.') + 1), equation, numbers));
+    if (!numbers.is_done()) Unpacker::reject();
+  }
+  if (std::ssize(field) != count) Unpacker::reject();
+  return field;
+}
+
+void pack_terms(const Field& field, std::string_view prefix, Archive& archive) {
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    archive.tensors.emplace(fmt::format("{}{:06}.{}", prefix, i, field[i]->name()),
+                            Tensor::from(field[i]->pack()));
+  }
+}
+
+/// The operators, in the user's units, of each number that a point has in an array of
+/// `Derivatives`.
+struct Outputs {
+  std::vector<double> Derivatives::* array;
+  std::vector<Jet> operators;
+};
+
+std::vector<Outputs> outputs_for(DerivativeRequest request, int dimension, double length) {
+  if (request.laplacian_gradient && dimension > 2) {
+    throw std::invalid_argument("the gradient of the Laplacian is known in 1-D and 2-D only");
+  }
+  std::vector<Outputs> outputs{{&Derivatives::value, {along(dimension, {})}},
+                               {&Derivatives::gradient},
+                               {&Derivatives::laplacian},
+                               {&Derivatives::hessian},
+                               {&Derivatives::laplacian_gradient}};
+  const auto step = [&](int axis) {
+    Position direction{};
+    direction[axis] = 1 / length;
+    return direction;
+  };
+  const double per_area = 1 / (length * length);
+  if (request.laplacian) outputs[2].operators.push_back(per_area * laplacian_operator(dimension));
+  for (int axis = 0; axis < dimension; ++axis) {
+    if (request.gradient) outputs[1].operators.push_back(along(dimension, {step(axis)}));
+    for (int other = 0; request.hessian && other < dimension; ++other) {
+      outputs[3].operators.push_back(along(dimension, {step(axis), step(other)}));
+    }
+    if (request.laplacian_gradient) {
+      outputs[4].operators.push_back(per_area * laplacian_operator(dimension, step(axis)));
+    }
+  }
+  return outputs;
+}
+
+}  // namespace
+
+FittedSolution::FittedSolution(const Frame& frame, const Operator& equation, Field field,
+                               Comparison comparison)
+    : frame_(frame),
+      equation_(equation),
+      field_(std::move(field)),
+      comparison_(std::move(comparison)) {
+  if (comparison_.field.empty()) return;
+  const auto shared = std::ranges::stable_partition(
+      field_, [&](const auto& term) { return std::ranges::count(comparison_.field, term) == 0; });
+  replaced_ = static_cast<int>(shared.begin() - field_.begin());
+  for (const auto& term : shared) std::erase(comparison_.field, term);
+}
+
+FittedSolution::FittedSolution(int dimension, const Archive& archive) {
+  const std::vector<double> header = archive.at(kFrameKey).to_vector();
+  Unpacker fields(header);
+  frame_ = {fields.position(), fields.number()};
+  equation_ = {fields.integer(dimension, dimension), fields.integer(0, 1) == 1, fields.number()};
+  const int term_count = fields.integer(1, 1 << 20);
+  if (frame_.length <= 0 || equation_.foundation < 0 || !fields.is_done()) Unpacker::reject();
+  field_ = unpack_terms(archive, kTermPrefix, term_count, equation_);
+
+  int compared_count = 0;
+  if (archive.tensors.contains(kComparisonKey)) {
+    const std::vector<double> stored = archive.at(kComparisonKey).to_vector();
+    Unpacker numbers(stored);
+    comparison_.share = numbers.number();
+    replaced_ = numbers.integer(1, term_count);
+    compared_count = numbers.integer(1, 1 << 20);
+    if (!numbers.is_done()) Unpacker::reject();
+  }
+  comparison_.field = unpack_terms(archive, kComparisonPrefix, compared_count, equation_);
+}
+
+bool FittedSolution::errs_from_the_boundary() const {
+  return std::ranges::all_of(comparison_.field, &Term::is_homogeneous);
+}
+
+FittedSolution::Estimated FittedSolution::with_errors(std::span<const Position> points,
+                                                      std::size_t checked) const {
+  const auto first_shared = field_.begin() + replaced_;
+  const std::vector<Jet> own = fundamental::evaluate({field_.begin(), first_shared}, points, 3);
+  Estimated found{fundamental::evaluate({first_shared, field_.end()}, points, 3),
+                  fundamental::evaluate(comparison_.field, points.first(checked), 3)};
+  for (std::size_t i = 0; i < points.size(); ++i) found.jets[i] += own[i];
+  for (std::size_t i = 0; i < checked; ++i) {
+    found.errors[i] = comparison_.share * (found.errors[i] - own[i]);
+  }
+  found.errors.resize(points.size());
+  return found;
+}
+
+Archive FittedSolution::archive() const {
+  Archive archive{.metadata = {{"kind", kLeastSquaresKind}}};
+  const std::vector<double> header{frame_.centre[0],
+                                   frame_.centre[1],
+                                   frame_.centre[2],
+                                   frame_.length,
+                                   static_cast<double>(equation_.dimension),
+                                   equation_.fourth_order ? 1.0 : 0.0,
+                                   equation_.foundation,
+                                   static_cast<double>(field_.size())};
+  archive.tensors.emplace(kFrameKey, Tensor::from(header));
+  pack_terms(field_, kTermPrefix, archive);
+  if (!comparison_.field.empty()) {
+    const std::vector<double> numbers{comparison_.share, static_cast<double>(replaced_),
+                                      static_cast<double>(comparison_.field.size())};
+    archive.tensors.emplace(kComparisonKey, Tensor::from(numbers));
+    pack_terms(comparison_.field, kComparisonPrefix, archive);
+  }
+  return archive;
+}
+
+Derivatives FittedSolution::evaluate(std::span<const double> points, DerivativeRequest request,
+                                     int threads) const {
+  const ThreadScope scope(threads);
+  const int dimension = equation_.dimension;
+  const std::vector<Outputs> outputs = outputs_for(request, dimension, frame_.length);
+  int order = 0;
+  for (const Outputs& output : outputs) {
+    for (const Jet& weights : output.operators)
+      order = std::max(order, order_of(dimension, weights));
+  }
+  // In batches, so that the jets take little memory beside the result.
+  constexpr std::size_t kBatch = 1 << 14;
+  Derivatives result;
+  while (std::ssize(points) >= dimension) {
+    std::vector<Position> batch;
+    for (; batch.size() < kBatch && std::ssize(points) >= dimension;
+         points = points.subspan(dimension)) {
+      batch.push_back(frame_.to_scaled(points.first(dimension)));
+    }
+    for (const Jet& jet : fundamental::evaluate(field_, batch, order)) {
+      for (const auto& [array, operators] : outputs) {
+        for (const Jet& weights : operators) (result.*array).push_back(dot(weights, jet));
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace biritz::fundamental

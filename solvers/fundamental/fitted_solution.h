@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/solution.h"
+
+namespace biritz::fundamental {
+
+/// The error that a plate's moment or shear may have, as a share of its size or of its usual one.
+inline constexpr double kAllowedForceError = 1e-3;
+
+/// A rougher answer to the same problem. The error is about `share` times the difference from it.
+struct Comparison {
+  Field field;  ///< Empty if there is none.
+  double share = 0;
+};
+
+/// A field in the user's units. Its archive holds the neurons themselves, so it does not depend on
+/// the rules that placed them.
+class FittedSolution final : public Solution {
+ public:
+  FittedSolution(const Frame& frame, const Operator& equation, Field field, Comparison comparison);
+  /// Throws InputError if the contents do not fit together.
+  FittedSolution(int dimension, const Archive& archive);
+
+  /// In scaled coordinates.
+  [[nodiscard]] const Field& field() const { return field_; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+
+  /// Whether the estimated error solves the unloaded equation, and so fades away from the boundary.
+  [[nodiscard]] bool errs_from_the_boundary() const;
+
+  struct Estimated {
+    std::vector<Jet> jets;
+    std::vector<Jet> errors;  ///< Of either sign. They are 0 if there is no comparison.
+  };
+  /// In scaled coordinates, to the third order. Only the first `checked` points get an error.
+  [[nodiscard]] Estimated with_errors(std::span<const Position> points, std::size_t checked) const;
+
+  [[nodiscard]] Derivatives evaluate(std::span<const double> points, DerivativeRequest request,
+                                     int threads) const override;
+  [[nodiscard]] Archive archive() const override;
+
+ private:
+  Frame frame_;
+  Operator equation_;
+  Field field_;
+  /// The comparison, less the terms that it shares with the field. It stands in for the field's
+  /// first `replaced_` terms.
+  Comparison comparison_;
+  int replaced_ = 0;
+};
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,112 @@
+#include "solvers/fundamental/loads/chebyshev_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "engine/machine/parallel.h"
+#include "solvers/fundamental/loads/scan.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// So slight that the guide decides only what the load leaves open.
+constexpr double kGuideWeight = 1e-4;
+
+struct RowEntry {
+  int point;
+  int row;
+  double factor;
+};
+
+std::vector<Powers> powers_up_to(int degree, const Powers& counts) {
+  std::vector<Powers> all;
+  for (int k = 0; k < counts[2]; ++k) {
+    for (int j = 0; j < counts[1]; ++j) {
+      for (int i = 0; i + j + k <= degree; ++i) all.push_back({i, j, k});
+    }
+  }
+  return all;
+}
+
+/// Random points, denser toward the bounds and on the boundary, where polynomials swing most.
+std::vector<Position> fitting_points(const ScaledProblem& scaled, int count) {
+  std::vector<Position> points = scaled.interior_points(count - count / 5, 1);
+  for (std::size_t i = 0; i < points.size() * 2 / 3; ++i) {
+    Position moved{};
+    for (int axis = 0; axis < scaled.dimension(); ++axis) {
+      const double half = scaled.half_sides[axis];
+      moved[axis] = half * std::sin(std::numbers::pi / 2 * points[i][axis] / half);
+    }
+    if (scaled.contains(moved)) points[i] = moved;
+  }
+  for (const Position& point : scaled.boundary_points(count / 5, 1)) points.push_back(point);
+  return points;
+}
+
+/// Adds one partial derivative of each neuron, at each entry's point, to that entry's row.
+void add_partial(const SeriesBasis& basis, std::span<const Powers> neurons, const Powers& partial,
+                 std::span<const Position> points, std::span<const RowEntry> entries,
+                 Matrix& system) {
+  const Matrix xs = basis.table(0, partial[0], points);
+  const Matrix ys = basis.table(1, partial[1], points);
+  const Matrix zs = basis.table(2, partial[2], points);
+  run_in_parallel(neurons.size(), 0, [&](int column) {
+    const Powers& neuron = neurons[column];
+    for (const auto& [point, row, factor] : entries) {
+      system(row, column) +=
+          factor * xs(neuron[0], point) * ys(neuron[1], point) * zs(neuron[2], point);
+    }
+  });
+}
+
+/// Writes the guiding conditions into the last rows.
+void add_guide(const SeriesBasis& basis, std::span<const Powers> neurons, const Conditions& guide,
+               Matrix& system) {
+  const int first = system.rows() - guide.rows();
+  const double weight = kGuideWeight * std::sqrt(first);
+  const std::span<const Powers> layout = jet_layout(guide.dimension);
+  for (std::size_t index = 0; index < layout.size(); ++index) {
+    std::vector<RowEntry> entries;
+    for (const auto& [point, row, weights] : guide.on_loaded.entries) {
+      if (weights[index] != 0) entries.push_back({point, first + row, weight * weights[index]});
+    }
+    if (!entries.empty())
+      add_partial(basis, neurons, layout[index], guide.on_loaded.points, entries, system);
+  }
+  add_scaled(weight, guide.targets, system.column(system.columns() - 1).subspan(first));
+}
+
+}  // namespace
+
+std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
+                                      const Conditions& guide, Monitor& monitor) {
+  const int dimension = scaled.dimension();
+  const SeriesBasis basis{.half_sides = scaled.half_sides,
+                          .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
+  const std::vector<Powers> neurons = powers_up_to(degree, basis.counts);
+  const int unknowns = static_cast<int>(neurons.size());
+  CellSamples samples{fitting_points(scaled, (dimension == 3 ? 2 : 4) * unknowns + 50)};
+  samples.weights.resize(samples.points.size());
+  const std::vector<double> values = drop_non_finite(load, samples);
+
+  const int count = static_cast<int>(values.size());
+  Matrix system(count + guide.rows(), unknowns + 1);
+  for (const auto& [factor, partial] : partials_of(scaled.equation)) {
+    std::vector<RowEntry> entries(count);
+    for (int row = 0; row < count; ++row) entries[row] = {row, row, factor};
+    add_partial(basis, neurons, partial, samples.points, entries, system);
+  }
+  add_guide(basis, neurons, guide, system);
+  std::ranges::copy(values, system.column(unknowns).begin());
+  const Matrix solution = fit_columns(std::move(system), 1, &monitor, std::sqrt(values.size()));
+  Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
+  for (int column = 0; column < unknowns; ++column) {
+    const auto [i, j, k] = neurons[column];
+    coefficients(i, j + basis.counts[1] * k) = solution(column, 0);
+  }
+  return std::make_shared<Series>(scaled.equation, basis, std::move(coefficients));
+}
+
+}  // namespace biritz::fundamental

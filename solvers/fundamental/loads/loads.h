@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solvers/fundamental/basis/patch.h"
+#include "solvers/fundamental/loads/scan.h"
+#include "solvers/fundamental/scaled_problem.h"
+
+namespace biritz::fundamental {
+
+/// The distributed loads in two or three dimensions, sorted by how they are met.
+struct Loads {
+  /// From regions, and from those summands of the formula that are polynomials, or nearly so,
+  /// between lines and ellipses.
+  std::vector<std::shared_ptr<const Patch>> patches;
+  /// The integral of what their polynomials and rounding may miss, in absolute value.
+  double patch_misfit = 0;
+
+  /// The other summands, in scaled coordinates, and their scan.
+  Expr rest;
+  std::vector<Cell> cells;
+};
+
+Loads sort_loads(const ScaledProblem& scaled);
+
+/// The rim of a region, in scaled coordinates.
+std::vector<Arc> rim_of(const Domain& region, const Frame& frame);
+
+/// The cells of a formula's scan that reach into the domain.
+std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled);
+
+}  // namespace biritz::fundamental

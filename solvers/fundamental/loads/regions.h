@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "solvers/fundamental/boundary/arc.h"
+
+namespace biritz::fundamental {
+
+/// A formula that holds to the left of a closed rim, and is 0 elsewhere.
+struct Piece {
+  std::vector<Arc> rim;
+  Expr formula;
+};
+
+/// Whether the formula has a comparison, or a function with a jump or a kink.
+bool has_switch(const Expr& formula);
+
+/// The formula's summands, with constant factors multiplied in.
+ExprVector summands(const Expr& formula);
+
+/// Writes a formula of two coordinates, within the box of these half-sides about the origin, as a
+/// sum of pieces that have no switch. It fails unless every switch is along a straight line, a
+/// circle or an ellipse with its axes along x and y.
+std::optional<std::vector<Piece>> split_at_switches(const Expr& formula, Vec2 half_sides);
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "solvers/fundamental/monitor.h"
+
+namespace biritz::fundamental {
+
+/// Dense, column-major, and filled with zeros at first.
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(int rows, int columns)
+      : rows_(rows), columns_(columns), entries_(static_cast<std::size_t>(rows) * columns) {}
+
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] int columns() const { return columns_; }
+
+  double& operator()(int row, int column) { return entries_[offset(column) + row]; }
+  const double& operator()(int row, int column) const { return entries_[offset(column) + row]; }
+
+  std::span<double> entries() { return entries_; }
+  [[nodiscard]] std::span<const double> entries() const { return entries_; }
+  std::span<double> column(int index) { return entries().subspan(offset(index), rows_); }
+  [[nodiscard]] std::span<const double> column(int index) const {
+    return entries().subspan(offset(index), rows_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset(int column) const {
+    return static_cast<std::size_t>(column) * rows_;
+  }
+
+  int rows_ = 0;
+  int columns_ = 0;
+  std::vector<double> entries_;
+};
+
+enum class Transpose : unsigned char { neither, first, second };
+
+Matrix multiply(const Matrix& first, const Matrix& second, Transpose which = Transpose::neither);
+
+/// The Euclidean norm, which neither overflows nor underflows on the way.
+double norm_of(std::span<const double> values);
+double distance_between(std::vector<double> first, std::span<const double> second);
+
+/// sum += factor·values
+void add_scaled(double factor, std::span<const double> values, std::span<double> sum);
+
+inline double qr_operations(double rows, double columns) { return 2 * rows * columns * columns; }
+
+/// Minimises |Ax − b| for each b, where `system` is A followed by `sides` columns b. Each unknown
+/// is held back by 10⁻¹⁴ of its column's norm, or of `least_norm` if that is more, so the columns
+/// need not be independent. A small fit needs no `monitor`.
+Matrix fit_columns(Matrix system, int sides, Monitor* monitor, double least_norm = 0);
+
+/// Square equations whose entries lie within `reach` of the diagonal.
+class BandedSystem {
+ public:
+  BandedSystem(int size, int reach) : side(size), reach_(reach), bands_(3 * reach + 1, size) {}
+
+  double& operator()(int row, int column) { return bands_(2 * reach_ + row - column, column); }
+  /// NaN if they are singular.
+  std::vector<double> solve() &&;
+
+  std::vector<double> side;
+
+ private:
+  int reach_;
+  Matrix bands_;
+};
+
+}  // namespace biritz::fundamental

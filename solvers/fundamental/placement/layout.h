@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "solvers/fundamental/basis/sources.h"
+#include "solvers/fundamental/boundary/conditions.h"
+#include "solvers/fundamental/boundary/outline.h"
+#include "solvers/fundamental/matrix.h"
+
+namespace biritz::fundamental {
+
+/// Sources of one kind. Each of their neurons is an unknown, unless they are tied together.
+struct Cluster {
+  SourceKind kind = SourceKind::pole;
+  std::vector<Position> sites;
+  /// If it is not empty: a row for each neuron, and a column for each unknown, whose function is
+  /// that sum of the neurons.
+  Matrix ties;
+
+  [[nodiscard]] int unknowns(const Operator& equation) const {
+    return ties.columns() > 0 ? ties.columns()
+                              : static_cast<int>(sites.size()) * neurons_per_source(kind, equation);
+  }
+};
+
+/// The neurons of one level, and the boundary conditions on them.
+struct Layout {
+  std::vector<Cluster> clusters;
+  Conditions fitted;
+  Conditions fresh;  ///< The same at other points.
+  /// The fresh rows on small features of the data that no neurons follow, each with the factor that
+  /// turns its misfit into one of u.
+  std::vector<std::pair<int, double>> watched;
+  /// How high a peak of the data may be that is too narrow even for those rows.
+  double hidden_peak = 0;
+};
+
+/// Gives the layout of each level, from 1. It refers to the arguments from which it was made.
+using Planner = std::function<Layout(int level)>;
+
+Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline);
+Planner plan_in_space(const ScaledProblem& scaled);
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/fundamental/boundary/corner.h"
+#include "solvers/fundamental/placement/layout.h"
+
+namespace biritz::fundamental {
+namespace {
+
+using std::numbers::pi;
+
+/// The radius of the outer ring of poles, which does the work of polynomials.
+constexpr double kRingRadius = 3;
+constexpr double kNearestPole = 1e-13;
+/// Past this even the boundary points would take long to place.
+constexpr int kMostPoles = 10'000;
+/// Of a corner's powers, those are kept that are within this of the lowest.
+constexpr double kSpanOfPowers = 2.01;
+constexpr int kPointsPerPanel = 4;
+
+/// The distances of a corner's poles, which crowd toward it ever faster. A narrow wedge outside the
+/// domain needs more of them.
+struct Taper {
+  Taper(const Corner& corner, int level) : radius(corner.radius) {
+    const double room = 2 * corner.clearance() / pi;
+    const double wanted = std::ceil((4 + 2 * level) / room);
+    if (wanted > kMostPoles) throw TooLarge{};
+    count = static_cast<int>(wanted);
+    rate = 3 * std::sqrt(room);
+  }
+
+  /// The index runs from 1 to `count`.
+  [[nodiscard]] double distance(int index) const {
+    return radius * std::exp(rate * (std::sqrt(index) - std::sqrt(count)));
+  }
+  [[nodiscard]] double nearest() const { return std::max(distance(1), 1e3 * kNearestPole); }
+
+  /// Two of the poles' spacings. Panels shrink on for a way past the nearest pole.
+  [[nodiscard]] double panel_at(double from_corner) const {
+    from_corner = std::max(from_corner, nearest() / 2);
+    const double root = std::sqrt(count) + std::min(0.0, std::log(from_corner / radius)) / rate;
+    return from_corner * std::min(rate / std::max(root, 0.3 * std::sqrt(count)), 1.5);
+  }
+
+  double radius;
+  int count;
+  double rate;
+};
+
+class PlaneLevel {
+ public:
+  PlaneLevel(const ScaledProblem& scaled, const Outline& outline, CornerPowers& powers, int level)
+      : scaled_(scaled), outline_(outline), level_(level) {
+    for (const Edge& edge : outline.edges) add_edge_poles(edge);
+    for (const Corner& corner : outline.corners) {
+      const Taper taper(corner, level);
+      add_corner_poles(corner, taper);
+      add_corner_powers(corner, powers.of(corner, taper.nearest()), taper.nearest());
+    }
+    for (int hole = 1; hole < std::ssize(scaled.problem.domain.outline()); ++hole) add_hole(hole);
+    add_ring();
+  }
+
+  Layout finish() && {
+    std::vector<std::vector<double>> panels;
+    panels.reserve(outline_.edges.size());
+    for (int edge = 0; edge < std::ssize(outline_.edges); ++edge) panels.push_back(panels_of(edge));
+    return {std::move(clusters_), conditions(panels, kPointsPerPanel),
+            conditions(panels, kPointsPerPanel - 1)};
+  }
+
+ private:
+  [[nodiscard]] double poles_per_size() const { return 3 + 2 * level_; }
+
+  void add_poles(std::vector<Position> sites) {
+    for (const Position& site : sites) poles_.push_back(in_plane(site));
+    if (poles_.size() > kMostPoles) throw TooLarge{};
+    clusters_.push_back({SourceKind::pole, std::move(sites)});
+  }
+
+  void add_edge_poles(const Edge& edge) {
+    const std::vector<double> breaks = divide(edge.arc.from, edge.arc.to, [&](double t) {
+      return edge.size_at(t) / poles_per_size() / edge.speed_at(t);
+    });
+    std::vector<Position> sites;
+    for (const Node1d& node : composite_gauss(breaks, 1)) {
+      const double size = edge.size_at(node.at);
+      const Position site =
+          position_of(edge.arc.curve.point(node.at) + size / 2 * edge.arc.curve.normal(node.at));
+      if (!scaled_.contains(site, size / 4)) sites.push_back(site);
+    }
+    add_poles(std::move(sites));
+  }
+
+  void add_corner_poles(const Corner& corner, const Taper& taper) {
+    std::vector<Position> sites;
+    for (int index = taper.count; index >= 1 && taper.distance(index) >= taper.nearest(); --index) {
+      sites.push_back(position_of(corner.at + taper.distance(index) * corner.outward));
+    }
+    add_poles(std::move(sites));
+  }
+
+  /// ∫ t^λ/(y + t) dt is y^λ, or yⁿ log y, plus a function that is smooth at the corner. So a
+  /// ladder of poles with tied weights gives a corner's power, also on a foundation, and its branch
+  /// cut stays outside the domain. The trapezoidal rule in log t converges exponentially.
+  void add_corner_powers(const Corner& corner, std::vector<Complex> powers, double nearest) {
+    const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
+    std::erase_if(powers, [&](Complex power) { return power.real() > lowest + kSpanOfPowers; });
+    const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
+    const double digits = std::min(12 + 3 * level_, 30);  // To the base e.
+    const double step = 2 * pi * corner.clearance() / (digits + 6);
+    const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
+    const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
+    const int count = 1 + static_cast<int>(std::max(std::log(corner.radius / last) / step, 0.0));
+
+    Cluster ladder;
+    std::vector<std::pair<Complex, double>> modes;  // Each a power and a phase.
+    for (const Complex power : powers) {
+      modes.emplace_back(power, 0);
+      if (power.imag() != 0) modes.emplace_back(power, pi / 2);
+    }
+    ladder.ties = Matrix(count * width, static_cast<int>(modes.size()) * width);
+    for (int rung = 0; rung < count; ++rung) {
+      const double logarithm = -step * rung;
+      ladder.sites.push_back(
+          position_of(corner.at + corner.radius * std::exp(logarithm) * corner.outward));
+      for (int column = 0; column < ladder.ties.columns(); ++column) {
+        const auto [power, phase] = modes[column / width];
+        const int neuron = column % width;
+        // ȳ/y is a power above 1/y already.
+        const double exponent = power.real() + (neuron < 2 ? 1 : 0);
+        ladder.ties(rung * width + neuron, column) =
+            std::exp(exponent * logarithm) * std::cos(power.imag() * logarithm - phase);
+      }
+    }
+    clusters_.push_back(std::move(ladder));
+  }
+
+  /// Poles cannot carry a net force or moment through a hole's rim. A source in its middle does.
+  void add_hole(int loop) {
+    Position deepest{};
+    double depth = 0;
+    for (std::size_t index = 0; index < outline_.edges.size(); ++index) {
+      const Edge& edge = outline_.edges[index];
+      if (edge.loop != loop) continue;
+      for (const Position& site : clusters_[index].sites) {
+        const double clear = edge.arc.oval() != nullptr ? 0 : distance_to_boundary(in_plane(site));
+        if (clear > depth) std::tie(deepest, depth) = std::pair(site, clear);
+      }
+      if (edge.arc.oval() != nullptr) deepest = position_of(edge.arc.oval()->center);
+    }
+    clusters_.push_back({SourceKind::force, {deepest}});
+  }
+
+  [[nodiscard]] double distance_to_boundary(Vec2 point) const {
+    double least = INFINITY;
+    for (const Edge& edge : outline_.edges) least = std::min(least, edge.arc.distance_to(point));
+    return least;
+  }
+
+  void add_ring() {
+    // On a stiff foundation nothing reaches the plate from there.
+    if (scaled_.equation.foundation > 1e4) return;
+    const int count = 8 + 4 * level_;
+    Cluster ring;
+    for (int i = 0; i < count; ++i) {
+      const Complex site = std::polar(kRingRadius, 2 * pi * (i + 0.5) / count);
+      ring.sites.push_back({site.real(), site.imag(), 0});
+    }
+    clusters_.push_back(std::move(ring));
+  }
+
+  [[nodiscard]] double distance_to_pole(Vec2 point) const {
+    double least = kLongestScale * kLongestScale;
+    for (const Vec2 pole : poles_) least = std::min(least, dot(pole - point, pole - point));
+    return std::sqrt(least);
+  }
+
+  /// Panels follow the poles, or the fit could swing between its points.
+  [[nodiscard]] std::vector<double> panels_of(int index) const {
+    const Edge& edge = outline_.edges[index];
+    return divide(edge.arc.from, edge.arc.to, [&](double t) {
+      const Vec2 at = edge.arc.curve.point(t);
+      double panel = std::min(1.3 * distance_to_pole(at), 1.1 * edge.size_at(t) / poles_per_size());
+      for (const Corner& corner : outline_.corners) {
+        const double distance = norm(at - corner.at);
+        if ((corner.before == index || corner.after == index) && distance < 2 * corner.radius) {
+          panel = std::min(panel, Taper(corner, level_).panel_at(distance));
+        }
+      }
+      return panel / edge.speed_at(t);
+    });
+  }
+
+  [[nodiscard]] Conditions conditions(const std::vector<std::vector<double>>& panels,
+                                      int gauss_points) const {
+    Conditions all;
+    for (std::size_t index = 0; index < panels.size(); ++index) {
+      const Edge& edge = outline_.edges[index];
+      const Support& support = scaled_.law_on(edge.part()).support;
+      for (const EdgeNode& node : edge_nodes(scaled_, edge, panels[index], gauss_points)) {
+        const Vec2 at = in_plane(node.point.at);
+        double scale = distance_to_pole(at);
+        for (const Corner& corner : outline_.corners) scale = std::min(scale, norm(corner.at - at));
+        const std::array<Position, 1> tangent{{{-node.point.normal[1], node.point.normal[0], 0}}};
+        all.add_rows(
+            node.point.at, std::sqrt(node.length),
+            boundary_rows(scaled_.equation, support, node.point, node.data, scale, tangent));
+      }
+    }
+    for (const Corner& corner : outline_.corners) {
+      const auto is_held = [&](int edge) {
+        return scaled_.law_on(outline_.edges[edge].part()).support.fixes_value;
+      };
+      if (scaled_.equation.fourth_order && !is_held(corner.before) && !is_held(corner.after)) {
+        add_equilibrium(corner, all);
+      }
+    }
+    return all;
+  }
+
+  void add_equilibrium(const Corner& corner, Conditions& all) const {
+    const Sector sector(scaled_, outline_, corner);
+    double force = corner.force;
+    double stiffness = 0;
+    for (const EdgeNode& node : sector.nodes()) {
+      force += node.length * node.data.force;
+      stiffness += node.length * node.data.stiffness;
+    }
+    const double weight = 1 / (1 + stiffness * sector.radius() * sector.radius());
+    const int row = all.new_row(weight * force);
+    sector.add_outside_force(row, weight, all);
+    for (const EdgeNode& node : sector.nodes()) {
+      if (node.data.stiffness == 0) continue;
+      all.add(node.point.at, row, Jet{{weight * node.length * node.data.stiffness}});
+    }
+  }
+
+  const ScaledProblem& scaled_;
+  const Outline& outline_;
+  int level_;
+
+  std::vector<Cluster> clusters_;  ///< The first are the poles of each edge.
+  std::vector<Vec2> poles_;        ///< Those that are unknowns of their own, and near the domain.
+};
+
+}  // namespace
+
+Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline) {
+  return [&scaled, &outline, powers = CornerPowers(scaled, outline)](int level) mutable {
+    return PlaneLevel(scaled, outline, powers, level).finish();
+  };
+}
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,64 @@
+#include "solvers/fundamental/refusals.h"
+
+#include <fmt/format.h>
+
+#include "engine/error.h"
+#include "solvers/fundamental/boundary/outline.h"
+#include "solvers/fundamental/boundary/rigid_motion.h"
+#include "solvers/fundamental/least_squares.h"
+#include "solvers/fundamental/loads/line_loads.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
+constexpr double kStiffestFoundation = 1e12;
+
+[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
+  throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
+}
+
+}  // namespace
+
+void check_kind(const Problem& problem) {
+  if (problem.equation.order > 2) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares solves equations up to order 2, and this one has order {}. "
+                       "Use fcdnn or cdnn",
+                       problem.equation.order));
+  }
+  if (problem.dimension() > kLeastSquaresDimensions) {
+    refuse(problem, "solver.method",
+           fmt::format("least_squares works in up to 3 dimensions, and the domain "
+                       "has {}. Use fcdnn",
+                       problem.dimension()));
+  }
+  if (std::ssize(problem.domain.parts()) > kMostCorners) {
+    refuse(problem, "domain",
+           fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
+                       problem.domain.parts().size(), kMostCorners));
+  }
+  const ScaledProblem scaled(problem);
+  if (!(scaled.equation.foundation <= kStiffestFoundation)) {
+    refuse(problem, "equation.foundation",
+           fmt::format(
+               "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
+               scaled.equation.foundation, kStiffestFoundation));
+  }
+  check_loads_have_area(problem);
+  if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
+    refuse(
+        problem, "boundary",
+        fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
+                    problem.dimension() == 1 ? "beam" : "plate", *motion));
+  }
+}
+
+void refuse_size(const Problem& problem) {
+  refuse(problem, "domain",
+         fmt::format("even the coarsest level of least_squares would take minutes, or half of "
+                     "the memory. {}",
+                     kCauseOfSize));
+}
+
+}  // namespace biritz::fundamental

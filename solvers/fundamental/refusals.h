@@ -1,0 +1,17 @@
+#pragma once
+
+#include "solvers/problem/problem.h"
+
+namespace biritz::fundamental {
+
+inline constexpr const char* kCauseOfSize =
+    "Many corners and holes, narrow slots, very stiff foundations and fast-varying boundary data "
+    "need many neurons";
+
+/// Throws InputError if the problem is of a kind that the method cannot take.
+void check_kind(const Problem& problem);
+
+/// Throws the InputError of a problem whose first level is too large.
+[[noreturn]] void refuse_size(const Problem& problem);
+
+}  // namespace biritz::fundamental

@@ -1,0 +1,261 @@
+#include "solvers/fundamental/results/extremes.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "solvers/fundamental/results/simplex.h"
+
+namespace biritz::fundamental {
+namespace {
+
+constexpr double kOutOfBounds = -std::numeric_limits<double>::infinity();
+/// A climb is given up once this many times its relief would not take it to the lead.
+constexpr double kHope = 3;
+/// Peaks whose heights differ by less than this share of the quantity's size are equal.
+constexpr double kTie = 1e-7;
+/// A stress below this share of the greatest is as good as 0.
+constexpr double kNoStress = 1e-6;
+/// Within `kRoughShare` of a corner the error may be this many times its estimate.
+constexpr double kRoughError = 10;
+
+struct Quantity {
+  const char* name;
+  double PlateForces::* member;
+  int order;  ///< Of the derivatives in it.
+  bool in_beams;
+};
+
+constexpr std::array<Quantity, 7> kQuantities{{{"u", &PlateForces::u, 0, true},
+                                               {"mx", &PlateForces::mx, 2, true},
+                                               {"my", &PlateForces::my, 2, false},
+                                               {"mxy", &PlateForces::mxy, 2, false},
+                                               {"qx", &PlateForces::qx, 3, true},
+                                               {"qy", &PlateForces::qy, 3, false},
+                                               {"stress", &PlateForces::stress, 2, true}}};
+
+/// As in `Survey::Station`.
+struct Place {
+  int track = -1;
+  Vec2 at;
+};
+
+struct Reading {
+  Point at;  ///< Empty for a place that is not on the plate.
+  PlateForces forces;
+};
+
+/// The search for the greatest height: `sign` times a quantity.
+struct Goal {
+  const Quantity* quantity;
+  double sign;
+  double unit;  ///< The quantity that goes with a moment or a shear of 1.
+
+  /// The highest point at which the quantity has converged, and the error that is allowed there.
+  Extreme best{kOutOfBounds};
+  double allowed = 0;
+  /// The point, among the others, that may be the highest, and how high.
+  Extreme rival;
+  double rival_reach = kOutOfBounds;
+  double size = 0;
+};
+
+struct Climb {
+  Goal* goal;
+  int track;
+  Simplex simplex;
+  double height;
+};
+
+class Search {
+ public:
+  Search(const ScaledProblem& scaled, const Solution& solution, const Survey& survey,
+         const ForceChecks& checks, int threads)
+      : scaled_(scaled), solution_(solution), survey_(survey), checks_(checks), threads_(threads) {}
+
+  /// The climbs of all goals go in step, as points cost less in batches.
+  void reach(std::span<Goal> goals) const {
+    std::vector<Place> places;
+    places.reserve(survey_.stations.size());
+    for (const Survey::Station& station : survey_.stations) {
+      places.push_back({station.track, station.at});
+    }
+    std::vector<Reading> readings = read(places);
+    std::vector<Climb> climbs;
+    for (Goal& goal : goals) start_climbs(goal, readings, climbs);
+    while (!climbs.empty()) {
+      places.clear();
+      for (const Climb& climb : climbs) places.push_back({climb.track, climb.simplex.trial()});
+      readings = read(places);
+      for (std::size_t i = 0; i < climbs.size(); ++i) {
+        const double height = visit(*climbs[i].goal, readings[i]);
+        climbs[i].simplex.take(height);
+        climbs[i].height = std::max(climbs[i].height, height);
+      }
+      std::erase_if(climbs, is_over);
+    }
+  }
+
+ private:
+  static bool is_over(const Climb& climb) {
+    const Goal& goal = *climb.goal;
+    // The stress has many pits, and none goes below 0.
+    const bool is_least_stress = goal.quantity->member == &PlateForces::stress && goal.sign < 0;
+    if (is_least_stress && -goal.best.value < kNoStress * goal.size) return true;
+    const double hope = kHope * climb.simplex.relief();
+    // The leader goes on, for the sake of its place.
+    const double needed = (climb.height == goal.best.value ? kTie : 1) * kTie * goal.size;
+    return climb.simplex.is_finished() || climb.height + hope <= goal.best.value + needed;
+  }
+
+  [[nodiscard]] Point user_point(const Place& place) const {
+    Vec2 at = place.at;
+    if (place.track >= 0) {
+      const auto& [arc, is_edge] = survey_.tracks[place.track];
+      if (at.x < arc.from || at.x > arc.to) return {};
+      if (is_edge) {
+        const Position user = scaled_.point_on(arc.curve.part, at.x).user;
+        return {user[0], user[1]};
+      }
+      if (scaled_.dimension() == 1) return on_span(arc, at.x);
+      at = arc.curve.point(at.x);
+    }
+    Point user = scaled_.frame.to_user(position_of(at), 2);
+    return scaled_.problem.domain.contains(user, 0) ? user : Point();
+  }
+
+  /// The shear jumps at a point load, so the ends of a span keep just inside it, past rounding.
+  [[nodiscard]] Point on_span(const Arc& span, double t) const {
+    const Frame& frame = scaled_.frame;
+    const double rounding = 1e-15 * (1 + std::abs(frame.centre[0]) / frame.length);
+    const double margin = std::min(0.5, rounding / span.length());
+    const double x = span.curve.point(t).x;
+    const bool is_end = std::abs(x) == 1;
+    return frame.to_user({is_end ? x : span.curve.point(std::clamp(t, margin, 1 - margin)).x}, 1);
+  }
+
+  [[nodiscard]] std::vector<Reading> read(std::span<const Place> places) const {
+    std::vector<Reading> readings;
+    readings.reserve(places.size());
+    std::vector<double> points;
+    for (const Place& place : places) {
+      const Point& at = readings.emplace_back(Reading{user_point(place)}).at;
+      points.insert(points.end(), at.begin(), at.end());
+    }
+    const std::vector<PlateForces> forces =
+        plate_forces(scaled_.problem, solution_, checks_, points, threads_);
+    auto next = forces.begin();
+    for (Reading& reading : readings) {
+      if (!reading.at.empty()) reading.forces = *next++;
+    }
+    return readings;
+  }
+
+  [[nodiscard]] bool is_beside_a_corner(const Point& point) const {
+    const Vec2 at = in_plane(scaled_.frame.to_scaled(point));
+    return std::ranges::any_of(survey_.corners, [&](const Corner& corner) {
+      return norm(corner.at - at) < kRoughShare * corner.radius;
+    });
+  }
+
+  /// Records a reading, and returns its height. Climbs keep off what has not converged.
+  double visit(Goal& goal, const Reading& reading) const {
+    const auto& [at, forces] = reading;
+    const int order = goal.quantity->order;
+    if (at.empty() || (order == 2 && forces.moments_swing)) return kOutOfBounds;
+    const double height = goal.sign * forces.*goal.quantity->member;
+    const Accuracy& accuracy = order == 2 ? forces.of_moments : forces.of_shear;
+    if (forces.has_converged(order)) {
+      goal.size = std::max(goal.size, std::abs(height));
+      if (height > goal.best.value) {
+        goal.best = {height, at};
+        goal.allowed = goal.unit * accuracy.allowed;
+      }
+      return height;
+    }
+    // Beside a corner a bounded quantity is continuous, so only a rise beyond the noise counts.
+    const double margin = is_beside_a_corner(at) ? -kRoughError : 1;
+    if (const double reach = height + margin * goal.unit * accuracy.error;
+        reach > goal.rival_reach) {
+      goal.rival = {height, at};
+      goal.rival_reach = reach;
+    }
+    return kOutOfBounds;
+  }
+
+  void start_climbs(Goal& goal, std::span<const Reading> readings,
+                    std::vector<Climb>& climbs) const {
+    std::vector<double> heights;
+    heights.reserve(readings.size());
+    for (const Reading& reading : readings) heights.push_back(visit(goal, reading));
+    for (int index = 0; index < std::ssize(heights); ++index) {
+      const Survey::Station& station = survey_.stations[index];
+      const double height = heights[index];
+      const auto is_higher = [&](int other) {
+        return std::pair(heights[other], other) > std::pair(height, index);
+      };
+      if (height == kOutOfBounds || std::ranges::any_of(station.neighbours, is_higher)) continue;
+      double relief = -1;
+      for (const int other : station.neighbours) {
+        if (heights[other] != kOutOfBounds) relief = std::max(relief, height - heights[other]);
+      }
+      const std::array steps{Vec2{station.spacing / 2, 0}, Vec2{0, station.spacing / 2}};
+      const Simplex simplex(station.at, height, std::span(steps).first(station.track < 0 ? 2 : 1),
+                            relief < 0 ? goal.size : relief);
+      const Climb climb{&goal, station.track, simplex, height};
+      if (!is_over(climb)) climbs.push_back(climb);
+    }
+  }
+
+  const ScaledProblem& scaled_;
+  const Solution& solution_;
+  const Survey& survey_;
+  const ForceChecks& checks_;
+  int threads_;
+};
+
+/// With all but the extremes.
+QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks) {
+  QuantityRange range{quantity.name};
+  for (const Singularity& singularity : checks.singularities) {
+    if (quantity.order >= (singularity.moments ? 2 : 3)) range.unbounded.push_back(singularity);
+    if (quantity.order == 2 && singularity.swing_radius > 0) range.left_out.push_back(singularity);
+  }
+  if (!range.unbounded.empty()) range.left_out.clear();
+  return range;
+}
+
+void add_extreme(const Goal& goal, QuantityRange& range) {
+  if (goal.rival_reach > goal.best.value + goal.allowed) {
+    const Extreme& highest = goal.rival.value > goal.best.value ? goal.rival : goal.best;
+    range.unconverged.push_back({goal.sign * highest.value, highest.at});
+  } else if (!goal.best.at.empty()) {
+    (goal.sign < 0 ? range.min : range.max) = {goal.sign * goal.best.value, goal.best.at};
+  }
+}
+
+}  // namespace
+
+std::vector<QuantityRange> find_ranges(const ScaledProblem& scaled, const Solution& solution,
+                                       const Survey& survey, int threads) {
+  const Problem& problem = scaled.problem;
+  const ForceChecks checks = force_checks(problem, solution);
+  std::vector<QuantityRange> ranges;
+  std::vector<Goal> goals;
+  for (const Quantity& quantity : kQuantities) {
+    const double unit =
+        quantity.member == &PlateForces::stress ? stress_per_moment(problem.equation.plate) : 1;
+    if (unit == 0 || (problem.dimension() == 1 && !quantity.in_beams)) continue;
+    if (!ranges.emplace_back(range_for(quantity, checks)).unbounded.empty()) continue;
+    for (const double sign : {-1, 1}) goals.push_back({&quantity, sign, unit});
+  }
+  Search(scaled, solution, survey, checks, threads).reach(goals);
+  for (const Goal& goal : goals) {
+    add_extreme(goal, *std::ranges::find(ranges, goal.quantity->name, &QuantityRange::quantity));
+  }
+  return ranges;
+}
+
+}  // namespace biritz::fundamental

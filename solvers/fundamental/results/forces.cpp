@@ -1,0 +1,184 @@
+#include "solvers/fundamental/results/forces.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "solvers/fundamental/fitted_solution.h"
+#include "solvers/fundamental/results/singularities.h"
+
+namespace biritz {
+namespace fundamental {
+namespace {
+
+/// A plate that only sinks has moments of mere rounding. They count against this share of those
+/// that would bend it as far.
+constexpr double kShareOfDeflection = 1e-6;
+
+/// If the edges have converged, this share of the solution's reach from them is checked.
+constexpr double kCheckedDepth = 0.05;
+
+/// The forces, in the user's units, that go with a scaled jet.
+class ForceLaw {
+ public:
+  ForceLaw(const Problem& problem, double length) {
+    const int dimension = problem.dimension();
+    const double nu = problem.equation.plate.poisson_ratio;
+    const double factor = -problem.equation.plate.rigidity / (length * length);
+    const Position x{1, 0, 0};
+    const Position y{0, 1, 0};
+    mx_ = factor * along(dimension, {x, x});
+    qx_ = factor / length * laplacian_operator(dimension, x);
+    if (dimension == 1) return;
+    const Jet across = factor * along(2, {y, y});
+    my_ = across + nu * mx_;
+    mx_ += nu * across;
+    mxy_ = factor * (1 - nu) * along(2, {x, y});
+    qy_ = factor / length * laplacian_operator(2, y);
+  }
+
+  [[nodiscard]] PlateForces operator()(const Jet& jet) const {
+    return {jet[0], dot(mx_, jet), dot(my_, jet), dot(mxy_, jet), dot(qx_, jet), dot(qy_, jet)};
+  }
+
+ private:
+  Jet mx_{};
+  Jet my_{};
+  Jet mxy_{};
+  Jet qx_{};
+  Jet qy_{};
+};
+
+void apply(const Singularity& singularity, std::span<const double> point, double tolerance,
+           PlateForces& forces) {
+  const double distance = norm({point[0] - singularity.at[0], point[1] - singularity.at[1]});
+  if (distance > tolerance) {
+    forces.moments_swing = forces.moments_swing || distance < singularity.swing_radius;
+    return;
+  }
+  forces.qx = forces.qy = NAN;
+  forces.of_shear.error = 0;
+  if (singularity.moments || singularity.moments_vanish) {
+    forces.mx = forces.my = forces.mxy = singularity.moments ? NAN : 0;
+    forces.of_moments.error = 0;
+  } else {
+    forces.moments_swing = singularity.swing_radius > 0;
+  }
+}
+
+/// Random points, and some near each load: on a foundation the plate is flat everywhere else.
+std::vector<Position> usual_points(const ScaledProblem& scaled, const Loads& loads,
+                                   const Outline& outline, double reach) {
+  std::vector<Vec2> places;
+  places.reserve(scaled.point_forces.size());
+  for (const PointForce& force : scaled.point_forces) places.push_back(in_plane(force.at));
+  for (const auto& patch : loads.patches) places.push_back(patch->load().centre);
+  for (const Edge& edge : outline.edges) places.push_back(edge.arc.start());
+  if (!loads.cells.empty()) places.push_back(in_plane(loads.cells.back().centre()));
+  std::vector<Position> points = scaled.interior_points(100, 0);
+  for (const Vec2 place : places) {
+    for (const Vec2 direction : {Vec2{0.6, 0.8}, {-0.8, 0.6}, {-0.6, -0.8}, {0.8, -0.6}}) {
+      const Position point = position_of(place + 0.2 * reach * direction);
+      if (scaled.contains(point)) points.push_back(point);
+    }
+  }
+  return points;
+}
+
+bool edges_have_converged(const ScaledProblem& scaled, const Solution& solution,
+                          const Outline& outline, const ForceChecks& checks) {
+  std::vector<double> points;
+  for (const Position& at : outline.edge_points()) {
+    for (const double x : scaled.frame.to_user(at, 2)) points.push_back(x);
+  }
+  return std::ranges::all_of(plate_forces(scaled.problem, solution, checks, points, 1),
+                             [](const PlateForces& forces) {
+                               return forces.of_moments.is_met() && forces.of_shear.is_met();
+                             });
+}
+
+bool is_checked(std::span<const double> point, const Domain& domain, double depth) {
+  const auto is_close = [&](const Curve& curve) {
+    return is_near(curve, {point[0], point[1]}, depth);
+  };
+  return std::isinf(depth) || std::ranges::any_of(domain.outline() | std::views::join, is_close);
+}
+
+ForceChecks checks_in_plane(const ScaledProblem& scaled, const FittedSolution& solution) {
+  const Field& field = solution.field();
+  const Loads loads = sort_loads(scaled);
+  const Outline outline(scaled, loads);
+  const double reach = std::min(1.0, std::pow(scaled.equation.foundation, -0.25));
+  const double user_reach = reach * scaled.frame.length;
+  const double per_deflection = scaled.problem.equation.plate.rigidity / (user_reach * user_reach);
+  const ForceLaw law(scaled.problem, scaled.frame.length);
+  const std::vector<Jet> jets = evaluate(field, usual_points(scaled, loads, outline, reach), 3);
+  double moment = 0;
+  double shear = 0;
+  for (const Jet& jet : jets) {
+    const PlateForces forces = law(jet);
+    moment += forces.moment() + kShareOfDeflection * per_deflection * std::abs(forces.u);
+    shear += forces.shear();
+  }
+  // Under pure bending there is no shear at all.
+  shear = std::max(shear, moment / user_reach);
+  const auto count = static_cast<double>(jets.size());
+  ForceChecks checks{find_singularities(scaled, outline, field), moment / count, shear / count};
+  // The estimate costs nearly as much as the value, which tells only on a foundation.
+  if (scaled.equation.foundation != 0 && solution.errs_from_the_boundary() &&
+      edges_have_converged(scaled, solution, outline, checks)) {
+    checks.depth = kCheckedDepth * user_reach;
+  }
+  return checks;
+}
+
+}  // namespace
+}  // namespace fundamental
+
+ForceChecks force_checks(const Problem& problem, const Solution& solution) {
+  if (problem.dimension() == 1) return {};
+  const ThreadScope scope(1);
+  return fundamental::checks_in_plane(fundamental::ScaledProblem(problem),
+                                      dynamic_cast<const fundamental::FittedSolution&>(solution));
+}
+
+double stress_per_moment(const Plate& plate) {
+  return plate.section_modulus ? 1 / *plate.section_modulus : 0;
+}
+
+std::vector<PlateForces> plate_forces(const Problem& problem, const Solution& solution,
+                                      const ForceChecks& checks, std::span<const double> points,
+                                      int threads) {
+  const ThreadScope scope(threads);
+  const auto& fitted = dynamic_cast<const fundamental::FittedSolution&>(solution);
+  const std::size_t dimension = problem.dimension();
+  const auto point = [&](std::size_t i) { return points.subspan(i * dimension, dimension); };
+  std::vector<std::size_t> indices(points.size() / dimension);
+  std::iota(indices.begin(), indices.end(), 0);
+  const auto unchecked = std::ranges::stable_partition(indices, [&](std::size_t i) {
+    return fundamental::is_checked(point(i), problem.domain, checks.depth);
+  });
+  std::vector<fundamental::Position> scaled;
+  scaled.reserve(indices.size());
+  for (const std::size_t i : indices) scaled.push_back(fitted.frame().to_scaled(point(i)));
+  const auto [jets, errors] = fitted.with_errors(scaled, indices.size() - unchecked.size());
+
+  const fundamental::ForceLaw law(problem, fitted.frame().length);
+  const double tolerance = problem.domain.boundary_tolerance();
+  std::vector<PlateForces> all(scaled.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    PlateForces& forces = all[indices[i]] = law(jets[i]);
+    const PlateForces error = law(errors[i]);
+    forces.of_moments = {error.moment(), fundamental::kAllowedForceError *
+                                             std::max(checks.usual_moment, forces.moment())};
+    forces.of_shear = {error.shear(), fundamental::kAllowedForceError *
+                                          std::max(checks.usual_shear, forces.shear())};
+    for (const Singularity& singularity : checks.singularities) {
+      fundamental::apply(singularity, point(indices[i]), tolerance, forces);
+    }
+    forces.stress = stress_per_moment(problem.equation.plate) * forces.moment();
+  }
+  return all;
+}
+
+}  // namespace biritz

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/fundamental/beam/beam.h"
+#include "solvers/fundamental/boundary/outline.h"
+
+namespace biritz::fundamental {
+
+/// A curve on which an extreme may lie without being a smooth peak: an edge, the rim of a patch,
+/// across which the shear has a kink, or a beam's span.
+struct Track {
+  Arc arc;
+  bool is_edge = false;
+};
+
+/// Points that lie so close, beside the lengths over which the solution varies there, that each of
+/// its peaks shows in them.
+struct Survey {
+  struct Station {
+    int track = -1;  ///< An index, or −1 for a point of the area.
+    Vec2 at;         ///< On a track, x is the parameter.
+    double spacing = 0;
+    std::vector<int> neighbours;  ///< On the same track, or in the area.
+  };
+
+  std::vector<Track> tracks;
+  std::vector<Station> stations;
+  std::vector<Corner> corners;
+};
+
+Survey survey_beam(const Beam& beam);
+Survey survey_plate(const ScaledProblem& scaled, const Loads& loads, const Outline& outline);
+
+}  // namespace biritz::fundamental

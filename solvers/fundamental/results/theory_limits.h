@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/run/warnings.h"
+
+namespace biritz {
+
+/// Where the solution of a plate or a beam breaks an assumption of the linear theory of thin
+/// plates: a small deflection, no deformation by shear, and contact with the foundation.
+std::vector<Warning> passed_theory_limits(const Problem& problem, const Solution& solution,
+                                          int threads);
+
+}  // namespace biritz

@@ -1,0 +1,167 @@
+#include "solvers/fundamental/scaled_problem.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/graph/calculus.h"
+#include "solvers/geometry/sampler.h"
+
+namespace biritz::fundamental {
+namespace {
+
+constexpr int kLawInputs = 7;
+constexpr int kLawOutputs = 9;
+
+Support support_of(ConditionType type, double poisson_ratio) {
+  using enum ConditionType;
+  return {.fixes_value =
+              type == navier || type == clamped || type == simply_supported || type == dirichlet,
+          .fixes_slope = type == clamped || type == guided,
+          .poisson_ratio = type == navier ? 1 : poisson_ratio};
+}
+
+EdgeLaw make_law(const BoundaryCondition& given, const ScaledProblem& scaled) {
+  const Plate& plate = scaled.problem.equation.plate;
+  const double length = scaled.frame.length;
+  const double rigidity = plate.rigidity;
+  ExprVector normal;
+  for (int axis = 0; axis < scaled.dimension(); ++axis) normal.push_back(coordinate(3 + axis));
+  const Expr slope = length * given.slope(normal);
+  const double cube = length * length * length;
+  // The fields that a type does not use are 0, so those that play the same part can be added.
+  ExprVector formulas{given.u,
+                      slope,
+                      length * length * (given.laplacian - given.moment(normal) / rigidity),
+                      scaled.equation.fourth_order
+                          ? cube / rigidity * given.shear(normal, coordinate(6) / length)
+                          : slope + length * given.value(normal),
+                      cube / rigidity * given.stiffness + length * given.coefficient,
+                      length / rigidity * given.rotational_stiffness};
+  ExprVector outputs = formulas;
+  for (const Expr& partial : gradient(given.u, 3)) outputs.push_back(length * partial);
+  return {.support = support_of(given.type, plate.poisson_ratio),
+          .has_data = !std::ranges::all_of(std::span(formulas).first(4), &Expr::is_zero),
+          .has_springs = !formulas[4].is_zero() || !formulas[5].is_zero(),
+          .formulas = formulas,
+          .evaluator = Evaluator(outputs, kLawInputs)};
+}
+
+std::vector<Position> draw(const Sampler& sampler, const Frame& frame, int count,
+                           std::uint64_t seed) {
+  const std::vector<double> drawn = sample(sampler.points(count), sampler.position, seed);
+  const std::size_t dimension = sampler.position.size();
+  std::vector<Position> points(count);
+  for (int i = 0; i < count; ++i) {
+    points[i] = frame.to_scaled(std::span(drawn).subspan(i * dimension, dimension));
+  }
+  return points;
+}
+
+}  // namespace
+
+Position Frame::to_scaled(std::span<const double> point) const {
+  Position scaled{};
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    scaled[axis] = (point[axis] - centre[axis]) / length;
+  }
+  return scaled;
+}
+
+Point Frame::to_user(const Position& point, int dimension) const {
+  Point user(dimension);
+  for (int axis = 0; axis < dimension; ++axis) user[axis] = centre[axis] + length * point[axis];
+  return user;
+}
+
+Curve Frame::to_scaled(const Curve& curve) const {
+  const auto scaled = [&](Vec2 point) { return in_plane(to_scaled(position_of(point))); };
+  if (const auto* oval = std::get_if<Oval>(&curve.path)) {
+    return {Oval{scaled(oval->center), 1 / length * oval->radii, oval->clockwise}, curve.part};
+  }
+  return {Segment{scaled(curve.point(0)), scaled(curve.point(1))}, curve.part};
+}
+
+std::vector<EdgeData> EdgeLaw::data_at(std::span<const BoundaryPoint> points) const {
+  std::vector<EdgeData> data(points.size());
+  if (!has_data && !has_springs) return data;
+  std::vector<double> inputs;
+  for (const BoundaryPoint& point : points) {
+    inputs.insert(inputs.end(), point.user.begin(), point.user.end());
+    inputs.insert(inputs.end(), point.normal.begin(), point.normal.end());
+    inputs.push_back(point.curvature);
+  }
+  const std::vector<double> outputs = evaluator(inputs, 1);
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    const double* row = &outputs[i * kLawOutputs];
+    data[i] = {row[0], row[1], row[2], row[3], row[4], row[5], {row[6], row[7], row[8]}};
+  }
+  return data;
+}
+
+ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
+  const Box& bounds = problem.domain.bounds();
+  const Plate& plate = problem.equation.plate;
+  Position halves{};
+  for (int axis = 0; axis < problem.dimension(); ++axis) {
+    frame.centre[axis] = (bounds.min[axis] + bounds.max[axis]) / 2;
+    halves[axis] = (bounds.max[axis] - bounds.min[axis]) / 2;
+  }
+  frame.length = std::hypot(halves[0], halves[1], halves[2]);
+  for (int axis = 0; axis < problem.dimension(); ++axis) {
+    half_sides[axis] = halves[axis] / frame.length;
+  }
+  equation = {.dimension = problem.dimension(),
+              .fourth_order = problem.equation.kind != EquationKind::poisson,
+              .foundation = plate.foundation * std::pow(frame.length, 4) / plate.rigidity};
+  for (const PointLoad& load : plate.point_loads) {
+    if (load.force == 0) continue;
+    point_forces.push_back({frame.to_scaled(load.at), load.force / unit_force()});
+  }
+  for (const BoundaryCondition& given : problem.conditions) laws_.push_back(make_law(given, *this));
+  for (int part = 0; dimension() == 2 && part < std::ssize(problem.domain.parts()); ++part) {
+    curves_.push_back(frame.to_scaled(problem.domain.curve(part)));
+  }
+}
+
+Expr ScaledProblem::in_scaled(const Expr& formula) const {
+  ExprVector user;
+  for (int axis = 0; axis < dimension(); ++axis) {
+    user.push_back(frame.centre[axis] + frame.length * coordinate(axis));
+  }
+  return substitute(formula, user);
+}
+
+Expr ScaledProblem::scaled_load(const Expr& load) const {
+  const double factor = equation.fourth_order
+                            ? std::pow(frame.length, 4) / problem.equation.plate.rigidity
+                            : -frame.length * frame.length;
+  return factor * in_scaled(load);
+}
+
+double ScaledProblem::unit_force() const {
+  return problem.equation.plate.rigidity * std::pow(frame.length, dimension() - 4);
+}
+
+bool ScaledProblem::contains(const Position& point, double margin) const {
+  return problem.domain.contains(frame.to_user(point, dimension()), margin * frame.length);
+}
+
+double ScaledProblem::volume() const {
+  return problem.domain.volume() / std::pow(frame.length, dimension());
+}
+
+BoundaryPoint ScaledProblem::point_on(int part, double t) const {
+  const Curve& curve = curves_[part];
+  return {position_of(curve.point(t)), position_of(problem.domain.curve(part).point(t)),
+          position_of(curve.normal(t)), curve.curvature(t)};
+}
+
+std::vector<Position> ScaledProblem::interior_points(int count, std::uint64_t seed) const {
+  return draw(interior_sampler(problem.domain), frame, count, seed);
+}
+
+std::vector<Position> ScaledProblem::boundary_points(int count, std::uint64_t seed) const {
+  return draw(boundary_sampler(problem.domain), frame, count, seed);
+}
+
+}  // namespace biritz::fundamental

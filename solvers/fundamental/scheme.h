@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "solvers/fundamental/monitor.h"
+#include "solvers/fundamental/scaled_problem.h"
+
+namespace biritz::fundamental {
+
+/// The answer at one level.
+struct Attempt {
+  Field field;
+  /// The weighted residual at points that were not fitted, which is about the error's energy norm.
+  double residual = 0;
+  /// The relative error that the unmet part of the load may cause. No level can show it.
+  double load_error = 0;
+  /// The largest misfit on small features of the boundary data, in units of u.
+  double feature_misfit = 0;
+  /// The answer for a coarser fit of the load, where the load is not met in full. Else empty.
+  Field with_coarser_load;
+};
+
+/// A way to solve one problem at rising levels. It refers to the arguments from which it was made.
+class Scheme {
+ public:
+  Scheme() = default;
+  Scheme(const Scheme&) = delete;
+  Scheme& operator=(const Scheme&) = delete;
+  virtual ~Scheme() = default;
+
+  /// Levels count from 1. Like the making of a scheme, both may throw TooLarge.
+  virtual void check_size(int level) const = 0;
+  virtual Attempt attempt(int level) = 0;
+  /// In 2-D, those of the outline.
+  [[nodiscard]] virtual std::vector<Position> edge_points() const { return {}; }
+};
+
+/// In 1-D: a Taylor series on each of many short spans.
+std::unique_ptr<Scheme> make_span_scheme(const ScaledProblem& scaled);
+
+/// In 2-D and 3-D: neurons that meet the load, plus sources that are fitted on the boundary alone.
+/// Errors are measured at the `probes`.
+std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
+                                           std::span<const Position> probes, double tolerance,
+                                           Monitor& monitor);
+
+}  // namespace biritz::fundamental

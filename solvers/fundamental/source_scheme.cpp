@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "engine/machine/parallel.h"
+#include "solvers/fundamental/loads/smooth_fit.h"
+#include "solvers/fundamental/placement/layout.h"
+#include "solvers/fundamental/scheme.h"
+#include "solvers/run/memory.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// The most operations for one level's factorisation, unless `max_seconds` is the limit.
+constexpr double kMostOperations = 6e12;
+
+/// Writes the columns of a cluster's unknowns, from `first` on.
+void fill_columns(const Cluster& cluster, const Operator& equation, const Stencil& stencil,
+                  int first, Matrix& system) {
+  const int width = neurons_per_source(cluster.kind, equation);
+  const bool is_tied = cluster.ties.columns() > 0;
+  std::vector<SourceJets> jets(stencil.points.size());
+  Matrix loose(is_tied ? system.rows() : 0, width);
+  for (int site = 0; site < std::ssize(cluster.sites); ++site) {
+    source_jets(cluster.kind, equation, cluster.sites[site], stencil.points, stencil.order, jets);
+    std::ranges::fill(loose.entries(), 0);
+    double* columns = is_tied ? &loose(0, 0) : &system(0, first + site * width);
+    for (const Stencil::Entry& entry : stencil.entries) {
+      for (int neuron = 0; neuron < width; ++neuron) {
+        columns[neuron * system.rows() + entry.row] +=
+            dot(entry.weights, jets[entry.point][neuron]);
+      }
+    }
+    for (int tied = 0; tied < cluster.ties.columns() * width; ++tied) {
+      const double weight = cluster.ties(site * width + tied % width, tied / width);
+      if (weight != 0)
+        add_scaled(weight, loose.column(tied % width), system.column(first + tied / width));
+    }
+  }
+}
+
+/// The sources of all clusters with these unknowns, as one term for each kind.
+Field collapse(const std::vector<Cluster>& clusters, const Operator& equation,
+               std::span<const double> unknowns) {
+  std::map<SourceKind, std::pair<std::vector<Position>, std::vector<double>>> by_kind;
+  for (const Cluster& cluster : clusters) {
+    Matrix own(cluster.unknowns(equation), 1);
+    std::copy_n(unknowns.begin(), own.rows(), own.entries().begin());
+    unknowns = unknowns.subspan(own.rows());
+    if (cluster.ties.columns() > 0) own = multiply(cluster.ties, own);
+    auto& [sites, coefficients] = by_kind[cluster.kind];
+    sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
+    coefficients.insert(coefficients.end(), own.entries().begin(), own.entries().end());
+  }
+  Field field;
+  for (auto& [kind, sources] : by_kind) {
+    field.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
+                                              std::move(sources.second)));
+  }
+  return field;
+}
+
+/// Neurons that meet a load, and whether the boundary data go with them.
+struct LoadCase {
+  Field field;
+  bool has_data = true;
+};
+
+class SourceScheme final : public Scheme {
+ public:
+  SourceScheme(const ScaledProblem& scaled, std::span<const Position> probes, double tolerance,
+               Monitor& monitor)
+      : scaled_(scaled),
+        probes_(probes),
+        tolerance_(tolerance),
+        monitor_(monitor),
+        loads_(sort_loads(scaled)) {
+    if (scaled.dimension() == 2) outline_.emplace(scaled, loads_);
+    planner_ = outline_ ? plan_in_plane(scaled, *outline_) : plan_in_space(scaled);
+  }
+
+  void check_size(int level) const override { require_affordable(planner_(level), level); }
+
+  Attempt attempt(int level) override {
+    const Layout layout = planner_(level);
+    require_affordable(layout, level);
+    if (cases_.empty()) meet_loads(norm_of(layout.fitted.targets));
+
+    const int sides = static_cast<int>(cases_.size());
+    const Matrix solution = fit_columns(assemble(layout), sides, &monitor_);
+    std::vector<Field> fields;
+    for (int side = 0; side < sides; ++side) {
+      fields.push_back(collapse(layout.clusters, scaled_.equation, solution.column(side)));
+      fields.back().insert(fields.back().end(), cases_[side].field.begin(),
+                           cases_[side].field.end());
+    }
+    std::vector<double> misfits = layout.fresh.apply(fields[0]);
+    add_scaled(-1, layout.fresh.targets, misfits);
+    Attempt attempt{fields[0], norm_of(misfits), load_error(fields), layout.hidden_peak};
+    if (fields.size() > 2) attempt.with_coarser_load = fields[2];
+    for (const auto& [row, factor] : layout.watched) {
+      attempt.feature_misfit = std::max(attempt.feature_misfit, factor * std::abs(misfits[row]));
+    }
+    return attempt;
+  }
+
+  [[nodiscard]] std::vector<Position> edge_points() const override {
+    return outline_ ? outline_->edge_points() : std::vector<Position>();
+  }
+
+ private:
+  /// The first unknown of each cluster, and then their number.
+  [[nodiscard]] std::vector<int> first_unknowns(const Layout& layout) const {
+    std::vector<int> firsts{0};
+    for (const Cluster& cluster : layout.clusters) {
+      firsts.push_back(firsts.back() + cluster.unknowns(scaled_.equation));
+    }
+    return firsts;
+  }
+
+  void require_affordable(const Layout& layout, int level) const {
+    const double rows = layout.fitted.rows();
+    const double columns = first_unknowns(layout).back();
+    // The first level runs past `max_seconds` if need be, so that cannot stand in for its limit.
+    const bool is_timed = level > 1 && scaled_.problem.solver.max_seconds;
+    if (sizeof(double) * (2 * rows + columns) * columns > usable_memory() / 2 ||
+        (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
+      throw TooLarge{};
+    }
+  }
+
+  /// The first case is the problem's. If some of the load is not met, the second is a unit force
+  /// spread over the domain, and there may be a third with a coarser fit of the load.
+  void meet_loads(double data_size) {
+    Field known(loads_.patches.begin(), loads_.patches.end());
+    if (outline_ && !outline_->inner_forces.empty()) known.push_back(point_forces());
+    cases_ = {{known}};
+    doubt_ = loads_.patch_misfit;
+    // A fit of the load costs little in the plane, so there it goes well past the tolerance.
+    const double accuracy = std::max(tolerance_ * (outline_ ? 1e-3 : 0.3), 1e-13);
+    SmoothFit fit;
+    if (!loads_.rest.is_zero()) {
+      // In 3-D there are too few sources to cancel just any polynomial.
+      const Guide guide = [&](int degree) {
+        return planner_(std::max(1, (degree + 2) / 7)).fitted;
+      };
+      fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, monitor_,
+                       outline_ ? Guide() : guide);
+      cases_[0].field.push_back(fit.series);
+      missed_peak_ = fit.missed_peak;
+      if (fit.doubt > 1e-13 * fit.total || fit.coarser) doubt_ += fit.doubt;
+    }
+    if (doubt_ == 0) return;
+    cases_.push_back(
+        {{fit_smooth(1 / scaled_.volume(), {}, scaled_, 1e-6, 0, monitor_).series}, false});
+    if (!fit.coarser) return;
+    known.push_back(fit.coarser);
+    cases_.push_back({known});
+  }
+
+  [[nodiscard]] std::shared_ptr<const Term> point_forces() const {
+    std::vector<Position> sites;
+    std::vector<double> coefficients(outline_->inner_forces.size() * kMostNeuronsPerSource);
+    for (const PointForce& force : outline_->inner_forces) {
+      coefficients[sites.size() * kMostNeuronsPerSource + kUnitForceNeuron] = force.force;
+      sites.push_back(force.at);
+    }
+    return std::make_shared<Sources>(SourceKind::force, scaled_.equation, sites, coefficients);
+  }
+
+  [[nodiscard]] Matrix assemble(const Layout& layout) const {
+    const std::vector<int> firsts = first_unknowns(layout);
+    const Conditions& conditions = layout.fitted;
+    Matrix system(conditions.rows(), firsts.back() + static_cast<int>(cases_.size()));
+    constexpr std::size_t kBetweenPolls = 24;
+    for (std::size_t first = 0; first < layout.clusters.size(); first += kBetweenPolls) {
+      monitor_.poll();
+      const std::size_t last = std::min(first + kBetweenPolls, layout.clusters.size());
+      run_in_parallel(last - first, 0, [&](std::size_t job) {
+        const std::size_t index = first + job;
+        fill_columns(layout.clusters[index], scaled_.equation, conditions.on_homogeneous,
+                     firsts[index], system);
+      });
+    }
+    for (int side = 0; side < std::ssize(cases_); ++side) {
+      const std::span<double> column = system.column(firsts.back() + side);
+      if (cases_[side].has_data) add_scaled(1, conditions.targets, column);
+      add_scaled(-1, conditions.apply(cases_[side].field), column);
+    }
+    return system;
+  }
+
+  [[nodiscard]] double load_error(const std::vector<Field>& fields) const {
+    if (fields.size() == 1) return 0;
+    const std::vector<double> values = values_of(fields[0], probes_);
+    double error =
+        doubt_ * norm_of(values_of(fields[1], probes_)) + missed_peak_ * std::sqrt(probes_.size());
+    if (fields.size() > 2) error += distance_between(values_of(fields[2], probes_), values);
+    return error / norm_of(values);
+  }
+
+  const ScaledProblem& scaled_;
+  std::span<const Position> probes_;
+  double tolerance_;
+  Monitor& monitor_;
+  Loads loads_;
+  std::optional<Outline> outline_;
+  Planner planner_;
+  std::vector<LoadCase> cases_;
+  double doubt_ = 0;  ///< A total force.
+  double missed_peak_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
+                                           std::span<const Position> probes, double tolerance,
+                                           Monitor& monitor) {
+  return std::make_unique<SourceScheme>(scaled, probes, tolerance, monitor);
+}
+
+}  // namespace biritz::fundamental

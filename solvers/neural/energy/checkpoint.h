@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/plan/backend.h"
+#include "solvers/solution.h"
+
+namespace biritz {
+
+/// `mean_parameters` is empty until the first of `Recipe::averaged_steps`.
+Archive archive_adam_state(const TrainingState& state, const std::vector<double>& mean_parameters,
+                           const std::string& design);
+
+bool is_adam_state(const Archive& archive);
+
+/// The CUDA design that made the state. Empty for the CPU, and in files of release 0.2.
+std::string read_design(const Archive& archive);
+
+// These two throw InputError if the archive is not such a state.
+TrainingState read_training_state(const Archive& archive);
+std::vector<double> read_mean_parameters(const Archive& archive);
+
+}  // namespace biritz

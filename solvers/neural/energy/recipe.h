@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "engine/plan/backend.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+constexpr bool is_fourier(Method method) {
+  return method == Method::fdrm || method == Method::fcdnn;
+}
+
+/// Every constant of a training run: what the problem file sets, and defaults for the rest.
+struct Recipe {
+  std::vector<int> widths;
+  std::vector<double> frequencies;  ///< sκ, for each unit of a Fourier layer.
+  std::int64_t interior_points = 0;
+  std::int64_t boundary_points = 0;
+  Sampling sampling = Sampling::sobol;
+  std::int64_t steps = 0;
+  std::int64_t test_every = 0;
+  /// The result is the mean of the weights after these steps. They ascend, and end with `steps`.
+  std::vector<std::int64_t> averaged_steps;
+  Adam adam;
+  Expr penalty;  ///< γ, as a schedule.
+};
+
+Recipe make_recipe(const Problem& problem, Method method);
+
+}  // namespace biritz

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "solvers/problem/reading/json_field.h"
+
+namespace biritz {
+
+constexpr std::size_t kMaxProblemBytes = 8'000'000;
+
+/// The JSON of a problem file, with the overrides of solvers/problem/reader.h applied.
+class Document {
+ public:
+  Document(std::string_view text, const std::vector<std::string>& overrides);
+
+  [[nodiscard]] JsonField root() const { return {*json_, ""}; }
+  /// See `Problem`.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string fingerprint() const;
+
+ private:
+  std::shared_ptr<nlohmann::json> json_;
+};
+
+}  // namespace biritz

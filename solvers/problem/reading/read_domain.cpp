@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "solvers/formula/spelling.h"
+#include "solvers/geometry/checks.h"
+#include "solvers/geometry/sampler.h"
+#include "solvers/problem/reading/sections.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxNameLength = 60;
+
+enum class ShapeType : unsigned char { box, ball, ellipse, polygon };
+
+/// Also checks the keys. A domain's `extra_key` is "holes", and a hole's is "name".
+ShapeType read_shape_type(const JsonField& shape, const std::string& extra_key) {
+  static const std::vector<std::vector<std::string>> kKeys = {
+      {"min", "max"}, {"center", "radius"}, {"center", "radii"}, {"vertices", "smooth"}};
+  const JsonField type = shape.at("type");
+  const std::string name = folded(type.text());
+  if (name == "circle" || name == "disc" || name == "disk" || name == "sphere") {
+    type.fail(fmt::format("unknown shape {}; write \"ball\", in any dimension", in_quotes(name)));
+  }
+  if (name == "rectangle" || name == "square" || name == "cube" || name == "interval") {
+    type.fail(fmt::format("unknown shape {}; write \"box\", in any dimension", in_quotes(name)));
+  }
+  const std::size_t index = type.choice("shape", {"box", "ball", "ellipse", "polygon"});
+  std::vector<std::string> keys = kKeys[index];
+  keys.insert(keys.end(), {"type", extra_key});
+  shape.allow_keys(keys);
+  return static_cast<ShapeType>(index);
+}
+
+Vec2 read_vec2(const JsonField& field, ValueReader& values) {
+  const Point point = values.point(field);
+  if (point.size() != 2) field.fail("ellipses and polygons are for 2-D domains only");
+  return {point[0], point[1]};
+}
+
+Polygon read_polygon(const JsonField& list, ValueReader& values) {
+  Polygon polygon;
+  for (const JsonField& item : list.items(kMaxVertices + 1)) {
+    polygon.vertices.push_back(read_vec2(item, values));
+  }
+  // A computed outline closes only to within rounding.
+  if (polygon.vertices.size() > 1 &&
+      norm(polygon.vertices.back() - polygon.vertices.front()) <= least_gap(bounds_of(polygon))) {
+    polygon.vertices.pop_back();
+  }
+  return polygon;
+}
+
+Shape read_shape(const JsonField& shape, const std::string& extra_key, ValueReader& values) {
+  switch (read_shape_type(shape, extra_key)) {
+    case ShapeType::box:
+      return Box{values.point(shape.at("min")), values.point(shape.at("max"))};
+    case ShapeType::ball:
+      return Ball{values.point(shape.at("center")), values.number(shape.at("radius"), kPositive)};
+    case ShapeType::ellipse:
+      return Ellipse{read_vec2(shape.at("center"), values), read_vec2(shape.at("radii"), values)};
+    case ShapeType::polygon:
+      break;
+  }
+  if (const std::optional<JsonField> smooth = shape.find("smooth"); smooth && smooth->boolean()) {
+    smooth->fail(
+        R"(a smooth curve through the vertices needs arcs, which this version lacks. For a circle or an ellipse, use the shape "ball" or "ellipse". With "smooth": false, every vertex is a corner)");
+  }
+  return read_polygon(shape.at("vertices"), values);
+}
+
+std::string read_hole_name(const JsonField& hole) {
+  const std::optional<JsonField> name = hole.find("name");
+  if (!name) return "";
+  const std::string& text = name->text();
+  if (folded(text).empty() || text.size() > kMaxNameLength ||
+      std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
+    name->expected(fmt::format("a name on one line, within the limit of {} bytes", kMaxNameLength));
+  }
+  return text;
+}
+
+}  // namespace
+
+int read_dimension(const JsonField& domain) {
+  const ShapeType type = read_shape_type(domain, "holes");
+  if (type == ShapeType::polygon) return 2;
+  const JsonField point = domain.at(type == ShapeType::box ? "min" : "center");
+  const std::size_t dimension = point.is_list() ? point.items(kMaxDimension).size() : 1;
+  if (dimension == 0) point.fail("a point needs at least one coordinate");
+  return static_cast<int>(dimension);
+}
+
+Domain read_domain(const JsonField& field, ValueReader& values) {
+  Shape outer = read_shape(field, "holes", values);
+  const std::vector<JsonField> hole_fields = field.items_at("holes", kMaxHoleCoordinates / 2);
+  std::vector<Hole> holes;
+  holes.reserve(hole_fields.size());
+  for (const JsonField& hole : hole_fields) {
+    holes.push_back({read_shape(hole, "name", values), read_hole_name(hole)});
+  }
+  try {
+    Domain domain(std::move(outer), std::move(holes));
+    interior_sampler(domain);  // Refuses a domain in which no points can be drawn.
+    return domain;
+  } catch (const ShapeError& error) {
+    (error.shape() == 0 ? field : hole_fields[error.shape() - 1]).fail(error.what());
+  }
+}
+
+}  // namespace biritz

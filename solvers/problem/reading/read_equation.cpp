@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/audit/finite.h"
+#include "solvers/problem/reading/sections.h"
+
+namespace biritz {
+namespace {
+
+constexpr std::size_t kMaxPointLoads = 1000;
+constexpr std::size_t kMaxPatchLoads = 100;
+
+/// What sort of problem a well-known name stands for, if it is a sort that we do not solve.
+std::string unsupported_sort(const std::string& name) {
+  static const std::set<std::string> kInTime = {
+      "heat", "wave", "diffusion", "parabolic", "advection", "transient", "schrodinger", "dynamic"};
+  static const std::set<std::string> kNonlinear = {
+      "navierstokes", "burgers",    "vonkarman", "allencahn",
+      "cahnhilliard", "plaplacian", "kdv",       "kuramotosivashinsky"};
+  if (kInTime.contains(name)) return "time-dependent problems are";
+  if (kNonlinear.contains(name) || name.starts_with("nonlinear")) return "nonlinear problems are";
+  return "";
+}
+
+EquationKind read_kind(const JsonField& equation) {
+  const JsonField type = equation.at("type");
+  const std::vector<std::string> names = names_up_to(EquationKind::polyharmonic);
+  if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
+    type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
+                          sort, in_words(names)));
+  }
+  return static_cast<EquationKind>(type.choice("equation", names));
+}
+
+/// Whether some of the first lies in the second.
+bool reaches_into(const Domain& first, const Domain& second) {
+  const auto width = static_cast<std::size_t>(first.dimension());
+  const std::vector<double> points = test_points(interior_sampler(first), 4096);
+  for (std::size_t i = 0; i < points.size(); i += width) {
+    if (second.contains(std::span(points).subspan(i, width))) return true;
+  }
+  return false;
+}
+
+PatchLoad read_patch_load(const JsonField& field, const Domain& plate, ValueReader& values) {
+  field.allow_keys({"region", "load"});
+  const JsonField region = field.at("region");
+  const JsonField load = field.at("load");
+  PatchLoad patch{read_domain(region, values), values.expression(load)};
+  if (!reaches_into(patch.region, plate) && !reaches_into(plate, patch.region)) {
+    region.fail("this region lies outside the plate, so its load would act on nothing");
+  }
+  require_finite_inside(patch.load, patch.region, load, in_quotes(load.formula()), &plate);
+  return patch;
+}
+
+void read_plate(const JsonField& equation, ValueReader& values, Problem& problem) {
+  const Domain& domain = problem.domain;
+  if (domain.dimension() > 2) {
+    equation.at("type").fail(fmt::format(
+        R"(a plate is 1-D or 2-D, but the domain is {}-D. Give the outline as the domain, and a "thickness")",
+        domain.dimension()));
+  }
+  read_cross_section(equation, values, problem);
+  Plate& plate = problem.equation.plate;
+  plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
+  for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
+    load.allow_keys({"at", "force"});
+    plate.point_loads.push_back(
+        {values.point_in(domain, load.at("at")), values.number(load.at("force"))});
+  }
+  for (const JsonField& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
+    plate.patch_loads.push_back(read_patch_load(load, domain, values));
+  }
+}
+
+/// The first two polyharmonic equations become those with names of their own.
+void read_order(const JsonField& field, ValueReader& values, Equation& equation) {
+  if (equation.kind != EquationKind::polyharmonic) {
+    field.allow_keys({"type", "f"});
+    equation.order = equation.kind == EquationKind::poisson ? 1 : 2;
+    return;
+  }
+  field.allow_keys({"type", "order", "f"});
+  equation.order = static_cast<int>(values.whole_number(field.at("order"), 1, kMaxOrder));
+  if (equation.order == 1) equation.kind = EquationKind::poisson;
+  if (equation.order == 2) equation.kind = EquationKind::biharmonic;
+}
+
+}  // namespace
+
+void read_equation(const JsonField& field, ExactSolution* exact, ValueReader& values,
+                   Problem& problem) {
+  const Domain& domain = problem.domain;
+  Equation& equation = problem.equation;
+  equation.kind = read_kind(field);
+  const bool is_plate = equation.kind == EquationKind::plate;
+  if (is_plate) {
+    field.allow_keys({"type", "load", "point_loads", "patch_loads", "rigidity", "youngs_modulus",
+                      "thickness", "poisson_ratio", "width", "section_modulus", "foundation"});
+    read_plate(field, values, problem);
+  } else {
+    if (const auto load = field.find("load"))
+      load->fail(R"(unknown key "load"; this equation's source is "f")");
+    read_order(field, values, equation);
+  }
+
+  const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");
+  if (source) equation.source = read_function(*source, domain, values);
+  if (exact == nullptr) return;
+  const ExactAudit::Datum datum{.name = is_plate ? "the load" : "the source f",
+                                .sampler = interior_sampler(domain),
+                                .order = 2 * equation.order,
+                                .factor = equation.plate.rigidity};
+  if (source || !equation.plate.patch_loads.empty()) {
+    exact->audit().note_given(datum, equation.source, equation.plate.patch_loads,
+                              [exact, equation] { return exact->source(equation); });
+    return;
+  }
+  equation.source = exact->source(equation);
+  require_finite_inside(equation.source, domain, exact->field(), exact->derived("source"));
+  exact->audit().note_derived(datum, equation.source);
+}
+
+}  // namespace biritz

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solvers/problem/exact_solution.h"
+#include "solvers/problem/problem.h"
+#include "solvers/problem/reading/part_names.h"
+#include "solvers/problem/reading/values.h"
+
+namespace biritz {
+
+// The readers of a problem file's sections. Each throws as `JsonField` does.
+
+/// From the lengths of the shape's lists alone, as the formulas in them need the dimension.
+int read_dimension(const JsonField& domain);
+Domain read_domain(const JsonField& field, ValueReader& values);
+
+/// A formula that is finite throughout the domain.
+Expr read_function(const JsonField& field, const Domain& domain, ValueReader& values);
+
+/// Fills in the equation of a problem that has its domain. `exact` is null if the file has none.
+void read_equation(const JsonField& field, ExactSolution* exact, ValueReader& values,
+                   Problem& problem);
+
+/// Fills in the rigidity, the thickness, Poisson's ratio and the section of a plate or a beam.
+void read_cross_section(const JsonField& equation, ValueReader& values, Problem& problem);
+
+/// Fills in the conditions of a problem that has its domain and its equation.
+void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
+                   ValueReader& values, Problem& problem);
+
+/// The keys of the data that a condition takes, in an equation of this order.
+std::vector<std::string> data_keys(ConditionType type, int order);
+
+SolverSettings read_settings(const JsonField& field, ValueReader& values);
+
+/// The names of an enumeration's values, in order.
+template <class Enum>
+std::vector<std::string> names_up_to(Enum last) {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(last); ++i)
+    names.emplace_back(name_of(static_cast<Enum>(i)));
+  return names;
+}
+
+}  // namespace biritz

@@ -1,0 +1,24 @@
+#include "solvers/run/warnings.h"
+
+#include "solvers/fundamental/results/theory_limits.h"
+
+namespace biritz {
+
+std::vector<Warning> warnings_about(const Problem& problem, const Solution& solution, int threads) {
+  std::vector<Warning> warnings;
+  if (problem.equation.kind == EquationKind::plate) {
+    warnings = passed_theory_limits(problem, solution, threads);
+  }
+  const Plate& plate = problem.equation.plate;
+  if (plate.thickness && !plate.section_modulus) {
+    warnings.push_back(
+        {"no_section", "",
+         R"(this beam gets no stress, as "thickness" alone is no section. Give its "width" or its "section_modulus")"});
+  }
+  for (const std::string& doubt : problem.doubts) {
+    warnings.push_back({"two_readings", "the problem has two readings", doubt});
+  }
+  return warnings;
+}
+
+}  // namespace biritz

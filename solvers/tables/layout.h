@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "solvers/tables/cells.h"
+#include "solvers/tables/lines.h"
+
+namespace biritz {
+
+/// How a table of points is written.
+struct Layout {
+  /// The files that hold more than their table.
+  enum class Kind : unsigned char { table, abaqus_input, abaqus_report, comsol };
+
+  Kind kind = Kind::table;
+  char separator = ',';
+  std::vector<std::size_t> columns;        ///< Of each coordinate.
+  std::vector<std::size_t> value_columns;  ///< Of each value that was asked for.
+  /// Of y or z, where the model lacks them.
+  std::vector<std::size_t> spare_columns;
+  std::size_t margin = 0;             ///< The columns at the left that must stay empty.
+  std::size_t width = 0;              ///< The most cells that a row may have.
+  std::string header;                 ///< Empty if there is none.
+  std::vector<std::string> names;     ///< Of all the columns, if the header gives them.
+  std::size_t first_row = 0;          ///< An index into the opening lines.
+  std::vector<std::string> warnings;  ///< Of lines that may have been meant otherwise.
+
+  /// Whether the line has numbers where a row has its coordinates.
+  [[nodiscard]] bool reads_as_point(std::string_view line) const;
+};
+
+/// Works the layout out from the first lines that are not blank. Where they allow two readings, it
+/// throws an InputError that names the line, though not the file.
+Layout find_layout(const std::vector<Line>& opening, int dimension,
+                   const std::vector<std::string>& values);
+
+/// Whether a comment among the rows is a header, and puts the coordinates in other columns.
+bool is_another_header(const Line& comment, const Layout& layout);
+
+}  // namespace biritz
