@@ -5,7 +5,6 @@ project(biritz VERSION 0.3.0 LANGUAGES CXX
 option(BIRITZ_CUDA "Use the CUDA toolkit, if there is one" ON)
 option(BIRITZ_SOLVERS "Build the solvers, and not just the engine" ${PROJECT_IS_TOP_LEVEL})
 option(BIRITZ_WERROR "Treat compiler warnings as errors" OFF)
-option(BIRITZ_UNITY "Compile each folder as one file, for a quick clean build" OFF)
 include(CMakeDependentOption)
 cmake_dependent_option(BIRITZ_PROGRAMS "Build the command line, the benchmarks and the examples"
   ${PROJECT_IS_TOP_LEVEL} BIRITZ_SOLVERS OFF)
@@ -16,6 +15,7 @@ include(cmake/compiler.cmake)
 include(cmake/embed_files.cmake)
 include(cmake/mpi_plugins.cmake)
 include(cmake/targets.cmake)
+include(cmake/unity.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(hwy 1.0.3 REQUIRED)
@@ -49,10 +49,7 @@ if(BIRITZ_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(BIRITZ_UNITY)
-  include(cmake/unity.cmake)
-  biritz_unite(${PROJECT_SOURCE_DIR})
-endif()
+biritz_unite(${PROJECT_SOURCE_DIR})
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)

@@ -9,7 +9,7 @@ function(biritz_unite folder)
   list(REMOVE_ITEM targets biritz_kernels)
   foreach(target IN LISTS targets)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    # These would mistake the joined sources for headers. clang-tidy finds shadowing file by file.
+    # These would mistake the joined sources for headers. clang-tidy finds shadowing.
     target_compile_options(${target} PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)

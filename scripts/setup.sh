@@ -108,7 +108,7 @@ configure() {
   read -ra extra <<<"${BIRITZ_CMAKE_ARGS:-}"
   options=("$@" "${extra[@]}")
   if [[ ! -f $build/build.ninja && ! -f $build/Makefile ]]; then
-    options=(-DBIRITZ_TESTS=OFF -DBIRITZ_UNITY=ON "${options[@]}")
+    options=(-DBIRITZ_TESTS=OFF "${options[@]}")
   fi
   ((${#options[@]} == 0)) ||
     CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
