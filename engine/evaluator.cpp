@@ -9,7 +9,7 @@
 #include "engine/machine/parallel.h"
 #include "engine/plan/jets.h"
 #include "engine/plan/plan.h"
-#include "engine/plan/random_streams.h"
+#include "engine/plan/random_series.h"
 #include "kernels/cpu/interpreter.h"
 #include "kernels/cpu/network_pass.h"
 #include "kernels/cpu/point_sampler.h"
@@ -155,7 +155,7 @@ std::vector<double> sample(const PointSet& points, const ExprVector& outputs, st
   for (std::int64_t first = 0; first < points.count(); first += kChunk) {
     const int count = static_cast<int>(std::min<std::int64_t>(kChunk, points.count() - first));
     sampler.run(
-        {.seed = seed, .step = 0, .stream = points.stream(term.value_or(kOneOffSampleStream))},
+        {.seed = seed, .step = 0, .series = points.series(term.value_or(kOneOffSampleSeries))},
         first, count, rows, rows[output_count]);
     store_by_point(rows, output_count, count, result.data() + first * output_count);
   }

@@ -91,7 +91,7 @@ double GaussNewton::host_bytes(const Loss& loss, const std::vector<Network>& net
   double bytes = 0;
   for (const newton::ResidualPlan& group : newton::plan_residuals(loss, networks)) {
     double numbers = kCopies * static_cast<double>(group.plan.parameter_count);
-    for (const Term& term : group.plan.terms) {
+    for (const PlannedTerm& term : group.plan.terms) {
       numbers += static_cast<double>(term.count) * ((on_cpu ? term.row_count : 0) + kCopies);
     }
     bytes += sizeof(double) * numbers;

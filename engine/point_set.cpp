@@ -29,7 +29,7 @@ PointSet PointSet::spread_evenly() const {
   return even;
 }
 
-unsigned PointSet::stream(unsigned index) const {
+unsigned PointSet::series(unsigned index) const {
   return definition_->is_even ? index | kEvenSpread : index;
 }
 

@@ -25,8 +25,8 @@ class PointSet {
   [[nodiscard]] const ExprVector& position() const { return definition_->position; }
   [[nodiscard]] const Expr& accept() const { return definition_->accept; }
 
-  /// The `Draw::stream` of its points, as the set with this index.
-  [[nodiscard]] unsigned stream(unsigned index) const;
+  /// The `Draw::series` of its points, as the set with this index.
+  [[nodiscard]] unsigned series(unsigned index) const;
 
   bool operator==(const PointSet&) const = default;
 

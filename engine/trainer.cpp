@@ -23,7 +23,7 @@ std::string describe_training(const Plan& plan, const TrainingOptions& options) 
   std::string text =
       fmt::format("{}, precision {}, seed {}, {} parameters, points", name_of(options.device.kind),
                   name_of(options.precision), options.seed, plan.parameter_count);
-  for (const Term& term : plan.terms) text += fmt::format(" {}", term.count);
+  for (const PlannedTerm& term : plan.terms) text += fmt::format(" {}", term.count);
   return text;
 }
 

@@ -32,7 +32,7 @@ struct NetworkShape {
 };
 
 /// How a network's derivatives in x are computed.
-enum class Scheme : unsigned char {
+enum class JetScheme : unsigned char {
   value,     ///< None: three products a layer, adjoint included.
   gradient,  ///< ∇y by a backward pass: six products a layer in any dimension.
   streams,   ///< One forward stream for each row of the jet: three products for each.
@@ -47,8 +47,8 @@ struct HessianEntry {
 
 /// What a network delivers at each point, as rows in this order: the value, the gradient (unless
 /// the scheme is `value`), the Laplacian (if asked for) and the listed entries of the Hessian.
-struct Jet {
-  Scheme scheme = Scheme::value;
+struct JetShape {
+  JetScheme scheme = JetScheme::value;
   int dimension = 0;
   bool laplacian = false;
   std::vector<HessianEntry> hessian;
@@ -56,7 +56,7 @@ struct Jet {
   [[nodiscard]] int laplacian_row() const { return 1 + dimension; }
   [[nodiscard]] int first_hessian_row() const { return laplacian_row() + (laplacian ? 1 : 0); }
   [[nodiscard]] int rows() const {
-    return scheme == Scheme::value ? 1 : first_hessian_row() + static_cast<int>(hessian.size());
+    return scheme == JetScheme::value ? 1 : first_hessian_row() + static_cast<int>(hessian.size());
   }
 };
 

@@ -68,7 +68,7 @@ Expr one_mixed_derivative(const Network& u, const Expr& f) {
   return square(hessian(u)[2][0] + gradient(u)[1] * value(u) - f);
 }
 
-/// Each net's seeds read the other's jet, so the two share a stage.
+/// Each net's cotangents read the other's jet, so the two share a stage.
 Objective mutual_objective(const Shape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);

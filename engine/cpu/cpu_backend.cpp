@@ -29,7 +29,8 @@ class CpuBackend final : public Backend {
       }
     }
     cpu::ScratchSizes sizes{.registers = learning_rate_.scratch_size()};
-    for (const Term& term : plan.terms) terms_.emplace_back(plan, term, networks_).require(sizes);
+    for (const PlannedTerm& term : plan.terms)
+      terms_.emplace_back(plan, term, networks_).require(sizes);
     for (int i = 0; i < options.ranks.threads(options.threads); ++i) {
       workers_.push_back(
           {.scratch = {sizes, kType}, .gradient = Tensor({parameter_count_}, kType)});
@@ -197,7 +198,7 @@ class CpuBackend final : public Backend {
 
 double cpu_backend_bytes(const Plan& plan, const TrainingOptions& options) {
   double activations = 0;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     for (const Stage& stage : term.stages) {
       double of_stage = 0;
       for (const NetworkUse& use : stage.uses) {

@@ -24,7 +24,7 @@ class CpuResiduals final : public newton::Residuals {
     unfolding_.resize(group.unknowns);
 
     ScratchSizes sizes;
-    for (const Term& term : plan_.terms) terms_.push_back(compile(term, sizes));
+    for (const PlannedTerm& term : plan_.terms) terms_.push_back(compile(term, sizes));
     for (int i = 0; i < threads; ++i) {
       workers_.push_back({{sizes, DataType::fp64}, std::vector<double>(group.unknowns * panel_)});
     }
@@ -32,8 +32,8 @@ class CpuResiduals final : public newton::Residuals {
 
   void draw(std::int64_t step) override {
     for (int index = 0; index < std::ssize(terms_); ++index) {
-      const Term& term = plan_.terms[index];
-      const Draw draw{seed_, static_cast<unsigned>(step), term.stream};
+      const PlannedTerm& term = plan_.terms[index];
+      const Draw draw{seed_, static_cast<unsigned>(step), term.series};
       for_each_piece({index, 0, term.count}, [&](const Piece& piece, Worker& worker) {
         piece.term.sampler.run(draw, piece.offset, piece.count, piece.table, registers(worker));
       });
@@ -97,7 +97,7 @@ class CpuResiduals final : public newton::Residuals {
     return static_cast<double*>(worker.scratch.registers.data());
   }
 
-  CompiledTerm compile(const Term& term, ScratchSizes& sizes) const {
+  CompiledTerm compile(const PlannedTerm& term, ScratchSizes& sizes) const {
     CompiledTerm compiled{.sampler = {term.sampler.accept, term.sampler.rows},
                           .residual = Interpreter(term.integrand),
                           .table = std::vector<double>(term.count * term.row_count)};

@@ -20,7 +20,7 @@ Scratch::Scratch(const ScratchSizes& sizes, DataType type)
 template <class T>
 StageExecutor<T>::StageExecutor(const Plan& plan, const Stage& stage,
                                 const std::vector<PackedNetwork<T>>& networks, int tile)
-    : seeds_(stage.seeds), tile_(tile) {
+    : cotangents_(stage.cotangents), tile_(tile) {
   for (const NetworkUse& use : stage.uses) {
     uses_.push_back({use, plan.networks[use.network].first_parameter, activations_,
                      NetworkPass<T>::make(networks[use.network], use.jet, tile)});
@@ -30,8 +30,8 @@ StageExecutor<T>::StageExecutor(const Plan& plan, const Stage& stage,
 
 template <class T>
 ScratchSizes StageExecutor<T>::scratch_sizes() const {
-  return {.outputs = static_cast<std::size_t>(seeds_.output_count()) * tile_,
-          .registers = seeds_.scratch_size(),
+  return {.outputs = static_cast<std::size_t>(cotangents_.output_count()) * tile_,
+          .registers = cotangents_.scratch_size(),
           .activations = activations_};
 }
 
@@ -48,13 +48,14 @@ template <class T>
 void StageExecutor<T>::backward(Rows table, int count, double scale, GradientSink<T> gradient,
                                 Scratch& scratch) const {
   T* activations = static_cast<T*>(scratch.activations.data());
-  Rows seeds{static_cast<double*>(scratch.outputs.data()), tile_};
-  seeds_.run({.inputs = table}, count, seeds, static_cast<double*>(scratch.registers.data()));
+  Rows cotangents{static_cast<double*>(scratch.outputs.data()), tile_};
+  cotangents_.run({.inputs = table}, count, cotangents,
+                  static_cast<double*>(scratch.registers.data()));
   for (const Use& use : uses_) {
     if (!use.planned.trained) continue;
-    use.pass->backward(seeds, scale, count, gradient.from(use.first_parameter),
+    use.pass->backward(cotangents, scale, count, gradient.from(use.first_parameter),
                        activations + use.first_activation);
-    seeds = seeds.from_row(use.planned.jet.rows());
+    cotangents = cotangents.from_row(use.planned.jet.rows());
   }
 }
 

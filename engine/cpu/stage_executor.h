@@ -56,7 +56,7 @@ class StageExecutor {
     std::unique_ptr<NetworkPass<T>> pass;
   };
 
-  Interpreter seeds_;
+  Interpreter cotangents_;
   int tile_;
   std::size_t activations_ = 0;
   std::vector<Use> uses_;

@@ -12,9 +12,9 @@ constexpr int kChunkPanels = 24;
 }  // namespace
 
 template <class T>
-TermExecutor<T>::TermExecutor(const Plan& plan, const Term& term,
+TermExecutor<T>::TermExecutor(const Plan& plan, const PlannedTerm& term,
                               const std::vector<PackedNetwork<T>>& networks)
-    : stream_(term.stream),
+    : series_(term.series),
       count_(term.count),
       row_count_(term.row_count),
       chunk_(kChunkPanels * primitives<T>().panel_points),
@@ -42,7 +42,7 @@ double TermExecutor<T>::run(std::uint64_t seed, std::int64_t step, std::int64_t 
                             std::int64_t end, bool want_loss, T* gradient, Scratch& scratch) const {
   const Rows table{static_cast<double*>(scratch.table.data()), chunk_};
   auto* registers = static_cast<double*>(scratch.registers.data());
-  const Draw draw{seed, static_cast<unsigned>(step), stream_};
+  const Draw draw{seed, static_cast<unsigned>(step), series_};
   double sum = 0;
   for (; first < end; first += chunk_) {
     const int count = static_cast<int>(std::min<std::int64_t>(chunk_, end - first));

@@ -15,7 +15,8 @@ template <class T>
 class TermExecutor {
  public:
   /// `networks` follow `plan.networks`, and must outlive the executor.
-  TermExecutor(const Plan& plan, const Term& term, const std::vector<PackedNetwork<T>>& networks);
+  TermExecutor(const Plan& plan, const PlannedTerm& term,
+               const std::vector<PackedNetwork<T>>& networks);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   /// Raises `sizes` to what this term needs.
@@ -26,7 +27,7 @@ class TermExecutor {
              bool want_loss, T* gradient, Scratch& scratch) const;
 
  private:
-  unsigned stream_;
+  unsigned series_;
   std::int64_t count_;
   int row_count_;
   /// The points sampled at once. They go through one stage before the next starts, so that only

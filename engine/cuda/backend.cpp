@@ -204,7 +204,7 @@ std::unique_ptr<Backend> make_backend_on(const std::shared_ptr<Runtime>& runtime
 }
 
 Plan with_fewer_points(Plan plan, std::int64_t most_points) {
-  for (Term& term : plan.terms) term.count = std::min(term.count, most_points);
+  for (PlannedTerm& term : plan.terms) term.count = std::min(term.count, most_points);
   return plan;
 }
 

@@ -53,7 +53,7 @@ void collect_residuals(const Expr& weight, const Expr& integrand, ExprVector& re
 
 struct Residual {
   Mean mean;
-  unsigned stream = 0;
+  unsigned series = 0;
   std::set<int> trained;
   std::set<int> read;
 };
@@ -66,7 +66,7 @@ std::vector<Residual> find_residuals(const Loss& loss, const std::vector<Network
     collect_residuals(1 / static_cast<double>(points.count()), loss.means[index].integrand,
                       expressions);
     for (const Expr& expression : expressions) {
-      Residual residual{.mean = {expression, points}, .stream = points.stream(index)};
+      Residual residual{.mean = {expression, points}, .series = points.series(index)};
       const Plan plan = make_plan({{residual.mean}}, networks);
       for (const Stage& stage : plan.terms.front().stages) {
         for (const NetworkUse& use : stage.uses) {
@@ -119,7 +119,7 @@ ResidualPlan plan_group(const std::set<int>& trained, const std::vector<Residual
   }
   group.plan = make_plan(loss, used);
   for (std::size_t i = 0; i < residuals.size(); ++i)
-    group.plan.terms[i].stream = residuals[i].stream;
+    group.plan.terms[i].series = residuals[i].series;
   return group;
 }
 
@@ -127,7 +127,7 @@ ResidualPlan plan_group(const std::set<int>& trained, const std::vector<Residual
 
 std::int64_t ResidualPlan::rows() const {
   std::int64_t sum = 0;
-  for (const Term& term : plan.terms) sum += term.count;
+  for (const PlannedTerm& term : plan.terms) sum += term.count;
   return sum;
 }
 

@@ -13,8 +13,8 @@ namespace biritz::newton {
 /// The residuals of networks that must be solved for together.
 ///
 /// Each term of the plan is one residual, weighted so that the loss is the plain sum of its squares
-/// over the points. Its seeds are then those of a row of the Jacobian. The rows run through the
-/// points of the first term, then those of the second, and so on.
+/// over the points. Its cotangents are then those of a row of the Jacobian. The rows run through
+/// the points of the first term, then those of the second, and so on.
 struct ResidualPlan {
   /// Its networks are the trained ones, then those that it reads through `stop_gradient`.
   Plan plan;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/plan/random_streams.h"
+#include "engine/plan/random_series.h"
 #include "kernels/math/philox.h"
 
 namespace biritz {
@@ -11,7 +11,7 @@ namespace {
 
 /// Box-Muller on Philox, since std::normal_distribution differs between standard libraries.
 double standard_normal(std::uint64_t seed, std::size_t index) {
-  const PhiloxBlock bits = random_bits({.seed = seed, .step = 0, .stream = kWeightStream},
+  const PhiloxBlock bits = random_bits({.seed = seed, .step = 0, .series = kWeightSeries},
                                        static_cast<unsigned>(index), 0, 0);
   return std::sqrt(-2 * std::log(to_uniform(bits.word[0]))) *
          std::cos(2 * std::numbers::pi * to_uniform(bits.word[1]));

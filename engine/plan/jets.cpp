@@ -22,14 +22,14 @@ int index_of(const Network& network, const std::vector<Network>& networks) {
 std::pair<int, int> sort_key(HessianEntry entry) { return {entry.row, entry.column}; }
 
 /// Where the entry is, or belongs, in the jet's sorted list.
-int hessian_position(const Jet& jet, HessianEntry entry) {
+int hessian_position(const JetShape& jet, HessianEntry entry) {
   return static_cast<int>(std::ranges::lower_bound(jet.hessian, sort_key(entry), {}, sort_key) -
                           jet.hessian.begin());
 }
 
-void include(Jet& jet, const NetworkOutput& output) {
+void include(JetShape& jet, const NetworkOutput& output) {
   if (output.kind == Kind::value) return;
-  const Scheme needed = output.kind == Kind::gradient ? Scheme::gradient : Scheme::streams;
+  const JetScheme needed = output.kind == Kind::gradient ? JetScheme::gradient : JetScheme::streams;
   jet.scheme = std::max(jet.scheme, needed);
   if (output.kind == Kind::laplacian) jet.laplacian = true;
   if (output.kind == Kind::hessian) {
@@ -38,7 +38,7 @@ void include(Jet& jet, const NetworkOutput& output) {
   }
 }
 
-int row_in(const Jet& jet, const NetworkOutput& output) {
+int row_in(const JetShape& jet, const NetworkOutput& output) {
   if (output.kind == Kind::value) return 0;
   if (output.kind == Kind::gradient) return 1 + output.axes.row;
   if (output.kind == Kind::laplacian) return jet.laplacian_row();

@@ -55,14 +55,14 @@ ExprVector rows_of(const NetworkUse& use, const ExprVector& by_row) {
 }
 
 /// For each use, the uses that must have run forward before its adjoint can start: itself, those
-/// that its seeds read, and so on.
+/// that its cotangents read, and so on.
 std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
-                                         const ExprVector& seeds) {
+                                         const ExprVector& cotangents) {
   const int count = static_cast<int>(uses.size());
   std::vector<std::set<int>> needs(count);
   for (int user = 0; user < count; ++user) {
     needs[user].insert(user);
-    for (const Expr& part : topological_order(rows_of(uses[user], seeds))) {
+    for (const Expr& part : topological_order(rows_of(uses[user], cotangents))) {
       if (part.node().op != Op::input) continue;
       const auto after =
           std::ranges::upper_bound(uses, part.node().index, {}, &NetworkUse::first_row);
@@ -80,8 +80,8 @@ std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
 
 /// Sorts the uses into the order in which they run, and returns the size of each stage. Uses with
 /// equal prerequisites need each other, so they share a stage.
-std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVector& seeds) {
-  const std::vector<std::set<int>> needs = prerequisites(uses, seeds);
+std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVector& cotangents) {
+  const std::vector<std::set<int>> needs = prerequisites(uses, cotangents);
   std::set<std::pair<std::size_t, std::set<int>>> stages;
   for (const std::set<int>& need : needs) stages.emplace(need.size(), need);
   std::vector<NetworkUse> sorted;
@@ -96,36 +96,38 @@ std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVecto
   return sizes;
 }
 
-Stage make_stage(std::vector<NetworkUse> uses, const ExprVector& seeds) {
+Stage make_stage(std::vector<NetworkUse> uses, const ExprVector& cotangents) {
   ExprVector outputs;
   for (NetworkUse& use : uses) {
-    const ExprVector own = rows_of(use, seeds);
+    const ExprVector own = rows_of(use, cotangents);
     use.trained = !std::ranges::all_of(own, &Expr::is_zero);
     if (use.trained) outputs.insert(outputs.end(), own.begin(), own.end());
   }
-  return {.uses = std::move(uses), .seeds = lower(outputs)};
+  return {.uses = std::move(uses), .cotangents = lower(outputs)};
 }
 
-Term make_term(const Mean& mean, const std::vector<Network>& networks) {
+PlannedTerm make_term(const Mean& mean, const std::vector<Network>& networks) {
   const int dimension = mean.points.dimension();
   const HoistedIntegrand hoisted = hoist_data(mean.integrand, dimension);
-  Term term{.count = mean.points.count(), .sampler = make_sampler(mean.points, hoisted.rows)};
+  PlannedTerm term{.count = mean.points.count(),
+                   .sampler = make_sampler(mean.points, hoisted.rows)};
 
   std::vector<NetworkUse> uses = find_uses({mean.integrand}, networks, dimension);
   const auto integrand_of_rows = [&] {
     term.row_count = assign_rows(uses, static_cast<int>(hoisted.rows.size()));
     return read_jets_from_rows({hoisted.integrand}, networks, uses).front();
   };
-  // The seeds decide the order of the uses, and that order decides their rows: hence two rounds.
+  // The cotangents decide the order of the uses, and that order decides their rows: hence two
+  // rounds.
   const Expr provisional = integrand_of_rows();
   const std::vector<int> sizes =
       sort_into_stages(uses, reverse_gradient(provisional, term.row_count));
   const Expr integrand = integrand_of_rows();
-  const ExprVector seeds = reverse_gradient(integrand, term.row_count);
+  const ExprVector cotangents = reverse_gradient(integrand, term.row_count);
 
   auto next = uses.begin();
   for (const int size : sizes) {
-    term.stages.push_back(make_stage({next, next + size}, seeds));
+    term.stages.push_back(make_stage({next, next + size}, cotangents));
     next += size;
   }
   term.integrand = lower({integrand});
@@ -140,7 +142,7 @@ double multiply_adds_per_point(const NetworkShape& shape, const NetworkUse& use)
 
   // The first layer needs no adjoint of its input, and its derivative streams start from its
   // weights with no product.
-  if (use.jet.scheme == Scheme::gradient)
+  if (use.jet.scheme == JetScheme::gradient)
     return use.trained ? 5 * first + 6 * later : 2 * (first + later);
   const int streams = use.jet.rows();
   return use.trained ? 2 * first + 3 * streams * later : first + streams * later;
@@ -161,13 +163,13 @@ Plan make_plan(const Loss& loss, const std::vector<Network>& networks) {
   for (const Network& network : networks) plan.parameter_count += network.shape().parameter_count();
   for (const Mean& mean : loss.means) {
     plan.terms.push_back(make_term(mean, networks));
-    plan.terms.back().stream = mean.points.stream(plan.terms.size() - 1);
+    plan.terms.back().series = mean.points.series(plan.terms.size() - 1);
   }
   return plan;
 }
 
 bool has_use(const Plan& plan, const std::function<bool(const NetworkUse&)>& is_sought) {
-  return std::ranges::any_of(plan.terms, [&](const Term& term) {
+  return std::ranges::any_of(plan.terms, [&](const PlannedTerm& term) {
     return std::ranges::any_of(term.stages, [&](const Stage& stage) {
       return std::ranges::any_of(stage.uses, is_sought);
     });
@@ -176,7 +178,7 @@ bool has_use(const Plan& plan, const std::function<bool(const NetworkUse&)>& is_
 
 double product_flops(const Plan& plan) {
   double flops = 0;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     for (const Stage& stage : term.stages) {
       for (const NetworkUse& use : stage.uses) {
         flops += 2 * static_cast<double>(term.count) *

@@ -18,7 +18,7 @@ namespace biritz {
 
 struct NetworkUse {
   int network = 0;  ///< Index into `Plan::networks`.
-  Jet jet;
+  JetShape jet;
   int first_row = 0;     ///< Where the jet lies in the table.
   bool trained = false;  ///< False if no gradient reaches the network from this term.
 };
@@ -29,7 +29,7 @@ struct Stage {
   std::vector<NetworkUse> uses;
   /// From the table's rows up to this stage's: ∂integrand/∂row for every row of the jet of every
   /// trained use, in order. They are not yet divided by the number of points.
-  Program seeds;
+  Program cotangents;
 };
 
 /// Draws points. Runs in fp64, since users' coordinates may be far from the origin.
@@ -41,8 +41,8 @@ struct SamplerPrograms {
 };
 
 /// One mean of the loss.
-struct Term {
-  unsigned stream = 0;  ///< The `Draw::stream` of its points.
+struct PlannedTerm {
+  unsigned series = 0;  ///< The `Draw::series` of its points.
   std::int64_t count = 0;
   SamplerPrograms sampler;
   std::vector<Stage> stages;  ///< In order. No network appears twice.
@@ -55,11 +55,12 @@ struct PlannedNetwork {
   std::size_t first_parameter = 0;
 };
 
-/// The programs of `Stage::seeds` and `Term::integrand` hold only inputs, constants and arithmetic.
+/// The programs of `Stage::cotangents` and `PlannedTerm::integrand` hold only inputs, constants and
+/// arithmetic.
 struct Plan {
   std::vector<PlannedNetwork> networks;
   std::size_t parameter_count = 0;
-  std::vector<Term> terms;
+  std::vector<PlannedTerm> terms;
 };
 
 /// `outputs` are expressions of the coordinates, the random numbers and the step.

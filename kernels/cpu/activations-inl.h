@@ -172,7 +172,7 @@ class ActivationKernels {
     Index i_;
   };
 
-  static void push_streams(const Jet& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
+  static void push_streams(const JetShape& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
                            int units) {
     activate(linear[0], skip.data, output[0], units);
     const Index size = size_of(units);
@@ -252,7 +252,7 @@ class ActivationKernels {
   };
 
   /// Leaves what the Hessian's products add to each Z̄ᵢ in `extra`, since all Zᵢ are still needed.
-  static HWY_INLINE void pull_hessian(const Jet& jet, Puller& unit, T* extra) {
+  static HWY_INLINE void pull_hessian(const JetShape& jet, Puller& unit, T* extra) {
     for (int axis = 0; axis < jet.dimension; ++axis) store(splat(T{0}), extra + axis * kLanes<T>);
     int s = jet.first_hessian_row();
     for (const auto [row, column] : jet.hessian) {
@@ -265,8 +265,8 @@ class ActivationKernels {
     }
   }
 
-  static void pull_streams(const Jet& jet, Panels<T> linear, Panels<T> output_adjoint, T* scratch,
-                           int units) {
+  static void pull_streams(const JetShape& jet, Panels<T> linear, Panels<T> output_adjoint,
+                           T* scratch, int units) {
     const Index size = size_of(units);
     const int dimension = jet.dimension;
     const bool has_laplacian = jet.laplacian;

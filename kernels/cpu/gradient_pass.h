@@ -39,16 +39,16 @@ class GradientPass final : public NetworkPass<T> {
     }
   }
 
-  void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+  void backward(Rows cotangents, double scale, int count, GradientSink<T> gradient,
                 T* workspace) const override {
     const int panels = this->panels_for(count);
     for (int index = 0; index < panels; ++index) {
       const Panel panel{*this, workspace, index};
       if (with_gradient_) {
-        this->gather(seeds.from_row(1), layer(0).inputs, index, count, scale, panel.h_dot(0));
+        this->gather(cotangents.from_row(1), layer(0).inputs, index, count, scale, panel.h_dot(0));
         push_tangent(panel);
       }
-      this->gather(seeds, 1, index, count, scale, panel.zeta(last()));
+      this->gather(cotangents, 1, index, count, scale, panel.zeta(last()));
       pull_value_adjoint(panel, carried_.in(workspace)[0]);
     }
     // dW = hᵀζ + ḣᵀδ is one product, since the two streams alternate in both buffers.

@@ -8,19 +8,19 @@
 namespace biritz::cpu {
 namespace {
 
-int streams_of(const Jet& jet) { return jet.scheme == Scheme::gradient ? 2 : jet.rows(); }
+int streams_of(const JetShape& jet) { return jet.scheme == JetScheme::gradient ? 2 : jet.rows(); }
 
 }  // namespace
 
 template <class T>
-int NetworkPass<T>::preferred_tile(const Jet& jet) {
+int NetworkPass<T>::preferred_tile(const JetShape& jet) {
   constexpr int kPanelsInDotProduct = 8;
   const int streams = streams_of(jet);
   return (kPanelsInDotProduct + streams - 1) / streams * primitives<T>().panel_points;
 }
 
 template <class T>
-double NetworkPass<T>::estimated_workspace(const NetworkShape& shape, const Jet& jet) {
+double NetworkPass<T>::estimated_workspace(const NetworkShape& shape, const JetShape& jet) {
   constexpr double kBuffersInLayer = 3;
   double rows = 0;
   for (const LayerShape& each : shape.layers) rows += kBuffersInLayer * each.outputs();
@@ -29,9 +29,9 @@ double NetworkPass<T>::estimated_workspace(const NetworkShape& shape, const Jet&
 
 template <class T>
 std::unique_ptr<NetworkPass<T>> NetworkPass<T>::make(const PackedNetwork<T>& network,
-                                                     const Jet& jet, int tile) {
-  if (jet.scheme == Scheme::streams) return std::make_unique<StreamsPass<T>>(network, jet, tile);
-  return std::make_unique<GradientPass<T>>(network, jet.scheme == Scheme::gradient, tile);
+                                                     const JetShape& jet, int tile) {
+  if (jet.scheme == JetScheme::streams) return std::make_unique<StreamsPass<T>>(network, jet, tile);
+  return std::make_unique<GradientPass<T>>(network, jet.scheme == JetScheme::gradient, tile);
 }
 
 template <class T>

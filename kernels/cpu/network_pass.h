@@ -29,11 +29,11 @@ class NetworkPass {
  public:
   /// The points in a tile that suits this jet: enough for long dot products in the weight
   /// gradient, and no more, so that the tile stays in the cache.
-  static int preferred_tile(const Jet& jet);
+  static int preferred_tile(const JetShape& jet);
   /// About the `workspace_size` for that tile, with no need to pack a network first.
-  static double estimated_workspace(const NetworkShape& shape, const Jet& jet);
+  static double estimated_workspace(const NetworkShape& shape, const JetShape& jet);
   /// `network` must outlive the pass.
-  static std::unique_ptr<NetworkPass> make(const PackedNetwork<T>& network, const Jet& jet,
+  static std::unique_ptr<NetworkPass> make(const PackedNetwork<T>& network, const JetShape& jet,
                                            int tile);
 
   NetworkPass(const NetworkPass&) = delete;
@@ -44,9 +44,9 @@ class NetworkPass {
 
   /// For at most one tile of points. The workspace is aligned to a cache line.
   virtual void forward(Rows coordinates, int count, Rows jet, T* workspace) const = 0;
-  /// Follows `forward` on the same workspace. Adds the gradient of Σ scale · seeds · jet in the
-  /// packed weights to `gradient`.
-  virtual void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+  /// Follows `forward` on the same workspace. Adds the gradient of Σ scale · cotangents · jet in
+  /// the packed weights to `gradient`.
+  virtual void backward(Rows cotangents, double scale, int count, GradientSink<T> gradient,
                         T* workspace) const = 0;
 
  protected:

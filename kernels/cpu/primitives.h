@@ -48,11 +48,11 @@ struct ActivationPrimitives {
   void (*pull_value)(const T* saved, const T* output_adjoint, T* pairings, int units);
 
   /// For all the streams of a jet, of which the first is z and becomes `saved`.
-  void (*push_streams)(const Jet& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
+  void (*push_streams)(const JetShape& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
                        int units);
   /// Turns the streams that `push_streams` read into their adjoints. `scratch` holds one row for
   /// each dimension.
-  void (*pull_streams)(const Jet& jet, Panels<T> linear, Panels<T> output_adjoint, T* scratch,
+  void (*pull_streams)(const JetShape& jet, Panels<T> linear, Panels<T> output_adjoint, T* scratch,
                        int units);
 };
 

@@ -89,7 +89,7 @@ void draw_even_uniforms(Draw draw, const unsigned* points, const unsigned* attem
 
 void draw_uniforms_of_target(Draw draw, const unsigned* points, const unsigned* attempts, int count,
                              unsigned group, double* HWY_RESTRICT rows, std::ptrdiff_t stride) {
-  if ((draw.stream & kEvenSpread) != 0 && group == 0) {
+  if ((draw.series & kEvenSpread) != 0 && group == 0) {
     draw_even_uniforms(draw, points, attempts, count, rows, stride);
     return;
   }

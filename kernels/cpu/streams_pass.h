@@ -12,7 +12,7 @@ namespace biritz::cpu {
 template <class T>
 class StreamsPass final : public NetworkPass<T> {
  public:
-  StreamsPass(const PackedNetwork<T>& network, Jet jet, int tile)
+  StreamsPass(const PackedNetwork<T>& network, JetShape jet, int tile)
       : NetworkPass<T>(network), jet_(std::move(jet)), streams_(jet_.rows()) {
     const int panels = this->panels_for(tile);
     for (int l = 0; l <= last(); ++l) {
@@ -43,13 +43,13 @@ class StreamsPass final : public NetworkPass<T> {
     }
   }
 
-  void backward(Rows seeds, double scale, int count, GradientSink<T> gradient,
+  void backward(Rows cotangents, double scale, int count, GradientSink<T> gradient,
                 T* workspace) const override {
     const int panels = this->panels_for(count);
     for (int index = 0; index < panels; ++index) {
       const Panels<T> y = streams_of(linear_[last()], index, workspace);
       for (int s = 0; s < streams_; ++s) {
-        this->gather(seeds.from_row(s), 1, index, count, scale, y[s]);
+        this->gather(cotangents.from_row(s), 1, index, count, scale, y[s]);
       }
     }
     for (int l = last(); l > 0; --l) {
@@ -101,7 +101,7 @@ class StreamsPass final : public NetworkPass<T> {
     }
   }
 
-  Jet jet_;
+  JetShape jet_;
   int streams_;
   std::vector<Buffer> inputs_;
   std::vector<Buffer> linear_;  ///< Before the activation; the backward pass leaves adjoints here.

@@ -37,7 +37,7 @@ struct SampleArguments {
   Samples samples;
   int steps = 0;  ///< To draw, from the next one on.
   unsigned first_point = 0;
-  unsigned stream = 0;
+  unsigned series = 0;
   unsigned long long seed = 0;
 };
 
@@ -74,7 +74,7 @@ struct TableArguments {
   Samples samples;
   void* table = nullptr;
   int points = 0;  ///< `samples.count`, padded to whole warps.
-  int first_seed_row = 0;
+  int first_cotangent_row = 0;
   LossSums loss;
 };
 

@@ -64,7 +64,7 @@ class LayeredSite {
 
   BIRITZ_DEVICE Real read_rows(int first_row) const { return table_entry(first_row); }
   BIRITZ_DEVICE void write_rows(int first_row, Real value) const { table_entry(first_row) = value; }
-  BIRITZ_DEVICE Real scale_seed(Real seed) const { return seed; }
+  BIRITZ_DEVICE Real scale_cotangent(Real cotangent) const { return cotangent; }
 
   BIRITZ_DEVICE Activated<Real> activate(Real z) const {
     if (arguments_.operation.fourier) return fourier_feature(::cos(z), ::sin(z));
@@ -133,7 +133,7 @@ BIRITZ_RULE_KERNEL(forward)
 BIRITZ_RULE_KERNEL(emit)
 BIRITZ_RULE_KERNEL(unit)
 BIRITZ_RULE_KERNEL(gradient)
-BIRITZ_RULE_KERNEL(seed)
+BIRITZ_RULE_KERNEL(cotangent)
 BIRITZ_RULE_KERNEL(tangent)
 BIRITZ_RULE_KERNEL(tangent_adjoint)
 BIRITZ_RULE_KERNEL(adjoint)

@@ -12,13 +12,13 @@ enum class Rule : unsigned char {
   emit,             ///< A product, into rows of the table.
   unit,             ///< ∂y/∂y = 1, which starts the backward pass for ∇y.
   gradient,         ///< That pass through a hidden layer.
-  seed,             ///< Seeds from rows of the table.
+  cotangent,        ///< Cotangents from rows of the table.
   tangent,          ///< The forward pass along ∂loss/∂∇y.
   tangent_adjoint,  ///< The backward pass after `tangent`.
   adjoint,          ///< The backward pass after `forward` alone.
 
   // These have no product and no elementwise rule.
-  seeds_program,
+  cotangents_program,
   weight_gradient,
 };
 

@@ -80,13 +80,13 @@ BIRITZ_DEVICE void emit_rule(Site& site) {
 }
 
 template <class Site>
-BIRITZ_DEVICE void seed_rule(Site& site) {
+BIRITZ_DEVICE void cotangent_rule(Site& site) {
   const Operation operation = site.operation();
 #pragma unroll
   for (int stream = 0; stream < operation.streams.count; ++stream) {
-    const auto seed = site.read_rows(operation.first_row + stream);
-    site.output.store(stream,
-                      site.scale_seed(seed * site.constant(operation.streams.factor(stream))));
+    const auto cotangent = site.read_rows(operation.first_row + stream);
+    site.output.store(
+        stream, site.scale_cotangent(cotangent * site.constant(operation.streams.factor(stream))));
   }
 }
 
@@ -175,7 +175,7 @@ BIRITZ_DEVICE void apply_rule(Site& site) {
   if constexpr (rule == Rule::emit) emit_rule(site);
   if constexpr (rule == Rule::unit) site.output.store(0, site.on_feature(0, 1));
   if constexpr (rule == Rule::gradient) gradient_rule(site);
-  if constexpr (rule == Rule::seed) seed_rule(site);
+  if constexpr (rule == Rule::cotangent) cotangent_rule(site);
   if constexpr (rule == Rule::tangent) tangent_rule(site);
   if constexpr (rule == Rule::tangent_adjoint) tangent_adjoint_rule(site);
   if constexpr (rule == Rule::adjoint) adjoint_rule(site);

@@ -41,7 +41,7 @@ BIRITZ_DEVICE void draw_points(const SampleArguments& arguments) {
   const auto index = static_cast<unsigned>(global_thread_index() % samples.count);
   if (ahead >= arguments.steps) return;
   const long long step = arguments.clock->next + ahead;
-  const Draw draw{arguments.seed, static_cast<unsigned>(step), arguments.stream};
+  const Draw draw{arguments.seed, static_cast<unsigned>(step), arguments.series};
 
   double accepted = 0;
   DrawnPoint<double> trial{draw, step, arguments.first_point + index, 0, &accepted, 0};

@@ -1,4 +1,5 @@
-// The pointwise part of a loss, on a table of [row][point]: its samples, its seeds and its mean.
+// The pointwise part of a loss, on a table of [row][point]: its samples, its cotangents and its
+// mean.
 #pragma once
 
 #include "kernels/cuda/program.cuh"
@@ -35,10 +36,11 @@ struct TablePoint {
   }
 };
 
-template <class Seeds, class T>
-BIRITZ_DEVICE void write_seeds(Seeds seeds, T* column, long long stride, int first_row, T weight) {
+template <class Cotangents, class T>
+BIRITZ_DEVICE void write_cotangents(Cotangents cotangents, T* column, long long stride,
+                                    int first_row, T weight) {
   TablePoint<T> point{column, column + first_row * stride, stride, weight};
-  seeds.run(point);
+  cotangents.run(point);
 }
 
 /// Whole warps call this.
@@ -60,13 +62,14 @@ BIRITZ_DEVICE double point_weight(const Samples& samples, int point) {
 
 // The bodies of the layered path's generated kernels.
 
-/// Writes a program's outputs, such as seeds, below the term's own rows.
+/// Writes a program's outputs, such as cotangents, below the term's own rows.
 template <class Outputs, class T>
 BIRITZ_DEVICE void layered_outputs(const TableArguments& arguments) {
   const auto point = static_cast<int>(global_thread_index());
   if (point >= arguments.points) return;
-  write_seeds(Outputs(), static_cast<T*>(arguments.table) + point, arguments.points,
-              arguments.first_seed_row, static_cast<T>(point_weight(arguments.samples, point)));
+  write_cotangents(Outputs(), static_cast<T*>(arguments.table) + point, arguments.points,
+                   arguments.first_cotangent_row,
+                   static_cast<T>(point_weight(arguments.samples, point)));
 }
 
 template <class Integrand, class T>

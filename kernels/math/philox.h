@@ -31,7 +31,7 @@ BIRITZ_INLINE PhiloxBlock philox(PhiloxBlock counter, unsigned long long key) {
 struct Draw {
   unsigned long long seed;
   unsigned step;
-  unsigned stream;  ///< Its low 16 bits tell the point sets of one step apart.
+  unsigned series;  ///< Its low 16 bits tell the point sets of one step apart.
 };
 
 /// A rejected point is redrawn at most this often. After that its row is NaN, which stops the run.
@@ -39,7 +39,7 @@ constexpr unsigned kMaxAttempts = 1U << 16U;
 
 /// The bits of random numbers 4·group … 4·group + 3 of one attempt at one point.
 BIRITZ_INLINE PhiloxBlock random_bits(Draw draw, unsigned point, unsigned attempt, unsigned group) {
-  return philox({{point, draw.step, attempt, draw.stream << 16U | group}}, draw.seed);
+  return philox({{point, draw.step, attempt, draw.series << 16U | group}}, draw.seed);
 }
 
 /// A number strictly between 0 and 1.

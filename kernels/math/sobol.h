@@ -31,13 +31,13 @@ BIRITZ_INLINE PhiloxBlock sobol(unsigned point) {
   return bits;
 }
 
-/// Added to `Draw::stream`, it spreads the points' first four random numbers evenly.
+/// Added to `Draw::series`, it spreads the points' first four random numbers evenly.
 constexpr unsigned kEvenSpread = 1U << 16U;
 
 /// `random_bits`, or Sobol's where the draw asks for them. One random mask for all of a step's
 /// points makes each of them uniform, and keeps their spacing. A redrawn point is simply random.
 BIRITZ_INLINE PhiloxBlock point_bits(Draw draw, unsigned point, unsigned attempt, unsigned group) {
-  const bool is_even = (draw.stream & kEvenSpread) != 0 && attempt == 0 && group == 0;
+  const bool is_even = (draw.series & kEvenSpread) != 0 && attempt == 0 && group == 0;
   PhiloxBlock bits = random_bits(draw, is_even ? 0 : point, attempt, group);
   if (!is_even) return bits;
   const PhiloxBlock spread = sobol(point);

@@ -82,7 +82,8 @@ TEST(FusedDesign, StaysWithinSharedMemoryOrSaysWhyNot) {
 }
 
 TEST(LossScale, RepeatsAnOverflowUntilTheCeilingRunsOut) {
-  const cuda::Observation overflow{.largest_seed = std::bit_cast<unsigned>(3.0F), .overflow = 1};
+  const cuda::Observation overflow{.largest_cotangent = std::bit_cast<unsigned>(3.0F),
+                                   .overflow = 1};
   cuda::Judgement judgement{cuda::Verdict::repeat, {}};
   int tries = 0;
   for (; judgement.verdict == cuda::Verdict::repeat && tries < 99; ++tries) {
@@ -92,8 +93,8 @@ TEST(LossScale, RepeatsAnOverflowUntilTheCeilingRunsOut) {
   EXPECT_EQ(tries, 11);
 }
 
-TEST(LossScale, FollowsTheSeedsAndRaisesItsCeilingAgain) {
-  const cuda::Observation seen{.largest_seed = std::bit_cast<unsigned>(3.0F)};
+TEST(LossScale, FollowsTheCotangentsAndRaisesItsCeilingAgain) {
+  const cuda::Observation seen{.largest_cotangent = std::bit_cast<unsigned>(3.0F)};
   const cuda::LossScale used{.scale = 0, .ceiling = 4};
   EXPECT_EQ(cuda::judge(used, seen, 0).verdict, cuda::Verdict::accept);
   EXPECT_EQ(cuda::judge(used, seen, 0).next.scale, 2);

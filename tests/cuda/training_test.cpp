@@ -127,7 +127,7 @@ TEST_P(CudaTraining, KeepsItsAccuracyWhenTheLossJumpsByManyPowersOfTen) {
   expect_same_bits(whole->state(), device->state());
 }
 
-TEST_P(CudaTraining, SurvivesAdjointsFarLargerThanTheirSeeds) {
+TEST_P(CudaTraining, SurvivesAdjointsFarLargerThanTheirCotangents) {
   const NetworkShape& shape = objective.weights.networks.back().shape();
   const auto output_weights = objective.weights.parameters.end() - 1 - shape.layers.back().inputs;
   std::for_each(output_weights, objective.weights.parameters.end(),
@@ -138,7 +138,8 @@ TEST_P(CudaTraining, SurvivesAdjointsFarLargerThanTheirSeeds) {
             GetParam().tolerance());
   device->advance(1);
   if (GetParam().is_fused()) {
-    EXPECT_LT(device->state().adaptive.back(), 8) << "the ceiling of the seeds did not come down";
+    EXPECT_LT(device->state().adaptive.back(), 8)
+        << "the ceiling of the cotangents did not come down";
   }
 }
 

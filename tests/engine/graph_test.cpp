@@ -239,12 +239,12 @@ TEST(Sampling, SpreadsEvenPointsOneToACellAndMovesThemWithTheSeed) {
 TEST(Planner, PicksTheCheapestSchemeAndOrdersTheStages) {
   const Objective coupled = coupled_objective({.dimension = 5, .widths = {4, 3}});
   const Plan plan = make_plan(coupled.loss, coupled.weights.networks);
-  const Term& interior = plan.terms[0];
+  const PlannedTerm& interior = plan.terms[0];
   ASSERT_EQ(interior.stages.size(), 2U);
   EXPECT_EQ(interior.stages[0].uses[0].network, 1) << "w goes first, since u reads it";
-  EXPECT_EQ(interior.stages[0].uses[0].jet.scheme, Scheme::gradient);
+  EXPECT_EQ(interior.stages[0].uses[0].jet.scheme, JetScheme::gradient);
   EXPECT_EQ(interior.sampler.rows.outputs.size(), 6U) << "five coordinates and the source";
-  EXPECT_EQ(plan.terms[1].stages[0].uses[0].jet.scheme, Scheme::value);
+  EXPECT_EQ(plan.terms[1].stages[0].uses[0].jet.scheme, JetScheme::value);
   EXPECT_EQ(product_flops(plan), 2 * 2 * (37 * (5 * 20 + 6 * 15) + 11 * (2 * 20 + 3 * 15)));
 
   const Network u(3, {2});

@@ -110,8 +110,8 @@ TEST_P(SharedTraining, SharesATermWithFewerPointsThanRanks) {
 /// Their kernels are slow to compile, so these run on fewer routes.
 class SharedFusedTraining : public SharedTraining {};
 
-TEST_P(SharedFusedTraining, AgreesOnScalesForSeedsThatDifferWidely) {
-  // Each rank has one point, whose seed lies anywhere in twelve powers of ten.
+TEST_P(SharedFusedTraining, AgreesOnScalesForCotangentsThatDifferWidely) {
+  // Each rank has one point, whose cotangent lies anywhere in twelve powers of ten.
   const Network u(1, {3});
   objective = {mean(exp(28.0 * coordinate(0)) * square(value(u) - 1.0), PointSet(2, {uniform(0)})),
                initial_weights({u}, 1)};

@@ -77,7 +77,8 @@ std::vector<Design> allowed_designs(const Plan& plan, const Limits& limits,
 }
 
 Plan largest_share_of(Plan plan, const Ranks& ranks) {
-  for (Term& term : plan.terms) term.count = divide_up<std::int64_t>(term.count, ranks.size());
+  for (PlannedTerm& term : plan.terms)
+    term.count = divide_up<std::int64_t>(term.count, ranks.size());
   return plan;
 }
 

@@ -105,7 +105,7 @@ class LayeredPath final : public Path {
 
 double layered_step_bytes(const Plan& plan, DataType type) {
   double numbers = 0;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     numbers = std::max(numbers, static_cast<double>(term.count) * layered_rows(plan, term));
   }
   return numbers * size_of(type);

@@ -18,7 +18,7 @@ using newton::PointRange;
 /// For each term, the points in one of the nearly equal chunks that fit the workspace.
 std::vector<int> fitting_chunks(const Plan& plan, const Limits& limits) {
   std::vector<int> capacities;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     const std::size_t rows = layered_rows(plan, term) + term.sampler.rows.outputs.size();
     const std::int64_t most = std::max<std::int64_t>(
         kWarpSize, static_cast<std::int64_t>(limits.workspace_bytes / sizeof(double) / rows));
@@ -93,7 +93,7 @@ class CudaResiduals final : public newton::Residuals {
         layers_.run_forward(chunk.term, table);
         layers_.run_integrand(chunk.term, table);
       });
-      const std::int64_t first = std::int64_t{table.first_seed_row} * table.points;
+      const std::int64_t first = std::int64_t{table.first_cotangent_row} * table.points;
       runtime_->copy(values + offset, static_cast<const double*>(table.table) + first,
                      chunk.count * sizeof(double));
     });
@@ -163,7 +163,7 @@ class CudaResiduals final : public newton::Residuals {
                                      .samples = samples_of(chunk),
                                      .steps = 1,
                                      .first_point = static_cast<unsigned>(chunk.first),
-                                     .stream = plan_.terms[chunk.term].stream,
+                                     .series = plan_.terms[chunk.term].series,
                                      .seed = seed_});
   }
 
@@ -188,7 +188,7 @@ class CudaResiduals final : public newton::Residuals {
         arguments);
   }
 
-  void clear_other_networks(const Term& term, Matrix rows) const {
+  void clear_other_networks(const PlannedTerm& term, Matrix rows) const {
     std::vector<bool> trained(plan_.networks.size());
     for (const Stage& stage : term.stages) {
       for (const NetworkUse& use : stage.uses) trained[use.network] = use.trained;

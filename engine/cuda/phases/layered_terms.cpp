@@ -13,12 +13,13 @@ namespace biritz::cuda {
 namespace {
 
 /// In the order of `Rule`.
-constexpr std::array kRuleKernels{"biritz_coordinates", "biritz_forward",         "biritz_emit",
-                                  "biritz_unit",        "biritz_gradient",        "biritz_seed",
-                                  "biritz_tangent",     "biritz_tangent_adjoint", "biritz_adjoint"};
-static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::seeds_program));
+constexpr std::array kRuleKernels{
+    "biritz_coordinates", "biritz_forward",         "biritz_emit",
+    "biritz_unit",        "biritz_gradient",        "biritz_cotangent",
+    "biritz_tangent",     "biritz_tangent_adjoint", "biritz_adjoint"};
+static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::cotangents_program));
 
-StageLayout lay_out(const Plan& plan, const Term& term, const Stage& stage) {
+StageLayout lay_out(const Plan& plan, const PlannedTerm& term, const Stage& stage) {
   StageLayout layout{.schedule = make_schedule(plan, term, stage, false)};
   layout.rows = layout.product = layout.schedule.table_rows;
   for (const Phase& phase : layout.schedule.phases) {
@@ -57,12 +58,12 @@ std::string loss_source(const Plan& plan, DataType type, LayeredTerms::Result re
         name, kind, name_in_source(type));
   };
   for (std::size_t i = 0; i < plan.terms.size(); ++i) {
-    const Term& term = plan.terms[i];
+    const PlannedTerm& term = plan.terms[i];
     add_kernel(result == LayeredTerms::Result::mean ? "loss" : "outputs",
                fmt::format("loss_term{}", i), term.integrand);
     for (std::size_t stage = 0; stage < term.stages.size(); ++stage) {
-      add_kernel("outputs", fmt::format("seeds_term{}_stage{}", i, stage),
-                 term.stages[stage].seeds);
+      add_kernel("outputs", fmt::format("cotangents_term{}_stage{}", i, stage),
+                 term.stages[stage].cotangents);
     }
   }
   return source_file("table.cuh", body);
@@ -70,7 +71,7 @@ std::string loss_source(const Plan& plan, DataType type, LayeredTerms::Result re
 
 }  // namespace
 
-std::size_t layered_rows(const Plan& plan, const Term& term) {
+std::size_t layered_rows(const Plan& plan, const PlannedTerm& term) {
   std::size_t rows = term.row_count;
   for (const Stage& stage : term.stages) rows = std::max(rows, lay_out(plan, term, stage).rows);
   return rows;
@@ -94,13 +95,14 @@ LayeredTerms::LayeredTerms(Runtime& runtime, const Plan& plan, DataType type, vo
   };
   std::size_t numbers = 0;
   for (std::size_t index = 0; index < plan.terms.size(); ++index) {
-    const Term& term = plan.terms[index];
+    const PlannedTerm& term = plan.terms[index];
     PreparedTerm prepared{.integrand = generated(fmt::format("biritz_loss_term{}", index))};
     std::size_t rows = term.row_count;
     for (std::size_t i = 0; i < term.stages.size(); ++i) {
       prepared.forward.push_back(prepare(term, without_adjoints(term.stages[i]), {}));
-      prepared.both_ways.push_back(prepare(
-          term, term.stages[i], generated(fmt::format("biritz_seeds_term{}_stage{}", index, i))));
+      prepared.both_ways.push_back(
+          prepare(term, term.stages[i],
+                  generated(fmt::format("biritz_cotangents_term{}_stage{}", index, i))));
       rows = std::max({rows, prepared.forward[i].layout.rows, prepared.both_ways[i].layout.rows});
     }
     numbers = std::max(numbers, rows * whole_warps(capacities[index]));
@@ -125,7 +127,7 @@ TableArguments LayeredTerms::table(int term, const Samples& samples, Clock* cloc
           .samples = samples,
           .table = workspace_.get(),
           .points = whole_warps(samples.count),
-          .first_seed_row = plan_.terms[term].row_count};
+          .first_cotangent_row = plan_.terms[term].row_count};
 }
 
 void LayeredTerms::load(const TableArguments& table) const { launch_on_table(load_kernel_, table); }
@@ -143,9 +145,9 @@ void LayeredTerms::run_integrand(int term, const TableArguments& table) const {
   launch_on_table(terms_[term].integrand, table);
 }
 
-LayeredTerms::PreparedStage LayeredTerms::prepare(const Term& term, const Stage& stage,
-                                                  std::optional<Kernel> seeds) const {
-  PreparedStage prepared{.layout = lay_out(plan_, term, stage), .seeds = seeds};
+LayeredTerms::PreparedStage LayeredTerms::prepare(const PlannedTerm& term, const Stage& stage,
+                                                  std::optional<Kernel> cotangents) const {
+  PreparedStage prepared{.layout = lay_out(plan_, term, stage), .cotangents = cotangents};
   for (const Phase& phase : prepared.layout.schedule.phases) {
     prepared.hessians.push_back(runtime_.upload(phase.hessian));
   }
@@ -160,10 +162,10 @@ void LayeredTerms::run_stages(const std::vector<PreparedStage>& stages, const Ta
                               const FactorSink& sink) const {
   for (const PreparedStage& stage : stages) {
     for (std::size_t i = 0; i < stage.layout.schedule.phases.size(); ++i) {
-      if (stage.layout.schedule.phases[i].operation.rule != Rule::seeds_program) {
+      if (stage.layout.schedule.phases[i].operation.rule != Rule::cotangents_program) {
         run_phase(stage, i, table, sink);
-      } else if (stage.seeds) {
-        launch_on_table(*stage.seeds, table);
+      } else if (stage.cotangents) {
+        launch_on_table(*stage.cotangents, table);
       }
     }
   }

@@ -23,7 +23,7 @@ struct StageLayout {
 };
 
 /// The numbers that `LayeredTerms` keeps for each point of this term.
-std::size_t layered_rows(const Plan& plan, const Term& term);
+std::size_t layered_rows(const Plan& plan, const PlannedTerm& term);
 
 inline int whole_warps(int points) { return divide_up(points, kWarpSize) * kWarpSize; }
 
@@ -37,7 +37,7 @@ class LayeredTerms {
   /// What becomes of the integrand.
   enum class Result : unsigned char {
     mean,    ///< Each warp's share goes to `TableArguments::loss`.
-    values,  ///< It fills row `TableArguments::first_seed_row` of the table.
+    values,  ///< It fills row `TableArguments::first_cotangent_row` of the table.
   };
 
   /// Enqueues what reads the factors of one layer's weight gradient, which are the arrays from
@@ -68,7 +68,7 @@ class LayeredTerms {
  private:
   struct PreparedStage {
     StageLayout layout;
-    std::optional<Kernel> seeds;
+    std::optional<Kernel> cotangents;
     std::vector<Memory> hessians;  ///< By phase.
   };
 
@@ -78,8 +78,8 @@ class LayeredTerms {
     Kernel integrand;
   };
 
-  [[nodiscard]] PreparedStage prepare(const Term& term, const Stage& stage,
-                                      std::optional<Kernel> seeds) const;
+  [[nodiscard]] PreparedStage prepare(const PlannedTerm& term, const Stage& stage,
+                                      std::optional<Kernel> cotangents) const;
   void run_stages(const std::vector<PreparedStage>& stages, const TableArguments& table,
                   const FactorSink& sink) const;
   void launch_on_table(const Kernel& table_kernel, const TableArguments& table) const;

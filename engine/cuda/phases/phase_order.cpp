@@ -47,7 +47,7 @@ class UseScheduler {
   UseScheduler(Schedule& schedule, const NetworkShape& shape, const NetworkUse& use,
                bool keep_in_range)
       : schedule_(schedule), shape_(shape), use_(use), layers_(shape.layers.size()) {
-    if (use.jet.scheme != Scheme::streams) return;
+    if (use.jet.scheme != JetScheme::streams) return;
     streams_ = {.count = use.jet.rows(),
                 .first_order = use.jet.dimension,
                 .laplacian = use.jet.laplacian,
@@ -68,12 +68,12 @@ class UseScheduler {
     if (has_gradient_pass()) add_gradient_pass();
   }
 
-  void add_adjoint(int first_seed_row) {
-    const int seeds = add_array(schedule_, 1, streams_.count);
-    add_phase(schedule_, table_phase(Rule::seed, 1, first_seed_row), Timing::after_previous,
-              {{Role::output, seeds}});
-    if (has_gradient_pass()) add_tangent_pass(first_seed_row + 1);
-    add_adjoint_pass(seeds);
+  void add_adjoint(int first_cotangent_row) {
+    const int cotangents = add_array(schedule_, 1, streams_.count);
+    add_phase(schedule_, table_phase(Rule::cotangent, 1, first_cotangent_row),
+              Timing::after_previous, {{Role::output, cotangents}});
+    if (has_gradient_pass()) add_tangent_pass(first_cotangent_row + 1);
+    add_adjoint_pass(cotangents);
   }
 
  private:
@@ -87,7 +87,7 @@ class UseScheduler {
   };
 
   [[nodiscard]] int top() const { return static_cast<int>(layers_.size()) - 1; }
-  [[nodiscard]] bool has_gradient_pass() const { return use_.jet.scheme == Scheme::gradient; }
+  [[nodiscard]] bool has_gradient_pass() const { return use_.jet.scheme == JetScheme::gradient; }
   [[nodiscard]] int if_skip(int layer, int array) const {
     return shape_.layers[layer].skip ? array : kNoArray;
   }
@@ -160,9 +160,9 @@ class UseScheduler {
     add_emit(Product::backward, 0, use_.first_row + 1, layers_[0].delta);
   }
 
-  void add_tangent_pass(int first_seed_row) {
+  void add_tangent_pass(int first_cotangent_row) {
     layers_[0].tangent_input = add_array(schedule_, shape_.dimension(), 1);
-    add_phase(schedule_, table_phase(Rule::seed, shape_.dimension(), first_seed_row),
+    add_phase(schedule_, table_phase(Rule::cotangent, shape_.dimension(), first_cotangent_row),
               Timing::beside_previous, {{Role::output, layers_[0].tangent_input}});
     for (int layer = 0; layer < top(); ++layer) {
       LayerArrays& arrays = layers_[layer];
@@ -216,16 +216,18 @@ class UseScheduler {
 
 }  // namespace
 
-Schedule make_schedule(const Plan& plan, const Term& term, const Stage& stage, bool keep_in_range) {
+Schedule make_schedule(const Plan& plan, const PlannedTerm& term, const Stage& stage,
+                       bool keep_in_range) {
   Schedule schedule{.table_rows = term.row_count};
   std::vector<UseScheduler> uses;
   uses.reserve(stage.uses.size());
   for (const NetworkUse& use : stage.uses) {
     uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
   }
-  add_phase(schedule,
-            {.operation = {.rule = Rule::seeds_program, .network = stage.uses.front().network}},
-            Timing::after_previous);
+  add_phase(
+      schedule,
+      {.operation = {.rule = Rule::cotangents_program, .network = stage.uses.front().network}},
+      Timing::after_previous);
   for (std::size_t i = 0; i < uses.size(); ++i) {
     if (!stage.uses[i].trained) continue;
     uses[i].add_adjoint(schedule.table_rows);

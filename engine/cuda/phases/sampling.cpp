@@ -15,7 +15,9 @@ namespace {
 /// Small enough for the steps' points to stay in L2 beside the rest.
 constexpr double kBytesAhead = 16 << 20;
 
-int row_count(const Term& term) { return static_cast<int>(term.sampler.rows.outputs.size()); }
+int row_count(const PlannedTerm& term) {
+  return static_cast<int>(term.sampler.rows.outputs.size());
+}
 
 std::string rates_source(const Adam& adam) {
   return source_file("sampler.cuh",
@@ -49,12 +51,12 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
                    DataType type, double step_bytes, int most_steps_ahead)
     : runtime_(runtime), seed_(options.seed) {
   // Sizes follow the largest share, so that all ranks cut their steps and graphs alike.
-  const auto largest_share = [&](const Term& term) {
+  const auto largest_share = [&](const PlannedTerm& term) {
     return divide_up<std::int64_t>(term.count, options.ranks.size());
   };
   double sample_bytes = 0;
   std::int64_t most_points = 1;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     sample_bytes += static_cast<double>(largest_share(term)) * row_count(term) * size_of(type);
     most_points = std::max(most_points, largest_share(term));
   }
@@ -68,7 +70,7 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
 
   const std::string code = source(plan, options.adam, type);
   rates_kernel_ = runtime.kernel(code, "biritz_learning_rates", kPlainThreads, 0);
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     const auto capacity = static_cast<int>(divide_up<std::int64_t>(largest_share(term), chunks_));
     // The kernels need a point, so a rank that has none takes one that weighs nothing.
     const Share share = options.ranks.share(term.count);
@@ -84,7 +86,7 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
                                       .weight = is_idle ? 0 : 1 / static_cast<double>(term.count)},
                       .memory = memory,
                       .kernel = sampler_kernel(runtime, code, terms_.size()),
-                      .stream = term.stream});
+                      .series = term.series});
   }
 }
 
@@ -109,7 +111,7 @@ void Sampling::draw(const Clock* clock, int chunk, int steps) const {
                         .steps = steps,
                         .first_point = static_cast<unsigned>(terms_[term].share.first +
                                                              std::int64_t{chunk} * drawn.capacity),
-                        .stream = terms_[term].stream,
+                        .series = terms_[term].series,
                         .seed = seed_});
   }
 }

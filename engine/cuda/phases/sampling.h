@@ -42,7 +42,7 @@ class Sampling {
     Samples first_chunk;
     Memory memory;
     Kernel kernel;
-    unsigned stream = 0;
+    unsigned series = 0;
   };
 
   Runtime& runtime_;

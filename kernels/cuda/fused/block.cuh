@@ -14,7 +14,7 @@ BIRITZ_DEVICE float* table() {
   return reinterpret_cast<float*>(shared_memory() + Design::kTable);
 }
 
-/// A block's copy of the scales, which spares the seed phases a trip to L2.
+/// A block's copy of the scales, which spares the cotangent phases a trip to L2.
 template <class Design>
 BIRITZ_DEVICE ScaleState& shared_scales() {
   return *reinterpret_cast<ScaleState*>(shared_memory() + Design::kScales);

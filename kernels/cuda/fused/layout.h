@@ -84,15 +84,15 @@ struct Rows {
 struct StageArguments {
   int routine = 0;
   int term = 0;
-  // What the routine's networks, slots, rows of jets and rows of seeds count from.
+  // What the routine's networks, slots, rows of jets and rows of cotangents count from.
   int network = 0;
   int first_slot = 0;
   int jet_row = 0;
-  int seed_row = 0;
+  int cotangent_row = 0;
 
   // Where each stage has blocks of its own: see registers/mail.cuh.
   int posted_end = 0;  ///< The stage posts the rows of its jets that lie before this one.
-  Rows read_by_seeds;
+  Rows read_by_cotangents;
 
   char* tapes = nullptr;  ///< One for each block.
 };
@@ -121,7 +121,7 @@ struct UpdateArguments {
 
 /// An `Observation` in the type that the ranks sum.
 struct PooledObservation {
-  float largest_seed = 0;
+  float largest_cotangent = 0;
   float overflow = 0;
 };
 

@@ -1,8 +1,9 @@
 // Keeps each network's fp16 adjoints in range.
 //
-// Its seeds are multiplied by a power of two, chosen so that the largest seed of the step before
-// would come out just under a ceiling. A step that overflows all the same, or whose seeds come out
-// far too small, changes no parameter and is run again with a better scale: none is skipped.
+// Its cotangents are multiplied by a power of two, chosen so that the largest cotangent of the step
+// before would come out just under a ceiling. A step that overflows all the same, or whose
+// cotangents come out far too small, changes no parameter and is run again with a better scale:
+// none is skipped.
 #pragma once
 
 #include "kernels/math/portable.h"
@@ -11,11 +12,11 @@ namespace biritz::cuda {
 
 constexpr int kMaxFusedNetworks = 4;
 
-/// Leaves room for adjoints and sums that are 256 times the largest seed.
+/// Leaves room for adjoints and sums that are 256 times the largest cotangent.
 constexpr int kHighestCeiling = 8;
 /// If even this overflows, the gradient is taken to be infinite.
 constexpr int kLowestCeiling = -12;
-/// Seeds may fall this many powers of two below the ceiling before the step is run again.
+/// Cotangents may fall this many powers of two below the ceiling before the step is run again.
 constexpr int kScaleSlack = 6;
 constexpr int kStepsBetweenRaises = 512;
 constexpr int kScaleLimit = 100;
@@ -28,7 +29,7 @@ struct LossScale {
 
 /// What the blocks of a step saw of one network. Maxima do not depend on the order of arrival.
 struct Observation {
-  unsigned largest_seed = 0;  ///< The bits of a float's magnitude, before scaling.
+  unsigned largest_cotangent = 0;  ///< The bits of a float's magnitude, before scaling.
   unsigned overflow = 0;
 };
 
@@ -53,11 +54,11 @@ struct Judgement {
 
 BIRITZ_INLINE Judgement judge(LossScale used, Observation seen, long long step) {
   constexpr unsigned kInfinity = 0x7F800000;
-  if (seen.largest_seed >= kInfinity) return {Verdict::diverged, used};
-  // The largest seed is below 2^exponent.
-  const int exponent = static_cast<int>(seen.largest_seed >> 23U) - 126;
+  if (seen.largest_cotangent >= kInfinity) return {Verdict::diverged, used};
+  // The largest cotangent is below 2^exponent.
+  const int exponent = static_cast<int>(seen.largest_cotangent >> 23U) - 126;
   const auto fit = [&](int ceiling) -> LossScale {
-    if (seen.largest_seed == 0) return {used.scale, ceiling};
+    if (seen.largest_cotangent == 0) return {used.scale, ceiling};
     const int scale = ceiling - exponent;
     if (scale > kScaleLimit) return {kScaleLimit, ceiling};
     return {scale < -kScaleLimit ? -kScaleLimit : scale, ceiling};
@@ -65,7 +66,8 @@ BIRITZ_INLINE Judgement judge(LossScale used, Observation seen, long long step) 
 
   const LossScale ideal = fit(used.ceiling);
   if (seen.overflow != 0) {
-    // Unless the seeds leapt, the ceiling leaves them too little room to vary from step to step.
+    // Unless the cotangents leapt, the ceiling leaves them too little room to vary from step to
+    // step.
     if (ideal.scale < used.scale - 2) return {Verdict::repeat, ideal};
     if (used.ceiling <= kLowestCeiling) return {Verdict::diverged, used};
     return {Verdict::repeat, fit(used.ceiling - 2)};

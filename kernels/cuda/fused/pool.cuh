@@ -24,7 +24,7 @@ BIRITZ_DEVICE void fill_pool(const PoolArguments& arguments) {
     const Observation seen =
         is_own ? control.observations[control.running.parity][i % kMaxFusedNetworks]
                : Observation{};
-    reports[i] = {float_from_bits(seen.largest_seed), seen.overflow != 0 ? 1.0F : 0.0F};
+    reports[i] = {float_from_bits(seen.largest_cotangent), seen.overflow != 0 ? 1.0F : 0.0F};
   }
 }
 
@@ -38,8 +38,8 @@ BIRITZ_DEVICE void merge_observations(const PoolArguments& arguments) {
   for (int rank = 0; rank < arguments.ranks; ++rank) {
     const PooledObservation report = reports[rank * kMaxFusedNetworks + network];
     // A NaN may come out of a sum with either sign.
-    const unsigned magnitude = float_bits(report.largest_seed) & 0x7FFFFFFFU;
-    if (magnitude > merged.largest_seed) merged.largest_seed = magnitude;
+    const unsigned magnitude = float_bits(report.largest_cotangent) & 0x7FFFFFFFU;
+    if (magnitude > merged.largest_cotangent) merged.largest_cotangent = magnitude;
     if (report.overflow != 0) merged.overflow = 1;
   }
   ScaleControl& control = *arguments.own.scales;

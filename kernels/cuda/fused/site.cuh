@@ -51,25 +51,25 @@ struct Activation {
   }
 };
 
-/// Scales one network's seeds, and notes the largest.
-class SeedScaler {
+/// Scales one network's cotangents, and notes the largest.
+class CotangentScaler {
  public:
-  SeedScaler() = default;
-  BIRITZ_DEVICE explicit SeedScaler(LossScale scale) : factor_(power_of_two(scale.scale)) {}
+  CotangentScaler() = default;
+  BIRITZ_DEVICE explicit CotangentScaler(LossScale scale) : factor_(power_of_two(scale.scale)) {}
 
   template <class Value>
-  BIRITZ_DEVICE Value operator()(Value seeds) {
-    return at_each(seeds, [&](float seed) BIRITZ_INLINED {
-      const unsigned magnitude = float_bits(seed) & 0x7FFFFFFFU;
+  BIRITZ_DEVICE Value operator()(Value cotangents) {
+    return at_each(cotangents, [&](float cotangent) BIRITZ_INLINED {
+      const unsigned magnitude = float_bits(cotangent) & 0x7FFFFFFFU;
       largest_ = magnitude > largest_ ? magnitude : largest_;
-      return seed * factor_;
+      return cotangent * factor_;
     });
   }
 
   /// Whole warps call this.
   BIRITZ_DEVICE void report(Observation& observation) const {
     const unsigned largest = warp_max(largest_);
-    if (lane() == 0) atomic_max(&observation.largest_seed, largest);
+    if (lane() == 0) atomic_max(&observation.largest_cotangent, largest);
   }
 
  private:
@@ -108,7 +108,7 @@ class FusedSite {
     return Function::slopes_at(static_cast<const Site*>(this)->activation.load(0));
   }
 
-  SeedScaler scale_seed;
+  CotangentScaler scale_cotangent;
 
  private:
   Value products_[kStreams];

@@ -64,14 +64,14 @@ FusedChoice design_fused(const Plan& plan, const Limits& limits) {
 }
 
 double fused_step_bytes(const Plan& plan, const FusedDesign& design) {
-  const auto blocks = [&](const Term& term) { return 1.0 * design.blocks_for(term.count); };
+  const auto blocks = [&](const PlannedTerm& term) { return 1.0 * design.blocks_for(term.count); };
   double bytes = 0;
   for (const StageArguments& stage : design.stages) {
     bytes += blocks(plan.terms[stage.term]) * design.routines[stage.routine].tape_bytes;
   }
   // The other designs have a few partials, whatever the number of points.
   if (design.kind != FusedDesign::Kind::registers) return bytes;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     bytes += blocks(term) * (design.slots.count * sizeof(short) +
                              design.mail_words() * sizeof(unsigned long long));
   }

@@ -51,7 +51,7 @@ struct FusedDesign {
     return divide_up<long long>(count, points);
   }
   /// The blocks of the kernel that share one block of points.
-  [[nodiscard]] int teams_for(const Term& term) const {
+  [[nodiscard]] int teams_for(const PlannedTerm& term) const {
     return kind == Kind::registers && !term.stages.empty() ? static_cast<int>(term.stages.size())
                                                            : 1;
   }

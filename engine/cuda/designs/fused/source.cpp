@@ -35,21 +35,21 @@ std::string define_programs(std::string& text, const char* kind,
 
 std::string design_source(const Plan& plan, const FusedDesign& design) {
   std::vector<const Program*> integrands;
-  std::vector<const Program*> seeds;
-  for (const Term& term : plan.terms) {
+  std::vector<const Program*> cotangents;
+  for (const PlannedTerm& term : plan.terms) {
     integrands.push_back(&term.integrand);
-    for (const Stage& stage : term.stages) seeds.push_back(&stage.seeds);
+    for (const Stage& stage : term.stages) cotangents.push_back(&stage.cotangents);
   }
   std::string text;
   const std::string integrands_type = define_programs(text, "Integrand", integrands);
-  const std::string seeds_type = define_programs(text, "Seeds", seeds);
+  const std::string cotangents_type = define_programs(text, "Cotangents", cotangents);
   return text + fmt::format(
                     "struct Design {{\n"
                     "static constexpr int kPoints = {}, kWarps = {}, kSlots = {};\n"
                     "static constexpr int kTableRows = {}, kTable = {}, kScales = {};\n"
-                    "using Integrands = {};\nusing Seeds = {};\n}};\n",
+                    "using Integrands = {};\nusing Cotangents = {};\n}};\n",
                     design.points, design.warps, design.slots.count, design.table_rows,
-                    design.table, design.scales, integrands_type, seeds_type);
+                    design.table, design.scales, integrands_type, cotangents_type);
 }
 
 }  // namespace

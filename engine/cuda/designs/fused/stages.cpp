@@ -25,14 +25,14 @@ ScheduledStage schedule_stage(const Plan& plan, int term, const Stage& stage,
                               .network = network,
                               .first_slot = slots.networks[network].front().weights,
                               .jet_row = stage.uses.front().first_row,
-                              .seed_row = plan.terms[term].row_count};
+                              .cotangent_row = plan.terms[term].row_count};
   ScheduledStage result{origin, make_schedule(plan, plan.terms[term], stage, true), {}};
   for (Phase& phase : result.schedule.phases) {
     result.matrices.push_back(matrix_of(phase, result.schedule, slots, origin.first_slot));
     Operation& operation = phase.operation;
     operation.network -= origin.network;
     if (operation.rule == Rule::emit) operation.first_row -= origin.jet_row;
-    if (operation.rule == Rule::seed) operation.first_row -= origin.seed_row;
+    if (operation.rule == Rule::cotangent) operation.first_row -= origin.cotangent_row;
   }
   return result;
 }
@@ -51,7 +51,7 @@ std::vector<ScheduledStage> schedule_stages(const Plan& plan, const SlotLayout& 
 
 int most_table_rows(const Plan& plan, const std::vector<ScheduledStage>& stages) {
   int rows = 0;
-  for (const Term& term : plan.terms) rows = std::max(rows, term.row_count);
+  for (const PlannedTerm& term : plan.terms) rows = std::max(rows, term.row_count);
   for (const ScheduledStage& stage : stages) rows = std::max(rows, stage.schedule.table_rows);
   return rows;
 }

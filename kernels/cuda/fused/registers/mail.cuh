@@ -42,7 +42,7 @@ class WarpTable {
 
   BIRITZ_DEVICE float* row(int index) const { return entries_ + index * kWarpPoints; }
 
-  /// Clears the other rows, for the seeds that a program does not write.
+  /// Clears the other rows, for the cotangents that a program does not write.
   BIRITZ_DEVICE void load_samples(const Samples& samples, long long step, int first_point) const {
     constexpr int kRounds = divide_up(Design::kTableRows, 2);
     const float* const column = sample_column<float>(samples, slot_of_step(samples, step),

@@ -56,8 +56,8 @@ class WarpRunner {
         BlockGradient<Routine, index + 1>::fetch(squares_);
       }
     }
-    if constexpr (kOperation.rule == Rule::seeds_program) {
-      run_seeds();
+    if constexpr (kOperation.rule == Rule::cotangents_program) {
+      run_cotangents();
     } else if constexpr (kOperation.rule == Rule::weight_gradient) {
       auto writer = partial_of<Design>(job_.arguments, job_.term.first_block + job_.block, stage_);
       BlockGradient<Routine, index>::run(squares_, job_.warp, writer);
@@ -69,12 +69,13 @@ class WarpRunner {
   }
 
   /// The barrier frees the room of the weights' low parts.
-  BIRITZ_DEVICE void run_seeds() const {
+  BIRITZ_DEVICE void run_cotangents() const {
     sync_block();
-    job_.table.collect(stage_.read_by_seeds);
+    job_.table.collect(stage_.read_by_cotangents);
     if (lane() < kWarpPoints) {
-      write_seeds(typename Design::Seeds{job_.stage}, job_.table.row(0) + lane(), kWarpPoints,
-                  stage_.seed_row, static_cast<float>(job_.weight_of_lane()));
+      write_cotangents(typename Design::Cotangents{job_.stage}, job_.table.row(0) + lane(),
+                       kWarpPoints, stage_.cotangent_row,
+                       static_cast<float>(job_.weight_of_lane()));
     }
     sync_warp();
   }
@@ -106,17 +107,19 @@ class WarpRunner {
   BIRITZ_DEVICE void run_rule(int square, const Square<FloatPair>& product) {
     constexpr Operation kOperation = Routine::kPhases[index].operation;
     constexpr int kBiases = Routine::kPhases[index].matrix.biases;
-    constexpr bool kSeeds = kOperation.rule == Rule::seed;
+    constexpr bool kCotangents = kOperation.rule == Rule::cotangent;
     const int network = stage_.network + kOperation.network;
-    const int origin = kSeeds                          ? stage_.seed_row
+    const int origin = kCotangents                     ? stage_.cotangent_row
                        : kOperation.rule == Rule::emit ? stage_.jet_row
                                                        : 0;
     RegisterSite<Routine, index> site(square, job_.table.row(origin),
                                       job_.arguments.weights.biases + stage_.first_slot + kBiases);
     site.set_product(0, product);
-    if constexpr (kSeeds) site.scale_seed = SeedScaler(shared_scales<Design>().networks[network]);
+    if constexpr (kCotangents)
+      site.scale_cotangent = CotangentScaler(shared_scales<Design>().networks[network]);
     site.apply(squares_, square);
-    if constexpr (kSeeds) site.scale_seed.report(observation_of<Design>(job_.arguments, network));
+    if constexpr (kCotangents)
+      site.scale_cotangent.report(observation_of<Design>(job_.arguments, network));
   }
 
   const WarpJob<Design>& job_;

@@ -1,5 +1,5 @@
-// A block takes a few dozen points of one term through every pass of every network, the seeds and
-// the loss. No block waits for another.
+// A block takes a few dozen points of one term through every pass of every network, the cotangents
+// and the loss. No block waits for another.
 #pragma once
 
 #include "kernels/cuda/fused/tile/routine.cuh"

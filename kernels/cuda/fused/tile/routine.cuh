@@ -45,8 +45,8 @@ class BlockRunner {
   BIRITZ_DEVICE void run_phase() {
     constexpr Operation kOperation = Routine::kPhases[index].operation;
     if constexpr (Routine::kPhases[index].barrier) sync_block();
-    if constexpr (kOperation.rule == Rule::seeds_program) {
-      run_seeds();
+    if constexpr (kOperation.rule == Rule::cotangents_program) {
+      run_cotangents();
     } else if constexpr (kOperation.rule == Rule::weight_gradient) {
       if constexpr (Routine::kTapeBytes == 0) run_weight_gradient<index>();
     } else if constexpr (kOperation.product == Product::none) {
@@ -56,13 +56,13 @@ class BlockRunner {
     }
   }
 
-  BIRITZ_DEVICE void run_seeds() const {
+  BIRITZ_DEVICE void run_cotangents() const {
     const int point = thread_index();
     if (point >= kPoints) return;
     const double weight =
         point_weight(arguments_.terms[stage_.term].samples, block_ * kPoints + point);
-    write_seeds(typename Routine::Seeds{stage_index_}, table<Routine>() + point, kPoints,
-                stage_.seed_row, static_cast<float>(weight));
+    write_cotangents(typename Routine::Cotangents{stage_index_}, table<Routine>() + point, kPoints,
+                     stage_.cotangent_row, static_cast<float>(weight));
   }
 
   /// Dealt from the last warp down, since the first ones have the product of the same interval.
@@ -92,14 +92,14 @@ class BlockRunner {
     for_each_job<kTiles * Routine::kGroups>(first, [&](unsigned job) BIRITZ_INLINED {
       TileSite<Routine, index> site;
       site.point_at(tape_, {job % kTiles, job / kTiles});
-      site.row_origin = kRule == Rule::seed ? stage_.seed_row : 0;
+      site.row_origin = kRule == Rule::cotangent ? stage_.cotangent_row : 0;
       const int network = stage_.network + kNetwork;
-      if constexpr (kRule == Rule::seed) {
-        site.scale_seed = SeedScaler(shared_scales<Routine>().networks[network]);
+      if constexpr (kRule == Rule::cotangent) {
+        site.scale_cotangent = CotangentScaler(shared_scales<Routine>().networks[network]);
       }
       apply_rule<kRule>(site);
-      if constexpr (kRule == Rule::seed) {
-        site.scale_seed.report(observation_of<Routine>(arguments_, network));
+      if constexpr (kRule == Rule::cotangent) {
+        site.scale_cotangent.report(observation_of<Routine>(arguments_, network));
       }
     });
   }

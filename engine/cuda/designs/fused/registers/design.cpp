@@ -17,19 +17,19 @@ constexpr int kMostCompiledFragments = 320;
 
 /// Where one term needs ∇y of a network and another only y, as on a boundary, both run the routine
 /// for ∇y. That halves the code to compile and to fetch, and a step waits for that routine anyway.
-/// The extra rows lie over those of later stages, which have tables of their own, and their seeds
-/// are zero.
+/// The extra rows lie over those of later stages, which have tables of their own, and their
+/// cotangents are zero.
 Plan with_fewer_routines(const Plan& plan) {
   Plan result = plan;
-  for (Term& term : result.terms) {
+  for (PlannedTerm& term : result.terms) {
     for (Stage& stage : term.stages) {
       NetworkUse& use = stage.uses.front();
       const auto needs_gradient = [&](const NetworkUse& other) {
         return other.network == use.network && other.trained &&
-               other.jet.scheme == Scheme::gradient;
+               other.jet.scheme == JetScheme::gradient;
       };
       if (stage.uses.size() > 1 || !use.trained || !has_use(plan, needs_gradient)) continue;
-      use.jet.scheme = Scheme::gradient;
+      use.jet.scheme = JetScheme::gradient;
       term.row_count = std::max(term.row_count, use.first_row + use.jet.rows());
     }
   }
@@ -49,11 +49,12 @@ Rows foreign_rows(const Program& program, Rows foreign) {
 
 void address_mail(std::vector<ScheduledStage>& stages, const Plan& plan) {
   auto scheduled = stages.begin();
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     for (std::size_t i = 0; i < term.stages.size(); ++i, ++scheduled) {
       StageArguments& stage = scheduled->arguments;
       const int first_jet = term.stages.front().uses.front().first_row;
-      stage.read_by_seeds = foreign_rows(term.stages[i].seeds, {first_jet, stage.jet_row});
+      stage.read_by_cotangents =
+          foreign_rows(term.stages[i].cotangents, {first_jet, stage.jet_row});
       if (i + 1 < term.stages.size()) stage.posted_end = std::next(scheduled)->arguments.jet_row;
     }
   }
@@ -129,7 +130,7 @@ std::string fit_warps(FusedDesign& design, const std::vector<ScheduledStage>& st
 /// cannot overlap.
 long long time_with(int warps, const FusedDesign& design, const Plan& plan, const Limits& limits) {
   long long blocks = 0;
-  for (const Term& term : plan.terms) {
+  for (const PlannedTerm& term : plan.terms) {
     blocks += divide_up<long long>(term.count, 1LL * warps * kWarpPoints) * design.teams_for(term);
   }
   return divide_up<long long>(blocks, limits.multiprocessors) * (std::max(warps, 4) + 4);
@@ -138,7 +139,7 @@ long long time_with(int warps, const FusedDesign& design, const Plan& plan, cons
 }  // namespace
 
 std::string fit_registers(FusedDesign& design, const Plan& plan, const Limits& limits) {
-  if (has_use(plan, [](const NetworkUse& use) { return use.jet.scheme == Scheme::streams; })) {
+  if (has_use(plan, [](const NetworkUse& use) { return use.jet.scheme == JetScheme::streams; })) {
     return "it serves losses in y and its gradient, and this one has second derivatives";
   }
   const Plan widened = with_fewer_routines(plan);

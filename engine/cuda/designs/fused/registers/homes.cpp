@@ -87,7 +87,7 @@ bool Homes::relieve_registers() {
 int Homes::next_barrier(int phase) const {
   for (int later = phase + 1; later < std::ssize(schedule_.phases); ++later) {
     const Rule rule = schedule_.phases[later].operation.rule;
-    if (rule == Rule::seeds_program || rule == Rule::weight_gradient) return later;
+    if (rule == Rule::cotangents_program || rule == Rule::weight_gradient) return later;
   }
   return phase;
 }

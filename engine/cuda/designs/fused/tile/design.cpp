@@ -111,7 +111,7 @@ std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limit
     if (group_bytes * groups > limits.shared_bytes) break;
     take_groups(groups);
     long long blocks = 0;
-    for (const Term& term : plan.terms) blocks += design.blocks_for(term.count);
+    for (const PlannedTerm& term : plan.terms) blocks += design.blocks_for(term.count);
     const auto waves = divide_up<long long>(blocks, limits.multiprocessors);
     // On chip each block leaves a whole partial gradient, which pays only for a single wave.
     if (std::cmp_greater(design.shared_bytes, limits.shared_bytes) ||
