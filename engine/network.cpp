@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "engine/graph/calculus.h"
 #include "engine/graph/node.h"
 #include "engine/plan/initial_parameters.h"
 
@@ -40,10 +41,6 @@ NetworkShape make_shape(int dimension, const std::vector<int>& widths,
   return shape;
 }
 
-Expr output_of(const Network& network, NetworkOutput::Kind kind, HessianEntry axes = {}) {
-  return make_expr({.op = Op::network, .output = NetworkOutput{network, kind, axes}});
-}
-
 }  // namespace
 
 Network::Network(int dimension, const std::vector<int>& widths, std::vector<double> frequencies)
@@ -57,37 +54,23 @@ std::vector<int> Network::widths() const {
   return result;
 }
 
-Expr value(const Network& network) { return output_of(network, NetworkOutput::Kind::value); }
-
+Expr value(const Network& network) { return make_expr({.op = Op::network, .network = network}); }
 ExprVector gradient(const Network& network) {
-  ExprVector result(network.dimension());
-  for (int axis = 0; axis < network.dimension(); ++axis) {
-    result[axis] = output_of(network, NetworkOutput::Kind::gradient, {.row = axis});
-  }
-  return result;
+  return gradient(value(network), network.dimension());
 }
-
-Expr laplacian(const Network& network) {
-  return output_of(network, NetworkOutput::Kind::laplacian);
-}
+Expr laplacian(const Network& network) { return laplacian(value(network)); }
 
 Expr hessian_entry(const Network& network, int row, int column) {
-  const auto [first, second] = std::minmax(row, column);
-  if (first < 0 || second >= network.dimension()) {
+  if (std::min(row, column) < 0 || std::max(row, column) >= network.dimension()) {
     throw std::invalid_argument("the network has no such axis");
   }
-  return output_of(network, NetworkOutput::Kind::hessian, {first, second});
+  return derivative(derivative(value(network), row), column);
 }
 
 std::vector<ExprVector> hessian(const Network& network) {
-  std::vector<ExprVector> result(network.dimension(), ExprVector(network.dimension()));
-  for (int row = 0; row < network.dimension(); ++row) {
-    for (int column = row; column < network.dimension(); ++column) {
-      result[row][column] = hessian_entry(network, row, column);
-      result[column][row] = result[row][column];
-    }
-  }
-  return result;
+  std::vector<ExprVector> rows;
+  for (const Expr& slope : gradient(network)) rows.push_back(gradient(slope, network.dimension()));
+  return rows;
 }
 
 void check_weights(const Weights& weights) {

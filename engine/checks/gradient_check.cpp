@@ -25,9 +25,9 @@ Loss with_frozen_twins(Loss loss, std::vector<Network>& networks) {
   }
   const auto to_twin = [&](const Expr& part) -> std::optional<Expr> {
     Node node = part.node();
-    if (!node.output) return std::nullopt;
-    const auto index = std::ranges::find(originals, node.output->network) - originals.begin();
-    node.output->network = networks[originals.size() + index];
+    if (!node.network) return std::nullopt;
+    const auto index = std::ranges::find(originals, *node.network) - originals.begin();
+    node.network = networks[originals.size() + index];
     return make_expr(node);
   };
   for (Mean& term : loss.means) {

@@ -15,30 +15,31 @@ namespace biritz {
 namespace {
 
 constexpr std::size_t kMaxDerivatives = 1'000'000;
-/// Up to this many axes, or past this many shares, ∇a·∇b is smaller when summed axis by axis.
+/// Up to this many axes, or past this many chain terms, ∇a·∇b is smaller when summed axis by axis.
 constexpr std::size_t kFewAxes = 4;
-constexpr std::size_t kMaxShares = 6;
+constexpr std::size_t kMaxChainTerms = 6;
 
-[[noreturn]] void refuse_third_derivative() {
-  throw std::invalid_argument(
-      "a network gives derivatives up to the second order. For a higher one, let a second network "
-      "stand for the Laplacian of the first");
+template <class T>
+void insert_in_order(std::vector<T>& list, const T& item) {
+  list.insert(std::ranges::upper_bound(list, item), item);
 }
 
-Expr network_derivative(const NetworkOutput& output, int axis) {
-  if (output.kind == NetworkOutput::Kind::value) return gradient(output.network)[axis];
-  if (output.kind != NetworkOutput::Kind::gradient) refuse_third_derivative();
-  return hessian_entry(output.network, output.axes.row, axis);
-}
-
-Expr network_laplacian(const NetworkOutput& output) {
-  if (output.kind != NetworkOutput::Kind::value) refuse_third_derivative();
-  return laplacian(output.network);
+Expr differentiated_leaf(Node leaf) {
+  if (leaf.network && leaf.derivative.order() > 2) {
+    throw std::invalid_argument(
+        "a network gives derivatives up to the second order. For a higher one, let a second "
+        "network stand for the Laplacian of the first");
+  }
+  return make_expr(std::move(leaf));
 }
 
 /// Forward differentiation that builds each derivative only when it is asked for, and only once.
 class Differentiator {
  public:
+  /// Its Laplacians have these weights, or else 1 on every axis.
+  explicit Differentiator(std::optional<std::vector<double>> weights = {})
+      : weights_(std::move(weights)) {}
+
   Expr derivative(const Expr& function, int axis) {
     Known& known = about(function);
     if (!std::ranges::binary_search(known.axes, axis)) return zero_;
@@ -58,7 +59,7 @@ class Differentiator {
     std::unordered_map<const Node*, Expr> laplacians;
     for (const Expr& function : topological_order({root})) {
       ExprVector terms;
-      if (function.node().output) terms.push_back(network_laplacian(*function.node().output));
+      if (function.node().network || function.node().symbol) terms = {leaf_laplacian(function)};
       for (int k = 0; k < std::ssize(function.node().operands); ++k) {
         const Expr& operand = function.node().operands[k];
         if (about(operand).axes.empty()) continue;
@@ -72,7 +73,7 @@ class Differentiator {
 
  private:
   /// The term factor·∇block of a gradient.
-  struct Share {
+  struct ChainTerm {
     Expr block;
     Expr factor;
   };
@@ -82,13 +83,42 @@ class Differentiator {
     std::vector<int> axes;  ///< The coordinates that it depends on, ascending.
     std::vector<std::optional<Expr>> partials;
     std::unordered_map<int, Expr> derivatives;
-    std::optional<std::vector<Share>> shares;
+    std::optional<std::vector<ChainTerm>> chain_terms;
     std::unordered_map<const Node*, Expr> axis_sums;
   };
 
+  [[nodiscard]] double weight(int axis) const {
+    if (!weights_) return 1;
+    return axis < std::ssize(*weights_) ? (*weights_)[axis] : 0;
+  }
+
+  Expr leaf_laplacian(const Expr& function) {
+    std::vector<double> weights;
+    for (const int axis : about(function).axes) {
+      if (weight(axis) == 0) continue;
+      weights.resize(axis);
+      weights.push_back(weight(axis));
+    }
+    if (weights.empty()) return zero_;
+    Node leaf = function.node();
+    if (leaf.network && weights != std::vector(leaf.network->dimension(), 1.0)) {
+      Expr total = zero_;
+      for (int axis = 0; axis < std::ssize(weights); ++axis) {
+        total = total + weights[axis] * derivative(derivative(function, axis), axis);
+      }
+      return total;
+    }
+    insert_in_order(leaf.derivative.laplacians, weights);
+    return differentiated_leaf(std::move(leaf));
+  }
+
   Expr build_derivative(const Expr& function, int axis) {
     const Node& node = function.node();
-    if (node.output) return network_derivative(*node.output, axis);
+    if (node.network || node.symbol) {
+      Node leaf = node;
+      insert_in_order(leaf.derivative.axes, axis);
+      return differentiated_leaf(std::move(leaf));
+    }
     Expr total = zero_;
     for (int k = 0; k < std::ssize(node.operands); ++k) {
       total = total + times_partial(function, k, derivative(node.operands[k], axis));
@@ -107,8 +137,8 @@ class Differentiator {
   Expr gradient_product(const Expr& a, const Expr& b) {
     if (shared_axes(a, b).size() <= kFewAxes) return axis_sum(a, b);
     ExprVector terms;
-    for (const Share& first : shares(a)) {
-      for (const Share& second : shares(b)) {
+    for (const ChainTerm& first : chain_terms(a)) {
+      for (const ChainTerm& second : chain_terms(b)) {
         terms.push_back(first.factor * second.factor * axis_sum(first.block, second.block));
       }
     }
@@ -120,17 +150,19 @@ class Differentiator {
     const auto [entry, is_new] = about(a).axis_sums.try_emplace(&b.node());
     if (is_new) {
       ExprVector terms;
-      for (const int axis : shared_axes(a, b))
-        terms.push_back(derivative(a, axis) * derivative(b, axis));
+      for (const int axis : shared_axes(a, b)) {
+        if (weight(axis) == 0) continue;
+        terms.push_back(weight(axis) * (derivative(a, axis) * derivative(b, axis)));
+      }
       entry->second = sum(terms);
     }
     return entry->second;
   }
 
   /// The gradient by the chain rule, down to blocks whose operands share no axis.
-  const std::vector<Share>& shares(const Expr& function) {
+  const std::vector<ChainTerm>& chain_terms(const Expr& function) {
     Known& known = about(function);
-    if (known.shares) return *known.shares;
+    if (known.chain_terms) return *known.chain_terms;
     const ExprVector& operands = function.node().operands;
     std::size_t total = 0;
     std::size_t widest = 0;
@@ -138,20 +170,21 @@ class Differentiator {
       total += about(operand).axes.size();
       widest = std::max(widest, about(operand).axes.size());
     }
-    std::vector<Share> found;
+    if (known.axes.empty()) return known.chain_terms.emplace();
+    std::vector<ChainTerm> found;
     const Op op = function.node().op;
-    const bool is_block = op == Op::network || op == Op::stop_gradient || known.axes.size() == 1 ||
+    const bool is_block = operands.empty() || op == Op::stop_gradient || known.axes.size() == 1 ||
                           (total == known.axes.size() && widest < total);
     for (int k = 0; !is_block && k < std::ssize(operands); ++k) {
-      for (const Share& inner : shares(operands[k])) {
+      for (const ChainTerm& inner : chain_terms(operands[k])) {
         auto same = std::ranges::find(found, &inner.block.node(),
-                                      [](const Share& share) { return &share.block.node(); });
+                                      [](const ChainTerm& term) { return &term.block.node(); });
         if (same == found.end()) same = found.insert(same, {inner.block, zero_});
         same->factor = same->factor + times_partial(function, k, inner.factor);
       }
     }
-    if (is_block || found.size() > kMaxShares) found = {{function, 1.0}};
-    return known.shares.emplace(std::move(found));
+    if (is_block || found.size() > kMaxChainTerms) found = {{function, 1.0}};
+    return known.chain_terms.emplace(std::move(found));
   }
 
   Known& about(const Expr& function) {
@@ -160,8 +193,9 @@ class Differentiator {
     Known known{.function = function};
     known.partials.resize(node.operands.size());
     if (node.op == Op::input) known.axes = {node.index};
-    if (node.output) {
-      known.axes.resize(node.output->network.dimension());
+    if (node.symbol) known.axes = node.symbol->axes;
+    if (node.network) {
+      known.axes.resize(node.network->dimension());
       std::iota(known.axes.begin(), known.axes.end(), 0);
     }
     for (const Expr& operand : node.operands) {
@@ -188,12 +222,24 @@ class Differentiator {
     return branches ? chain(function, operand, factor) : partial(function, operand) * factor;
   }
 
+  std::optional<std::vector<double>> weights_;
   std::unordered_map<const Node*, Known> known_;
   std::size_t built_ = 0;
   Expr zero_;
 };
 
 }  // namespace
+
+Expr derivative(const Expr& function, int axis) {
+  return Differentiator().derivative(function, axis);
+}
+
+Expr derivative(const Expr& function, const Derivative& which) {
+  Expr result = function;
+  for (const std::vector<double>& weights : which.laplacians) result = laplacian(result, weights);
+  for (const int axis : which.axes) result = derivative(result, axis);
+  return result;
+}
 
 ExprVector gradient(const Expr& function, int dimension) {
   Differentiator differentiator;
@@ -206,5 +252,9 @@ ExprVector gradient(const Expr& function, int dimension) {
 }
 
 Expr laplacian(const Expr& function) { return Differentiator().laplacian(function); }
+
+Expr laplacian(const Expr& function, const std::vector<double>& weights) {
+  return Differentiator(weights).laplacian(function);
+}
 
 }  // namespace biritz

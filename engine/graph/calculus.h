@@ -1,5 +1,8 @@
 #pragma once
 
+#include <vector>
+
+#include "engine/graph/derivative.h"
 #include "engine/graph/expr.h"
 
 namespace biritz {
@@ -8,7 +11,11 @@ namespace biritz {
 // sums and products over 100 axes stay small. They throw InputError where the result would pass a
 // million nodes, and std::invalid_argument where it needs a network's third derivative.
 
+Expr derivative(const Expr& function, int axis);
+Expr derivative(const Expr& function, const Derivative& which);
 ExprVector gradient(const Expr& function, int dimension);
 Expr laplacian(const Expr& function);
+/// Σ weights[i] ∂ᵢ², over the first `weights.size()` axes.
+Expr laplacian(const Expr& function, const std::vector<double>& weights);
 
 }  // namespace biritz

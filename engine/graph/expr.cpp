@@ -205,10 +205,15 @@ Expr substitute(const Expr& expression, const ExprVector& replacements) {
 
 ExprVector substitute(const ExprVector& expressions, const ExprVector& replacements) {
   const auto replacement = [&](const Expr& leaf) -> std::optional<Expr> {
-    if (leaf.node().output && !keeps_axes(replacements, leaf.node().output->network.dimension())) {
+    if (leaf.node().network && !keeps_axes(replacements, leaf.node().network->dimension())) {
       throw std::invalid_argument(
           "a network is evaluated only at the points of its mean or its Evaluator: substitute "
           "cannot move it, and neither a point set nor sample can read it");
+    }
+    const Symbol* symbol = leaf.node().symbol.get();
+    if (symbol != nullptr && !symbol->axes.empty() &&
+        !keeps_axes(replacements, symbol->axes.back() + 1)) {
+      throw std::invalid_argument("the symbol " + symbol->name + " is not bound");
     }
     if (leaf.node().op != Op::input) return std::nullopt;
     if (leaf.node().index >= std::ssize(replacements)) {

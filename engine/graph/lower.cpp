@@ -28,6 +28,8 @@ Program lower(const ExprVector& outputs) {
   for (const Expr& expression : topological_order(outputs)) {
     const Node& node = expression.node();
     if (node.op == Op::network) throw std::invalid_argument("a network cannot be used here");
+    if (node.symbol)
+      throw std::invalid_argument("the symbol " + node.symbol->name + " is not bound");
     Instruction next{.op = node.op,
                      .index = node.table ? table_index(program, *node.table) : node.index,
                      .constant = node.constant};

@@ -4,20 +4,18 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "engine/graph/derivative.h"
 #include "engine/graph/expr.h"
 #include "engine/network.h"
 
 namespace biritz {
 
-/// What an `Op::network` leaf stands for.
-struct NetworkOutput {
-  enum class Kind : unsigned char { value, gradient, laplacian, hessian };
-
-  Network network;
-  Kind kind = Kind::value;
-  HessianEntry axes;  ///< `row` alone for the gradient.
+struct Symbol {
+  std::string name;
+  std::vector<int> axes;  ///< The coordinates that it depends on, ascending.
 };
 
 /// The inside of an `Expr`, for code that walks the graph.
@@ -27,7 +25,9 @@ struct Node {
   double constant = 0;
   int index = 0;  ///< Of an input or a random number.
   std::shared_ptr<const std::vector<double>> table;
-  std::optional<NetworkOutput> output;
+  std::optional<Network> network;
+  std::shared_ptr<const Symbol> symbol;
+  Derivative derivative;       ///< Of the network or the symbol.
   bool reads_network = false;  ///< Here or anywhere below.
 };
 

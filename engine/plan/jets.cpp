@@ -9,8 +9,6 @@
 namespace biritz {
 namespace {
 
-using Kind = NetworkOutput::Kind;
-
 int index_of(const Network& network, const std::vector<Network>& networks) {
   const auto found = std::ranges::find(networks, network);
   if (found == networks.end()) {
@@ -27,22 +25,23 @@ int hessian_position(const JetShape& jet, HessianEntry entry) {
                           jet.hessian.begin());
 }
 
-void include(JetShape& jet, const NetworkOutput& output) {
-  if (output.kind == Kind::value) return;
-  const JetScheme needed = output.kind == Kind::gradient ? JetScheme::gradient : JetScheme::streams;
-  jet.scheme = std::max(jet.scheme, needed);
-  if (output.kind == Kind::laplacian) jet.laplacian = true;
-  if (output.kind == Kind::hessian) {
-    const auto place = jet.hessian.begin() + hessian_position(jet, output.axes);
-    if (place == jet.hessian.end() || *place != output.axes) jet.hessian.insert(place, output.axes);
+void include(JetShape& jet, const Derivative& derivative) {
+  if (derivative.order() == 0) return;
+  jet.scheme =
+      std::max(jet.scheme, derivative.order() == 1 ? JetScheme::gradient : JetScheme::streams);
+  if (!derivative.laplacians.empty()) jet.laplacian = true;
+  if (derivative.axes.size() == 2) {
+    const HessianEntry entry{derivative.axes[0], derivative.axes[1]};
+    const auto place = jet.hessian.begin() + hessian_position(jet, entry);
+    if (place == jet.hessian.end() || *place != entry) jet.hessian.insert(place, entry);
   }
 }
 
-int row_in(const JetShape& jet, const NetworkOutput& output) {
-  if (output.kind == Kind::value) return 0;
-  if (output.kind == Kind::gradient) return 1 + output.axes.row;
-  if (output.kind == Kind::laplacian) return jet.laplacian_row();
-  return jet.first_hessian_row() + hessian_position(jet, output.axes);
+int row_in(const JetShape& jet, const Derivative& derivative) {
+  const std::vector<int>& axes = derivative.axes;
+  if (derivative.order() < 2) return axes.empty() ? 0 : 1 + axes[0];
+  if (axes.empty()) return jet.laplacian_row();
+  return jet.first_hessian_row() + hessian_position(jet, {axes[0], axes[1]});
 }
 
 }  // namespace
@@ -61,17 +60,17 @@ std::vector<NetworkUse> find_uses(const ExprVector& expressions,
                                   const std::vector<Network>& networks, int dimension) {
   std::vector<NetworkUse> uses;
   for (const Expr& expression : topological_order(expressions)) {
-    const std::optional<NetworkOutput>& output = expression.node().output;
-    if (!output) continue;
-    if (output->network.dimension() != dimension) {
+    const Node& node = expression.node();
+    if (!node.network) continue;
+    if (node.network->dimension() != dimension) {
       throw std::invalid_argument("a network and its points differ in dimension");
     }
-    const int network = index_of(output->network, networks);
+    const int network = index_of(*node.network, networks);
     auto use = std::ranges::find(uses, network, &NetworkUse::network);
     if (use == uses.end()) {
       use = uses.insert(use, {.network = network, .jet = {.dimension = dimension}});
     }
-    include(use->jet, *output);
+    include(use->jet, node.derivative);
   }
   std::ranges::sort(uses, {}, &NetworkUse::network);
   return uses;
@@ -88,11 +87,11 @@ int assign_rows(std::vector<NetworkUse>& uses, int first_row) {
 ExprVector read_jets_from_rows(const ExprVector& expressions, const std::vector<Network>& networks,
                                const std::vector<NetworkUse>& uses) {
   return rewrite(expressions, [&](const Expr& expression) -> std::optional<Expr> {
-    const std::optional<NetworkOutput>& output = expression.node().output;
-    if (!output) return std::nullopt;
+    const Node& node = expression.node();
+    if (!node.network) return std::nullopt;
     const NetworkUse& use =
-        *std::ranges::find(uses, index_of(output->network, networks), &NetworkUse::network);
-    return coordinate(use.first_row + row_in(use.jet, *output));
+        *std::ranges::find(uses, index_of(*node.network, networks), &NetworkUse::network);
+    return coordinate(use.first_row + row_in(use.jet, node.derivative));
   });
 }
 

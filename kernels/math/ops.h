@@ -12,6 +12,7 @@ enum class Op : unsigned char {
   uniform,  ///< One of the point's random numbers.
   step,     ///< The index of the training step.
   network,  ///< A network's value or derivative. Expressions only.
+  symbol,   ///< An unknown function or its derivative. Expressions only.
 
   stop_gradient,  ///< Expressions only.
   lookup,

@@ -9,6 +9,7 @@
 #include "engine/graph/calculus.h"
 #include "engine/graph/lower.h"
 #include "engine/graph/node.h"
+#include "engine/graph/symbols.h"
 #include "engine/plan/plan.h"
 #include "engine/schedule.h"
 #include "engine/trainer.h"
@@ -44,6 +45,21 @@ TEST(Autograd, DifferentiatesEveryOperationTwice) {
     }
     EXPECT_NEAR(at(laplacian(f), point), second_differences, 1e-6) << code;
   }
+}
+
+TEST(Symbols, PassTheirDerivativesOnToWhatTheyAreBoundTo) {
+  const ExprVector x = coordinates(3);
+  const auto residual = [](const Expr& u, const Expr& c) {
+    return laplacian(laplacian(c * square(u)), {2, 3}) + derivative(derivative(u * c, 0), 2);
+  };
+  const Expr stated = residual(symbol("u", {0, 1, 2}), symbol("c"));
+  const Expr u = sin(x[0] * x[2]) * exp(x[1]);
+  const std::vector<double> point{0.3, -0.2, 0.8};
+  EXPECT_NEAR(at(bind_symbols(stated, {{"u", u}, {"c", 1.5}}), point), at(residual(u, 1.5), point),
+              1e-12);
+  EXPECT_NEAR(at(laplacian(square(x[0] * x[1] * x[2]), {2, 3}), {1, 2, 3}), 2 * 72 + 3 * 18, 1e-12);
+  EXPECT_TRUE(derivative(symbol("a", {0}), 1).is_zero());
+  EXPECT_THROW(at(bind_symbols(stated, {{"u", u}}), point), std::invalid_argument);
 }
 
 TEST(Calculus, KeepsANaNInTheBranchThatIsNotTaken) {
