@@ -24,7 +24,7 @@ class ConstantError : public InputError {
 };
 
 /// Turns the formulas of one problem into expressions. They share its coordinates, its constants
-/// and a limit on their total size. docs/problem-files.md gives the language.
+/// and a limit on their total size. docs/reference/problem-files.md gives the language.
 class FormulaReader {
  public:
   /// `constants` gives a formula for each name, and they may use each other. Throws ConstantError.

@@ -6,7 +6,7 @@
 #include "solvers/solve.h"
 
 // The `least_squares` method: one wide layer of closed-form neurons, fitted by linear least squares
-// at rising levels of refinement. docs/plates.md describes it.
+// at rising levels of refinement. docs/internals/least-squares.md describes it.
 namespace biritz {
 
 /// The "kind" in the archive of such a solution.

@@ -32,7 +32,7 @@ struct Fault {
   int matches = 0;  ///< So far.
 };
 
-/// docs/testing.md says what each word of a description means.
+/// docs/internals/testing.md says what each word of a description means.
 struct Description {
   /// Throws std::invalid_argument at a word that it does not know.
   explicit Description(const std::string& words);

@@ -50,7 +50,7 @@ struct Allocation {
 
 struct Scene;
 
-/// While it lives, all threads see the machine described. docs/testing.md lists the words.
+/// While it lives, all threads see the machine described (see docs/internals/testing.md).
 class Machine {
  public:
   explicit Machine(const std::string& description = "");

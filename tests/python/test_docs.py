@@ -1,4 +1,4 @@
-"""docs/python.md stays true."""
+"""docs/guide/python.md stays true."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import pytest
 from support import assert_pictures
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/python.md").read_text()
+PAGE = (ROOT / "docs/guide/python.md").read_text()
 
 
 @pytest.mark.filterwarnings("error::biritz.ConvergenceWarning")
