@@ -129,7 +129,7 @@ class CpuBackend final : public Backend {
   /// Whole panels of the rank's share. Every other term deals them out from the far end, so that
   /// the workers who got an extra panel of one term do not get those of the next too.
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> share_of(int worker, unsigned term) const {
-    const Share share = options_.ranks.share(terms_[term].count());
+    const IndexRange share = options_.ranks.share(terms_[term].count());
     const std::int64_t panels = (share.count() + panel_points_ - 1) / panel_points_;
     const int place = term % 2 == 0 ? worker : worker_count() - 1 - worker;
     const auto start = [&](int i) {

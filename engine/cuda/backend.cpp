@@ -76,7 +76,7 @@ class CudaBackend final : public Backend {
   LossGradient gradient() override {
     const std::int64_t step = next_step();
     const std::vector<double> adaptive = path_->adaptive();
-    Optimizer reporter = optimizer_;
+    AdamArrays reporter = optimizer_;
     reporter.gradient = gradient_.get();
     runtime_->annotate("biritz gradient", [&] {
       move_clock(1, [&](std::int64_t /*left*/) { enqueue_steps(1, reporter); });
@@ -160,7 +160,7 @@ class CudaBackend final : public Backend {
     }
   }
 
-  void enqueue_steps(int steps, const Optimizer& optimizer) {
+  void enqueue_steps(int steps, const AdamArrays& optimizer) {
     sampling_.compute_rates({clock(), optimizer, steps});
     for (int step = 0; step < steps; ++step) {
       runtime_->annotate("biritz step", [&] {
@@ -185,7 +185,7 @@ class CudaBackend final : public Backend {
   Memory first_moment_;
   Memory second_moment_;
   Memory gradient_;
-  Optimizer optimizer_;
+  AdamArrays optimizer_;
   std::unique_ptr<Path> path_;
   std::map<int, Runtime::Work> graphs_;  ///< By their number of steps.
 };

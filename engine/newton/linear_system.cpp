@@ -46,7 +46,7 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::
       residuals_(processor.prepare(plan, seed)),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
-      own_rows_(in_point_space() ? Share{0, rows_} : ranks_.share(rows_)) {
+      own_rows_(in_point_space() ? IndexRange{0, rows_} : ranks_.share(rows_)) {
   if (std::max(rows_, unknowns_) < ranks_.size()) {
     throw InputError("Gauss-Newton needs a point or a parameter for each rank: use fewer ranks");
   }
@@ -80,7 +80,7 @@ std::vector<double> LinearSystem::residuals_at(std::span<const double> parameter
   residuals_->set_parameters(parameters);
   std::vector<double> values(rows_);
   for_each_term(plan_.plan, 0, rows_, [&](PointRange points, std::int64_t offset) {
-    const Share own = ranks_.share(points.count);
+    const IndexRange own = ranks_.share(points.count);
     if (own.count() == 0) return;
     residuals_->evaluate({points.term, own.first, own.count()}, values.data() + offset + own.first);
   });
@@ -122,7 +122,7 @@ void LinearSystem::form_in_parameter_space() {
 }
 
 void LinearSystem::form_in_point_space() {
-  const Share columns = ranks_.share(unknowns_);
+  const IndexRange columns = ranks_.share(unknowns_);
   const auto own_part = [&](std::int64_t first_row, Slot& slot) {
     const Matrix rows = block(first_row, slot);
     return rows.part(0, columns.first, rows.rows, static_cast<int>(columns.count()));

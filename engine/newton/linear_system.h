@@ -57,7 +57,7 @@ class LinearSystem {
   std::unique_ptr<Residuals> residuals_;
   int rows_;
   int unknowns_;
-  Share own_rows_;  ///< Those of J that this rank computes.
+  IndexRange own_rows_;  ///< Those of J that this rank computes.
   int block_rows_ = 0;
   std::vector<double> linearized_;  ///< The parameters that J belongs to.
   Slot slot_;

@@ -10,7 +10,7 @@
 
 namespace biritz {
 
-Share Ranks::share(std::int64_t count) const {
+IndexRange Ranks::share(std::int64_t count) const {
   return {count * rank() / size(), count * (rank() + 1) / size()};
 }
 

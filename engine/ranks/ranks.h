@@ -12,7 +12,7 @@
 namespace biritz {
 
 /// The indices first … end − 1.
-struct Share {
+struct IndexRange {
   std::int64_t first = 0;
   std::int64_t end = 0;
 
@@ -57,7 +57,7 @@ class Ranks {
   [[nodiscard]] int local_rank() const { return place_.local_rank; }
 
   /// This rank's part of `count` things. The parts follow each other, and differ by one at most.
-  [[nodiscard]] Share share(std::int64_t count) const;
+  [[nodiscard]] IndexRange share(std::int64_t count) const;
   /// As `resolve_threads`, but 0 means this rank's part of the cores.
   [[nodiscard]] int threads(int requested) const;
 

@@ -13,14 +13,14 @@ struct AdamState {
   T first_moment = 0;
   T second_moment = 0;
 
-  BIRITZ_DEVICE void load(const Optimizer& optimizer, long long index) {
+  BIRITZ_DEVICE void load(const AdamArrays& optimizer, long long index) {
     parameter = static_cast<const T*>(optimizer.parameters)[index];
     first_moment = static_cast<const T*>(optimizer.first_moment)[index];
     second_moment = static_cast<const T*>(optimizer.second_moment)[index];
   }
 
   /// Takes the step, or only reports the gradient if the optimizer asks for that.
-  BIRITZ_DEVICE void update(const Optimizer& optimizer, long long index, double rate, T gradient) {
+  BIRITZ_DEVICE void update(const AdamArrays& optimizer, long long index, double rate, T gradient) {
     if (optimizer.gradient != nullptr) {
       static_cast<T*>(optimizer.gradient)[index] = gradient;
       return;

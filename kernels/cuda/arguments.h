@@ -42,7 +42,7 @@ struct SampleArguments {
 };
 
 /// The arrays are in the order of the plan's parameters.
-struct Optimizer {
+struct AdamArrays {
   void* parameters = nullptr;
   void* first_moment = nullptr;
   void* second_moment = nullptr;
@@ -57,7 +57,7 @@ struct Optimizer {
 
 struct RateArguments {
   const Clock* clock = nullptr;
-  Optimizer optimizer;
+  AdamArrays optimizer;
   int steps = 0;
 };
 
@@ -99,7 +99,7 @@ struct RuleArguments {
 
 struct AdamArguments {
   Clock* clock = nullptr;
-  Optimizer optimizer;
+  AdamArrays optimizer;
   void* sums = nullptr;  ///< The gradient, which the kernel clears for the next step.
   long long count = 0;
 };

@@ -155,7 +155,7 @@ BIRITZ_KERNEL(biritz_adam, kPlainThreads, AdamArguments) {
   const long long step = arguments.clock->running;
   if (index == 0) arguments.clock->next = step + 1;
   if (index >= arguments.count) return;
-  const Optimizer& optimizer = arguments.optimizer;
+  const AdamArrays& optimizer = arguments.optimizer;
   Real& gradient = static_cast<Real*>(arguments.sums)[index];
   AdamState<Real> state;
   state.load(optimizer, index);

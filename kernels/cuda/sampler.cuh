@@ -60,7 +60,7 @@ BIRITZ_DEVICE void draw_points(const SampleArguments& arguments) {
 template <class LearningRate>
 BIRITZ_DEVICE void compute_rates(const RateArguments& arguments) {
   if (global_thread_index() >= arguments.steps) return;
-  const Optimizer& optimizer = arguments.optimizer;
+  const AdamArrays& optimizer = arguments.optimizer;
   const long long step = arguments.clock->next + global_thread_index();
   double rate = 0;
   DrawnPoint<double> point{{}, step, 0, 0, &rate, 0};

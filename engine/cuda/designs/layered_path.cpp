@@ -50,7 +50,7 @@ class LayeredPath final : public Path {
     }
   }
 
-  void end_step(const Optimizer& optimizer) override {
+  void end_step(const AdamArrays& optimizer) override {
     const auto count = static_cast<long long>(context_.plan.parameter_count);
     context_.sum(gradient_.get(), count, context_.type);
     runtime_.launch({adam_kernel_, count / kPlainThreads + 1},

@@ -18,7 +18,7 @@ struct PathContext {
   const Sampling& sampling;
   DataType type;
   Clock* clock;
-  Optimizer optimizer;
+  AdamArrays optimizer;
   const RankSum& sum;
 };
 
@@ -38,7 +38,7 @@ class Path {
 
   /// These two only enqueue. `end_step` may leave the clock as it is, to have the step run again.
   virtual void add_chunk(int chunk, bool with_loss) = 0;
-  virtual void end_step(const Optimizer& optimizer) = 0;
+  virtual void end_step(const AdamArrays& optimizer) = 0;
 
   /// This rank's parts of the latest loss that was asked for, in a fixed order.
   [[nodiscard]] virtual std::vector<double> loss_sums() const = 0;

@@ -20,15 +20,15 @@ constexpr std::array kRuleKernels{
 static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::cotangents_program));
 
 StageLayout lay_out(const Plan& plan, const PlannedTerm& term, const Stage& stage) {
-  StageLayout layout{.schedule = make_schedule(plan, term, stage, false)};
-  layout.rows = layout.product = layout.schedule.table_rows;
-  for (const Phase& phase : layout.schedule.phases) {
+  StageLayout layout{.pipeline = make_pipeline(plan, term, stage, false)};
+  layout.rows = layout.product = layout.pipeline.table_rows;
+  for (const Phase& phase : layout.pipeline.phases) {
     const std::size_t features = phase.operation.features;
     layout.rows = std::max(layout.rows, layout.product + features * phase.operation.streams.count);
   }
   std::vector<Lease> leases;
-  leases.reserve(layout.schedule.arrays.size());
-  for (const Array& array : layout.schedule.arrays) {
+  leases.reserve(layout.pipeline.arrays.size());
+  for (const Array& array : layout.pipeline.arrays) {
     leases.push_back(
         {static_cast<std::size_t>(array.features) * array.streams, array.written, array.last_read});
   }
@@ -148,7 +148,7 @@ void LayeredTerms::run_integrand(int term, const TableArguments& table) const {
 LayeredTerms::PreparedStage LayeredTerms::prepare(const PlannedTerm& term, const Stage& stage,
                                                   std::optional<Kernel> cotangents) const {
   PreparedStage prepared{.layout = lay_out(plan_, term, stage), .cotangents = cotangents};
-  for (const Phase& phase : prepared.layout.schedule.phases) {
+  for (const Phase& phase : prepared.layout.pipeline.phases) {
     prepared.hessians.push_back(runtime_.upload(phase.hessian));
   }
   return prepared;
@@ -161,8 +161,8 @@ void LayeredTerms::launch_on_table(const Kernel& table_kernel, const TableArgume
 void LayeredTerms::run_stages(const std::vector<PreparedStage>& stages, const TableArguments& table,
                               const FactorSink& sink) const {
   for (const PreparedStage& stage : stages) {
-    for (std::size_t i = 0; i < stage.layout.schedule.phases.size(); ++i) {
-      if (stage.layout.schedule.phases[i].operation.rule != Rule::cotangents_program) {
+    for (std::size_t i = 0; i < stage.layout.pipeline.phases.size(); ++i) {
+      if (stage.layout.pipeline.phases[i].operation.rule != Rule::cotangents_program) {
         run_phase(stage, i, table, sink);
       } else if (stage.cotangents) {
         launch_on_table(*stage.cotangents, table);
@@ -173,7 +173,7 @@ void LayeredTerms::run_stages(const std::vector<PreparedStage>& stages, const Ta
 
 void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
                              const TableArguments& table, const FactorSink& sink) const {
-  const Phase& phase = stage.layout.schedule.phases[index];
+  const Phase& phase = stage.layout.pipeline.phases[index];
   const Operation& operation = phase.operation;
   const PlannedNetwork& network = plan_.networks[operation.network];
   const LayerShape& layer = network.shape.layers[phase.layer];
@@ -196,7 +196,7 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
     const int array = phase.arrays[role];
     if (array == kNoArray) continue;
     arguments.arrays[role] = {row(stage.layout.arrays[array]),
-                              stage.layout.schedule.arrays[array].streams};
+                              stage.layout.pipeline.arrays[array].streams};
   }
 
   if (operation.rule == Rule::weight_gradient) return sink(network, phase.layer, arguments);

@@ -16,7 +16,7 @@ namespace biritz::cuda {
 /// Where a stage keeps what in the workspace, in rows of one number for each point. The table is
 /// at the start.
 struct StageLayout {
-  Schedule schedule;
+  Pipeline pipeline;
   std::size_t product = 0;
   std::vector<std::size_t> arrays;
   std::size_t rows = 0;

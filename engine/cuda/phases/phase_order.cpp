@@ -11,27 +11,27 @@ namespace {
 enum class Timing : unsigned char { after_previous, beside_previous };
 using Binding = std::pair<Role, int>;
 
-int add_array(Schedule& schedule, int features, int streams) {
+int add_array(Pipeline& pipeline, int features, int streams) {
   if (streams == 0) return kNoArray;
-  schedule.arrays.push_back({.features = features, .streams = streams, .written = -1});
-  return static_cast<int>(schedule.arrays.size()) - 1;
+  pipeline.arrays.push_back({.features = features, .streams = streams, .written = -1});
+  return static_cast<int>(pipeline.arrays.size()) - 1;
 }
 
 /// The first phase to name an array writes it.
-void add_phase(Schedule& schedule, Phase phase, Timing timing,
+void add_phase(Pipeline& pipeline, Phase phase, Timing timing,
                std::initializer_list<Binding> bindings = {}) {
-  if (!schedule.phases.empty()) {
-    phase.interval = schedule.phases.back().interval + (timing == Timing::after_previous ? 1 : 0);
+  if (!pipeline.phases.empty()) {
+    phase.interval = pipeline.phases.back().interval + (timing == Timing::after_previous ? 1 : 0);
   }
   phase.arrays.fill(kNoArray);
   for (const auto& [role, index] : bindings) {
     phase.arrays[role] = index;
     if (index == kNoArray) continue;
-    Array& array = schedule.arrays[index];
+    Array& array = pipeline.arrays[index];
     if (array.written < 0) array.written = phase.interval;
     array.last_read = phase.interval;
   }
-  schedule.phases.push_back(std::move(phase));
+  pipeline.phases.push_back(std::move(phase));
 }
 
 /// A power of two that brings the highest frequency down to 8 at most.
@@ -42,11 +42,11 @@ float reach_for(const NetworkShape& shape) {
 }
 
 /// Writes the phases of one network in one term.
-class UseScheduler {
+class PhaseWriter {
  public:
-  UseScheduler(Schedule& schedule, const NetworkShape& shape, const NetworkUse& use,
-               bool keep_in_range)
-      : schedule_(schedule), shape_(shape), use_(use), layers_(shape.layers.size()) {
+  PhaseWriter(Pipeline& pipeline, const NetworkShape& shape, const NetworkUse& use,
+              bool keep_in_range)
+      : pipeline_(pipeline), shape_(shape), use_(use), layers_(shape.layers.size()) {
     if (use.jet.scheme != JetScheme::streams) return;
     streams_ = {.count = use.jet.rows(),
                 .first_order = use.jet.dimension,
@@ -60,8 +60,8 @@ class UseScheduler {
   void add_jet() {
     add_forward_pass();
     if (has_gradient_pass()) {
-      layers_[top()].delta = add_array(schedule_, 1, 1);
-      add_phase(schedule_, table_phase(Rule::unit, 1, 0), Timing::beside_previous,
+      layers_[top()].delta = add_array(pipeline_, 1, 1);
+      add_phase(pipeline_, table_phase(Rule::unit, 1, 0), Timing::beside_previous,
                 {{Role::output, layers_[top()].delta}});
     }
     add_emit(Product::forward, top(), use_.first_row, layers_[top()].input);
@@ -69,8 +69,8 @@ class UseScheduler {
   }
 
   void add_adjoint(int first_cotangent_row) {
-    const int cotangents = add_array(schedule_, 1, streams_.count);
-    add_phase(schedule_, table_phase(Rule::cotangent, 1, first_cotangent_row),
+    const int cotangents = add_array(pipeline_, 1, streams_.count);
+    add_phase(pipeline_, table_phase(Rule::cotangent, 1, first_cotangent_row),
               Timing::after_previous, {{Role::output, cotangents}});
     if (has_gradient_pass()) add_tangent_pass(first_cotangent_row + 1);
     add_adjoint_pass(cotangents);
@@ -93,7 +93,7 @@ class UseScheduler {
   }
 
   int array_for(int layer, int streams, bool needed = true) {
-    return needed ? add_array(schedule_, shape_.layers[layer].outputs(), streams) : kNoArray;
+    return needed ? add_array(pipeline_, shape_.layers[layer].outputs(), streams) : kNoArray;
   }
 
   [[nodiscard]] Phase table_phase(Rule rule, int features, int first_row) const {
@@ -119,12 +119,12 @@ class UseScheduler {
         table_phase(Rule::emit, product == Product::forward ? 1 : shape_.dimension(), first_row);
     phase.operation.product = product;
     phase.layer = layer;
-    add_phase(schedule_, phase, Timing::after_previous, {{Role::operand, operand}});
+    add_phase(pipeline_, phase, Timing::after_previous, {{Role::operand, operand}});
   }
 
   void add_forward_pass() {
-    layers_[0].input = add_array(schedule_, shape_.dimension(), streams_.count);
-    add_phase(schedule_, table_phase(Rule::coordinates, shape_.dimension(), 0),
+    layers_[0].input = add_array(pipeline_, shape_.dimension(), streams_.count);
+    add_phase(pipeline_, table_phase(Rule::coordinates, shape_.dimension(), 0),
               Timing::beside_previous, {{Role::output, layers_[0].input}});
     const bool returns = use_.trained || has_gradient_pass();
     for (int layer = 0; layer < top(); ++layer) {
@@ -134,7 +134,7 @@ class UseScheduler {
       const int activation = array_for(layer, 1, returns && shape_.layers[layer].skip);
       arrays.activation = activation == kNoArray ? output : activation;
       arrays.saved = array_for(layer, streams_.count - 1, use_.trained);
-      add_phase(schedule_, layer_phase(Rule::forward, Product::forward, layer),
+      add_phase(pipeline_, layer_phase(Rule::forward, Product::forward, layer),
                 Timing::after_previous,
                 {{Role::operand, arrays.input},
                  {Role::output, output},
@@ -149,7 +149,7 @@ class UseScheduler {
       LayerArrays& arrays = layers_[layer];
       arrays.delta = array_for(layer, 1);
       arrays.saved = array_for(layer, 1, use_.trained || shape_.layers[layer].skip);
-      add_phase(schedule_, layer_phase(Rule::gradient, Product::backward, layer),
+      add_phase(pipeline_, layer_phase(Rule::gradient, Product::backward, layer),
                 layer == top() - 1 ? Timing::beside_previous : Timing::after_previous,
                 {{Role::operand, layers_[layer + 1].delta},
                  {Role::output, arrays.delta},
@@ -161,14 +161,14 @@ class UseScheduler {
   }
 
   void add_tangent_pass(int first_cotangent_row) {
-    layers_[0].tangent_input = add_array(schedule_, shape_.dimension(), 1);
-    add_phase(schedule_, table_phase(Rule::cotangent, shape_.dimension(), first_cotangent_row),
+    layers_[0].tangent_input = add_array(pipeline_, shape_.dimension(), 1);
+    add_phase(pipeline_, table_phase(Rule::cotangent, shape_.dimension(), first_cotangent_row),
               Timing::beside_previous, {{Role::output, layers_[0].tangent_input}});
     for (int layer = 0; layer < top(); ++layer) {
       LayerArrays& arrays = layers_[layer];
       const int output = layers_[layer + 1].tangent_input = array_for(layer, 1);
       const int slope_of_y = std::exchange(arrays.saved, array_for(layer, 1));
-      add_phase(schedule_, layer_phase(Rule::tangent, Product::forward, layer),
+      add_phase(pipeline_, layer_phase(Rule::tangent, Product::forward, layer),
                 Timing::after_previous,
                 {{Role::operand, arrays.tangent_input},
                  {Role::output, output},
@@ -186,7 +186,7 @@ class UseScheduler {
       const int above = std::exchange(adjoint, array_for(layer, streams_.count));
       const int skipped =
           std::exchange(carried, array_for(layer, streams_.count, shape_.layers[layer].skip));
-      add_phase(schedule_, layer_phase(rule, Product::backward, layer), Timing::after_previous,
+      add_phase(pipeline_, layer_phase(rule, Product::backward, layer), Timing::after_previous,
                 {{Role::operand, above},
                  {Role::output, adjoint},
                  {Role::activation, layers_[layer].activation},
@@ -199,14 +199,14 @@ class UseScheduler {
   }
 
   void add_weight_gradient(int layer, int adjoint, Timing timing) {
-    add_phase(schedule_, layer_phase(Rule::weight_gradient, Product::none, layer), timing,
+    add_phase(pipeline_, layer_phase(Rule::weight_gradient, Product::none, layer), timing,
               {{Role::inputs, layers_[layer].input},
                {Role::adjoints, adjoint},
                {Role::tangents, layers_[layer].tangent_input},
                {Role::deltas, layers_[layer].delta}});
   }
 
-  Schedule& schedule_;
+  Pipeline& pipeline_;
   const NetworkShape& shape_;
   const NetworkUse& use_;
   std::vector<LayerArrays> layers_;
@@ -216,24 +216,24 @@ class UseScheduler {
 
 }  // namespace
 
-Schedule make_schedule(const Plan& plan, const PlannedTerm& term, const Stage& stage,
+Pipeline make_pipeline(const Plan& plan, const PlannedTerm& term, const Stage& stage,
                        bool keep_in_range) {
-  Schedule schedule{.table_rows = term.row_count};
-  std::vector<UseScheduler> uses;
+  Pipeline pipeline{.table_rows = term.row_count};
+  std::vector<PhaseWriter> uses;
   uses.reserve(stage.uses.size());
   for (const NetworkUse& use : stage.uses) {
-    uses.emplace_back(schedule, plan.networks[use.network].shape, use, keep_in_range).add_jet();
+    uses.emplace_back(pipeline, plan.networks[use.network].shape, use, keep_in_range).add_jet();
   }
   add_phase(
-      schedule,
+      pipeline,
       {.operation = {.rule = Rule::cotangents_program, .network = stage.uses.front().network}},
       Timing::after_previous);
   for (std::size_t i = 0; i < uses.size(); ++i) {
     if (!stage.uses[i].trained) continue;
-    uses[i].add_adjoint(schedule.table_rows);
-    schedule.table_rows += stage.uses[i].jet.rows();
+    uses[i].add_adjoint(pipeline.table_rows);
+    pipeline.table_rows += stage.uses[i].jet.rows();
   }
-  return schedule;
+  return pipeline;
 }
 
 }  // namespace biritz::cuda

@@ -28,14 +28,14 @@ struct Phase {
 };
 
 /// One stage's jets, cotangents and gradient as a list of phases, for either path to execute.
-struct Schedule {
+struct Pipeline {
   std::vector<Array> arrays;
   std::vector<Phase> phases;
   int table_rows = 0;  ///< The term's rows, then the stage's cotangents.
 };
 
 /// With `keep_in_range`, derivative streams are scaled for fp16: see `Streams::reach`.
-Schedule make_schedule(const Plan& plan, const PlannedTerm& term, const Stage& stage,
+Pipeline make_pipeline(const Plan& plan, const PlannedTerm& term, const Stage& stage,
                        bool keep_in_range);
 
 }  // namespace biritz::cuda

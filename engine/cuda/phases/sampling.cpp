@@ -73,11 +73,11 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
   for (const PlannedTerm& term : plan.terms) {
     const auto capacity = static_cast<int>(divide_up<std::int64_t>(largest_share(term), chunks_));
     // The kernels need a point, so a rank that has none takes one that weighs nothing.
-    const Share share = options.ranks.share(term.count);
+    const IndexRange share = options.ranks.share(term.count);
     const bool is_idle = share.count() == 0;
     const Memory memory =
         runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
-    terms_.push_back({.share = is_idle ? Share{0, 1} : share,
+    terms_.push_back({.share = is_idle ? IndexRange{0, 1} : share,
                       .first_chunk = {.numbers = memory.get(),
                                       .steps = steps_ahead_,
                                       .rows = row_count(term),

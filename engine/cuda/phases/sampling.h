@@ -38,7 +38,7 @@ class Sampling {
 
  private:
   struct TermSampler {
-    Share share;
+    IndexRange share;
     Samples first_chunk;
     Memory memory;
     Kernel kernel;

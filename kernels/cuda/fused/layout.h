@@ -116,18 +116,18 @@ struct UpdateArguments {
   const Slot* slots = nullptr;
   const void* partials = nullptr;
   int partial_count = 0;
-  Optimizer optimizer;
+  AdamArrays optimizer;
 };
 
 /// An `Observation` in the type that the ranks sum.
-struct PooledObservation {
+struct RankObservation {
   float largest_cotangent = 0;
   float overflow = 0;
 };
 
-struct PoolArguments {
+struct RankUpdateArguments {
   UpdateArguments own;  ///< As if this rank were alone.
-  float* pool = nullptr;
+  float* message = nullptr;
   int rank = 0;
   int ranks = 0;
 };

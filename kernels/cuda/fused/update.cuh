@@ -104,7 +104,7 @@ BIRITZ_DEVICE Verdict judge_step(const UpdateArguments& arguments, bool records)
 
 template <class Pair, int slot_count, int network_count>
 BIRITZ_DEVICE void update(const UpdateArguments& arguments) {
-  const Optimizer& optimizer = arguments.optimizer;
+  const AdamArrays& optimizer = arguments.optimizer;
   const int index = block_index() * kFragmentSlots + thread_index();
   const Slot slot = thread_index() < kFragmentSlots ? arguments.slots[index] : Slot{};
   let_next_kernel_start();

@@ -16,7 +16,7 @@
 #include <thread>
 
 #include "engine/cuda/backend.h"
-#include "engine/cuda/designs/fused/pool.h"
+#include "engine/cuda/designs/fused/rank_update.h"
 #include "engine/cuda/newton/residuals.h"
 #include "kernels/math/philox.h"
 #include "tests/cuda/target.h"
@@ -77,7 +77,7 @@ TEST(Nvrtc, CompilesTheKernelsAroundTheSumOverRanks) {
   const Plan plan = plan_of(direct_objective({2, {5, 5}, 1}));
   const cuda::FusedDesign design = cuda::design_fused(plan, emulator::kH100).designs.at(0);
   const emulator::Machine machine;
-  cuda::Runtime(0).kernel(cuda::pool_source(plan, design), "biritz_pool_fill", 0, 0);
+  cuda::Runtime(0).kernel(cuda::rank_update_source(plan, design), "biritz_ranks_fill", 0, 0);
   compile_all(machine);
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t kMostParameters = 1U << 23U;
 /// What no fused design can serve.
 std::string find_obstacle(const Plan& plan, const Limits& limits) {
   if (limits.architecture < 80) return "it needs a GPU of compute capability 8.0 or later";
-  const std::vector<ScheduledStage> stages = schedule_stages(plan, lay_out_slots(plan));
+  const std::vector<FusedStage> stages = fused_stages(plan, lay_out_slots(plan));
   if (stages.empty() || plan.networks.size() > kMaxFusedNetworks) {
     return fmt::format("it serves 1 to {} networks", kMaxFusedNetworks);
   }
@@ -26,9 +26,9 @@ std::string find_obstacle(const Plan& plan, const Limits& limits) {
     return fmt::format("it serves up to {} sets of points", kMaxFusedTerms);
   }
   std::size_t phases = 0;
-  for (const ScheduledStage& stage : stages) {
-    phases += stage.schedule.phases.size();
-    for (const Phase& phase : stage.schedule.phases) {
+  for (const FusedStage& stage : stages) {
+    phases += stage.pipeline.phases.size();
+    for (const Phase& phase : stage.pipeline.phases) {
       if (phase.operation.streams.count <= kMaxFusedStreams) continue;
       return fmt::format("the loss needs {} derivative streams of one network, and {} is the most",
                          phase.operation.streams.count, kMaxFusedStreams);

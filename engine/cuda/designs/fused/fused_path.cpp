@@ -5,7 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "engine/cuda/designs/fused/pool.h"
+#include "engine/cuda/designs/fused/rank_update.h"
 #include "engine/cuda/designs/fused/source.h"
 #include "engine/cuda/designs/fused/tile/split_jobs.h"
 
@@ -63,7 +63,7 @@ class FusedPath final : public Path {
             .partials = step_.partials,
             .partial_count = partials,
             .optimizer = context.optimizer};
-    if (context.sum.ranks().size() > 1) pool_.emplace(context, design);
+    if (context.sum.ranks().size() > 1) rank_update_.emplace(context, design);
   }
 
   [[nodiscard]] std::string name() const override {
@@ -99,10 +99,10 @@ class FusedPath final : public Path {
     runtime_.launch(weight_gradients_, split_);
   }
 
-  void end_step(const Optimizer& optimizer) override {
+  void end_step(const AdamArrays& optimizer) override {
     UpdateArguments arguments = end_;
     arguments.optimizer = optimizer;
-    if (pool_) return pool_->update(arguments);
+    if (rank_update_) return rank_update_->update(arguments);
     runtime_.launch(update_, arguments);
   }
 
@@ -167,7 +167,7 @@ class FusedPath final : public Path {
   StepArguments step_;
   SplitArguments split_;
   UpdateArguments end_;
-  std::optional<Pool> pool_;
+  std::optional<RankUpdate> rank_update_;
   Memory scales_;
   Memory losses_;
   std::vector<Memory> owned_;
@@ -179,7 +179,7 @@ std::vector<std::string> fused_sources(const Plan& plan, const FusedDesign& desi
                                        const Ranks& ranks) {
   std::vector<std::string> sources{passes_source(plan, design), update_source(plan, design)};
   if (!design.on_chip()) sources.push_back(split_gradient_source(design));
-  if (ranks.size() > 1) sources.push_back(pool_source(plan, design));
+  if (ranks.size() > 1) sources.push_back(rank_update_source(plan, design));
   return sources;
 }
 

@@ -8,27 +8,26 @@
 namespace biritz::cuda {
 namespace {
 
-MatrixLayout matrix_of(const Phase& phase, const Schedule& schedule, const SlotLayout& slots,
+MatrixLayout matrix_of(const Phase& phase, const Pipeline& pipeline, const SlotLayout& slots,
                        int first_slot) {
   const LayerSlots layer = slots.networks[phase.operation.network][phase.layer];
   const int source = std::max(phase.arrays[Role::operand], phase.arrays[Role::inputs]);
   return {.tiles = tiles_for(phase.operation.features),
-          .depth = source == kNoArray ? 0 : tiles_for(schedule.arrays[source].features),
+          .depth = source == kNoArray ? 0 : tiles_for(pipeline.arrays[source].features),
           .weights = layer.weights - first_slot,
           .biases = layer.biases - first_slot};
 }
 
-ScheduledStage schedule_stage(const Plan& plan, int term, const Stage& stage,
-                              const SlotLayout& slots) {
+FusedStage fused_stage(const Plan& plan, int term, const Stage& stage, const SlotLayout& slots) {
   const int network = std::ranges::min(stage.uses, {}, &NetworkUse::network).network;
   const StageArguments origin{.term = term,
                               .network = network,
                               .first_slot = slots.networks[network].front().weights,
                               .jet_row = stage.uses.front().first_row,
                               .cotangent_row = plan.terms[term].row_count};
-  ScheduledStage result{origin, make_schedule(plan, plan.terms[term], stage, true), {}};
-  for (Phase& phase : result.schedule.phases) {
-    result.matrices.push_back(matrix_of(phase, result.schedule, slots, origin.first_slot));
+  FusedStage result{origin, make_pipeline(plan, plan.terms[term], stage, true), {}};
+  for (Phase& phase : result.pipeline.phases) {
+    result.matrices.push_back(matrix_of(phase, result.pipeline, slots, origin.first_slot));
     Operation& operation = phase.operation;
     operation.network -= origin.network;
     if (operation.rule == Rule::emit) operation.first_row -= origin.jet_row;
@@ -39,20 +38,20 @@ ScheduledStage schedule_stage(const Plan& plan, int term, const Stage& stage,
 
 }  // namespace
 
-std::vector<ScheduledStage> schedule_stages(const Plan& plan, const SlotLayout& slots) {
-  std::vector<ScheduledStage> stages;
+std::vector<FusedStage> fused_stages(const Plan& plan, const SlotLayout& slots) {
+  std::vector<FusedStage> stages;
   for (int term = 0; term < std::ssize(plan.terms); ++term) {
     for (const Stage& stage : plan.terms[term].stages) {
-      stages.push_back(schedule_stage(plan, term, stage, slots));
+      stages.push_back(fused_stage(plan, term, stage, slots));
     }
   }
   return stages;
 }
 
-int most_table_rows(const Plan& plan, const std::vector<ScheduledStage>& stages) {
+int most_table_rows(const Plan& plan, const std::vector<FusedStage>& stages) {
   int rows = 0;
   for (const PlannedTerm& term : plan.terms) rows = std::max(rows, term.row_count);
-  for (const ScheduledStage& stage : stages) rows = std::max(rows, stage.schedule.table_rows);
+  for (const FusedStage& stage : stages) rows = std::max(rows, stage.pipeline.table_rows);
   return rows;
 }
 

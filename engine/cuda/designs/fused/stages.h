@@ -9,16 +9,16 @@ namespace biritz::cuda {
 
 /// A stage as every fused design starts from it. The networks, slots and rows of its phases count
 /// from its arguments, so that stages of the same shape have the same phases.
-struct ScheduledStage {
+struct FusedStage {
   StageArguments arguments;
-  Schedule schedule;
+  Pipeline pipeline;
   std::vector<MatrixLayout> matrices;  ///< For each phase.
 };
 
 /// Term after term.
-std::vector<ScheduledStage> schedule_stages(const Plan& plan, const SlotLayout& slots);
+std::vector<FusedStage> fused_stages(const Plan& plan, const SlotLayout& slots);
 
-int most_table_rows(const Plan& plan, const std::vector<ScheduledStage>& stages);
+int most_table_rows(const Plan& plan, const std::vector<FusedStage>& stages);
 
 /// The patch with which `warps` warps are done soonest with a weight gradient, among those that
 /// need no more than this many registers.

@@ -47,21 +47,21 @@ Rows foreign_rows(const Program& program, Rows foreign) {
   return read;
 }
 
-void address_mail(std::vector<ScheduledStage>& stages, const Plan& plan) {
-  auto scheduled = stages.begin();
+void address_mail(std::vector<FusedStage>& stages, const Plan& plan) {
+  auto next = stages.begin();
   for (const PlannedTerm& term : plan.terms) {
-    for (std::size_t i = 0; i < term.stages.size(); ++i, ++scheduled) {
-      StageArguments& stage = scheduled->arguments;
+    for (std::size_t i = 0; i < term.stages.size(); ++i, ++next) {
+      StageArguments& stage = next->arguments;
       const int first_jet = term.stages.front().uses.front().first_row;
       stage.read_by_cotangents =
           foreign_rows(term.stages[i].cotangents, {first_jet, stage.jet_row});
-      if (i + 1 < term.stages.size()) stage.posted_end = std::next(scheduled)->arguments.jet_row;
+      if (i + 1 < term.stages.size()) stage.posted_end = std::next(next)->arguments.jet_row;
     }
   }
 }
 
 /// Of the weights that a stage reads, and of any between them.
-int fragments_of(const ScheduledStage& stage) {
+int fragments_of(const FusedStage& stage) {
   int fragments = 0;
   for (const MatrixLayout& matrix : stage.matrices) {
     fragments = std::max(fragments, matrix.weights / kFragmentSlots + matrix.tiles * matrix.depth);
@@ -81,10 +81,10 @@ std::string initialiser(const RegisterPhase& phase) {
                      common_fields(phase.operation, phase.matrix, phase.patch), arrays);
 }
 
-Routine design_register_routine(const ScheduledStage& stage, const Homes& homes, int warps) {
+Routine design_register_routine(const FusedStage& stage, const Homes& homes, int warps) {
   std::vector<std::string> phases;
   for (int index = 0; index < std::ssize(stage.matrices); ++index) {
-    RegisterPhase phase{.operation = stage.schedule.phases[index].operation,
+    RegisterPhase phase{.operation = stage.pipeline.phases[index].operation,
                         .matrix = stage.matrices[index]};
     if (phase.operation.rule == Rule::weight_gradient) {
       phase.patch = choose_patch(phase.matrix, warps, homes.room_after_barrier(index));
@@ -103,7 +103,7 @@ Routine design_register_routine(const ScheduledStage& stage, const Homes& homes,
           .tape_bytes = homes.tape_bytes()};
 }
 
-std::string fit_warps(FusedDesign& design, const std::vector<ScheduledStage>& stages,
+std::string fit_warps(FusedDesign& design, const std::vector<FusedStage>& stages,
                       const Limits& limits, int warps) {
   design.warps = warps;
   design.points = warps * kWarpPoints;
@@ -113,8 +113,8 @@ std::string fit_warps(FusedDesign& design, const std::vector<ScheduledStage>& st
   const int available = static_cast<int>(limits.shared_bytes) - design.shared_bytes;
   int used = 0;
   int compiled = 0;
-  for (const ScheduledStage& stage : stages) {
-    Homes homes(stage.schedule, warps, fragments_of(stage));
+  for (const FusedStage& stage : stages) {
+    Homes homes(stage.pipeline, warps, fragments_of(stage));
     if (!homes.relieve_registers()) return "the layers are too wide for a warp's registers";
     if (!homes.relieve_shared(available)) return "a network does not fit this GPU's shared memory";
     used = std::max(used, homes.shared_bytes());
@@ -143,7 +143,7 @@ std::string fit_registers(FusedDesign& design, const Plan& plan, const Limits& l
     return "it serves losses in y and its gradient, and this one has second derivatives";
   }
   const Plan widened = with_fewer_routines(plan);
-  std::vector<ScheduledStage> stages = schedule_stages(widened, design.slots);
+  std::vector<FusedStage> stages = fused_stages(widened, design.slots);
   address_mail(stages, plan);
   design.table_rows = most_table_rows(widened, stages);
 

@@ -34,10 +34,10 @@ int Homes::Life::registers_at(int phase) const {
   return split && phase <= last_product ? 2 * squares : squares;
 }
 
-Homes::Homes(const Schedule& schedule, int warps, int fragments)
-    : schedule_(schedule), warps_(warps), fragments_(fragments), lives_(schedule.arrays.size()) {
-  for (int index = 0; index < std::ssize(schedule.phases); ++index) {
-    const Phase& phase = schedule.phases[index];
+Homes::Homes(const Pipeline& pipeline, int warps, int fragments)
+    : pipeline_(pipeline), warps_(warps), fragments_(fragments), lives_(pipeline.arrays.size()) {
+  for (int index = 0; index < std::ssize(pipeline.phases); ++index) {
+    const Phase& phase = pipeline.phases[index];
     for (int role = 0; role < kRoleCount; ++role) {
       if (phase.arrays[role] == kNoArray) continue;
       Life& life = lives_[phase.arrays[role]];
@@ -56,7 +56,7 @@ Homes::Homes(const Schedule& schedule, int warps, int fragments)
   }
   for (std::size_t i = 0; i < lives_.size(); ++i) {
     Life& life = lives_[i];
-    life.squares = tiles_for(schedule.arrays[i].features);
+    life.squares = tiles_for(pipeline.arrays[i].features);
     life.registers = squares_;
     squares_ += life.split ? 2 * life.squares : life.squares;
     if (life.only_waits()) life.home = Home::shared;
@@ -70,7 +70,7 @@ bool Homes::has_room(int phase) const {
 }
 
 bool Homes::relieve_registers() {
-  for (int phase = 0; phase < std::ssize(schedule_.phases); ++phase) {
+  for (int phase = 0; phase < std::ssize(pipeline_.phases); ++phase) {
     while (!has_room(phase)) {
       // The passes nest, so the first array to be written is the last to be done with.
       const auto evicted = std::ranges::find_if(lives_, [&](const Life& life) {
@@ -85,8 +85,8 @@ bool Homes::relieve_registers() {
 }
 
 int Homes::next_barrier(int phase) const {
-  for (int later = phase + 1; later < std::ssize(schedule_.phases); ++later) {
-    const Rule rule = schedule_.phases[later].operation.rule;
+  for (int later = phase + 1; later < std::ssize(pipeline_.phases); ++later) {
+    const Rule rule = pipeline_.phases[later].operation.rule;
     if (rule == Rule::cotangents_program || rule == Rule::weight_gradient) return later;
   }
   return phase;
@@ -145,7 +145,7 @@ int Homes::shared_offset(std::size_t squares) const {
 }
 
 Residence Homes::place(int phase, Role role) const {
-  const int array = schedule_.phases[phase].arrays[role];
+  const int array = pipeline_.phases[phase].arrays[role];
   if (array == kNoArray) return {};
   const Life& life = lives_[array];
   const bool is_factor = phase == life.gradient;

@@ -8,13 +8,13 @@
 
 namespace biritz::cuda {
 
-/// Where a warp keeps each array of a schedule between its uses. Products always take their
+/// Where a warp keeps each array of a pipeline between its uses. Products always take their
 /// operands from registers. What only a weight gradient still needs waits in shared memory, or if
 /// that is full on a tape in global memory.
 class Homes {
  public:
   /// Shared memory starts with this many fragments of weights.
-  Homes(const Schedule& schedule, int warps, int fragments);
+  Homes(const Pipeline& pipeline, int warps, int fragments);
 
   /// These two move arrays outward until the rest fits, and come in this order.
   [[nodiscard]] bool relieve_registers();
@@ -63,7 +63,7 @@ class Homes {
   void pack_shared();
   [[nodiscard]] bool overflows(int bytes);
 
-  const Schedule& schedule_;
+  const Pipeline& pipeline_;
   int warps_;
   int fragments_;
   std::vector<Life> lives_;

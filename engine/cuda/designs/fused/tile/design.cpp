@@ -51,13 +51,13 @@ std::string initialiser(const TilePhase& phase) {
                      phase.job_groups, arrays, hessian);
 }
 
-Routine design_tile_routine(const ScheduledStage& stage, bool on_chip, int groups) {
-  const Storage storage(stage.schedule, on_chip);
+Routine design_tile_routine(const FusedStage& stage, bool on_chip, int groups) {
+  const Storage storage(stage.pipeline, on_chip);
   Routine routine{.tape_bytes = static_cast<int>(storage.tape_bytes()) * groups};
   std::vector<std::string> phases;
   int interval = -1;
   int most_sums = 0;
-  for (const Phase& phase : stage.schedule.phases) {
+  for (const Phase& phase : stage.pipeline.phases) {
     const Operation& operation = phase.operation;
     TilePhase tiled{.operation = operation,
                     .matrix = stage.matrices[phases.size()],
@@ -93,12 +93,12 @@ Routine design_tile_routine(const ScheduledStage& stage, bool on_chip, int group
 std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limits) {
   // What a block spends on weights and barriers, in units of one group's work.
   constexpr int kOverhead = 3;
-  const std::vector<ScheduledStage> stages = schedule_stages(plan, design.slots);
+  const std::vector<FusedStage> stages = fused_stages(plan, design.slots);
   design.warps = kPassWarps;
   design.table_rows = most_table_rows(plan, stages);
   std::size_t group_bytes = 0;
-  for (const ScheduledStage& stage : stages) {
-    group_bytes = std::max(group_bytes, Storage(stage.schedule, design.on_chip()).shared_bytes());
+  for (const FusedStage& stage : stages) {
+    group_bytes = std::max(group_bytes, Storage(stage.pipeline, design.on_chip()).shared_bytes());
   }
   const auto take_groups = [&](int groups) {
     design.points = groups * kGroupPoints;
@@ -127,7 +127,7 @@ std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limit
                             : "the layers are too wide for this GPU's shared memory";
   }
   take_groups(best);
-  for (const ScheduledStage& stage : stages) {
+  for (const FusedStage& stage : stages) {
     add_stage(design, stage.arguments, design_tile_routine(stage, design.on_chip(), best));
   }
   return "";

@@ -12,9 +12,9 @@ struct Usage {
   bool in_weight_gradient = false;
 };
 
-std::vector<Usage> find_usage(const Schedule& schedule) {
-  std::vector<Usage> usage(schedule.arrays.size());
-  for (const Phase& phase : schedule.phases) {
+std::vector<Usage> find_usage(const Pipeline& pipeline) {
+  std::vector<Usage> usage(pipeline.arrays.size());
+  for (const Phase& phase : pipeline.phases) {
     if (const int operand = phase.arrays[Role::operand]; operand != kNoArray) {
       usage[operand].last_product = phase.interval;
       usage[operand].split = phase.operation.is_split();
@@ -30,11 +30,11 @@ std::vector<Usage> find_usage(const Schedule& schedule) {
 
 }  // namespace
 
-Storage::Storage(const Schedule& schedule, bool on_chip) : schedule_(schedule), on_chip_(on_chip) {
-  const std::vector<Usage> usage = find_usage(schedule);
-  const int end = schedule.phases.back().interval;
+Storage::Storage(const Pipeline& pipeline, bool on_chip) : pipeline_(pipeline), on_chip_(on_chip) {
+  const std::vector<Usage> usage = find_usage(pipeline);
+  const int end = pipeline.phases.back().interval;
   for (std::size_t i = 0; i < usage.size(); ++i) {
-    const Array& array = schedule.arrays[i];
+    const Array& array = pipeline.arrays[i];
     const std::size_t bytes = std::size_t{kTileBytes} * tiles_for(array.features) * array.streams;
     const int last_shared = on_chip ? array.last_read : usage[i].last_product;
     const bool taped = !on_chip && (usage[i].in_weight_gradient || array.last_read > last_shared);
@@ -50,7 +50,7 @@ Storage::Storage(const Schedule& schedule, bool on_chip) : schedule_(schedule), 
 Placement Storage::place(const Phase& phase, Role role, int groups) const {
   const int index = phase.arrays[role];
   if (index == kNoArray) return {};
-  const Array& array = schedule_.arrays[index];
+  const Array& array = pipeline_.arrays[index];
   const auto offset = [&](const std::vector<Lease>& leases, const Packing& packing, int lease) {
     const bool is_there = leases[lease].size > 0 && phase.interval <= leases[lease].last;
     return is_there ? static_cast<int>(packing.offsets[lease]) * groups : -1;

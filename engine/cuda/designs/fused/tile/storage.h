@@ -9,11 +9,11 @@
 
 namespace biritz::cuda {
 
-/// Where a block keeps the arrays of a schedule. Sizes are in bytes for each group of points.
+/// Where a block keeps the arrays of a pipeline. Sizes are in bytes for each group of points.
 class Storage {
  public:
   /// Off chip, an array stays in shared memory only until the product that reads it is done.
-  Storage(const Schedule& schedule, bool on_chip);
+  Storage(const Pipeline& pipeline, bool on_chip);
 
   [[nodiscard]] std::size_t shared_bytes() const { return shared_.size; }
   [[nodiscard]] std::size_t tape_bytes() const { return tape_.size; }
@@ -21,7 +21,7 @@ class Storage {
   [[nodiscard]] Placement place(const Phase& phase, Role role, int groups) const;
 
  private:
-  const Schedule& schedule_;
+  const Pipeline& pipeline_;
   bool on_chip_;
   /// For each array its high part and its low part. A lease of no size means none.
   std::vector<Lease> shared_leases_;

@@ -7,10 +7,10 @@
 
 namespace biritz::cuda {
 
-/// Ends a fused step on several ranks. See kernels/cuda/fused/pool.cuh.
-class Pool {
+/// Ends a fused step on several ranks. See kernels/cuda/fused/rank_update.cuh.
+class RankUpdate {
  public:
-  Pool(const PathContext& context, const FusedDesign& design);
+  RankUpdate(const PathContext& context, const FusedDesign& design);
 
   /// Takes the place of the update kernel.
   void update(const UpdateArguments& own) const;
@@ -25,6 +25,6 @@ class Pool {
 };
 
 /// The kernels that it runs.
-std::string pool_source(const Plan& plan, const FusedDesign& design);
+std::string rank_update_source(const Plan& plan, const FusedDesign& design);
 
 }  // namespace biritz::cuda

@@ -1,5 +1,5 @@
 // Before and after the sum over the ranks, which comes between a fused step's passes and its
-// update. The pool is one fp32 partial, followed by room for every rank's observations. A rank
+// update. The message is one fp32 partial, followed by room for every rank's observations. A rank
 // leaves the others' room at zero, so the one sum also shows each rank what all have seen, and they
 // accept or repeat a step together, with the same scales.
 #pragma once
@@ -9,16 +9,16 @@
 namespace biritz::cuda {
 
 template <class Pair, int slot_count>
-BIRITZ_DEVICE void fill_pool(const PoolArguments& arguments) {
+BIRITZ_DEVICE void fill_message(const RankUpdateArguments& arguments) {
   sum_partials<Pair, slot_count>(arguments.own);
   sync_block();
   if (thread_index() < kFragmentSlots) {
-    arguments.pool[block_index() * kFragmentSlots + thread_index()] = total_of_warps();
+    arguments.message[block_index() * kFragmentSlots + thread_index()] = total_of_warps();
   }
   if (block_index() > 0) return;
 
   const ScaleControl& control = *arguments.own.scales;
-  auto* const reports = reinterpret_cast<PooledObservation*>(arguments.pool + slot_count);
+  auto* const reports = reinterpret_cast<RankObservation*>(arguments.message + slot_count);
   for (int i = thread_index(); i < arguments.ranks * kMaxFusedNetworks; i += kUpdateThreads) {
     const bool is_own = i / kMaxFusedNetworks == arguments.rank;
     const Observation seen =
@@ -30,13 +30,13 @@ BIRITZ_DEVICE void fill_pool(const PoolArguments& arguments) {
 
 /// One thread for each network.
 template <int slot_count>
-BIRITZ_DEVICE void merge_observations(const PoolArguments& arguments) {
-  const auto* const reports = reinterpret_cast<PooledObservation*>(arguments.pool + slot_count);
+BIRITZ_DEVICE void merge_observations(const RankUpdateArguments& arguments) {
+  const auto* const reports = reinterpret_cast<RankObservation*>(arguments.message + slot_count);
   const int network = thread_index();
   if (network >= kMaxFusedNetworks) return;
   Observation merged;
   for (int rank = 0; rank < arguments.ranks; ++rank) {
-    const PooledObservation report = reports[rank * kMaxFusedNetworks + network];
+    const RankObservation report = reports[rank * kMaxFusedNetworks + network];
     // A NaN may come out of a sum with either sign.
     const unsigned magnitude = float_bits(report.largest_cotangent) & 0x7FFFFFFFU;
     if (magnitude > merged.largest_cotangent) merged.largest_cotangent = magnitude;
