@@ -8,7 +8,6 @@
 #include "benchmarks/baselines/baseline.h"
 #include "benchmarks/sgemm_rate.h"
 #include "embedded/examples.h"
-#include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "engine/machine/hardware.h"
 #include "engine/machine/step_timing.h"
@@ -140,7 +139,7 @@ void for_each_design(const Arguments& arguments, SolveOptions options,
     return time(options);
   }
   if (options.device.kind == Device::Kind::cpu) return time(options);
-  for (const std::string& design : cuda::design_names()) {
+  for (const std::string& design : design_names()) {
     options.design = design;
     try {
       time(options);

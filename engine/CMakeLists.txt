@@ -4,6 +4,9 @@ biritz_add_library(engine ${sources})
 target_link_libraries(biritz_engine PUBLIC biritz_kernels
                       PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::OpenBLAS PkgConfig::LAPACKE ${CMAKE_DL_LIBS})
 
+# Its loops vectorise only at this level.
+set_source_files_properties(linalg/matrix.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-math-errno")
+
 biritz_embed_mpi_plugins(biritz_engine)
 
 add_subdirectory(cuda)

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "engine/linalg/blas_threads.h"
 
@@ -49,6 +50,11 @@ enum class Precision : unsigned char {
 
 /// As in a problem file.
 const char* name_of(Precision precision);
+
+/// The CUDA designs, which `TrainingOptions::design` may name.
+std::vector<std::string> design_names();
+/// Throws InputError unless it is one of those, or empty.
+void check_design_name(const std::string& name);
 
 /// The CPU threads to use for a request of `threads`, where 0 means a `ThreadScope`'s or all cores.
 int resolve_threads(int threads);

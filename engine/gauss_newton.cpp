@@ -6,8 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/cpu/newton_processor.h"
-#include "engine/cuda/cuda.h"
+#include "engine/cpu/residuals.h"
 #include "engine/error.h"
 #include "engine/newton/damped_step.h"
 
@@ -69,15 +68,12 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
 
 void GaussNewton::set_up() {
   systems_.clear();
-  processor_.reset();
   together(options_.ranks, [&] {
-    processor_ = device().kind == Device::Kind::cuda
-                     ? cuda::make_newton_processor(device().index, options_.eager)
-                     : cpu::make_newton_processor(options_.ranks.threads(options_.threads));
-    path_ = processor_->path();
+    const newton::NewtonBackend backend =
+        newton::make_backend(device(), options_.ranks.threads(options_.threads), options_.eager);
     systems_.reserve(groups_.size());
     for (const newton::ResidualPlan& group : groups_) {
-      systems_.emplace_back(group, *processor_, options_.seed, options_.ranks, options_.on_block);
+      systems_.emplace_back(group, backend, options_.seed, options_.ranks, options_.on_block);
     }
   });
 }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -61,7 +60,9 @@ class GaussNewton {
   /// Where the steps now run. Never automatic.
   [[nodiscard]] Device device() const { return policy_.device(); }
   /// Which kernels run, such as "cpu-gauss-newton-fp64".
-  [[nodiscard]] std::string path() const { return path_; }
+  [[nodiscard]] std::string path() const {
+    return name_of(device().kind) + std::string("-gauss-newton-fp64");
+  }
 
   /// The steps done so far.
   [[nodiscard]] std::int64_t step() const { return state_.step; }
@@ -83,8 +84,7 @@ class GaussNewton {
   GaussNewtonOptions options_;
   std::vector<newton::ResidualPlan> groups_;
   DevicePolicy policy_;
-  std::unique_ptr<newton::Processor> processor_;
-  std::string path_;
+
   std::vector<newton::LinearSystem> systems_;  ///< By group.
   GaussNewtonState state_;
 };

@@ -50,10 +50,6 @@ std::size_t Tensor::size() const {
   return std::accumulate(shape_.begin(), shape_.end(), std::size_t{1}, std::multiplies<>());
 }
 
-std::size_t Tensor::bytes() const {
-  return size() * (type_ == DataType::fp32 ? sizeof(float) : sizeof(double));
-}
-
 bool Tensor::is_finite() const {
   const auto finite = [](auto value) { return std::isfinite(value); };
   return type_ == DataType::fp32 ? std::ranges::all_of(elements<float>(), finite)

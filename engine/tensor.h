@@ -15,6 +15,10 @@ enum class DataType : unsigned char { fp32, fp64 };
 template <class T>
 constexpr DataType kDataTypeOf = std::is_same_v<T, float> ? DataType::fp32 : DataType::fp64;
 
+inline std::size_t size_of(DataType type) {
+  return type == DataType::fp32 ? sizeof(float) : sizeof(double);
+}
+
 /// A dense row-major array on one device. It owns its memory, so `to` is the only way to copy it.
 class Tensor {
  public:
@@ -32,11 +36,18 @@ class Tensor {
   [[nodiscard]] DataType type() const { return type_; }
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::size_t bytes() const { return size() * size_of(type_); }
 
   /// The memory, on the tensor's device.
   [[nodiscard]] void* data() { return memory_.get(); }
   [[nodiscard]] const void* data() const { return memory_.get(); }
+
+  /// Of one element, for kernels and libraries, which may write there.
+  template <class T = void>
+  [[nodiscard]] T* address(std::size_t index = 0) const {
+    void* const element = static_cast<std::byte*>(memory_.get()) + index * size_of(type_);
+    return static_cast<T*>(element);
+  }
 
   /// The elements of a CPU tensor of this type.
   template <class T>

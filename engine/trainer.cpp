@@ -32,7 +32,7 @@ Plan checked_plan(const Loss& loss, const Weights& start, const TrainingOptions&
   if (!is_schedule(options.adam.learning_rate)) {
     throw std::invalid_argument("the learning rate can depend only on the step");
   }
-  cuda::check_design_name(options.design);
+  check_design_name(options.design);
   Plan plan = make_plan(loss, start.networks);
   options.ranks.require_same("training", describe_training(plan, options));
   return plan;
@@ -81,7 +81,17 @@ void Trainer::start_backend() {
 }
 
 void Trainer::on_device(const std::function<void()>& work) {
-  policy_.run([this] { start_backend(); }, work);
+  policy_.run([this] { start_backend(); },
+              [&] {
+                try {
+                  work();
+                } catch (const DeviceFailure&) {
+                  throw;
+                } catch (...) {
+                  backend_->restore(state_);  // It may have been stopped in the middle of a step.
+                  throw;
+                }
+              });
 }
 
 void Trainer::compile_ahead(const Loss& loss, const std::vector<Network>& networks,

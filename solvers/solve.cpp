@@ -6,7 +6,6 @@
 #include <exception>
 #include <utility>
 
-#include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "solvers/approach.h"
 #include "solvers/estimate/comparison.h"
@@ -53,7 +52,7 @@ Result run_and_judge(const Problem& problem, const SolveOptions& options) {
 }  // namespace
 
 std::string check_solvable(const Problem& problem, const SolveOptions& options) {
-  cuda::check_design_name(options.design);
+  check_design_name(options.design);
   const auto [method, optimizer] = choose_approach(problem, options.resume_from);
   if (!options.design.empty() &&
       (options.device.kind == Device::Kind::cpu || !is_adam(method, optimizer))) {

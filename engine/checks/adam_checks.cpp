@@ -101,7 +101,7 @@ std::vector<TrainingOptions> paths_of(Device device, int threads) {
     }
   };
   if (device.kind == Device::Kind::cuda) {
-    for (const std::string& design : cuda::design_names()) add(design, cuda::precisions_of(design));
+    for (const std::string& design : design_names()) add(design, cuda::precisions_of(design));
   } else {
     add("", {Precision::fp32, Precision::fp64});
   }

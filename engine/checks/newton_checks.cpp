@@ -6,8 +6,6 @@
 #include <numeric>
 
 #include "engine/checks/gradient_check.h"
-#include "engine/cpu/newton_processor.h"
-#include "engine/cuda/cuda.h"
 #include "engine/gauss_newton.h"
 #include "engine/machine/step_timing.h"
 
@@ -46,10 +44,7 @@ std::vector<double> damped_step_at(const Place& place, int threads,
                                    const newton::ResidualPlan& group,
                                    std::span<const double> parameters) {
   const auto scope = place.enter();
-  const auto processor = place.device.kind == Device::Kind::cuda
-                             ? cuda::make_newton_processor(place.device.index)
-                             : cpu::make_newton_processor(threads);
-  newton::LinearSystem system(group, *processor, kResidualSeed);
+  newton::LinearSystem system(group, newton::make_backend(place.device, threads), kResidualSeed);
   system.draw(0);
   const std::vector<double> residuals = system.residuals_at(parameters);
   system.linearize_at(parameters);
@@ -60,8 +55,7 @@ std::vector<double> damped_step_at(const Place& place, int threads,
 double error_of_step(std::span<const double> step, int threads, const newton::ResidualPlan& group,
                      std::span<const double> parameters) {
   if (step.empty()) return INFINITY;
-  const auto processor = cpu::make_newton_processor(threads);
-  newton::LinearSystem system(group, *processor, kResidualSeed);
+  newton::LinearSystem system(group, newton::make_backend({}, threads), kResidualSeed);
   system.draw(0);
   const std::vector<double> residuals = system.residuals_at(parameters);
   const std::vector<double> explained = differenced_product(system, parameters, step);

@@ -44,6 +44,8 @@ class CpuBackend final : public Backend {
   void restore(const TrainingState& state) override {
     state_ = copy_of(state);
     for (const Slice& slice : slices_) pack(slice);
+    // A step that was stopped has left some of its gradient.
+    for (Worker& worker : workers_) clear_gradient(worker);
   }
 
   [[nodiscard]] TrainingState state() const override { return copy_of(state_); }
@@ -52,7 +54,7 @@ class CpuBackend final : public Backend {
     run_workers(state_.step, true);
     sum_all_gradients();
     LossGradient result{.loss = loss(), .gradient = workers_[0].gradient.to_vector()};
-    std::ranges::fill(workers_[0].gradient.template elements<T>(), T{0});
+    clear_gradient(workers_[0]);
     return result;
   }
 
@@ -88,11 +90,9 @@ class CpuBackend final : public Backend {
     cpu::WeightSlice weights;
 
     [[nodiscard]] T* in(Tensor& all) const {
-      return static_cast<T*>(all.data()) + network_start + weights.first_parameter;
+      return all.address<T>() + network_start + weights.first_parameter;
     }
-    [[nodiscard]] T* network_in(Tensor& all) const {
-      return static_cast<T*>(all.data()) + network_start;
-    }
+    [[nodiscard]] T* network_in(Tensor& all) const { return all.address<T>() + network_start; }
   };
 
   static TrainingState copy_of(const TrainingState& state) {
@@ -100,6 +100,10 @@ class CpuBackend final : public Backend {
             .parameters = state.parameters.to({}, kType),
             .first_moment = state.first_moment.to({}, kType),
             .second_moment = state.second_moment.to({}, kType)};
+  }
+
+  static void clear_gradient(Worker& worker) {
+    std::ranges::fill(worker.gradient.template elements<T>(), T{0});
   }
 
   [[nodiscard]] int worker_count() const { return static_cast<int>(workers_.size()); }
@@ -120,7 +124,7 @@ class CpuBackend final : public Backend {
       for (unsigned term = 0; term < terms_.size(); ++term) {
         const auto [first, end] = share_of(index, term);
         loss += terms_[term].run(options_.seed, step, first, end, want_loss,
-                                 static_cast<T*>(worker.gradient.data()), worker.scratch);
+                                 worker.gradient.template address<T>(), worker.scratch);
       }
       worker.loss = loss;
     });
@@ -143,7 +147,7 @@ class CpuBackend final : public Backend {
     const auto index = static_cast<double>(step);
     double rate = 0;
     learning_rate_.run({.step = index}, 1, {&rate, 0},
-                       static_cast<double*>(worker.scratch.registers.data()));
+                       worker.scratch.registers.template address<double>());
     return {.rate = static_cast<T>(rate * adam_bias_correction(adam.beta1, adam.beta2, index)),
             .beta1 = static_cast<T>(adam.beta1),
             .beta2 = static_cast<T>(adam.beta2),

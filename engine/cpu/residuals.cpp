@@ -59,7 +59,7 @@ class CpuResiduals final : public newton::Residuals {
     });
   }
 
-  void differentiate(newton::PointRange points, newton::Matrix jacobian) override {
+  void differentiate(newton::PointRange points, MatrixView jacobian) override {
     for_each_piece(points, [&](const Piece& piece, Worker& worker) {
       for (int done = 0; done < piece.count; done += panel_) {
         const Rows table = piece.table.from_point(done);
@@ -93,9 +93,7 @@ class CpuResiduals final : public newton::Residuals {
     Rows table;
   };
 
-  static double* registers(Worker& worker) {
-    return static_cast<double*>(worker.scratch.registers.data());
-  }
+  static double* registers(Worker& worker) { return worker.scratch.registers.address<double>(); }
 
   CompiledTerm compile(const PlannedTerm& term, ScratchSizes& sizes) const {
     CompiledTerm compiled{.sampler = {term.sampler.accept, term.sampler.rows},
@@ -123,7 +121,7 @@ class CpuResiduals final : public newton::Residuals {
     run_in_parallel((points.count + size - 1) / size, static_cast<int>(workers_.size()), run_piece);
   }
 
-  void move_panel(double* panel, newton::Matrix to) const {
+  void move_panel(double* panel, MatrixView to) const {
     for (const double factor : unfolding_) {
 #pragma omp simd
       for (int point = 0; point < to.rows; ++point) to.data[point] = factor * panel[point];
@@ -144,9 +142,12 @@ class CpuResiduals final : public newton::Residuals {
 
 }  // namespace
 
-std::unique_ptr<newton::Residuals> make_residuals(const newton::ResidualPlan& plan,
-                                                  std::uint64_t seed, int threads) {
-  return std::make_unique<CpuResiduals>(plan, seed, threads);
+newton::NewtonBackend make_newton_backend(int threads, std::size_t block_size) {
+  return {
+      make_cpu_algebra(threads), block_size,
+      [threads = resolve_threads(threads)](const newton::ResidualPlan& plan, std::uint64_t seed) {
+        return std::make_unique<CpuResiduals>(plan, seed, threads);
+      }};
 }
 
 }  // namespace biritz::cpu

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <cstddef>
 
-#include "engine/newton/processor.h"
+#include "engine/newton/newton_backend.h"
 
 namespace biritz::cpu {
 
-std::unique_ptr<newton::Residuals> make_residuals(const newton::ResidualPlan& plan,
-                                                  std::uint64_t seed, int threads);
+/// 256 MB. A Jacobian that fits is computed once a step, and any other three times.
+constexpr std::size_t kJacobianBlockSize = std::size_t{1} << 25U;
+
+/// `threads` = 0 means all cores.
+newton::NewtonBackend make_newton_backend(int threads, std::size_t block_size = kJacobianBlockSize);
 
 }  // namespace biritz::cpu

@@ -37,7 +37,7 @@ ScratchSizes StageExecutor<T>::scratch_sizes() const {
 
 template <class T>
 void StageExecutor<T>::forward(Rows table, int count, Scratch& scratch) const {
-  T* activations = static_cast<T*>(scratch.activations.data());
+  T* activations = scratch.activations.address<T>();
   for (const Use& use : uses_) {
     use.pass->forward(table, count, table.from_row(use.planned.first_row),
                       activations + use.first_activation);
@@ -47,10 +47,9 @@ void StageExecutor<T>::forward(Rows table, int count, Scratch& scratch) const {
 template <class T>
 void StageExecutor<T>::backward(Rows table, int count, double scale, GradientSink<T> gradient,
                                 Scratch& scratch) const {
-  T* activations = static_cast<T*>(scratch.activations.data());
-  Rows cotangents{static_cast<double*>(scratch.outputs.data()), tile_};
-  cotangents_.run({.inputs = table}, count, cotangents,
-                  static_cast<double*>(scratch.registers.data()));
+  T* activations = scratch.activations.address<T>();
+  Rows cotangents{scratch.outputs.address<double>(), tile_};
+  cotangents_.run({.inputs = table}, count, cotangents, scratch.registers.address<double>());
   for (const Use& use : uses_) {
     if (!use.planned.trained) continue;
     use.pass->backward(cotangents, scale, count, gradient.from(use.first_parameter),

@@ -40,8 +40,8 @@ void TermExecutor<T>::require(ScratchSizes& sizes) const {
 template <class T>
 double TermExecutor<T>::run(std::uint64_t seed, std::int64_t step, std::int64_t first,
                             std::int64_t end, bool want_loss, T* gradient, Scratch& scratch) const {
-  const Rows table{static_cast<double*>(scratch.table.data()), chunk_};
-  auto* registers = static_cast<double*>(scratch.registers.data());
+  const Rows table{scratch.table.address<double>(), chunk_};
+  auto* registers = scratch.registers.address<double>();
   const Draw draw{seed, static_cast<unsigned>(step), series_};
   double sum = 0;
   for (; first < end; first += chunk_) {
@@ -56,7 +56,7 @@ double TermExecutor<T>::run(std::uint64_t seed, std::int64_t step, std::int64_t 
       }
     }
     if (want_loss) {
-      auto* values = static_cast<double*>(scratch.outputs.data());
+      auto* values = scratch.outputs.address<double>();
       integrand_.run({.inputs = table}, count, {values, 0}, registers);
       sum = std::accumulate(values, values + count, sum);
     }

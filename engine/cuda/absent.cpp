@@ -22,15 +22,13 @@ std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, const TrainingOption
   throw InputError(kReason);
 }
 
-std::unique_ptr<newton::Processor> make_newton_processor(int /*device*/, bool /*eager*/) {
+newton::NewtonBackend make_newton_backend(int /*device*/, bool /*eager*/) {
   throw InputError(kReason);
 }
 
 double sgemm_gflops(int /*device*/) { throw InputError(kReason); }
 
-bool factorize_qr(int /*device*/, int /*rows*/, int /*columns*/, double* /*matrix*/) {
-  throw InputError(kReason);
-}
+bool factorize_qr(int /*device*/, MatrixView /*matrix*/) { throw InputError(kReason); }
 
 std::shared_ptr<void> allocate(int /*device*/, std::size_t /*bytes*/) { throw InputError(kReason); }
 

@@ -37,15 +37,15 @@ class CudaBackend final : public Backend {
         eager_(options.eager || sum_.goes_through_host() ||
                sampling_.chunks() > kMostRecordedChunks),
         clock_(runtime_->allocate(sizeof(Clock))),
-        rates_(runtime_->allocate(sampling_.steps_ahead() * sizeof(double))),
+        rates_(runtime_->zeros(sampling_.steps_ahead())),
         parameters_(allocate_vector()),
         first_moment_(allocate_vector()),
         second_moment_(allocate_vector()),
         gradient_(allocate_vector()),
-        optimizer_{.parameters = parameters_.get(),
-                   .first_moment = first_moment_.get(),
-                   .second_moment = second_moment_.get(),
-                   .rates = static_cast<double*>(rates_.get()),
+        optimizer_{.parameters = parameters_.address(),
+                   .first_moment = first_moment_.address(),
+                   .second_moment = second_moment_.address(),
+                   .rates = rates_.address<double>(),
                    .rate_count = sampling_.steps_ahead(),
                    .beta1 = options.adam.beta1,
                    .beta2 = options.adam.beta2,
@@ -67,9 +67,9 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] TrainingState state() const override {
     return {.step = next_step(),
-            .parameters = download(parameters_),
-            .first_moment = download(first_moment_),
-            .second_moment = download(second_moment_),
+            .parameters = runtime_->download(parameters_),
+            .first_moment = runtime_->download(first_moment_),
+            .second_moment = runtime_->download(second_moment_),
             .adaptive = path_->adaptive()};
   }
 
@@ -77,11 +77,11 @@ class CudaBackend final : public Backend {
     const std::int64_t step = next_step();
     const std::vector<double> adaptive = path_->adaptive();
     AdamArrays reporter = optimizer_;
-    reporter.gradient = gradient_.get();
+    reporter.gradient = gradient_.address();
     runtime_->annotate("biritz gradient", [&] {
       move_clock(1, [&](std::int64_t /*left*/) { enqueue_steps(1, reporter); });
     });
-    LossGradient result{loss(), download(gradient_).to_vector()};
+    LossGradient result{loss(), runtime_->download(gradient_).to_vector()};
     rewind(step, adaptive);
     return result;
   }
@@ -105,21 +105,17 @@ class CudaBackend final : public Backend {
     return total;
   }
 
-  Memory allocate_vector() { return runtime_->allocate(plan_.parameter_count * size_of(type_)); }
-
-  void upload(const Memory& memory, const Tensor& tensor) {
-    if (tensor.size() != plan_.parameter_count) {
-      throw InputError(fmt::format("the state has {} parameters, but the networks have {}",
-                                   tensor.size(), plan_.parameter_count));
-    }
-    const Tensor converted = tensor.to({}, type_);
-    runtime_->copy(memory.get(), converted.data(), converted.bytes());
+  [[nodiscard]] Tensor allocate_vector() const {
+    return runtime_->zeros(plan_.parameter_count, type_);
   }
 
-  [[nodiscard]] Tensor download(const Memory& memory) const {
-    Tensor tensor({plan_.parameter_count}, type_);
-    runtime_->copy(tensor.data(), memory.get(), tensor.bytes());
-    return tensor;
+  /// In place, since graphs have taken down the address.
+  void upload(const Tensor& to, const Tensor& from) {
+    if (from.size() != to.size()) {
+      throw InputError(fmt::format("the state has {} parameters, but the networks have {}",
+                                   from.size(), to.size()));
+    }
+    runtime_->copy(to.address(), from.to({}, type_).data(), to.bytes());
   }
 
   void rewind(std::int64_t step, const std::vector<double>& adaptive) {
@@ -180,11 +176,11 @@ class CudaBackend final : public Backend {
   RankSum sum_;
   bool eager_;
   Memory clock_;
-  Memory rates_;
-  Memory parameters_;
-  Memory first_moment_;
-  Memory second_moment_;
-  Memory gradient_;
+  Tensor rates_;
+  Tensor parameters_;
+  Tensor first_moment_;
+  Tensor second_moment_;
+  Tensor gradient_;
   AdamArrays optimizer_;
   std::unique_ptr<Path> path_;
   std::map<int, Runtime::Work> graphs_;  ///< By their number of steps.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/newton/processor.h"
+#include "engine/newton/newton_backend.h"
 #include "engine/plan/backend.h"
 #include "engine/plan/plan.h"
 
@@ -34,12 +34,8 @@ struct Survey {
 /// Never throws, also without a driver.
 Survey survey();
 
-/// What `TrainingOptions::design` may be.
-std::vector<std::string> design_names();
-/// Those in which one of them works.
+/// Those in which one of `design_names` works.
 std::vector<Precision> precisions_of(const std::string& design);
-/// Throws InputError unless it is one of those, or empty.
-void check_design_name(const std::string& name);
 
 /// Collective. Starts the GPU, and names the designs to try on it: those that the options allow on
 /// every rank, best first. Throws InputError if they allow none.
@@ -51,16 +47,15 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, const TrainingOptions& o
 /// Compiles that design's kernels into the cache, without starting the GPU. Not collective.
 void compile_kernels(const Plan& plan, const TrainingOptions& options);
 
-/// Checks its arithmetic, and later each plan's kernels, against the CPU. With `eager` it records
-/// no graphs.
-std::unique_ptr<newton::Processor> make_newton_processor(int device, bool eager = false);
+/// See `newton::make_backend`.
+newton::NewtonBackend make_newton_backend(int device, bool eager = false);
 
 /// Times a large fp32 product of cuBLAS, without TF32.
 double sgemm_gflops(int device);
 
-/// Householder QR by cuSOLVER of a column-major matrix in host memory, which leaves R in its upper
+/// Householder QR by cuSOLVER of a matrix in host memory, which leaves R in its upper
 /// triangle. Returns false, with the matrix as it was, if the GPU has no room for it.
-bool factorize_qr(int device, int rows, int columns, double* matrix);
+bool factorize_qr(int device, MatrixView matrix);
 
 /// Device memory, filled with zeros.
 std::shared_ptr<void> allocate(int device, std::size_t bytes);

@@ -9,10 +9,6 @@
 #include "engine/ranks/ranks.h"
 #include "engine/tensor.h"
 
-namespace biritz::newton {
-struct Matrix;
-}
-
 namespace biritz::cuda {
 
 struct Limits {
@@ -25,7 +21,7 @@ struct Limits {
   std::size_t memory_bytes = 0;  ///< All that the device has.
 };
 
-/// Device memory.
+/// Device memory for records and packed bits. Plain numbers are in a `Tensor`.
 using Memory = std::shared_ptr<void>;
 
 struct Kernel {
@@ -41,7 +37,7 @@ struct Launch {
   bool overlap = false;
 };
 
-struct MatrixView {
+struct GemmOperand {
   void* numbers = nullptr;
   int row_stride = 0;  ///< As stored, in row-major order.
   bool transposed = false;
@@ -54,14 +50,15 @@ struct Gemm {
   int rows = 0;
   int columns = 0;
   int depth = 0;
-  MatrixView left;
-  MatrixView right;
-  MatrixView result;
+  GemmOperand left;
+  GemmOperand right;
+  GemmOperand result;
   bool add = false;
 };
 
 Limits limits_of(int device);
 
+class Blas;
 class Solver;
 
 /// One queue of work on one GPU. Every failure is a DeviceFailure.
@@ -82,12 +79,15 @@ class Runtime {
 
   /// Filled with zeros.
   Memory allocate(std::size_t bytes);
+  [[nodiscard]] Tensor zeros(std::size_t count, DataType type = DataType::fp64) const {
+    return {{count}, type, {Device::Kind::cuda, device_}};
+  }
   /// Between host and device, either way. Waits for the queue, and for the copy.
   void copy(void* to, const void* from, std::size_t bytes);
 
   /// Compiles and loads each source once. It may include the headers of kernels/cuda and math.
   Kernel kernel(const std::string& source, const std::string& name, int threads, int shared_bytes);
-  /// Must precede the first `gemm`, `gemv`, `syrk` or `trsv`, and cannot be recorded.
+  /// Must precede the first `gemm` or `blas`, and cannot be recorded.
   void prepare_gemm();
 
   void gemm(const Gemm& product);
@@ -101,14 +101,8 @@ class Runtime {
   /// Runs `work` under this name in a profiler's timeline.
   void annotate(const char* name, const Work& work);
 
-  // The fp64 routines of these names in BLAS and LAPACK. Triangles are the lower ones.
-  void gemv(const newton::Matrix& matrix, const double* column, double* result, bool add);
-  void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add);
-  void trsv(const newton::Matrix& triangle, double* column);
-  /// Waits for the queue. False if a pivot is not positive, but a NaN may go unnoticed.
-  bool potrf(const newton::Matrix& matrix);
-  /// Waits for the queue, and leaves R in the upper triangle.
-  void geqrf(const newton::Matrix& matrix);
+  const Blas& blas();
+  Solver& solver();
 
   template <class Arguments>
   void launch(const Launch& launch, const Arguments& arguments) {
@@ -122,9 +116,8 @@ class Runtime {
     return memory;
   }
 
-  Memory upload(const std::vector<double>& values, DataType type) {
-    if (type == DataType::fp64) return upload(values);
-    return upload(std::vector<float>(values.begin(), values.end()));
+  [[nodiscard]] Tensor upload(const std::vector<double>& values, DataType type) const {
+    return Tensor::from(values).to({Device::Kind::cuda, device_}, type);
   }
 
   template <class T>
@@ -134,12 +127,14 @@ class Runtime {
     return values;
   }
 
+  /// Unlike `Tensor::to`, this waits for the queue.
+  Tensor download(const Tensor& tensor);
+
  private:
   struct Queue;
 
   /// Makes the GPU that of the calling thread.
   Queue& selected();
-  Solver& solver();
   void enqueue(const Launch& launch, const void* arguments, std::size_t bytes);
 
   int device_;
@@ -152,10 +147,6 @@ std::shared_ptr<Runtime> open_gpu(int device);
 
 /// Into the cache, where `Runtime::kernel` finds them. It does not start the GPU.
 void compile_side_by_side(const std::vector<std::string>& sources, int architecture);
-
-inline std::size_t size_of(DataType type) {
-  return type == DataType::fp32 ? sizeof(float) : sizeof(double);
-}
 
 inline void* number_at(void* numbers, DataType type, std::size_t index) {
   return static_cast<std::byte*>(numbers) + index * size_of(type);

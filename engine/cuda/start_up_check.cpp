@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/cpu/cpu_backend.h"
-#include "engine/cpu/newton_processor.h"
+#include "engine/cpu/residuals.h"
 #include "engine/cuda/backend.h"
 #include "engine/error.h"
 #include "engine/machine/device_policy.h"
@@ -62,50 +62,49 @@ void require_agreement(const char* what, const std::vector<double>& actual,
 }
 
 /// A matrix with memory of its own, which starts with arbitrary numbers.
-class TrialMatrix : public newton::Matrix {
+class TrialMatrix : public MatrixView {
  public:
-  TrialMatrix(newton::Processor& processor, int height, int width)
-      : Matrix{nullptr, height, width, height},
-        processor_(processor),
-        memory_(processor.allocate(size())) {
-    data = memory_.get();
+  TrialMatrix(Algebra& algebra, int height, int width)
+      : MatrixView{nullptr, height, width, height},
+        algebra_(algebra),
+        memory_({size()}, DataType::fp64, algebra.device()) {
+    data = memory_.address<double>();
     std::vector<double> numbers(size());
     for (std::size_t i = 0; i < size(); ++i) numbers[i] = i * i % 101 / 50.0 - 1;
-    processor.copy(data, numbers.data(), size());
+    algebra.copy(data, numbers.data(), size());
   }
 
   [[nodiscard]] std::vector<double> read() const {
     std::vector<double> numbers(size());
-    processor_.copy(numbers.data(), data, size());
+    algebra_.copy(numbers.data(), data, size());
     return numbers;
   }
 
  private:
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(rows) * columns; }
 
-  newton::Processor& processor_;
-  newton::Processor::Memory memory_;
+  Algebra& algebra_;
+  Tensor memory_;
 };
 
-/// Numbers that depend on every operation of the processor, in every form that a step uses.
-std::vector<double> try_algebra(newton::Processor& processor) {
+/// Numbers that depend on every operation of the algebra, in every form that a step uses.
+std::vector<double> try_algebra(Algebra& algebra) {
   constexpr int kSize = 23;
   constexpr int kDepth = 37;
-  const TrialMatrix wide(processor, kSize, kDepth);
-  const TrialMatrix tall(processor, kDepth, kSize);
-  const TrialMatrix gram(processor, kSize, kSize);
-  const TrialMatrix factor(processor, kSize, kSize);
-  const TrialMatrix column(processor, kSize, 1);
-  processor.multiply_by_transpose(wide, gram, false);
-  processor.multiply_by_transpose(tall.transpose(), gram, true);
-  const bool indefinite = processor.factorize(gram, -1e3, factor);
-  const bool definite = processor.factorize(gram, 1, factor);
-  processor.multiply(wide, tall.part(0, 0, kDepth, 1), column, false);
-  processor.multiply(tall.transpose(), tall.part(0, 1, kDepth, 1), column, true);
-  processor.solve(factor, column);
-  processor.multiply(wide, wide.part(1, 0, 2, kDepth).transpose(), gram.part(0, 0, kSize, 2),
-                     false);
-  processor.multiply(gram.part(0, 0, kSize, 2), factor.part(1, 1, 2, 1), column, true);
+  const TrialMatrix wide(algebra, kSize, kDepth);
+  const TrialMatrix tall(algebra, kDepth, kSize);
+  const TrialMatrix gram(algebra, kSize, kSize);
+  const TrialMatrix factor(algebra, kSize, kSize);
+  const TrialMatrix column(algebra, kSize, 1);
+  algebra.multiply_by_transpose(wide, gram, false);
+  algebra.multiply_by_transpose(tall.transpose(), gram, true);
+  const bool indefinite = algebra.factorize(gram, -1e3, factor);
+  const bool definite = algebra.factorize(gram, 1, factor);
+  algebra.multiply(wide, tall.part(0, 0, kDepth, 1), column, false);
+  algebra.multiply(tall.transpose(), tall.part(0, 1, kDepth, 1), column, true);
+  algebra.solve(factor, column);
+  algebra.multiply(wide, wide.part(1, 0, 2, kDepth).transpose(), gram.part(0, 0, kSize, 2), false);
+  algebra.multiply(gram.part(0, 0, kSize, 2), factor.part(1, 1, 2, 1), column, true);
   std::vector<double> numbers = column.read();
   numbers.insert(numbers.end(), {indefinite ? 1.0 : 0.0, definite ? 1.0 : 0.0});
   return numbers;
@@ -178,21 +177,20 @@ void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan, con
   });
 }
 
-void check_algebra(newton::Processor& processor) {
-  require_agreement("linear algebra", try_algebra(processor),
-                    try_algebra(*cpu::make_newton_processor(1)));
+void check_algebra(Algebra& algebra) {
+  require_agreement("linear algebra", try_algebra(algebra), try_algebra(*make_cpu_algebra(1)));
 }
 
-void check_residuals(newton::Processor& processor, newton::Residuals& residuals,
-                     newton::ResidualPlan plan, std::uint64_t seed) {
+void check_residuals(Algebra& algebra, newton::Residuals& residuals, newton::ResidualPlan plan,
+                     std::uint64_t seed) {
   plan.plan = with_fewer_points(std::move(plan.plan), kCheckedResiduals);
-  const auto cpu = cpu::make_newton_processor(1);
-  const auto expected = cpu->prepare(plan, seed);
+  const auto cpu = cpu::make_newton_backend(1);
+  const auto expected = cpu.prepare(plan, seed);
   for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
     const newton::PointRange points{term, 0, plan.plan.terms[term].count};
     const auto rows = static_cast<int>(points.count);
-    const TrialMatrix on_gpu(processor, rows, static_cast<int>(plan.unknowns));
-    const TrialMatrix on_cpu(*cpu, rows, on_gpu.columns);
+    const TrialMatrix on_gpu(algebra, rows, static_cast<int>(plan.unknowns));
+    const TrialMatrix on_cpu(*cpu.algebra, rows, on_gpu.columns);
     // The second round is replayed from graphs.
     for (const int round : {0, 1}) {
       const std::vector<double> parameters = untrained_parameters(plan.plan, round);

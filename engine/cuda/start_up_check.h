@@ -4,7 +4,7 @@
 
 #include "engine/cuda/designs/design.h"
 #include "engine/cuda/runtime.h"
-#include "engine/newton/processor.h"
+#include "engine/newton/newton_backend.h"
 #include "engine/plan/backend.h"
 #include "engine/plan/plan.h"
 
@@ -21,10 +21,10 @@ void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan, con
                   TrainingOptions options);
 
 /// Compares products, a factorisation and a solve of small matrices with the CPU's.
-void check_algebra(newton::Processor& processor);
+void check_algebra(Algebra& algebra);
 
 /// Compares residuals and their Jacobian with the CPU's. Leaves them at other points and weights.
-void check_residuals(newton::Processor& processor, newton::Residuals& residuals,
-                     newton::ResidualPlan plan, std::uint64_t seed);
+void check_residuals(Algebra& algebra, newton::Residuals& residuals, newton::ResidualPlan plan,
+                     std::uint64_t seed);
 
 }  // namespace biritz::cuda

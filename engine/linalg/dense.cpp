@@ -14,10 +14,10 @@
 namespace biritz::cpu {
 namespace {
 
-using newton::Matrix;
-
 /// A few microseconds of work. Less is done before another thread could help.
 constexpr double kLeastProducts = 5e4;
+/// A tenth of a second or two. A run can be stopped only between jobs.
+constexpr double kMostProducts = 4e9;
 /// Tiles begin at multiples of this, so that OpenBLAS's kernels run at their full width.
 constexpr int kTileStep = 8;
 
@@ -40,50 +40,50 @@ int threads_for(double products, int threads) {
       std::clamp<double>(products / kLeastProducts, 1, resolve_threads(threads)));
 }
 
-CBLAS_TRANSPOSE form_of(const Matrix& matrix) {
+CBLAS_TRANSPOSE form_of(const MatrixView& matrix) {
   return matrix.transposed ? CblasTrans : CblasNoTrans;
 }
 
-int depth_of(const Matrix& left) { return left.transposed ? left.rows : left.columns; }
+int depth_of(const MatrixView& left) { return left.transposed ? left.rows : left.columns; }
 
-int stride_of(const Matrix& matrix) { return static_cast<int>(matrix.stride); }
+int stride_of(const MatrixView& matrix) { return static_cast<int>(matrix.stride); }
 
 /// Of the matrix as it enters a product.
-Matrix rows_of(const Matrix& matrix, Band rows) {
+MatrixView rows_of(const MatrixView& matrix, Band rows) {
   return matrix.transposed ? matrix.part(0, rows.first, matrix.rows, rows.count).transpose()
                            : matrix.part(rows.first, 0, rows.count, matrix.columns);
 }
 
 /// result = scale · left · right + kept · result
-struct Weights {
+struct Scales {
   double scale = 1;
   double kept = 0;
 };
 
-void multiply_tile(Matrix left, Matrix right, Matrix result, Weights weights, Band rows,
+void multiply_tile(MatrixView left, MatrixView right, MatrixView result, Scales scales, Band rows,
                    Band columns) {
   if (rows.count == 0 || columns.count == 0) return;
   left = rows_of(left, rows);
   right = rows_of(right.transpose(), columns).transpose();
   result = result.part(rows.first, columns.first, rows.count, columns.count);
   if (right.columns == 1 && !right.transposed) {
-    cblas_dgemv(CblasColMajor, form_of(left), left.rows, left.columns, weights.scale, left.data,
-                stride_of(left), right.data, 1, weights.kept, result.data, 1);
+    cblas_dgemv(CblasColMajor, form_of(left), left.rows, left.columns, scales.scale, left.data,
+                stride_of(left), right.data, 1, scales.kept, result.data, 1);
     return;
   }
   cblas_dgemm(CblasColMajor, form_of(left), form_of(right), result.rows, result.columns,
-              depth_of(left), weights.scale, left.data, stride_of(left), right.data,
-              stride_of(right), weights.kept, result.data, stride_of(result));
+              depth_of(left), scales.scale, left.data, stride_of(left), right.data,
+              stride_of(right), scales.kept, result.data, stride_of(result));
 }
 
-/// The bands of rows that make one tile for each thread, as near to square as can be.
-int row_bands_for(const Matrix& result, int threads) {
+/// The bands of rows that make so many tiles, as near to square as can be.
+int row_bands_for(const MatrixView& result, int tiles) {
   const auto half_rim = [&](int bands) {
-    return result.rows * (threads / bands) + result.columns * bands;
+    return result.rows * (tiles / bands) + result.columns * bands;
   };
   int best = 1;
-  for (int bands = 2; bands <= threads; ++bands) {
-    if (threads % bands == 0 && half_rim(bands) < half_rim(best)) best = bands;
+  for (int bands = 2; bands <= tiles; ++bands) {
+    if (tiles % bands == 0 && half_rim(bands) < half_rim(best)) best = bands;
   }
   return best;
 }
@@ -102,10 +102,12 @@ int bands_for_triangle(int size, int threads) {
   return best;
 }
 
-void update_triangle(Matrix factor, Matrix result, Weights weights, int threads) {
+void update_triangle(MatrixView factor, MatrixView result, Scales scales, int threads) {
   const int size = result.rows;
   threads = threads_for(0.5 * size * size * depth_of(factor), threads);
-  const int bands = bands_for_triangle(size, threads);
+  const int bands =
+      std::max(bands_for_triangle(size, threads),
+               static_cast<int>(std::ceil(size * std::sqrt(depth_of(factor) / kMostProducts))));
   // The diagonal's tiles are half the work, and so come last.
   std::vector<std::pair<Band, Band>> tiles;
   for (int below = bands - 1; below >= 0; --below) {
@@ -117,48 +119,51 @@ void update_triangle(Matrix factor, Matrix result, Weights weights, int threads)
   run_in_parallel(tiles.size(), threads, [&](std::size_t index) {
     const auto [rows, columns] = tiles[index];
     if (index < off_diagonal) {
-      multiply_tile(factor, factor.transpose(), result, weights, rows, columns);
+      multiply_tile(factor, factor.transpose(), result, scales, rows, columns);
       return;
     }
     cblas_dsyrk(CblasColMajor, CblasLower, form_of(factor), rows.count, depth_of(factor),
-                weights.scale, rows_of(factor, rows).data, stride_of(factor), weights.kept,
+                scales.scale, rows_of(factor, rows).data, stride_of(factor), scales.kept,
                 result.part(rows.first, rows.first, 0, 0).data, stride_of(result));
   });
 }
 
 }  // namespace
 
-void multiply(Matrix left, Matrix right, Matrix result, bool add, int threads) {
-  threads = threads_for(1.0 * result.rows * result.columns * depth_of(left), threads);
-  const int row_bands = row_bands_for(result, threads);
-  run_in_parallel(threads, threads, [&](std::size_t index) {
+void multiply(MatrixView left, MatrixView right, MatrixView result, bool add, int threads) {
+  const double products = 1.0 * result.rows * result.columns * depth_of(left);
+  threads = threads_for(products, threads);
+  const int tiles = threads * (1 + static_cast<int>(products / kMostProducts / threads));
+  const int row_bands = row_bands_for(result, tiles);
+  run_in_parallel(tiles, threads, [&](std::size_t index) {
     multiply_tile(left, right, result, {.kept = add ? 1.0 : 0.0},
                   band(result.rows, row_bands, index % row_bands),
-                  band(result.columns, threads / row_bands, index / row_bands));
+                  band(result.columns, tiles / row_bands, index / row_bands));
   });
 }
 
-void multiply_by_transpose(Matrix factor, Matrix result, bool add, int threads) {
+void multiply_by_transpose(MatrixView factor, MatrixView result, bool add, int threads) {
   update_triangle(factor, result, {.kept = add ? 1.0 : 0.0}, threads);
 }
 
-bool factorize_cholesky(Matrix matrix, int threads) {
+bool factorize_cholesky(MatrixView matrix, int threads) {
   const int size = matrix.rows;
   threads = resolve_threads(threads);
-  const int widest = threads == 1 ? size : std::clamp(size / 8 / kTileStep * kTileStep, 64, 256);
+  const bool is_one_job = threads == 1 && std::pow(size, 3) / 6 < kMostProducts;
+  const int widest = is_one_job ? size : std::clamp(size / 8 / kTileStep * kTileStep, 64, 256);
   const ThreadScope serial_blas(1);
   for (int first = 0; first < size; first += widest) {
     const int width = std::min(widest, size - first);
-    const Matrix corner = matrix.part(first, first, width, width);
+    const MatrixView corner = matrix.part(first, first, width, width);
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', width, corner.data, stride_of(matrix)) != 0) {
       return false;
     }
     const int next = first + width;
     if (next == size) break;
-    const Matrix panel = matrix.part(next, first, size - next, width);
+    const MatrixView panel = matrix.part(next, first, size - next, width);
     const int bands = threads_for(0.5 * panel.rows * width * width, threads);
     run_in_parallel(bands, bands, [&](std::size_t index) {
-      const Matrix rows = rows_of(panel, band(panel.rows, bands, index));
+      const MatrixView rows = rows_of(panel, band(panel.rows, bands, index));
       cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, rows.rows, width,
                   1, corner.data, stride_of(matrix), rows.data, stride_of(matrix));
     });
@@ -167,7 +172,7 @@ bool factorize_cholesky(Matrix matrix, int threads) {
   return true;
 }
 
-void solve_upper(Matrix triangle, Matrix sides, int threads) {
+void solve_upper(MatrixView triangle, MatrixView sides, int threads) {
   const int bands = std::min(threads_for(0.5 * sides.rows * sides.rows * sides.columns, threads),
                              (sides.columns + kTileStep - 1) / kTileStep);
   run_in_parallel(bands, threads, [&](std::size_t index) {

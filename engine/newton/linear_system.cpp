@@ -37,13 +37,13 @@ void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, 
 
 }  // namespace
 
-LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed,
-                           Ranks ranks, std::function<void()> on_block)
+LinearSystem::LinearSystem(const ResidualPlan& plan, const NewtonBackend& backend,
+                           std::uint64_t seed, Ranks ranks, std::function<void()> on_block)
     : plan_(plan),
-      processor_(processor),
+      algebra_(backend.algebra),
       ranks_(std::move(ranks)),
       on_block_(std::move(on_block)),
-      residuals_(processor.prepare(plan, seed)),
+      residuals_(backend.prepare(plan, seed)),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
       own_rows_(in_point_space() ? IndexRange{0, rows_} : ranks_.share(rows_)) {
@@ -51,10 +51,13 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::
     throw InputError("Gauss-Newton needs a point or a parameter for each rank: use fewer ranks");
   }
   block_rows_ =
-      static_cast<int>(rows_in_block(own_rows_.count(), plan.unknowns, processor.block_size()));
+      static_cast<int>(rows_in_block(own_rows_.count(), plan.unknowns, backend.block_size));
+  const auto allocate = [&](std::size_t count) {
+    return Tensor({count}, DataType::fp64, algebra_->device());
+  };
   const auto matrix = [&](int rows, int columns) {
-    memory_.push_back(processor.allocate(static_cast<std::size_t>(rows) * columns));
-    return Matrix{memory_.back().get(), rows, columns, rows};
+    memory_.push_back(allocate(static_cast<std::size_t>(rows) * columns));
+    return MatrixView{memory_.back().address<double>(), rows, columns, rows};
   };
   const int size = std::min(rows_, unknowns_);
   gram_ = matrix(size, size);
@@ -62,9 +65,9 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, Processor& processor, std::
   by_row_ = matrix(rows_, 1);
   by_unknown_ = matrix(unknowns_, 1);
   // Not on first use, so that a lack of memory shows before the ranks depend on each other.
-  slot_.memory = processor.allocate(plan.unknowns * block_rows_);
+  slot_.memory = allocate(plan.unknowns * block_rows_);
   if (in_point_space() && block_rows_ < rows_) {
-    second_slot_.memory = processor.allocate(plan.unknowns * block_rows_);
+    second_slot_.memory = allocate(plan.unknowns * block_rows_);
   }
 }
 
@@ -88,10 +91,10 @@ std::vector<double> LinearSystem::residuals_at(std::span<const double> parameter
   return values;
 }
 
-Matrix LinearSystem::block(std::int64_t first_row, Slot& slot) {
+MatrixView LinearSystem::block(std::int64_t first_row, Slot& slot) {
   const auto rows =
       static_cast<int>(std::min<std::int64_t>(block_rows_, own_rows_.end - first_row));
-  const Matrix jacobian{slot.memory.get(), rows, unknowns_, rows};
+  const MatrixView jacobian{slot.memory.address<double>(), rows, unknowns_, rows};
   if (slot.first_row == first_row) return jacobian;
   if (on_block_ && rows < own_rows_.count()) on_block_();
   residuals_->set_parameters(linearized_);
@@ -111,57 +114,57 @@ void LinearSystem::linearize_at(std::span<const double> parameters) {
   } else {
     form_in_parameter_space();
   }
-  processor_.sum(ranks_, gram_.data, static_cast<std::size_t>(gram_.rows) * gram_.columns);
+  algebra_->sum(ranks_, gram_.data, static_cast<std::size_t>(gram_.rows) * gram_.columns);
 }
 
 void LinearSystem::form_in_parameter_space() {
   for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
-    processor_.multiply_by_transpose(block(first, slot_).transpose(), gram_,
-                                     first > own_rows_.first);
+    algebra_->multiply_by_transpose(block(first, slot_).transpose(), gram_,
+                                    first > own_rows_.first);
   }
 }
 
 void LinearSystem::form_in_point_space() {
   const IndexRange columns = ranks_.share(unknowns_);
   const auto own_part = [&](std::int64_t first_row, Slot& slot) {
-    const Matrix rows = block(first_row, slot);
+    const MatrixView rows = block(first_row, slot);
     return rows.part(0, columns.first, rows.rows, static_cast<int>(columns.count()));
   };
   for (std::int64_t first = 0; first < rows_; first += block_rows_) {
-    const Matrix rows = own_part(first, slot_);
-    processor_.multiply_by_transpose(rows, gram_.part(first, first, rows.rows, rows.rows), false);
+    const MatrixView rows = own_part(first, slot_);
+    algebra_->multiply_by_transpose(rows, gram_.part(first, first, rows.rows, rows.rows), false);
     for (std::int64_t earlier = 0; earlier < first; earlier += block_rows_) {
-      processor_.multiply(rows, own_part(earlier, second_slot_).transpose(),
-                          gram_.part(first, earlier, rows.rows, block_rows_), false);
+      algebra_->multiply(rows, own_part(earlier, second_slot_).transpose(),
+                         gram_.part(first, earlier, rows.rows, block_rows_), false);
     }
   }
 }
 
 bool LinearSystem::factorize(double damping) {
-  return ranks_.of_first(ranks_.rank() == 0 && processor_.factorize(gram_, damping, factor_));
+  return ranks_.of_first(ranks_.rank() == 0 && algebra_->factorize(gram_, damping, factor_));
 }
 
 void LinearSystem::multiply_by_transposed_jacobian() {
   for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
-    const Matrix rows = block(first, slot_);
-    processor_.multiply(rows.transpose(), by_row_.part(first, 0, rows.rows, 1), by_unknown_,
-                        first > own_rows_.first);
+    const MatrixView rows = block(first, slot_);
+    algebra_->multiply(rows.transpose(), by_row_.part(first, 0, rows.rows, 1), by_unknown_,
+                       first > own_rows_.first);
   }
 }
 
 std::vector<double> LinearSystem::solve(std::span<const double> side) {
   const bool has_factor = ranks_.rank() == 0;
-  processor_.copy(by_row_.data, side.data(), rows_);
+  algebra_->copy(by_row_.data, side.data(), rows_);
   if (!in_point_space()) {
     multiply_by_transposed_jacobian();
-    processor_.sum(ranks_, by_unknown_.data, unknowns_);
-    if (has_factor) processor_.solve(factor_, by_unknown_);
+    algebra_->sum(ranks_, by_unknown_.data, unknowns_);
+    if (has_factor) algebra_->solve(factor_, by_unknown_);
   } else if (has_factor) {
-    processor_.solve(factor_, by_row_);
+    algebra_->solve(factor_, by_row_);
     multiply_by_transposed_jacobian();
   }
   std::vector<double> solution(unknowns_);
-  if (has_factor) processor_.copy(solution.data(), by_unknown_.data, unknowns_);
+  if (has_factor) algebra_->copy(solution.data(), by_unknown_.data, unknowns_);
   ranks_.broadcast(std::as_writable_bytes(std::span(solution)));
   return solution;
 }

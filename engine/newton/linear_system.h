@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/newton/processor.h"
+#include "engine/newton/newton_backend.h"
+#include "engine/tensor.h"
 
 namespace biritz::newton {
 
@@ -19,9 +20,9 @@ namespace biritz::newton {
 /// sum, and all get its bits.
 class LinearSystem {
  public:
-  /// The plan and the processor must outlive the system. See `GaussNewtonOptions::on_block`.
-  LinearSystem(const ResidualPlan& plan, Processor& processor, std::uint64_t seed, Ranks ranks = {},
-               std::function<void()> on_block = {});
+  /// The plan must outlive the system. See `GaussNewtonOptions::on_block`.
+  LinearSystem(const ResidualPlan& plan, const NewtonBackend& backend, std::uint64_t seed,
+               Ranks ranks = {}, std::function<void()> on_block = {});
 
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
@@ -39,19 +40,19 @@ class LinearSystem {
  private:
   /// Device memory for one block of J.
   struct Slot {
-    Processor::Memory memory;
+    Tensor memory;
     std::int64_t first_row = -1;
   };
 
   [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
   /// From the rank's first row on, in steps of `block_rows_`.
-  Matrix block(std::int64_t first_row, Slot& slot);
+  MatrixView block(std::int64_t first_row, Slot& slot);
   void form_in_parameter_space();
   void form_in_point_space();
   void multiply_by_transposed_jacobian();
 
   const ResidualPlan& plan_;
-  Processor& processor_;
+  std::shared_ptr<Algebra> algebra_;
   Ranks ranks_;
   std::function<void()> on_block_;
   std::unique_ptr<Residuals> residuals_;
@@ -62,11 +63,11 @@ class LinearSystem {
   std::vector<double> linearized_;  ///< The parameters that J belongs to.
   Slot slot_;
   Slot second_slot_;  ///< For the products of two blocks, in point space.
-  std::vector<Processor::Memory> memory_;
-  Matrix gram_;
-  Matrix factor_;
-  Matrix by_row_;
-  Matrix by_unknown_;
+  std::vector<Tensor> memory_;
+  MatrixView gram_;
+  MatrixView factor_;
+  MatrixView by_row_;
+  MatrixView by_unknown_;
 };
 
 }  // namespace biritz::newton

@@ -8,10 +8,10 @@
 
 #include "engine/error.h"
 #include "engine/evaluator.h"
+#include "engine/linalg/matrix.h"
 #include "solvers/estimate/walks/chain_error.h"
 #include "solvers/estimate/walks/unmet_data.h"
 #include "solvers/fundamental/least_squares.h"
-#include "solvers/fundamental/matrix.h"
 #include "solvers/geometry/sampler.h"
 #include "solvers/neural/network_solution.h"
 #include "solvers/neural/test_set.h"
@@ -137,7 +137,7 @@ double rms_of(const Solution& solution, const Domain& domain) {
   constexpr int kPoints = 256;
   const Sampler sampler = interior_sampler(domain);
   const std::vector<double> points = sample(sampler.points(kPoints), sampler.position, 0);
-  return fundamental::norm_of(solution.evaluate(points, {}, 1).value) / std::sqrt(kPoints);
+  return norm_of(solution.evaluate(points, {}, 1).value) / std::sqrt(kPoints);
 }
 
 /// Whether an error that is otherwise estimated so would pass the bound for the unmet data's sake.

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/linalg/matrix.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/loads/scan.h"
-#include "solvers/fundamental/matrix.h"
 #include "solvers/fundamental/refusals.h"
 #include "solvers/fundamental/scheme.h"
 
@@ -106,7 +106,7 @@ class Refinement {
       result_.rel = rel_of(*best_);
       if (best_->boundary_error) result_.estimated_error = best_->estimate();
     }
-    result_.device = monitor_.used_device();
+    result_.device = monitor_.fit_place().used;
     result_.path = result_.device.kind == Device::Kind::cuda ? "cusolver" : "openblas";
     result_.seconds = monitor_.seconds();
     return std::move(result_);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/linalg/qr.h"
 #include "engine/machine/stopwatch.h"
 #include "solvers/solve.h"
 
@@ -19,14 +20,14 @@ struct TooLarge {};
 class Monitor {
  public:
   Monitor(const SolveOptions& options, std::optional<double> max_seconds)
-      : options_(options), max_seconds_(max_seconds) {}
+      : options_(options),
+        max_seconds_(max_seconds),
+        fit_place_{options.device, options.on_note, [this] { poll(); }} {}
 
   [[nodiscard]] double seconds() const { return watch_.seconds(); }
   [[nodiscard]] bool is_out_of_time() const { return max_seconds_ && seconds() >= *max_seconds_; }
   [[nodiscard]] const SolveOptions& options() const { return options_; }
-  /// The last GPU that has done a factorisation, or else the CPU.
-  [[nodiscard]] Device used_device() const { return used_device_; }
-  void note_use_of(Device gpu) { used_device_ = gpu; }
+  FitPlace& fit_place() { return fit_place_; }
 
   /// To be called between pieces of work. The time runs out only once there is an answer to give.
   void poll() const;
@@ -36,7 +37,7 @@ class Monitor {
   const SolveOptions& options_;
   std::optional<double> max_seconds_;
   std::optional<HistoryRow> last_;
-  Device used_device_;
+  FitPlace fit_place_;
   Stopwatch watch_;
 };
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "engine/linalg/qr.h"
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/loads/smooth_fit.h"
 #include "solvers/fundamental/placement/layout.h"
@@ -88,7 +89,7 @@ class SourceScheme final : public Scheme {
     if (cases_.empty()) meet_loads(norm_of(layout.fitted.targets));
 
     const int sides = static_cast<int>(cases_.size());
-    const Matrix solution = fit_columns(assemble(layout), sides, &monitor_);
+    const Matrix solution = fit_columns(assemble(layout), sides, &monitor_.fit_place());
     std::vector<Field> fields;
     for (int side = 0; side < sides; ++side) {
       fields.push_back(collapse(layout.clusters, scaled_.equation, solution.column(side)));

@@ -97,7 +97,7 @@ TEST_F(CudaDesigns, StartWithThePreferredOneIfItServes) {
 TEST_F(CudaDesigns, ListTheVerySourcesThatTheyLoad) {
   const Plan plan = plan_of(coupled_objective(shape));
   const std::vector<cuda::Design> designs = cuda::allowed_designs(plan, limits, options);
-  ASSERT_EQ(designs.size(), cuda::design_names().size());
+  ASSERT_EQ(designs.size(), design_names().size());
   for (const cuda::Design& design : designs) {
     const emulator::Machine machine("kernels=skipped");
     cuda::make_backend_on(std::make_shared<cuda::Runtime>(0), plan, design, options);

@@ -8,8 +8,9 @@
 
 #include "engine/cuda/backend.h"
 #include "engine/cuda/cuda.h"
+#include "engine/cuda/device/blas.h"
+#include "engine/cuda/device/solver.h"
 #include "engine/error.h"
-#include "engine/newton/processor.h"
 #include "engine/trainer.h"
 #include "tests/cuda/target.h"
 #include "tests/emulator/machine.h"
@@ -109,14 +110,14 @@ TEST(CudaDevice, RecordsAGraphWhileAnotherThreadComesAndGoes) {
     cuda::Runtime other(0);
     other.prepare_gemm();
     const cuda::Memory four = other.upload(std::vector{4.0});
-    EXPECT_TRUE(other.potrf({static_cast<double*>(four.get()), 1, 1, 1}));
+    EXPECT_TRUE(other.solver().potrf({static_cast<double*>(four.get()), 1, 1, 1}));
   };
   cuda::Runtime runtime(0);
   runtime.prepare_gemm();
   const cuda::Memory memory = runtime.upload(std::vector{2.0, 12.0});
   auto* const numbers = static_cast<double*>(memory.get());
   const cuda::Runtime::Work halve = runtime.record([&] {
-    runtime.trsv({numbers, 1, 1, 1}, numbers + 1);
+    runtime.blas().trsv({numbers, 1, 1, 1}, numbers + 1);
     std::thread(factorize_four).join();
   });
   halve();
@@ -133,7 +134,7 @@ TEST(CudaDevice, FactorizesAMatrixOfMoreEntriesThanAnIntCounts) {
   constexpr int kRows = 46'341;
   cuda::Runtime runtime(0);
   const cuda::Memory memory = runtime.allocate(sizeof(double) * kRows * kRows);
-  EXPECT_TRUE(runtime.potrf({static_cast<double*>(memory.get()), kRows, kRows, kRows}));
+  EXPECT_TRUE(runtime.solver().potrf({static_cast<double*>(memory.get()), kRows, kRows, kRows}));
   EXPECT_EQ(machine.calls("cusolverDnXpotrf"), 1);
 }
 
@@ -142,10 +143,10 @@ TEST(CudaDevice, GivesTheTriangleOfAQrIfTheMatrixFits) {
   std::vector<double> matrix = columns;
   {
     const Machine machine("free=90");
-    EXPECT_FALSE(cuda::factorize_qr(0, 3, 2, matrix.data()));
+    EXPECT_FALSE(cuda::factorize_qr(0, {matrix.data(), 3, 2, 3}));
     EXPECT_EQ(matrix, columns);
   }
-  ASSERT_TRUE(cuda::factorize_qr(0, 3, 2, matrix.data()));
+  ASSERT_TRUE(cuda::factorize_qr(0, {matrix.data(), 3, 2, 3}));
   EXPECT_NEAR(std::abs(matrix[0]), 5, 1e-14);
   EXPECT_NEAR(matrix[3] / matrix[0], 1, 1e-14);
   EXPECT_NEAR(std::abs(matrix[4]), 2, 1e-14);

@@ -10,9 +10,9 @@
 #include <set>
 
 #include "engine/cuda/backend.h"
+#include "engine/cuda/device/blas.h"
 #include "engine/cuda/phases/program_source.h"
 #include "engine/error.h"
-#include "engine/newton/processor.h"
 #include "tests/cuda/target.h"
 #include "tests/emulator/device.h"
 #include "tests/emulator/machine.h"
@@ -144,11 +144,11 @@ TEST_F(EmulatorRule, DeviceMemoryIsClosedToTheHostAndEndsWhereItShould) {
 }
 
 TEST_F(EmulatorRule, OperandsMustFitTheirStridesAndAllocations) {
-  runtime.trsv({numbers, 3, 3, 3}, numbers + 13);
-  EXPECT_DEATH(runtime.trsv({numbers, 3, 3, 2}, numbers + 13), "leading dimension");
-  EXPECT_DEATH(runtime.trsv({numbers, 3, 3, 3}, numbers + 14), "past the end");
+  runtime.blas().trsv({numbers, 3, 3, 3}, numbers + 13);
+  EXPECT_DEATH(runtime.blas().trsv({numbers, 3, 3, 2}, numbers + 13), "leading dimension");
+  EXPECT_DEATH(runtime.blas().trsv({numbers, 3, 3, 3}, numbers + 14), "past the end");
   std::vector<double> on_host(3);
-  EXPECT_DEATH(runtime.trsv({numbers, 3, 3, 3}, on_host.data()), "not in this GPU's memory");
+  EXPECT_DEATH(runtime.blas().trsv({numbers, 3, 3, 3}, on_host.data()), "not in this GPU's memory");
 }
 
 TEST_F(EmulatorRule, DestroyingAHandleSpoilsAGraph) {

@@ -11,8 +11,8 @@
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
 #include "engine/gauss_newton.h"
+#include "engine/linalg/qr.h"
 #include "engine/trainer.h"
-#include "solvers/fundamental/matrix.h"
 #include "tests/emulator/machine.h"
 #include "tests/support/gradient_check.h"
 
@@ -247,14 +247,14 @@ class QrMishaps : public Mishaps {};
 
 TEST_P(QrMishaps, MoveTheFactorisationToTheCpu) {
   // Large enough for a GPU with its ridge, whose rows the CPU can skip.
-  fundamental::Matrix system(4, 3000);
+  Matrix system(4, 3000);
   std::mt19937 random(1);
   for (double& entry : system.entries()) entry = random() / 0x1p32 - 0.5;
   const emulator::Machine machine(GetParam().machine);
-  const SolveOptions options{.device = kAutomaticDevice, .threads = 1, .on_note = listener_};
-  fundamental::Monitor monitor(options, std::nullopt);
-  const fundamental::Matrix fit = fundamental::fit_columns(system, 1, &monitor);
-  expect_move_to(monitor.used_device());
+  const ThreadScope one_thread(1);
+  FitPlace place{kAutomaticDevice, listener_};
+  const Matrix fit = fit_columns(system, 1, &place);
+  expect_move_to(place.used);
   for (int row = 0; row < system.rows(); ++row) {
     double sum = 0;
     for (int column = 0; column < fit.rows(); ++column) sum += system(row, column) * fit(column, 0);

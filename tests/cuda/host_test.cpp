@@ -10,6 +10,7 @@
 #include "engine/cuda/backend.h"
 #include "engine/cuda/cuda.h"
 #include "engine/cuda/designs/fused/design.h"
+#include "engine/cuda/designs/fused/designs.h"
 #include "engine/cuda/kernel_cache.h"
 #include "engine/cuda/phases/packing.h"
 #include "engine/cuda/start_up_check.h"

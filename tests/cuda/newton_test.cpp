@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/cpu/newton_processor.h"
-#include "engine/cuda/newton/newton_processor.h"
+#include "engine/cpu/residuals.h"
+#include "engine/cuda/newton/residuals.h"
 #include "engine/cuda/start_up_check.h"
 #include "engine/gauss_newton.h"
 #include "engine/plan/initial_parameters.h"
@@ -25,14 +25,14 @@ std::vector<newton::ResidualPlan> groups_of(const Objective& objective) {
 
 /// The residuals at these points, then their Jacobian, as the middle rows of a taller matrix of
 /// ones that must otherwise stay as it is.
-std::vector<double> linearization(newton::Processor& processor, newton::Residuals& residuals,
-                                  newton::PointRange points, int unknowns) {
+std::vector<double> linearization(const newton::NewtonBackend& backend,
+                                  newton::Residuals& residuals, newton::PointRange points,
+                                  int unknowns) {
   const auto rows = static_cast<int>(points.count);
   std::vector<double> numbers(static_cast<std::size_t>(rows + 3) * unknowns, 1);
-  const newton::Processor::Memory memory = processor.allocate(numbers.size());
-  processor.copy(memory.get(), numbers.data(), numbers.size());
-  residuals.differentiate(points, {memory.get() + 1, rows, unknowns, rows + 3});
-  processor.copy(numbers.data(), memory.get(), numbers.size());
+  const Tensor memory = Tensor::from(numbers).to(backend.algebra->device(), DataType::fp64);
+  residuals.differentiate(points, {memory.address<double>(1), rows, unknowns, rows + 3});
+  backend.algebra->copy(numbers.data(), memory.address<double>(), numbers.size());
   numbers.insert(numbers.begin(), rows, 0);
   residuals.evaluate(points, numbers.data());
   return numbers;
@@ -45,8 +45,8 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
     limits_ = GetParam().limits();
   }
 
-  [[nodiscard]] std::unique_ptr<newton::Processor> processor(bool eager = false) const {
-    return cuda::make_newton_processor_on(GetParam().runtime(limits_), eager);
+  [[nodiscard]] newton::NewtonBackend backend(bool eager = false) const {
+    return cuda::make_newton_backend_on(GetParam().runtime(limits_), eager);
   }
 
   void expect_the_jacobian_of_the_cpu(const newton::ResidualPlan& plan) const {
@@ -54,7 +54,7 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
     for (const PlannedNetwork& network : plan.plan.networks) {
       append_initial_parameters(network.shape, 5, parameters);
     }
-    const auto linearizations = [&](newton::Processor& on) {
+    const auto linearizations = [&](const newton::NewtonBackend& on) {
       const auto residuals = on.prepare(plan, kPointSeed);
       residuals->draw(3);
       residuals->set_parameters(parameters);
@@ -66,15 +66,15 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
       }
       return terms;
     };
-    const auto actual = linearizations(*processor());
-    const auto expected = linearizations(*cpu_);
+    const auto actual = linearizations(backend());
+    const auto expected = linearizations(cpu_);
     for (std::size_t term = 0; term < expected.size(); ++term) {
       EXPECT_LT(relative_error(actual[term], expected[term]), kNewtonAgreement) << "term " << term;
     }
   }
 
   cuda::Limits limits_;
-  std::unique_ptr<newton::Processor> cpu_ = cpu::make_newton_processor(1);
+  newton::NewtonBackend cpu_ = cpu::make_newton_backend(1);
 };
 
 TEST_P(CudaNewton, HasTheResidualsAndJacobiansOfTheCpu) {
@@ -114,13 +114,13 @@ TEST_P(CudaNewton, TakesTheStepsOfTheCpuInBothSpacesWholeOrInBlocks) {
   for (const int interior_points : {20, 70}) {
     const JointProblem problem(interior_points);
     ASSERT_EQ(std::cmp_less(problem.plan.rows(), problem.plan.unknowns), interior_points == 20);
-    const std::vector<double> expected = problem.steps_on(*cpu_);
+    const std::vector<double> expected = problem.steps_on(cpu_);
     ASSERT_GT(relative_error(expected, problem.parameters), 0.1);
     for (const std::size_t memory_bytes : {1U << 30U, 1U << 18U}) {
       limits_.memory_bytes = memory_bytes;
-      const auto gpu = processor();
-      ASSERT_EQ(gpu->block_size() < problem.plan.unknowns * 25, memory_bytes < 1e6);
-      EXPECT_LT(relative_error(problem.steps_on(*gpu), expected), kNewtonAgreement)
+      const auto gpu = backend();
+      ASSERT_EQ(gpu.block_size < problem.plan.unknowns * 25, memory_bytes < 1e6);
+      EXPECT_LT(relative_error(problem.steps_on(gpu), expected), kNewtonAgreement)
           << interior_points << " points, " << memory_bytes << " bytes";
     }
   }
@@ -128,13 +128,13 @@ TEST_P(CudaNewton, TakesTheStepsOfTheCpuInBothSpacesWholeOrInBlocks) {
 
 TEST_P(CudaNewton, GivesTheSameBitsWithoutGraphs) {
   const JointProblem problem(20);
-  EXPECT_EQ(problem.steps_on(*processor()), problem.steps_on(*processor(true)));
+  EXPECT_EQ(problem.steps_on(backend()), problem.steps_on(backend(true)));
 }
 
 TEST_P(CudaNewton, ReportsAFactorisationThatFails) {
-  const auto gpu = processor();
-  const newton::Processor::Memory memory = gpu->allocate(18);
-  const newton::Matrix both{memory.get(), 3, 6, 3};
+  const auto gpu = backend().algebra;
+  const Tensor memory({18}, DataType::fp64, gpu->device());
+  const MatrixView both{memory.address<double>(), 3, 6, 3};
   const auto factorizes = [&](double below_first_pivot, double shift) {
     const std::vector<double> gram{1, below_first_pivot, 0, NAN, 1, 0, NAN, NAN, 1};
     gpu->copy(both.data, gram.data(), gram.size());
@@ -147,10 +147,11 @@ TEST_P(CudaNewton, ReportsAFactorisationThatFails) {
 
 TEST_P(CudaNewton, StartUpCheckCatchesOtherPoints) {
   const JointProblem problem(20);
-  const auto gpu = processor();
-  const auto residuals = gpu->prepare(problem.plan, kPointSeed);
-  EXPECT_THAT([&] { cuda::check_residuals(*gpu, *residuals, problem.plan, kPointSeed + 1); },
-              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("disagrees")));
+  const auto gpu = backend();
+  const auto residuals = gpu.prepare(problem.plan, kPointSeed);
+  EXPECT_THAT(
+      [&] { cuda::check_residuals(*gpu.algebra, *residuals, problem.plan, kPointSeed + 1); },
+      ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("disagrees")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Paths, CudaNewton, ::testing::Values(Target{}));

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "engine/checks/newton_checks.h"
-#include "engine/cpu/newton_processor.h"
+#include "engine/cpu/residuals.h"
 #include "engine/error.h"
 #include "engine/evaluator.h"
 #include "engine/trainer.h"
@@ -23,7 +23,7 @@ double dot_product(const Numbers& a, const Numbers& b) {
 }
 
 Numbers exact_jacobian(const newton::ResidualPlan& group, const Numbers& parameters) {
-  const auto residuals = cpu::make_newton_processor(2)->prepare(group, 7);
+  const auto residuals = cpu::make_newton_backend(2).prepare(group, 7);
   residuals->draw(0);
   residuals->set_parameters(parameters);
   Numbers entries(group.rows() * group.unknowns, NAN);
@@ -45,10 +45,10 @@ class Residuals : public ::testing::TestWithParam<GradientCase> {
 };
 
 TEST_P(Residuals, SquareToTheLoss) {
-  const auto processor = cpu::make_newton_processor(1);
+  const auto backend = cpu::make_newton_backend(1);
   double sum = 0;
   for (const newton::ResidualPlan& group : groups_) {
-    newton::LinearSystem system(group, *processor, 7);
+    newton::LinearSystem system(group, backend, 7);
     system.draw(0);
     const Numbers values = system.residuals_at(parameters_of(group, objective_.weights.parameters));
     sum += dot_product(values, values);
@@ -60,12 +60,12 @@ TEST_P(Residuals, SquareToTheLoss) {
 }
 
 TEST_P(Residuals, HaveTheJacobianOfFiniteDifferencesAtTheStartAndWhenTrained) {
-  const auto processor = cpu::make_newton_processor(1);
+  const auto backend = cpu::make_newton_backend(1);
   GaussNewton optimizer(objective_.loss, objective_.weights, {.threads = 1});
   for (int round = 0; round < 2; ++round, optimizer.advance(8)) {
     for (const newton::ResidualPlan& group : groups_) {
       const Numbers parameters = parameters_of(group, optimizer.state().parameters);
-      newton::LinearSystem system(group, *processor, 7);
+      newton::LinearSystem system(group, backend, 7);
       system.draw(0);
       Numbers expected;
       for (std::size_t i = 0; i < group.unknowns; ++i) {
@@ -83,8 +83,8 @@ TEST_P(Residuals, GiveAStepThatMeetsTheNormalEquationsWithAnyBlockSize) {
     const Numbers parameters = parameters_of(group, objective_.weights.parameters);
     const Numbers jacobian = exact_jacobian(group, parameters);
     for (const std::size_t block_rows : {1, 13, 1000}) {
-      const auto processor = cpu::make_newton_processor(1, block_rows * group.unknowns);
-      newton::LinearSystem system(group, *processor, 7);
+      const auto backend = cpu::make_newton_backend(1, block_rows * group.unknowns);
+      newton::LinearSystem system(group, backend, 7);
       system.draw(0);
       Numbers left_over = system.residuals_at(parameters);
       system.linearize_at(parameters);

@@ -81,7 +81,7 @@ class Numbers {
     return entries_[view.transposed ? column + row * view.stride : row + column * view.stride];
   }
 
-  newton::Matrix view;
+  MatrixView view;
 
  private:
   std::vector<double> entries_;

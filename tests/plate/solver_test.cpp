@@ -4,8 +4,8 @@
 #include <random>
 
 #include "engine/cuda/cuda.h"
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/wedge.h"
-#include "solvers/fundamental/matrix.h"
 #include "tests/plate/solved.h"
 
 namespace biritz::testing {
@@ -450,14 +450,13 @@ TEST(Refusals, NameTheLimit) {
 
 TEST(Gpu, FitsAsTheCpuDoes) {
   if (cuda::survey().devices.empty()) GTEST_SKIP() << "there is no GPU";
-  fundamental::Matrix system(7000, 2001);
+  Matrix system(7000, 2001);
   std::mt19937 random(1);
   for (double& entry : system.entries()) entry = random() / 0x1p32 - 0.5;
-  const SolveOptions options{.device = {Device::Kind::cuda}};
-  fundamental::Monitor monitor(options, std::nullopt);
-  const fundamental::Matrix on_gpu = fundamental::fit_columns(system, 1, &monitor);
-  const fundamental::Matrix on_cpu = fundamental::fit_columns(system, 1, nullptr);
-  EXPECT_EQ(monitor.used_device(), options.device);
+  FitPlace place{.device = {Device::Kind::cuda}};
+  const Matrix on_gpu = fit_columns(system, 1, &place);
+  const Matrix on_cpu = fit_columns(system, 1, nullptr);
+  EXPECT_EQ(place.used, place.device);
   for (int row = 0; row < on_cpu.rows(); ++row) ASSERT_NEAR(on_gpu(row, 0), on_cpu(row, 0), 1e-12);
 }
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "engine/cpu/newton_processor.h"
-#include "engine/cuda/newton/newton_processor.h"
+#include "engine/cpu/residuals.h"
+#include "engine/cuda/newton/residuals.h"
 #include "engine/gauss_newton.h"
 #include "engine/ranks/world.h"
 #include "tests/emulator/machine.h"
@@ -11,20 +11,20 @@
 namespace biritz::testing {
 namespace {
 
-void expect_steps_of_one_process(newton::Processor& processor) {
+void expect_steps_of_one_process(const newton::NewtonBackend& backend) {
   const Ranks& ranks = join_ranks();
   for (const bool in_point_space : {true, false}) {
     const JointProblem problem(in_point_space ? 20 : 70);
     EXPECT_EQ(problem.plan.rows() < static_cast<std::int64_t>(problem.plan.unknowns),
               in_point_space);
-    const std::vector<double> shared = problem.steps_on(processor, ranks);
-    EXPECT_LT(relative_error(shared, problem.steps_on(*cpu::make_newton_processor(1))), 1e-9);
+    const std::vector<double> shared = problem.steps_on(backend, ranks);
+    EXPECT_LT(relative_error(shared, problem.steps_on(cpu::make_newton_backend(1))), 1e-9);
     EXPECT_EQ(shared.front(), ranks.of_first(shared.front()));
   }
 }
 
 TEST(SharedNewton, TakesTheStepsOfOneProcessInBothSpaces) {
-  expect_steps_of_one_process(*cpu::make_newton_processor(1 + join_ranks().rank()));
+  expect_steps_of_one_process(cpu::make_newton_backend(1 + join_ranks().rank()));
 }
 
 TEST(SharedNewton, TrainsALossOfOnesOwn) {
@@ -44,7 +44,7 @@ TEST(SharedNewton, AgreesOnGpusThatHoldOnlyBlocksOfTheJacobian) {
   // NCCL links ranks only if each has a GPU of its own.
   for (const int device : {join_ranks().rank(), 0}) {
     const auto runtime = std::make_shared<cuda::Runtime>(device, limits);
-    expect_steps_of_one_process(*cuda::make_newton_processor_on(runtime, false));
+    expect_steps_of_one_process(cuda::make_newton_backend_on(runtime, false));
   }
 }
 

@@ -28,9 +28,9 @@ struct JointProblem {
   }
 
   /// The parameters after three damped steps, each on other points.
-  [[nodiscard]] std::vector<double> steps_on(newton::Processor& processor,
+  [[nodiscard]] std::vector<double> steps_on(const newton::NewtonBackend& backend,
                                              const Ranks& ranks = {}) const {
-    newton::LinearSystem system(plan, processor, kPointSeed, ranks);
+    newton::LinearSystem system(plan, backend, kPointSeed, ranks);
     std::vector<double> moved = parameters;
     for (const int step : {4, 5, 6}) {
       system.draw(step);

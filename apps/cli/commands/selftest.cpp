@@ -11,10 +11,10 @@
 #include "apps/library/run/console.h"
 #include "engine/checks/adam_checks.h"
 #include "engine/checks/newton_checks.h"
+#include "engine/checks/qr_check.h"
 #include "engine/error.h"
 #include "engine/machine/hardware.h"
 #include "engine/machine/stopwatch.h"
-#include "solvers/fundamental/qr_check.h"
 
 namespace biritz::app {
 namespace {
@@ -37,7 +37,7 @@ std::vector<PathRow> rows_of_devices(const CommonOptions& common) {
       for (const auto& check : make_checks(device, common.threads))
         rows.push_back({device, hardware, check});
     }
-    rows.push_back({device, hardware, fundamental::qr_check(device, common.threads)});
+    rows.push_back({device, hardware, checks::qr_check(device, common.threads)});
   }
   return rows;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/cuda/cuda.h"
+#include "engine/cuda/designs/fused/designs.h"
 #include "engine/cuda/designs/fused/fused_path.h"
 #include "engine/cuda/designs/layered_path.h"
 #include "engine/cuda/phases/layered_terms.h"
@@ -13,7 +13,7 @@
 
 namespace biritz::cuda {
 
-std::string Design::name() const { return fused ? fused->name() : kLayered; }
+std::string Design::name() const { return fused ? fused->name : kLayered; }
 
 double Design::step_bytes(const Plan& plan) const {
   return fused ? fused_step_bytes(plan, *fused) : layered_step_bytes(plan, type);
@@ -34,8 +34,8 @@ std::unique_ptr<Path> Design::make_path(const PathContext& context) const {
 Candidates candidates(const Plan& plan, const Limits& limits, Precision precision) {
   Candidates found;
   if (precision == Precision::fp32 || precision == Precision::fp64) {
-    for (const char* name : kFusedDesigns) {
-      found.misfits.push_back({name, "it works in mixed precision only"});
+    for (const NamedDesign& fused : kFusedDesigns) {
+      found.misfits.push_back({fused.name, "it works in mixed precision only"});
     }
   } else {
     FusedChoice choice = design_fused(plan, limits);
@@ -69,7 +69,7 @@ std::vector<Design> allowed_designs(const Plan& plan, const Limits& limits,
   // The last fused design asks the least.
   if (designs.empty()) {
     throw InputError(fmt::format("mixed precision is not possible here: {}; use fp32",
-                                 why_not(kFusedDesigns.back())));
+                                 why_not(kFusedDesigns.back().name)));
   }
   std::ranges::stable_partition(
       designs, [&](const Design& design) { return design.name() == options.preferred_design; });

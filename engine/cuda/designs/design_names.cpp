@@ -4,20 +4,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/cuda/cuda.h"
 #include "engine/cuda/designs/design.h"
+#include "engine/cuda/designs/fused/designs.h"
 #include "engine/error.h"
 
-namespace biritz::cuda {
+namespace biritz {
 
 std::vector<std::string> design_names() {
-  std::vector<std::string> names(kFusedDesigns.begin(), kFusedDesigns.end());
-  names.emplace_back(kLayered);
-  return names;
+  // Taken while compiling, since such a build has none of the designs' code.
+  constexpr auto kNames = std::apply(
+      [](auto... fused) { return std::array{fused.name..., cuda::kLayered}; }, cuda::kFusedDesigns);
+  return {kNames.begin(), kNames.end()};
 }
 
-std::vector<Precision> precisions_of(const std::string& design) {
+std::vector<Precision> cuda::precisions_of(const std::string& design) {
   if (design == kLayered) return {Precision::fp32, Precision::fp64};
   return {Precision::mixed};
 }
@@ -29,4 +32,4 @@ void check_design_name(const std::string& name) {
       fmt::format("unknown design \"{}\": use one of {}", name, fmt::join(names, ", ")));
 }
 
-}  // namespace biritz::cuda
+}  // namespace biritz

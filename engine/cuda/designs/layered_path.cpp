@@ -24,18 +24,25 @@ class LayeredPath final : public Path {
         terms_(runtime_, context.plan, context.type, context.optimizer.parameters, capacities,
                LayeredTerms::Result::mean),
         adam_kernel_(terms_.kernel("biritz_adam")),
-        gradient_(runtime_.allocate(context.plan.parameter_count * size_of(context.type))),
+        gradient_(runtime_.zeros(context.plan.parameter_count, context.type)),
         ones_(runtime_.upload(std::vector<double>(whole_warps(std::ranges::max(capacities)), 1),
                               context.type)) {
+    std::size_t warps = 0;
     for (const int capacity : capacities) {
-      first_losses_.push_back(loss_count_);
-      loss_count_ += divide_up(capacity, kWarpSize);
+      first_losses_.push_back(warps);
+      warps += divide_up(capacity, kWarpSize);
     }
-    losses_ = runtime_.allocate(loss_count_ * sizeof(double));
+    losses_ = runtime_.zeros(warps);
   }
 
   [[nodiscard]] std::string name() const override {
     return context_.type == DataType::fp32 ? "cuda-layered-fp32" : "cuda-layered-fp64";
+  }
+
+  /// A step that was stopped has left some of its gradient.
+  void restore(const std::vector<double>& /*adaptive*/) override {
+    runtime_.copy(gradient_.data(), Tensor(gradient_.shape(), context_.type).data(),
+                  gradient_.bytes());
   }
 
   void add_chunk(int chunk, bool with_loss) override {
@@ -43,7 +50,7 @@ class LayeredPath final : public Path {
       const Samples samples = context_.sampling.samples(term, chunk);
       if (samples.count == 0) continue;
       TableArguments table = terms_.table(term, samples, context_.clock);
-      table.loss = {static_cast<double*>(losses_.get()) + first_losses_[term], chunk > 0};
+      table.loss = {losses_.address<double>(first_losses_[term]), chunk > 0};
       terms_.load(table);
       terms_.run_both_ways(term, table, std::bind_front(&LayeredPath::add_weight_gradient, this));
       if (with_loss) terms_.run_integrand(term, table);
@@ -52,13 +59,13 @@ class LayeredPath final : public Path {
 
   void end_step(const AdamArrays& optimizer) override {
     const auto count = static_cast<long long>(context_.plan.parameter_count);
-    context_.sum(gradient_.get(), count, context_.type);
+    context_.sum(gradient_.address(), count, context_.type);
     runtime_.launch({adam_kernel_, count / kPlainThreads + 1},
-                    AdamArguments{context_.clock, optimizer, gradient_.get(), count});
+                    AdamArguments{context_.clock, optimizer, gradient_.address(), count});
   }
 
   [[nodiscard]] std::vector<double> loss_sums() const override {
-    return runtime_.download<double>(losses_, loss_count_);
+    return runtime_.download(losses_).to_vector();
   }
 
  private:
@@ -68,7 +75,7 @@ class LayeredPath final : public Path {
     const auto view = [&](Role role, int feature = 0) {
       return view_of(factors.arrays[role], type, factors.points, feature);
     };
-    const auto add = [&](MatrixView left, int rows, MatrixView right, std::size_t first) {
+    const auto add = [&](GemmOperand left, int rows, GemmOperand right, std::size_t first) {
       right.transposed = true;
       runtime_.gemm({.type = type,
                      .rows = rows,
@@ -76,13 +83,12 @@ class LayeredPath final : public Path {
                      .depth = left.row_stride,
                      .left = left,
                      .right = right,
-                     .result = {number_at(gradient_.get(), type, network.first_parameter + first),
-                                layer.units},
+                     .result = {gradient_.address(network.first_parameter + first), layer.units},
                      .add = true});
     };
     // A Fourier layer's cosines and sines both add to the weights that they share.
     for (int feature = 0; feature < layer.outputs(); feature += layer.units) {
-      add({ones_.get(), factors.points}, 1, view(Role::adjoints, feature), layer.biases);
+      add({ones_.address(), factors.points}, 1, view(Role::adjoints, feature), layer.biases);
       add(view(Role::inputs), layer.inputs, view(Role::adjoints, feature), layer.weights);
       if (factors.arrays[Role::tangents].numbers != nullptr) {
         add(view(Role::tangents), layer.inputs, view(Role::deltas, feature), layer.weights);
@@ -94,11 +100,10 @@ class LayeredPath final : public Path {
   Runtime& runtime_;
   LayeredTerms terms_;
   Kernel adam_kernel_;
-  Memory gradient_;
-  Memory ones_;
-  Memory losses_;
+  Tensor gradient_;
+  Tensor ones_;
+  Tensor losses_;
   std::vector<std::size_t> first_losses_;  ///< By term.
-  std::size_t loss_count_ = 0;
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ class Path {
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Takes up the parameters that are now on the device, and `TrainingState::adaptive`.
-  virtual void restore(const std::vector<double>& /*adaptive*/) {}
+  virtual void restore(const std::vector<double>& adaptive) = 0;
   [[nodiscard]] virtual std::vector<double> adaptive() const { return {}; }
 
   /// These two only enqueue. `end_step` may leave the clock as it is, to have the step run again.

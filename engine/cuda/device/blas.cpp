@@ -5,7 +5,6 @@
 #include "engine/cuda/device/handle_pool.h"
 #include "engine/cuda/device/library.h"
 #include "engine/error.h"
-#include "engine/newton/processor.h"
 
 namespace biritz::cuda {
 namespace {
@@ -66,8 +65,7 @@ void Blas::gemm(const Gemm& product) const {
   }
 }
 
-void Blas::gemv(const newton::Matrix& matrix, const double* column, double* result,
-                bool add) const {
+void Blas::gemv(const MatrixView& matrix, const double* column, double* result, bool add) const {
   const double alpha = 1;
   const double beta = add ? 1 : 0;
   check_blas(BIRITZ_IMPORT(cublas(), cublasDgemv)(
@@ -75,7 +73,7 @@ void Blas::gemv(const newton::Matrix& matrix, const double* column, double* resu
       static_cast<int>(matrix.stride), column, 1, &beta, result, 1));
 }
 
-void Blas::syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) const {
+void Blas::syrk(const MatrixView& factor, const MatrixView& result, bool add) const {
   const double alpha = 1;
   const double beta = add ? 1 : 0;
   check_blas(BIRITZ_IMPORT(cublas(), cublasDsyrk)(
@@ -84,7 +82,7 @@ void Blas::syrk(const newton::Matrix& factor, const newton::Matrix& result, bool
       static_cast<int>(factor.stride), &beta, result.data, static_cast<int>(result.stride)));
 }
 
-void Blas::trsv(const newton::Matrix& triangle, double* column) const {
+void Blas::trsv(const MatrixView& triangle, double* column) const {
   check_blas(BIRITZ_IMPORT(cublas(), cublasDtrsv)(
       handle_.get(), CUBLAS_FILL_MODE_LOWER, form(triangle), CUBLAS_DIAG_NON_UNIT, triangle.rows,
       triangle.data, static_cast<int>(triangle.stride), column, 1));

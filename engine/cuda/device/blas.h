@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "engine/cuda/runtime.h"
+#include "engine/linalg/algebra.h"
 
 namespace biritz::cuda {
 
@@ -16,9 +17,10 @@ class Blas {
   Blas(Runtime& runtime, CUstream stream);
 
   void gemm(const Gemm& product) const;
-  void gemv(const newton::Matrix& matrix, const double* column, double* result, bool add) const;
-  void syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) const;
-  void trsv(const newton::Matrix& triangle, double* column) const;
+  // The fp64 routines of these names in BLAS. Triangles are the lower ones.
+  void gemv(const MatrixView& matrix, const double* column, double* result, bool add) const;
+  void syrk(const MatrixView& factor, const MatrixView& result, bool add) const;
+  void trsv(const MatrixView& triangle, double* column) const;
 
  private:
   Memory workspace_;

@@ -8,7 +8,6 @@
 
 #include "engine/cuda/device/compiler.h"
 #include "engine/cuda/device/driver.h"
-#include "engine/cuda/newton/newton_processor.h"
 #include "engine/error.h"
 #include "engine/machine/stopwatch.h"
 
@@ -68,10 +67,6 @@ std::shared_ptr<Runtime> open_gpu(int device) {
   return std::make_shared<Runtime>(device);
 }
 
-std::unique_ptr<newton::Processor> make_newton_processor(int device, bool eager) {
-  return make_newton_processor_on(open_gpu(device), eager);
-}
-
 double sgemm_gflops(int device) {
   constexpr int kSize = 8192;
   const auto runtime = std::make_shared<Runtime>(device);
@@ -94,19 +89,6 @@ double sgemm_gflops(int device) {
     best = std::min(best, watch.seconds());
   }
   return 2.0 * kSize * kSize * kSize / best / 1e9;
-}
-
-bool factorize_qr(int device, int rows, int columns, double* matrix) {
-  const std::size_t bytes = sizeof(double) * rows * columns;
-  // The workspace is allowed as much again as the matrix.
-  if (2 * bytes > Context(device).free_bytes()) return false;
-
-  Runtime runtime(device);
-  const Memory entries = runtime.allocate(bytes);
-  runtime.copy(entries.get(), matrix, bytes);
-  runtime.geqrf({static_cast<double*>(entries.get()), rows, columns, rows});
-  runtime.copy(matrix, entries.get(), bytes);
-  return true;
 }
 
 Memory allocate(int device, std::size_t bytes) { return Context(device).allocate(bytes); }

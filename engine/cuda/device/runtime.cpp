@@ -14,7 +14,6 @@
 #include "engine/cuda/device/nccl_link.h"
 #include "engine/cuda/device/solver.h"
 #include "engine/error.h"
-#include "engine/newton/processor.h"
 
 namespace biritz::cuda {
 namespace {
@@ -80,6 +79,12 @@ void Runtime::copy(void* to, const void* from, std::size_t bytes) {
   queue_->context.copy(to, from, bytes, queue_->stream.get());
 }
 
+Tensor Runtime::download(const Tensor& tensor) {
+  Tensor host(tensor.shape(), tensor.type());
+  copy(host.data(), tensor.data(), host.bytes());
+  return host;
+}
+
 Kernel Runtime::kernel(const std::string& source, const std::string& name, int threads,
                        int shared_bytes) {
   Module& module = selected().modules[source];
@@ -129,7 +134,7 @@ void Runtime::enqueue(const Launch& launch, const void* arguments, std::size_t b
         "launch a kernel");
 }
 
-void Runtime::gemm(const Gemm& product) { selected().blas.value().gemm(product); }
+void Runtime::gemm(const Gemm& product) { blas().gemm(product); }
 
 Runtime::Sum Runtime::link(const Ranks& ranks) {
   return link_with_nccl(ranks, device_, queue_->stream.get());
@@ -170,21 +175,7 @@ void Runtime::annotate(const char* name, const Work& work) {
   work();
 }
 
-void Runtime::gemv(const newton::Matrix& matrix, const double* column, double* result, bool add) {
-  selected().blas.value().gemv(matrix, column, result, add);
-}
-
-void Runtime::syrk(const newton::Matrix& factor, const newton::Matrix& result, bool add) {
-  selected().blas.value().syrk(factor, result, add);
-}
-
-void Runtime::trsv(const newton::Matrix& triangle, double* column) {
-  selected().blas.value().trsv(triangle, column);
-}
-
-bool Runtime::potrf(const newton::Matrix& matrix) { return solver().potrf(matrix); }
-
-void Runtime::geqrf(const newton::Matrix& matrix) { solver().geqrf(matrix); }
+const Blas& Runtime::blas() { return selected().blas.value(); }
 
 Solver& Runtime::solver() {
   Queue& queue = selected();

@@ -7,7 +7,6 @@
 #include "engine/cuda/device/handle_pool.h"
 #include "engine/cuda/device/library.h"
 #include "engine/error.h"
-#include "engine/newton/processor.h"
 
 namespace biritz::cuda {
 namespace {
@@ -40,14 +39,14 @@ Solver::Solver(Runtime& runtime, CUstream stream)
   defaults_ = {defaults, BIRITZ_IMPORT(cusolver(), cusolverDnDestroyParams)};
 }
 
-bool Solver::potrf(const newton::Matrix& matrix) {
+bool Solver::potrf(const MatrixView& matrix) {
   factorize(BIRITZ_IMPORT(cusolver(), cusolverDnXpotrf_bufferSize),
             BIRITZ_IMPORT(cusolver(), cusolverDnXpotrf), CUBLAS_FILL_MODE_LOWER, matrix.rows,
             CUDA_R_64F, matrix.data, matrix.stride);
   return wait_for_info() == 0;
 }
 
-void Solver::geqrf(const newton::Matrix& matrix) {
+void Solver::geqrf(const MatrixView& matrix) {
   const Memory reflectors =
       runtime_.allocate(std::min(matrix.rows, matrix.columns) * sizeof(double));
   factorize(BIRITZ_IMPORT(cusolver(), cusolverDnXgeqrf_bufferSize),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/cuda/runtime.h"
+#include "engine/linalg/algebra.h"
 
 namespace biritz::cuda {
 
@@ -18,10 +19,10 @@ class Solver {
   /// The stream is the runtime's.
   Solver(Runtime& runtime, CUstream stream);
 
-  /// See `Runtime::potrf`.
-  bool potrf(const newton::Matrix& matrix);
+  /// Cholesky of the lower triangle. False if a pivot is not positive, but a NaN may go unnoticed.
+  bool potrf(const MatrixView& matrix);
   /// Householder QR, which leaves R in the upper triangle.
-  void geqrf(const newton::Matrix& matrix);
+  void geqrf(const MatrixView& matrix);
 
  private:
   /// `measure` tells the sizes of the workspaces that `run` needs for these operands.

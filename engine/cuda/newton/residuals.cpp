@@ -1,19 +1,25 @@
 #include "engine/cuda/newton/residuals.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "engine/cuda/algebra.h"
+#include "engine/cuda/cuda.h"
 #include "engine/cuda/phases/layered_terms.h"
-#include "engine/cuda/phases/program_source.h"
 #include "engine/cuda/phases/sampling.h"
+#include "engine/cuda/start_up_check.h"
 
 namespace biritz::cuda {
 namespace {
 
-using newton::Matrix;
 using newton::PointRange;
+
+/// A block of the Jacobian takes one of this many parts of the device's memory. Each network of a
+/// chain may hold two blocks, beside its square matrices.
+constexpr std::size_t kBlocksInMemory = 16;
 
 /// For each term, the points in one of the nearly equal chunks that fit the workspace.
 std::vector<int> fitting_chunks(const Plan& plan, const Limits& limits) {
@@ -32,7 +38,7 @@ std::vector<int> fitting_chunks(const Plan& plan, const Limits& limits) {
 class Replay {
  public:
   /// The same points and the same place for the result must mean the same work.
-  void run(Runtime& runtime, PointRange points, Matrix result, const Runtime::Work& work) {
+  void run(Runtime& runtime, PointRange points, MatrixView result, const Runtime::Work& work) {
     const Request request{points.first, points.count, result.data, result.stride};
     if (std::exchange(latest_, request) != request) {
       graph_ = nullptr;
@@ -60,8 +66,8 @@ class CudaResiduals final : public newton::Residuals {
         eager_(eager),
         capacities_(fitting_chunks(plan_, runtime_->limits())),
         clock_(runtime_->allocate(sizeof(Clock))),
-        parameters_(runtime_->allocate(plan_.parameter_count * sizeof(double))),
-        layers_(*runtime_, plan_, DataType::fp64, parameters_.get(), capacities_,
+        parameters_(runtime_->zeros(plan_.parameter_count)),
+        layers_(*runtime_, plan_, DataType::fp64, parameters_.address(), capacities_,
                 LayeredTerms::Result::values),
         jacobian_kernel_(newton_kernel(*runtime_, "biritz_jacobian")),
         fill_kernel_(newton_kernel(*runtime_, "biritz_fill")) {
@@ -69,7 +75,7 @@ class CudaResiduals final : public newton::Residuals {
     for (std::size_t i = 0; i < plan_.terms.size(); ++i) {
       const std::size_t rows = plan_.terms[i].sampler.rows.outputs.size();
       terms_.push_back({.sampler = sampler_kernel(*runtime_, source, i),
-                        .samples = runtime_->allocate(rows * capacities_[i] * sizeof(double))});
+                        .samples = runtime_->zeros(rows * capacities_[i])});
     }
   }
 
@@ -82,7 +88,7 @@ class CudaResiduals final : public newton::Residuals {
   }
 
   void set_parameters(std::span<const double> parameters) override {
-    runtime_->copy(parameters_.get(), parameters.data(), plan_.parameter_count * sizeof(double));
+    runtime_->copy(parameters_.address(), parameters.data(), parameters_.bytes());
   }
 
   void evaluate(PointRange points, double* values) override {
@@ -99,9 +105,10 @@ class CudaResiduals final : public newton::Residuals {
     });
   }
 
-  void differentiate(PointRange points, Matrix jacobian) override {
+  void differentiate(PointRange points, MatrixView jacobian) override {
     for_each_chunk("biritz Jacobian", points, [&](PointRange chunk, std::int64_t offset) {
-      const Matrix rows = jacobian.part(offset, 0, static_cast<int>(chunk.count), jacobian.columns);
+      const MatrixView rows =
+          jacobian.part(offset, 0, static_cast<int>(chunk.count), jacobian.columns);
       enqueue(terms_[chunk.term].differentiation, chunk, rows, [&] {
         const TableArguments table = table_of(chunk);
         load(chunk, table);
@@ -115,7 +122,7 @@ class CudaResiduals final : public newton::Residuals {
  private:
   struct TermState {
     Kernel sampler;
-    Memory samples;  ///< One chunk.
+    Tensor samples;  ///< One chunk.
     Replay evaluation;
     Replay differentiation;
   };
@@ -138,14 +145,13 @@ class CudaResiduals final : public newton::Residuals {
     });
   }
 
-  void enqueue(Replay& replay, PointRange chunk, Matrix result, const Runtime::Work& work) {
+  void enqueue(Replay& replay, PointRange chunk, MatrixView result, const Runtime::Work& work) {
     if (eager_) return work();
     replay.run(*runtime_, chunk, result, work);
   }
 
   [[nodiscard]] Samples samples_of(PointRange chunk) const {
-    auto* const numbers = static_cast<double*>(terms_[chunk.term].samples.get());
-    return {.numbers = numbers + (is_kept(chunk.term) ? chunk.first : 0),
+    return {.numbers = terms_[chunk.term].samples.address(is_kept(chunk.term) ? chunk.first : 0),
             .steps = 1,
             .rows = static_cast<int>(plan_.terms[chunk.term].sampler.rows.outputs.size()),
             .capacity = capacities_[chunk.term],
@@ -172,7 +178,7 @@ class CudaResiduals final : public newton::Residuals {
     layers_.load(table);
   }
 
-  void write_layer(Matrix rows, const PlannedNetwork& network, int index,
+  void write_layer(MatrixView rows, const PlannedNetwork& network, int index,
                    const RuleArguments& factors) const {
     const LayerShape& layer = network.shape.layers[index];
     const JacobianArguments arguments{
@@ -188,7 +194,7 @@ class CudaResiduals final : public newton::Residuals {
         arguments);
   }
 
-  void clear_other_networks(const PlannedTerm& term, Matrix rows) const {
+  void clear_other_networks(const PlannedTerm& term, MatrixView rows) const {
     std::vector<bool> trained(plan_.networks.size());
     for (const Stage& stage : term.stages) {
       for (const NetworkUse& use : stage.uses) trained[use.network] = use.trained;
@@ -210,7 +216,7 @@ class CudaResiduals final : public newton::Residuals {
   bool eager_;
   std::vector<int> capacities_;
   Memory clock_;
-  Memory parameters_;
+  Tensor parameters_;
   LayeredTerms layers_;
   Kernel jacobian_kernel_;
   Kernel fill_kernel_;
@@ -218,10 +224,6 @@ class CudaResiduals final : public newton::Residuals {
 };
 
 }  // namespace
-
-Kernel newton_kernel(Runtime& runtime, const char* name) {
-  return runtime.kernel(source_file("newton.cuh", ""), name, kPlainThreads, 0);
-}
 
 std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runtime,
                                                   const newton::ResidualPlan& plan,
@@ -231,6 +233,26 @@ std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runti
   sources.push_back(sampler_source(plan.plan, DataType::fp64));
   compile_side_by_side(sources, runtime->limits().architecture);
   return std::make_unique<CudaResiduals>(std::move(runtime), plan, seed, eager);
+}
+
+newton::NewtonBackend make_newton_backend_on(const std::shared_ptr<Runtime>& runtime, bool eager) {
+  constexpr const char* kChecking = "biritz start-up check";
+  const std::shared_ptr<Algebra> algebra = make_algebra(runtime);
+  runtime->annotate(kChecking, [&] { check_algebra(*algebra); });
+  const auto prepare = [=](const newton::ResidualPlan& plan, std::uint64_t seed) {
+    auto residuals = make_residuals(runtime, plan, seed, eager);
+    runtime->annotate(kChecking, [&] { check_residuals(*algebra, *residuals, plan, seed); });
+    return residuals;
+  };
+  // The libraries' interfaces count in 32 bits.
+  const std::size_t block_size =
+      std::min<std::size_t>(runtime->limits().memory_bytes / kBlocksInMemory / sizeof(double),
+                            std::numeric_limits<int>::max());
+  return {algebra, block_size, prepare};
+}
+
+newton::NewtonBackend make_newton_backend(int device, bool eager) {
+  return make_newton_backend_on(open_gpu(device), eager);
 }
 
 }  // namespace biritz::cuda

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "engine/cuda/runtime.h"
-#include "engine/newton/processor.h"
+#include "engine/newton/newton_backend.h"
 
 namespace biritz::cuda {
 
-/// Any kernel of newton.cuh.
-Kernel newton_kernel(Runtime& runtime, const char* name);
-
-/// On the layered fp64 kernels. The plan must outlive the result.
+/// On the layered fp64 kernels, with no start-up check. The plan must outlive the result.
 std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runtime,
                                                   const newton::ResidualPlan& plan,
                                                   std::uint64_t seed, bool eager);
+
+/// See `newton::make_backend`.
+newton::NewtonBackend make_newton_backend_on(const std::shared_ptr<Runtime>& runtime,
+                                             bool eager = false);
 
 }  // namespace biritz::cuda

@@ -77,7 +77,7 @@ std::size_t layered_rows(const Plan& plan, const PlannedTerm& term) {
   return rows;
 }
 
-MatrixView view_of(LayeredArray array, DataType type, int points, int feature) {
+GemmOperand view_of(LayeredArray array, DataType type, int points, int feature) {
   const int columns = array.streams * points;
   return {number_at(array.numbers, type, static_cast<std::size_t>(feature) * columns), columns};
 }
@@ -108,7 +108,7 @@ LayeredTerms::LayeredTerms(Runtime& runtime, const Plan& plan, DataType type, vo
     numbers = std::max(numbers, rows * whole_warps(capacities[index]));
     terms_.push_back(std::move(prepared));
   }
-  workspace_ = runtime.allocate(numbers * size_of(type));
+  workspace_ = runtime.zeros(numbers, type);
   for (const PlannedNetwork& network : plan.networks) {
     frequencies_.push_back(runtime.upload(network.shape.frequencies, type));
   }
@@ -125,7 +125,7 @@ Kernel LayeredTerms::kernel(const std::string& name) const {
 TableArguments LayeredTerms::table(int term, const Samples& samples, Clock* clock) const {
   return {.clock = clock,
           .samples = samples,
-          .table = workspace_.get(),
+          .table = workspace_.address(),
           .points = whole_warps(samples.count),
           .first_cotangent_row = plan_.terms[term].row_count};
 }
@@ -190,7 +190,7 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
                           .table = table.table,
                           .first_weights = is_first ? parameter(layer.weights) : nullptr,
                           .biases = parameter(layer.biases),
-                          .frequencies = frequencies_[operation.network].get(),
+                          .frequencies = frequencies_[operation.network].address(),
                           .hessian = static_cast<const StreamPair*>(stage.hessians[index].get())};
   for (int role = 0; role < kRoleCount; ++role) {
     const int array = phase.arrays[role];

@@ -28,7 +28,7 @@ std::size_t layered_rows(const Plan& plan, const PlannedTerm& term);
 inline int whole_warps(int points) { return divide_up(points, kWarpSize) * kWarpSize; }
 
 /// An array from this feature on, with a column for each stream of each point.
-MatrixView view_of(LayeredArray array, DataType type, int points, int feature = 0);
+GemmOperand view_of(LayeredArray array, DataType type, int points, int feature = 0);
 
 /// Takes a chunk of one term's points through its networks, with a cuBLAS product and an
 /// elementwise kernel for each layer of each pass. Its calls only enqueue.
@@ -94,8 +94,8 @@ class LayeredTerms {
   std::vector<Kernel> rule_kernels_;
   Kernel load_kernel_;
   std::vector<PreparedTerm> terms_;
-  std::vector<Memory> frequencies_;
-  Memory workspace_;
+  std::vector<Tensor> frequencies_;
+  Tensor workspace_;
 };
 
 }  // namespace biritz::cuda

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "engine/cuda/phases/program_source.h"
 #include "engine/graph/lower.h"
@@ -75,16 +76,15 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
     // The kernels need a point, so a rank that has none takes one that weighs nothing.
     const IndexRange share = options.ranks.share(term.count);
     const bool is_idle = share.count() == 0;
-    const Memory memory =
-        runtime.allocate(size_of(type) * steps_ahead_ * row_count(term) * capacity);
+    Tensor memory = runtime.zeros(std::size_t{1} * steps_ahead_ * row_count(term) * capacity, type);
     terms_.push_back({.share = is_idle ? IndexRange{0, 1} : share,
-                      .first_chunk = {.numbers = memory.get(),
+                      .first_chunk = {.numbers = memory.address(),
                                       .steps = steps_ahead_,
                                       .rows = row_count(term),
                                       .capacity = capacity,
                                       .count = capacity,
                                       .weight = is_idle ? 0 : 1 / static_cast<double>(term.count)},
-                      .memory = memory,
+                      .memory = std::move(memory),
                       .kernel = sampler_kernel(runtime, code, terms_.size()),
                       .series = term.series});
   }

@@ -40,7 +40,7 @@ class Sampling {
   struct TermSampler {
     IndexRange share;
     Samples first_chunk;
-    Memory memory;
+    Tensor memory;
     Kernel kernel;
     unsigned series = 0;
   };

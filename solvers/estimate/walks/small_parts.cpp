@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/evaluator.h"
-#include "solvers/fundamental/matrix.h"
+#include "engine/linalg/matrix.h"
 #include "solvers/geometry/sampler.h"
 
 namespace biritz::walks {
@@ -29,7 +29,7 @@ double rms_misfit(const Domain& domain, const Walker& walker, const ChainResidua
   for (std::size_t i = 0; i < misfits.size(); ++i) {
     if (!walker.walls().absorbs(feet.contacts[i].part)) misfits[i] *= length;
   }
-  return fundamental::norm_of(misfits) / std::sqrt(kPointsOnParts);
+  return norm_of(misfits) / std::sqrt(kPointsOnParts);
 }
 
 std::vector<int> parts_of_shape(const Domain& domain, int shape) {

@@ -9,7 +9,7 @@
 
 #include "engine/device.h"
 #include "engine/evaluator.h"
-#include "solvers/fundamental/matrix.h"
+#include "engine/linalg/qr.h"
 #include "solvers/geometry/sampler.h"
 
 namespace biritz::walks {
@@ -50,7 +50,7 @@ double standard_error_of_mean(std::span<const double> values) {
   std::array<double, 4> sums{};
   for (std::size_t i = 0; i < values.size(); ++i)
     sums[i * sums.size() / values.size()] += values[i];
-  return fundamental::norm_of(sums) / static_cast<double>(values.size());
+  return norm_of(sums) / static_cast<double>(values.size());
 }
 
 std::vector<double> even_points(const Sampler& sampler, std::int64_t count, int dimension) {
@@ -87,7 +87,7 @@ PolynomialFit::PolynomialFit(Box bounds, int degree, std::span<const double> poi
   const std::size_t dimension = bounds_.min.size();
   const auto rows = static_cast<int>(values.size());
   const auto columns = static_cast<int>(degrees_.size());
-  fundamental::Matrix system(rows, columns + 1);
+  Matrix system(rows, columns + 1);
   for (int row = 0; row < rows; ++row) {
     const std::vector<double> basis = basis_at(points.subspan(row * dimension, dimension));
     for (int column = 0; column < columns; ++column) system(row, column) = basis[column];
@@ -95,12 +95,12 @@ PolynomialFit::PolynomialFit(Box bounds, int degree, std::span<const double> poi
   }
   const ThreadScope for_the_same_bits(1);
   // On a boundary many polynomials vanish but for rounding, and must be held back firmly.
-  const fundamental::Matrix fit = fundamental::fit_columns(std::move(system), 1, nullptr, 1e8);
+  const Matrix fit = fit_columns(std::move(system), 1, nullptr, 1e8);
   coefficients_.assign(fit.entries().begin(), fit.entries().end());
   std::vector<double> left_over = (*this)(points);
-  rms_ = fundamental::norm_of(left_over) / std::sqrt(rows);
-  fundamental::add_scaled(-1, values, left_over);
-  rms_left_over_ = fundamental::norm_of(left_over) / std::sqrt(rows);
+  rms_ = norm_of(left_over) / std::sqrt(rows);
+  add_scaled(-1, values, left_over);
+  rms_left_over_ = norm_of(left_over) / std::sqrt(rows);
   uncertainty_ = standard_error_of_mean(left_over);
 }
 

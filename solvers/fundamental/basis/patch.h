@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "engine/linalg/matrix.h"
 #include "solvers/fundamental/basis/field.h"
 #include "solvers/fundamental/basis/radial.h"
 #include "solvers/fundamental/boundary/arc.h"
-#include "solvers/fundamental/matrix.h"
 
 namespace biritz::fundamental {
 

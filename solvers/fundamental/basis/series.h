@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/linalg/matrix.h"
 #include "solvers/fundamental/basis/field.h"
-#include "solvers/fundamental/matrix.h"
 
 namespace biritz::fundamental {
 

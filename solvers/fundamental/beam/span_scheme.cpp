@@ -2,12 +2,12 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/beam/beam.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/loads/scan.h"
-#include "solvers/fundamental/matrix.h"
 #include "solvers/fundamental/scheme.h"
 
 namespace biritz::fundamental {

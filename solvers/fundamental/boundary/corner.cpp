@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/boundary/wedge.h"
 

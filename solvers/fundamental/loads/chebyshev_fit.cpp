@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "engine/linalg/qr.h"
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/loads/scan.h"
 
@@ -100,7 +101,8 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& sca
   }
   add_guide(basis, neurons, guide, system);
   std::ranges::copy(values, system.column(unknowns).begin());
-  const Matrix solution = fit_columns(std::move(system), 1, &monitor, std::sqrt(values.size()));
+  const Matrix solution =
+      fit_columns(std::move(system), 1, &monitor.fit_place(), std::sqrt(values.size()));
   Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
   for (int column = 0; column < unknowns; ++column) {
     const auto [i, j, k] = neurons[column];

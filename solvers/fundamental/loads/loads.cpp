@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/rim.h"
 #include "solvers/fundamental/loads/regions.h"
 

@@ -6,6 +6,7 @@
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/loads/loads.h"
+#include "solvers/fundamental/monitor.h"
 
 namespace biritz::fundamental {
 

@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "engine/linalg/matrix.h"
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/boundary/outline.h"
-#include "solvers/fundamental/matrix.h"
 
 namespace biritz::fundamental {
 

@@ -5,6 +5,7 @@
 
 #include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/boundary/corner.h"
+#include "solvers/fundamental/monitor.h"
 #include "solvers/fundamental/placement/layout.h"
 
 namespace biritz::fundamental {

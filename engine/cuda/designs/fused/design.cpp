@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "engine/cuda/designs/fused/registers/design.h"
-#include "engine/cuda/designs/fused/tile/design.h"
+#include "engine/cuda/designs/fused/designs.h"
 
 namespace biritz::cuda {
 namespace {
@@ -16,9 +15,10 @@ constexpr std::size_t kMostPhases = 280;
 constexpr std::size_t kMostParameters = 1U << 23U;
 
 /// What no fused design can serve.
-std::string find_obstacle(const Plan& plan, const Limits& limits) {
+std::string find_obstacle(const Plan& plan, const std::vector<FusedStage>& stages,
+                          const Limits& limits) {
   if (limits.architecture < 80) return "it needs a GPU of compute capability 8.0 or later";
-  const std::vector<FusedStage> stages = fused_stages(plan, lay_out_slots(plan));
+
   if (stages.empty() || plan.networks.size() > kMaxFusedNetworks) {
     return fmt::format("it serves 1 to {} networks", kMaxFusedNetworks);
   }
@@ -41,23 +41,23 @@ std::string find_obstacle(const Plan& plan, const Limits& limits) {
 }  // namespace
 
 FusedChoice design_fused(const Plan& plan, const Limits& limits) {
-  using enum FusedDesign::Kind;
-  const std::string obstacle = plan.parameter_count > kMostParameters
-                                   ? "the networks have too many parameters"
-                                   : find_obstacle(plan, limits);
+  FusedDesign blank;
+  std::vector<FusedStage> stages;
+  std::string obstacle = "the networks have too many parameters";
+  if (plan.parameter_count <= kMostParameters) {
+    blank.slots = lay_out_slots(plan);
+    stages = fused_stages(plan, blank.slots);
+    obstacle = find_obstacle(plan, stages, limits);
+  }
   FusedChoice choice;
-  for (const FusedDesign::Kind kind : {registers, tile, taped}) {
-    FusedDesign design{.kind = kind};
-    std::string why = obstacle;
-    if (why.empty()) {
-      design.slots = lay_out_slots(plan);
-      why =
-          kind == registers ? fit_registers(design, plan, limits) : fit_tiles(design, plan, limits);
-    }
+  for (const auto& [name, fit] : kFusedDesigns) {
+    FusedDesign design = blank;
+    design.name = name;
+    const std::string why = obstacle.empty() ? fit(design, plan, stages, limits) : obstacle;
     if (why.empty()) {
       choice.designs.push_back(std::move(design));
     } else {
-      choice.misfits.push_back({design.name(), why});
+      choice.misfits.push_back({name, why});
     }
   }
   return choice;
@@ -70,7 +70,7 @@ double fused_step_bytes(const Plan& plan, const FusedDesign& design) {
     bytes += blocks(plan.terms[stage.term]) * design.routines[stage.routine].tape_bytes;
   }
   // The other designs have a few partials, whatever the number of points.
-  if (design.kind != FusedDesign::Kind::registers) return bytes;
+  if (!design.splits_stages) return bytes;
   for (const PlannedTerm& term : plan.terms) {
     bytes += blocks(term) * (design.slots.count * sizeof(short) +
                              design.mail_words() * sizeof(unsigned long long));

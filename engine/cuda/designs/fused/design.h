@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -10,9 +9,6 @@
 #include "kernels/cuda/fused/tile/layout.h"
 
 namespace biritz::cuda {
-
-/// The name of every fused design, from the one that asks the most of a plan and a GPU.
-inline constexpr std::array kFusedDesigns{"registers", "tile", "taped"};
 
 /// The code for one or more stages: see `StageArguments`.
 struct Routine {
@@ -26,13 +22,13 @@ struct Routine {
 /// All that is fixed when the fused kernels are compiled. They serve any numbers of points, though
 /// the design is chosen for those of the plan.
 struct FusedDesign {
-  enum class Kind : unsigned char {
-    registers,  ///< A block runs one stage, and each warp keeps its own points in registers.
-    tile,       ///< A block runs every stage, and keeps all its arrays in shared memory.
-    taped,      ///< It writes them to a tape, and a second kernel sums the weight gradients.
-  };
-
-  Kind kind = Kind::taped;
+  std::string name;
+  const char* path = "";    ///< See `Path::name`.
+  const char* header = "";  ///< That defines its `run_passes`, from kernels/cuda on.
+  /// Whether a block sums its own weight gradients. Otherwise a second kernel does, from its tape.
+  bool on_chip = true;
+  /// Whether each stage has blocks of its own, which pass their jets on by mail.
+  bool splits_stages = false;
   int points = 0;  ///< In a block.
   int warps = 0;
   int table_rows = 0;
@@ -44,19 +40,15 @@ struct FusedDesign {
   std::vector<Routine> routines;
   std::vector<StageArguments> stages;  ///< Term after term, without their tapes.
 
-  [[nodiscard]] std::string name() const { return kFusedDesigns.at(static_cast<int>(kind)); }
-  /// Whether a block sums its own weight gradients.
-  [[nodiscard]] bool on_chip() const { return kind != Kind::taped; }
   [[nodiscard]] long long blocks_for(long long count) const {
     return divide_up<long long>(count, points);
   }
   /// The blocks of the kernel that share one block of points.
   [[nodiscard]] int teams_for(const PlannedTerm& term) const {
-    return kind == Kind::registers && !term.stages.empty() ? static_cast<int>(term.stages.size())
-                                                           : 1;
+    return splits_stages && !term.stages.empty() ? static_cast<int>(term.stages.size()) : 1;
   }
-  /// For each block of points. Only the register design has any.
-  [[nodiscard]] int mail_words() const { return kind == Kind::registers ? table_rows * points : 0; }
+  /// For each block of points.
+  [[nodiscard]] int mail_words() const { return splits_stages ? table_rows * points : 0; }
 };
 
 /// A design that does not serve a plan.
@@ -65,7 +57,7 @@ struct Misfit {
   std::string why;
 };
 
-/// Each of `kFusedDesigns` is in one of the two lists.
+/// Each of `kFusedDesigns` (in designs.h) is in one of the two lists.
 struct FusedChoice {
   std::vector<FusedDesign> designs;  ///< Best first.
   std::vector<Misfit> misfits;

@@ -1,6 +1,5 @@
 #include "engine/cuda/designs/fused/fused_path.h"
 
-#include <array>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
@@ -30,7 +29,7 @@ ScaleState read_scales(const std::vector<double>& adaptive, std::size_t networks
 class FusedPath final : public Path {
  public:
   FusedPath(const PathContext& context, const FusedDesign& design)
-      : context_(context), runtime_(context.runtime), kind_(design.kind) {
+      : context_(context), runtime_(context.runtime), name_(design.path) {
     passes_ = {runtime_.kernel(passes_source(context.plan, design), "biritz_fused_passes",
                                design.warps * kWarpSize, design.shared_bytes),
                0, true};
@@ -40,18 +39,18 @@ class FusedPath final : public Path {
                fragments, true};
     publish_ = {runtime_.kernel(source, "biritz_fused_publish", kFragmentSlots, 0), fragments};
     place_blocks(design);
-    const int partials = design.on_chip() ? point_blocks_ : prepare_split(design);
+    const int partials = design.on_chip ? point_blocks_ : prepare_split(design);
 
     // Padding in the working copy, and the partials of networks that a term does not train, are
     // never written and stay zero.
     const std::size_t slots = design.slots.count;
     scales_ = runtime_.allocate(sizeof(ScaleControl));
-    losses_ = runtime_.allocate(loss_count() * sizeof(double));
+    losses_ = runtime_.zeros(std::size_t{kLossSumsPerBlock} * point_blocks_);
     step_.clock = context.clock;
     step_.scales = static_cast<ScaleControl*>(scales_.get());
     step_.weights = {allocate<unsigned short>(kPlaneCount * slots), allocate<float>(slots)};
     step_.partials =
-        allocate<char>(partials * slots * (design.on_chip() ? sizeof(short) : sizeof(float)));
+        allocate<char>(partials * slots * (design.on_chip ? sizeof(short) : sizeof(float)));
     step_.mail =
         allocate<unsigned long long>(1 + std::size_t{1} * point_blocks_ * design.mail_words());
     split_.scales = step_.scales;
@@ -66,11 +65,7 @@ class FusedPath final : public Path {
     if (context.sum.ranks().size() > 1) rank_update_.emplace(context, design);
   }
 
-  [[nodiscard]] std::string name() const override {
-    constexpr std::array kNames{"cuda-fused-registers-mixed", "cuda-fused-mixed",
-                                "cuda-fused-taped-mixed"};
-    return kNames.at(static_cast<std::size_t>(kind_));
-  }
+  [[nodiscard]] std::string name() const override { return name_; }
 
   void restore(const std::vector<double>& adaptive) override {
     const ScaleControl control{.next = read_scales(adaptive, context_.plan.networks.size())};
@@ -90,7 +85,7 @@ class FusedPath final : public Path {
 
   void add_chunk(int chunk, bool with_loss) override {
     StepArguments arguments = step_;
-    if (with_loss) arguments.loss = {static_cast<double*>(losses_.get()), chunk > 0};
+    if (with_loss) arguments.loss = {losses_.address<double>(), chunk > 0};
     for (int term = 0; term < std::ssize(context_.plan.terms); ++term) {
       arguments.terms[term].samples = context_.sampling.samples(term, chunk);
     }
@@ -107,14 +102,10 @@ class FusedPath final : public Path {
   }
 
   [[nodiscard]] std::vector<double> loss_sums() const override {
-    return runtime_.download<double>(losses_, loss_count());
+    return runtime_.download(losses_).to_vector();
   }
 
  private:
-  [[nodiscard]] std::size_t loss_count() const {
-    return std::size_t{kLossSumsPerBlock} * point_blocks_;
-  }
-
   template <class T>
   T* allocate(std::size_t count) {
     return static_cast<T*>(owned_.emplace_back(runtime_.allocate(count * sizeof(T))).get());
@@ -158,7 +149,7 @@ class FusedPath final : public Path {
 
   PathContext context_;
   Runtime& runtime_;
-  FusedDesign::Kind kind_;
+  std::string name_;
   int point_blocks_ = 0;
   Launch passes_;
   Launch weight_gradients_;  ///< Has no blocks on chip.
@@ -169,7 +160,7 @@ class FusedPath final : public Path {
   UpdateArguments end_;
   std::optional<RankUpdate> rank_update_;
   Memory scales_;
-  Memory losses_;
+  Tensor losses_;
   std::vector<Memory> owned_;
 };
 
@@ -178,13 +169,13 @@ class FusedPath final : public Path {
 std::vector<std::string> fused_sources(const Plan& plan, const FusedDesign& design,
                                        const Ranks& ranks) {
   std::vector<std::string> sources{passes_source(plan, design), update_source(plan, design)};
-  if (!design.on_chip()) sources.push_back(split_gradient_source(design));
+  if (!design.on_chip) sources.push_back(split_gradient_source(design));
   if (ranks.size() > 1) sources.push_back(rank_update_source(plan, design));
   return sources;
 }
 
 std::unique_ptr<Path> make_fused_path(const PathContext& context, const FusedDesign& design) {
-  if (design.on_chip() && context.sampling.chunks() > 1) {
+  if (design.on_chip && context.sampling.chunks() > 1) {
     throw std::logic_error("a step's points do not fit the workspace");
   }
   return std::make_unique<FusedPath>(context, design);

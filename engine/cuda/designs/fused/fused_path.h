@@ -13,10 +13,6 @@ namespace biritz::cuda {
 std::vector<std::string> fused_sources(const Plan& plan, const FusedDesign& design,
                                        const Ranks& ranks);
 
-/// All that the path compiles.
-std::vector<std::string> fused_sources(const Plan& plan, const FusedDesign& design,
-                                       const Ranks& ranks);
-
 /// Tensor-core kernels, compiled for this design, in mixed precision.
 std::unique_ptr<Path> make_fused_path(const PathContext& context, const FusedDesign& design);
 

@@ -21,9 +21,10 @@ std::string rank_update_source(const Plan& plan, const FusedDesign& design) {
 
 RankUpdate::RankUpdate(const PathContext& context, const FusedDesign& design)
     : context_(context),
-      count_(design.slots.count + sizeof(RankObservation) / sizeof(float) * kMaxFusedNetworks *
-                                      context.sum.ranks().size()),
-      numbers_(context.runtime.allocate(count_ * sizeof(float))) {
+      message_(context.runtime.zeros(design.slots.count + sizeof(RankObservation) / sizeof(float) *
+                                                              kMaxFusedNetworks *
+                                                              context.sum.ranks().size(),
+                                     DataType::fp32)) {
   const std::string source = rank_update_source(context.plan, design);
   const int fragments = design.slots.count / kFragmentSlots;
   Runtime& runtime = context.runtime;
@@ -37,11 +38,11 @@ RankUpdate::RankUpdate(const PathContext& context, const FusedDesign& design)
 void RankUpdate::update(const UpdateArguments& own) const {
   const Ranks& ranks = context_.sum.ranks();
   const RankUpdateArguments arguments{.own = own,
-                                      .message = static_cast<float*>(numbers_.get()),
+                                      .message = message_.address<float>(),
                                       .rank = ranks.rank(),
                                       .ranks = ranks.size()};
   context_.runtime.launch(fill_, arguments);
-  context_.sum(arguments.message, count_, DataType::fp32);
+  context_.sum(arguments.message, message_.size(), DataType::fp32);
   context_.runtime.launch(merge_, arguments);
 
   UpdateArguments summed = own;

@@ -17,8 +17,7 @@ class RankUpdate {
 
  private:
   PathContext context_;
-  std::size_t count_;
-  Memory numbers_;
+  Tensor message_;
   Launch fill_;
   Launch merge_;
   Launch update_;

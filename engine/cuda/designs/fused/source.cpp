@@ -87,8 +87,7 @@ std::string passes_source(const Plan& plan, const FusedDesign& design) {
       "BIRITZ_KERNEL(biritz_fused_passes, Design::kWarps * kWarpSize, StepArguments) {{\n"
       "  run_passes<Design, {}>(arguments);\n}}\n",
       fmt::join(names, ", "));
-  const bool in_registers = design.kind == FusedDesign::Kind::registers;
-  return source_file(in_registers ? "fused/registers/passes.cuh" : "fused/tile/passes.cuh", body);
+  return source_file(design.header, body);
 }
 
 std::string split_gradient_source(const FusedDesign& design) {
@@ -106,7 +105,7 @@ std::string split_gradient_source(const FusedDesign& design) {
 }
 
 const char* partial_pair(const FusedDesign& design) {
-  return design.on_chip() ? "HalfPair" : "FloatPair";
+  return design.on_chip ? "HalfPair" : "FloatPair";
 }
 
 std::string update_source(const Plan& plan, const FusedDesign& design) {

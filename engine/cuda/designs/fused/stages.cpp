@@ -74,8 +74,8 @@ Patch choose_patch(MatrixLayout matrix, int warps, int registers) {
 
 void add_stage(FusedDesign& design, StageArguments stage, Routine routine) {
   // A block that runs several stages goes through the routines once, in their order.
-  const bool follows = design.kind != FusedDesign::Kind::registers && !design.stages.empty() &&
-                       design.stages.back().term == stage.term;
+  const bool follows =
+      !design.splits_stages && !design.stages.empty() && design.stages.back().term == stage.term;
   const auto first = design.routines.begin() + (follows ? design.stages.back().routine : 0);
   const auto same =
       std::ranges::find(first, design.routines.end(), routine.constants, &Routine::constants);

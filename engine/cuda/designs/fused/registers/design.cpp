@@ -1,11 +1,10 @@
-#include "engine/cuda/designs/fused/registers/design.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "engine/cuda/designs/fused/designs.h"
 #include "engine/cuda/designs/fused/registers/homes.h"
 #include "engine/cuda/designs/fused/source.h"
 
@@ -48,14 +47,14 @@ Rows foreign_rows(const Program& program, Rows foreign) {
 }
 
 void address_mail(std::vector<FusedStage>& stages, const Plan& plan) {
-  auto next = stages.begin();
+  auto current = stages.begin();
   for (const PlannedTerm& term : plan.terms) {
-    for (std::size_t i = 0; i < term.stages.size(); ++i, ++next) {
-      StageArguments& stage = next->arguments;
+    for (std::size_t i = 0; i < term.stages.size(); ++i, ++current) {
+      StageArguments& stage = current->arguments;
       const int first_jet = term.stages.front().uses.front().first_row;
       stage.read_by_cotangents =
           foreign_rows(term.stages[i].cotangents, {first_jet, stage.jet_row});
-      if (i + 1 < term.stages.size()) stage.posted_end = std::next(next)->arguments.jet_row;
+      if (i + 1 < term.stages.size()) stage.posted_end = std::next(current)->arguments.jet_row;
     }
   }
 }
@@ -138,10 +137,14 @@ long long time_with(int warps, const FusedDesign& design, const Plan& plan, cons
 
 }  // namespace
 
-std::string fit_registers(FusedDesign& design, const Plan& plan, const Limits& limits) {
+std::string fit_registers(FusedDesign& design, const Plan& plan,
+                          const std::vector<FusedStage>& /*stages*/, const Limits& limits) {
   if (has_use(plan, [](const NetworkUse& use) { return use.jet.scheme == JetScheme::streams; })) {
     return "it serves losses in y and its gradient, and this one has second derivatives";
   }
+  design.path = "cuda-fused-registers-mixed";
+  design.header = "fused/registers/passes.cuh";
+  design.splits_stages = true;
   const Plan widened = with_fewer_routines(plan);
   std::vector<FusedStage> stages = fused_stages(widened, design.slots);
   address_mail(stages, plan);

@@ -1,5 +1,3 @@
-#include "engine/cuda/designs/fused/tile/design.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/cuda/designs/fused/designs.h"
 #include "engine/cuda/designs/fused/source.h"
 #include "engine/cuda/designs/fused/tile/storage.h"
 
@@ -88,17 +87,16 @@ Routine design_tile_routine(const FusedStage& stage, bool on_chip, int groups) {
   return routine;
 }
 
-}  // namespace
-
-std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limits) {
+std::string fit_tiles(FusedDesign& design, const Plan& plan, const std::vector<FusedStage>& stages,
+                      const Limits& limits) {
   // What a block spends on weights and barriers, in units of one group's work.
   constexpr int kOverhead = 3;
-  const std::vector<FusedStage> stages = fused_stages(plan, design.slots);
+  design.header = "fused/tile/passes.cuh";
   design.warps = kPassWarps;
   design.table_rows = most_table_rows(plan, stages);
   std::size_t group_bytes = 0;
   for (const FusedStage& stage : stages) {
-    group_bytes = std::max(group_bytes, Storage(stage.pipeline, design.on_chip()).shared_bytes());
+    group_bytes = std::max(group_bytes, Storage(stage.pipeline, design.on_chip).shared_bytes());
   }
   const auto take_groups = [&](int groups) {
     design.points = groups * kGroupPoints;
@@ -114,8 +112,7 @@ std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limit
     for (const PlannedTerm& term : plan.terms) blocks += design.blocks_for(term.count);
     const auto waves = divide_up<long long>(blocks, limits.multiprocessors);
     // On chip each block leaves a whole partial gradient, which pays only for a single wave.
-    if (std::cmp_greater(design.shared_bytes, limits.shared_bytes) ||
-        (design.on_chip() && waves > 1))
+    if (std::cmp_greater(design.shared_bytes, limits.shared_bytes) || (design.on_chip && waves > 1))
       continue;
     if (const long long time = waves * (groups + kOverhead); time < best_time) {
       best_time = time;
@@ -123,14 +120,29 @@ std::string fit_tiles(FusedDesign& design, const Plan& plan, const Limits& limit
     }
   }
   if (best == 0) {
-    return design.on_chip() ? "a step's points do not fit this GPU's shared memory all at once"
-                            : "the layers are too wide for this GPU's shared memory";
+    return design.on_chip ? "a step's points do not fit this GPU's shared memory all at once"
+                          : "the layers are too wide for this GPU's shared memory";
   }
   take_groups(best);
   for (const FusedStage& stage : stages) {
-    add_stage(design, stage.arguments, design_tile_routine(stage, design.on_chip(), best));
+    add_stage(design, stage.arguments, design_tile_routine(stage, design.on_chip, best));
   }
   return "";
+}
+
+}  // namespace
+
+std::string fit_tile(FusedDesign& design, const Plan& plan, const std::vector<FusedStage>& stages,
+                     const Limits& limits) {
+  design.path = "cuda-fused-mixed";
+  return fit_tiles(design, plan, stages, limits);
+}
+
+std::string fit_taped(FusedDesign& design, const Plan& plan, const std::vector<FusedStage>& stages,
+                      const Limits& limits) {
+  design.path = "cuda-fused-taped-mixed";
+  design.on_chip = false;
+  return fit_tiles(design, plan, stages, limits);
 }
 
 }  // namespace biritz::cuda

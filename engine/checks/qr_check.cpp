@@ -1,6 +1,4 @@
-#include "solvers/fundamental/qr_check.h"
-
-#include <cblas.h>
+#include "engine/checks/qr_check.h"
 
 #include <random>
 #include <utility>
@@ -8,10 +6,11 @@
 #include "engine/checks/gradient_check.h"
 #include "engine/cuda/cuda.h"
 #include "engine/error.h"
+#include "engine/linalg/dense.h"
+#include "engine/linalg/qr.h"
 #include "engine/machine/step_timing.h"
-#include "solvers/fundamental/matrix.h"
 
-namespace biritz::fundamental {
+namespace biritz::checks {
 namespace {
 
 /// A random matrix with twice as many different rows as unknowns is well conditioned.
@@ -44,43 +43,39 @@ struct KnownFit {
 /// `fit_columns` would keep a small matrix on the CPU.
 std::vector<double> fit_on_gpu(int device, Matrix system) {
   const int unknowns = system.columns() - 1;
-  if (!cuda::factorize_qr(device, system.rows(), system.columns(), &system(0, 0))) {
+  if (!cuda::factorize_qr(device, system.view())) {
     throw DeviceFailure("the GPU has no room for the matrix");
   }
-  double* const side = &system(0, unknowns);
-  cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, unknowns, &system(0, 0),
-              system.rows(), side, 1);
-  return {side, side + unknowns};
+  cpu::solve_upper(system.view(), system.view().part(0, unknowns, unknowns, 1), 1);
+  return {&system(0, unknowns), &system(unknowns, unknowns)};
 }
 
 double error_of_fit(const KnownFit& fit, Device device, int threads) {
   if (device.kind == Device::Kind::cuda) {
-    return checks::relative_error(fit_on_gpu(device.index, fit.system), fit.answer);
+    return relative_error(fit_on_gpu(device.index, fit.system), fit.answer);
   }
   const ThreadScope scope(threads);
-  return checks::relative_error(fit_columns(fit.system, 1, nullptr).entries(), fit.answer);
+  return relative_error(fit_columns(fit.system, 1, nullptr).entries(), fit.answer);
 }
 
-checks::Measurement try_full_size_fit(Device device, int threads) {
+Measurement try_full_size_fit(Device device, int threads) {
   const KnownFit fit(1500);
   double error = 0;
   const auto solve = [&](std::int64_t count) {
     while (count-- > 0) error = std::max(error, error_of_fit(fit, device, threads));
   };
-  const double seconds = seconds_per_step(solve, checks::kTimingSeconds);
+  const double seconds = seconds_per_step(solve, kTimingSeconds);
   return {error, seconds};
 }
 
 }  // namespace
 
-checks::PathCheck qr_check(Device device, int threads) {
-  const auto small = [=] {
-    return checks::Measurement{error_of_fit(KnownFit(71), device, threads)};
-  };
+PathCheck qr_check(Device device, int threads) {
+  const auto small = [=] { return Measurement{error_of_fit(KnownFit(71), device, threads)}; };
   return {.path = device.kind == Device::Kind::cuda ? "cuda-qr-fp64" : "cpu-qr-fp64",
           .tolerance = kQrTolerance,
           .small_cases = {{"small", small}},
           .full_size = {"full_size", [=] { return try_full_size_fit(device, threads); }}};
 }
 
-}  // namespace biritz::fundamental
+}  // namespace biritz::checks

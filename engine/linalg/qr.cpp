@@ -1,6 +1,5 @@
-#include "solvers/fundamental/matrix.h"
+#include "engine/linalg/qr.h"
 
-#include <cblas.h>
 #include <fmt/format.h>
 #include <lapacke.h>
 
@@ -14,7 +13,7 @@
 #include "engine/machine/device_policy.h"
 #include "engine/machine/parallel.h"
 
-namespace biritz::fundamental {
+namespace biritz {
 namespace {
 
 constexpr double kRidge = 1e-14;
@@ -24,15 +23,6 @@ constexpr double kLeastGpuOperations = 5e10;
 
 /// Less work than this is done before a second thread could help.
 constexpr double kLeastSharedOperations = 2e7;
-
-/// The engine has one type of view for what it reads and what it writes.
-newton::Matrix view_of(const Matrix& matrix, bool transposed = false) {
-  return {.data = const_cast<double*>(matrix.entries().data()),
-          .rows = matrix.rows(),
-          .columns = matrix.columns(),
-          .stride = matrix.rows(),
-          .transposed = transposed};
-}
 
 /// The system with a row more for each unknown, which holds it back.
 Matrix with_ridge(const Matrix& system, int unknowns, double least_norm) {
@@ -60,19 +50,19 @@ void check_lengths(const Matrix& triangle, const std::vector<double>& lengths) {
 }
 
 /// False, with the matrix as it was, if the GPU has no room for it.
-bool triangularize_on(Device gpu, Matrix& matrix, Monitor& monitor) {
+bool triangularize_on(Device gpu, Matrix& matrix, FitPlace& place) {
   std::vector<double> lengths(matrix.columns());
   for (int column = 0; column < matrix.columns(); ++column) {
     lengths[column] = norm_of(matrix.column(column));
   }
-  if (!cuda::factorize_qr(gpu.index, matrix.rows(), matrix.columns(), &matrix(0, 0))) {
-    if (const Notify& note = monitor.options().on_note) {
-      note(fmt::format("using the CPU: {} has no room for a matrix", to_string(gpu)));
+  if (!cuda::factorize_qr(gpu.index, matrix.view())) {
+    if (place.on_note) {
+      place.on_note(fmt::format("using the CPU: {} has no room for a matrix", to_string(gpu)));
     }
     return false;
   }
   check_lengths(matrix, lengths);
-  monitor.note_use_of(gpu);
+  place.used = gpu;
   return true;
 }
 
@@ -104,7 +94,7 @@ class Panel {
 /// Householder QR, which leaves R in the upper triangle. The threads share each panel's reflections
 /// by columns, and one goes on to the next panel meanwhile. So they meet once for a panel, where
 /// OpenBLAS's own threads would meet hundreds of times, and there the run can be stopped.
-void triangularize(Matrix& matrix, int unknowns, Monitor* monitor) {
+void triangularize(Matrix& matrix, int unknowns, FitPlace* place) {
   const bool is_small = qr_operations(matrix.rows(), unknowns) < kLeastSharedOperations;
   const int threads = is_small ? 1 : resolve_threads(0);
   const ThreadScope serial_blas(1);
@@ -112,7 +102,7 @@ void triangularize(Matrix& matrix, int unknowns, Monitor* monitor) {
   const int chunk = std::clamp(unknowns / (3 * threads), width, 4 * width);
   Panel panel(matrix, unknowns, 0, std::min(width, unknowns));
   for (int first = 0; first < unknowns; first += width) {
-    if (monitor != nullptr) monitor->poll();
+    if (place != nullptr && place->poll) place->poll();
     const int next = std::min(first + width, unknowns);
     const int after_next = std::min(next + width, unknowns);
     Panel following;
@@ -131,75 +121,38 @@ void triangularize(Matrix& matrix, int unknowns, Monitor* monitor) {
 }
 
 /// R of the system with its ridge, in the upper triangle.
-Matrix triangle_of(const Matrix& system, int unknowns, double least_norm, Monitor* monitor) {
+Matrix triangle_of(const Matrix& system, int unknowns, double least_norm, FitPlace* place) {
   const double operations = qr_operations(system.rows() + unknowns, system.columns());
   Matrix matrix;
   const auto start = [&] {
     matrix = {};  // Frees what a GPU has spoilt first.
     matrix = with_ridge(system, unknowns, least_norm);
   };
-  if (monitor == nullptr || operations < kLeastGpuOperations) {
+  if (place == nullptr || operations < kLeastGpuOperations) {
     start();
-    triangularize(matrix, unknowns, monitor);
+    triangularize(matrix, unknowns, place);
     return matrix;
   }
-  const SolveOptions& options = monitor->options();
-  DevicePolicy policy(options.device,
-                      {.flops = operations, .is_fp64 = true, .threads = options.threads}, {},
-                      options.on_note);
+  DevicePolicy policy(place->device, {.flops = operations, .is_fp64 = true}, {}, place->on_note);
   policy.run(start, [&] {
     const Device device = policy.device();
-    if (device.kind == Device::Kind::cuda && triangularize_on(device, matrix, *monitor)) return;
-    triangularize(matrix, unknowns, monitor);
+    if (device.kind == Device::Kind::cuda && triangularize_on(device, matrix, *place)) return;
+    triangularize(matrix, unknowns, place);
   });
   return matrix;
 }
 
 }  // namespace
 
-Matrix multiply(const Matrix& first, const Matrix& second, Transpose which) {
-  const bool turn_first = which == Transpose::first;
-  const bool turn_second = which == Transpose::second;
-  Matrix product(turn_first ? first.columns() : first.rows(),
-                 turn_second ? second.rows() : second.columns());
-  if (product.entries().empty() || first.entries().empty()) return product;
-  cpu::multiply(view_of(first, turn_first), view_of(second, turn_second), view_of(product), false,
-                0);
-  return product;
-}
-
-double norm_of(std::span<const double> values) {
-  return cblas_dnrm2(static_cast<int>(values.size()), values.data(), 1);
-}
-
-double distance_between(std::vector<double> first, std::span<const double> second) {
-  add_scaled(-1, second, first);
-  return norm_of(first);
-}
-
-void add_scaled(double factor, std::span<const double> values, std::span<double> sum) {
-  for (std::size_t i = 0; i < values.size(); ++i) sum[i] += factor * values[i];
-}
-
-std::vector<double> BandedSystem::solve() && {
-  const int size = bands_.columns();
-  std::vector<lapack_int> pivots(size);
-  if (LAPACKE_dgbsv_work(LAPACK_COL_MAJOR, size, reach_, reach_, 1, &bands_(0, 0), bands_.rows(),
-                         pivots.data(), side.data(), size) != 0) {
-    std::ranges::fill(side, NAN);
-  }
-  return std::move(side);
-}
-
-Matrix fit_columns(Matrix system, int sides, Monitor* monitor, double least_norm) {
+Matrix fit_columns(Matrix system, int sides, FitPlace* place, double least_norm) {
   const int unknowns = system.columns() - sides;
-  system = triangle_of(system, unknowns, least_norm, monitor);
+  system = triangle_of(system, unknowns, least_norm, place);
   Matrix solution(unknowns, sides);
   for (int side = 0; side < sides; ++side) {
     std::copy_n(&system(0, unknowns + side), unknowns, &solution(0, side));
   }
-  cpu::solve_upper(view_of(system), view_of(solution), 0);
+  cpu::solve_upper(system.view(), solution.view(), 0);
   return solution;
 }
 
-}  // namespace biritz::fundamental
+}  // namespace biritz

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "solvers/fundamental/monitor.h"
+#include "engine/linalg/algebra.h"
 
-namespace biritz::fundamental {
+namespace biritz {
 
 /// Dense, column-major, and filled with zeros at first.
 class Matrix {
@@ -26,6 +26,11 @@ class Matrix {
   std::span<double> column(int index) { return entries().subspan(offset(index), rows_); }
   [[nodiscard]] std::span<const double> column(int index) const {
     return entries().subspan(offset(index), rows_);
+  }
+
+  /// There is one type of view for what is read and what is written.
+  [[nodiscard]] MatrixView view(bool transposed = false) const {
+    return {const_cast<double*>(entries_.data()), rows_, columns_, rows_, transposed};
   }
 
  private:
@@ -49,13 +54,6 @@ double distance_between(std::vector<double> first, std::span<const double> secon
 /// sum += factor·values
 void add_scaled(double factor, std::span<const double> values, std::span<double> sum);
 
-inline double qr_operations(double rows, double columns) { return 2 * rows * columns * columns; }
-
-/// Minimises |Ax − b| for each b, where `system` is A followed by `sides` columns b. Each unknown
-/// is held back by 10⁻¹⁴ of its column's norm, or of `least_norm` if that is more, so the columns
-/// need not be independent. A small fit needs no `monitor`.
-Matrix fit_columns(Matrix system, int sides, Monitor* monitor, double least_norm = 0);
-
 /// Square equations whose entries lie within `reach` of the diagonal.
 class BandedSystem {
  public:
@@ -72,4 +70,4 @@ class BandedSystem {
   Matrix bands_;
 };
 
-}  // namespace biritz::fundamental
+}  // namespace biritz
