@@ -91,10 +91,11 @@ std::vector<Outputs> outputs_for(DerivativeRequest request, int dimension, doubl
 
 }  // namespace
 
-FittedSolution::FittedSolution(const Frame& frame, const Operator& equation, Field field,
+FittedSolution::FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Field field,
                                Comparison comparison)
-    : frame_(frame),
-      equation_(equation),
+    : prepared_(std::move(prepared)),
+      frame_(prepared_->scaled.frame),
+      equation_(prepared_->scaled.equation),
       field_(std::move(field)),
       comparison_(std::move(comparison)) {
   if (comparison_.field.empty()) return;
@@ -104,13 +105,18 @@ FittedSolution::FittedSolution(const Frame& frame, const Operator& equation, Fie
   for (const auto& term : shared) std::erase(comparison_.field, term);
 }
 
-FittedSolution::FittedSolution(int dimension, const Archive& archive) {
+FittedSolution::FittedSolution(const Problem& problem, const Archive& archive) {
   const std::vector<double> header = archive.at(kFrameKey).to_vector();
   Unpacker fields(header);
   frame_ = {fields.position(), fields.number()};
-  equation_ = {fields.integer(dimension, dimension), fields.integer(0, 1) == 1, fields.number()};
+  equation_ = {fields.integer(1, kLeastSquaresDimensions), fields.integer(0, 1) + 1,
+               fields.number()};
   const int term_count = fields.integer(1, 1 << 20);
   if (frame_.length <= 0 || equation_.foundation < 0 || !fields.is_done()) Unpacker::reject();
+  if (equation_.dimension != problem.dimension() || equation_.power != problem.equation.order) {
+    Unpacker::reject();
+  }
+  prepared_ = std::make_shared<PreparedProblem>(problem);
   field_ = unpack_terms(archive, kTermPrefix, term_count, equation_);
 
   int compared_count = 0;
@@ -150,7 +156,7 @@ Archive FittedSolution::archive() const {
                                    frame_.centre[2],
                                    frame_.length,
                                    static_cast<double>(equation_.dimension),
-                                   equation_.fourth_order ? 1.0 : 0.0,
+                                   equation_.power - 1.0,
                                    equation_.foundation,
                                    static_cast<double>(field_.size())};
   archive.tensors.emplace(kFrameKey, Tensor::from(header));

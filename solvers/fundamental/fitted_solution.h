@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/prepared_problem.h"
 #include "solvers/solution.h"
 
 namespace biritz::fundamental {
@@ -20,14 +20,17 @@ struct Comparison {
 /// the rules that placed them.
 class FittedSolution final : public Solution {
  public:
-  FittedSolution(const Frame& frame, const Operator& equation, Field field, Comparison comparison);
+  FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Field field,
+                 Comparison comparison);
   /// Throws InputError if the contents do not fit together.
-  FittedSolution(int dimension, const Archive& archive);
+  FittedSolution(const Problem& problem, const Archive& archive);
 
+  [[nodiscard]] const PreparedProblem& prepared() const { return *prepared_; }
   /// In scaled coordinates.
   [[nodiscard]] const Field& field() const { return field_; }
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
+  [[nodiscard]] bool has_comparison() const { return !comparison_.field.empty(); }
   /// Whether the estimated error solves the unloaded equation, and so fades away from the boundary.
   [[nodiscard]] bool errs_from_the_boundary() const;
 
@@ -43,6 +46,7 @@ class FittedSolution final : public Solution {
   [[nodiscard]] Archive archive() const override;
 
  private:
+  std::shared_ptr<const PreparedProblem> prepared_;
   Frame frame_;
   Operator equation_;
   Field field_;
@@ -51,5 +55,10 @@ class FittedSolution final : public Solution {
   Comparison comparison_;
   int replaced_ = 0;
 };
+
+/// Throws std::bad_cast for the solution of another method.
+inline const FittedSolution& as_fitted(const Solution& solution) {
+  return dynamic_cast<const FittedSolution&>(solution);
+}
 
 }  // namespace biritz::fundamental

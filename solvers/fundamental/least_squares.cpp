@@ -71,7 +71,8 @@ class Refinement {
  public:
   Refinement(const Problem& problem, const SolveOptions& options)
       : monitor_(options, problem.solver.max_seconds),
-        scaled_(problem),
+        prepared_(std::make_shared<PreparedProblem>(problem)),
+        scaled_(prepared_->scaled),
         tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
         probes_(scaled_.interior_points(kProbes, 0)),
         result_{.method = kLeastSquaresKind, .threads = resolve_threads(options.threads)} {}
@@ -114,8 +115,8 @@ class Refinement {
 
  private:
   std::unique_ptr<Scheme> make_scheme() {
-    return scaled_.dimension() == 1 ? make_span_scheme(scaled_)
-                                    : make_source_scheme(scaled_, probes_, tolerance_, monitor_);
+    return scaled_.dimension() == 1 ? make_span_scheme(*prepared_)
+                                    : make_source_scheme(*prepared_, probes_, tolerance_, monitor_);
   }
 
   /// Returns what kept the estimate from the tolerance, if anything.
@@ -151,7 +152,7 @@ class Refinement {
   /// Whatever ends that early, the answer so far stands.
   void settle_forces(Scheme& scheme, int met) {
     if (best_->comparison.field.empty() || !best_->attempt.with_coarser_load.empty()) return;
-    std::vector<Position> points = scheme.edge_points();
+    std::vector<Position> points = prepared_->outline().edge_points();
     // On a foundation the edges may lie at rest, and only the inside shows what is large.
     points.insert(points.end(), probes_.begin(), probes_.begin() + kProbes / 10);
     double roughness = roughness_of(*best_, points);
@@ -189,7 +190,7 @@ class Refinement {
 
   [[nodiscard]] Level measure(Attempt attempt, const std::optional<Level>& previous) const {
     Level level{std::move(attempt)};
-    const int order = scaled_.equation.power();
+    const int order = scaled_.equation.power;
     const std::size_t entries = jet_layout(scaled_.dimension(), order).size();
     const std::size_t lower = jet_layout(scaled_.dimension(), order - 1).size();
     std::vector<double> derivatives;
@@ -231,8 +232,7 @@ class Refinement {
   }
 
   [[nodiscard]] std::shared_ptr<const FittedSolution> solution_of(const Level& level) const {
-    return std::make_shared<FittedSolution>(scaled_.frame, scaled_.equation, level.attempt.field,
-                                            level.comparison);
+    return std::make_shared<FittedSolution>(prepared_, level.attempt.field, level.comparison);
   }
 
   /// The only use of `exact`.
@@ -256,7 +256,8 @@ class Refinement {
   }
 
   Monitor monitor_;
-  ScaledProblem scaled_;
+  std::shared_ptr<const PreparedProblem> prepared_;
+  const ScaledProblem& scaled_;
   double tolerance_;
   std::vector<Position> probes_;
   Result result_;
@@ -285,7 +286,7 @@ Result solve_least_squares(const Problem& problem, const SolveOptions& options) 
 
 std::shared_ptr<const Solution> restore_least_squares(const Problem& problem,
                                                       const Archive& archive) {
-  return std::make_shared<fundamental::FittedSolution>(problem.dimension(), archive);
+  return std::make_shared<fundamental::FittedSolution>(problem, archive);
 }
 
 }  // namespace biritz

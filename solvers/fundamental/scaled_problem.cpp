@@ -32,7 +32,7 @@ EdgeLaw make_law(const BoundaryCondition& given, const ScaledProblem& scaled) {
   ExprVector formulas{given.u,
                       slope,
                       length * length * (given.laplacian - given.moment(normal) / rigidity),
-                      scaled.equation.fourth_order
+                      scaled.equation.bends()
                           ? cube / rigidity * given.shear(normal, coordinate(6) / length)
                           : slope + length * given.value(normal),
                       cube / rigidity * given.stiffness + length * given.coefficient,
@@ -73,14 +73,6 @@ Point Frame::to_user(const Position& point, int dimension) const {
   return user;
 }
 
-Curve Frame::to_scaled(const Curve& curve) const {
-  const auto scaled = [&](Vec2 point) { return in_plane(to_scaled(position_of(point))); };
-  if (const auto* oval = std::get_if<Oval>(&curve.path)) {
-    return {Oval{scaled(oval->center), 1 / length * oval->radii, oval->clockwise}, curve.part};
-  }
-  return {Segment{scaled(curve.point(0)), scaled(curve.point(1))}, curve.part};
-}
-
 std::vector<EdgeData> EdgeLaw::data_at(std::span<const BoundaryPoint> points) const {
   std::vector<EdgeData> data(points.size());
   if (!has_data && !has_springs) return data;
@@ -111,7 +103,7 @@ ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
     half_sides[axis] = halves[axis] / frame.length;
   }
   equation = {.dimension = problem.dimension(),
-              .fourth_order = problem.equation.kind != EquationKind::poisson,
+              .power = problem.equation.order,
               .foundation = plate.foundation * std::pow(frame.length, 4) / plate.rigidity};
   for (const PointLoad& load : plate.point_loads) {
     if (load.force == 0) continue;
@@ -119,7 +111,7 @@ ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
   }
   for (const BoundaryCondition& given : problem.conditions) laws_.push_back(make_law(given, *this));
   for (int part = 0; dimension() == 2 && part < std::ssize(problem.domain.parts()); ++part) {
-    curves_.push_back(frame.to_scaled(problem.domain.curve(part)));
+    curves.push_back(frame.to_scaled(problem.domain.curve(part)));
   }
 }
 
@@ -132,7 +124,7 @@ Expr ScaledProblem::in_scaled(const Expr& formula) const {
 }
 
 Expr ScaledProblem::scaled_load(const Expr& load) const {
-  const double factor = equation.fourth_order
+  const double factor = equation.bends()
                             ? std::pow(frame.length, 4) / problem.equation.plate.rigidity
                             : -frame.length * frame.length;
   return factor * in_scaled(load);
@@ -151,7 +143,7 @@ double ScaledProblem::volume() const {
 }
 
 BoundaryPoint ScaledProblem::point_on(int part, double t) const {
-  const Curve& curve = curves_[part];
+  const Curve& curve = curves[part];
   return {position_of(curve.point(t)), position_of(problem.domain.curve(part).point(t)),
           position_of(curve.normal(t)), curve.curvature(t)};
 }

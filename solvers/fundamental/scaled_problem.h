@@ -16,7 +16,9 @@ struct Frame {
 
   [[nodiscard]] Position to_scaled(std::span<const double> point) const;
   [[nodiscard]] Point to_user(const Position& point, int dimension) const;
-  [[nodiscard]] Curve to_scaled(const Curve& curve) const;
+  [[nodiscard]] Curve to_scaled(const Curve& curve) const {
+    return curve.rescaled(in_plane(centre), length);
+  }
 };
 
 /// What kind of condition holds on a part of the boundary. With the fields of `EdgeData`:
@@ -97,10 +99,10 @@ class ScaledProblem {
   Position half_sides{1, 1, 1};  ///< Of the bounds.
   Operator equation;
   std::vector<PointForce> point_forces;
+  std::vector<Curve> curves;  ///< In 2-D, by part.
 
  private:
   std::vector<EdgeLaw> laws_;
-  std::vector<Curve> curves_;  ///< By part.
 };
 
 }  // namespace biritz::fundamental

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "solvers/fundamental/monitor.h"
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/prepared_problem.h"
 
 namespace biritz::fundamental {
 
@@ -31,16 +31,14 @@ class Scheme {
   /// Levels count from 1. Like the making of a scheme, both may throw TooLarge.
   virtual void check_size(int level) const = 0;
   virtual Attempt attempt(int level) = 0;
-  /// In 2-D, those of the outline.
-  [[nodiscard]] virtual std::vector<Position> edge_points() const { return {}; }
 };
 
 /// In 1-D: a Taylor series on each of many short spans.
-std::unique_ptr<Scheme> make_span_scheme(const ScaledProblem& scaled);
+std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared);
 
 /// In 2-D and 3-D: neurons that meet the load, plus sources that are fitted on the boundary alone.
 /// Errors are measured at the `probes`.
-std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
+std::unique_ptr<Scheme> make_source_scheme(const PreparedProblem& prepared,
                                            std::span<const Position> probes, double tolerance,
                                            Monitor& monitor);
 

@@ -70,16 +70,15 @@ struct LoadCase {
 
 class SourceScheme final : public Scheme {
  public:
-  SourceScheme(const ScaledProblem& scaled, std::span<const Position> probes, double tolerance,
+  SourceScheme(const PreparedProblem& prepared, std::span<const Position> probes, double tolerance,
                Monitor& monitor)
-      : scaled_(scaled),
+      : scaled_(prepared.scaled),
         probes_(probes),
         tolerance_(tolerance),
         monitor_(monitor),
-        loads_(sort_loads(scaled)) {
-    if (scaled.dimension() == 2) outline_.emplace(scaled, loads_);
-    planner_ = outline_ ? plan_in_plane(scaled, *outline_) : plan_in_space(scaled);
-  }
+        loads_(prepared.loads()),
+        outline_(scaled_.dimension() == 2 ? &prepared.outline() : nullptr),
+        planner_(outline_ ? plan_in_plane(scaled_, *outline_) : plan_in_space(scaled_)) {}
 
   void check_size(int level) const override { require_affordable(planner_(level), level); }
 
@@ -104,10 +103,6 @@ class SourceScheme final : public Scheme {
       attempt.feature_misfit = std::max(attempt.feature_misfit, factor * std::abs(misfits[row]));
     }
     return attempt;
-  }
-
-  [[nodiscard]] std::vector<Position> edge_points() const override {
-    return outline_ ? outline_->edge_points() : std::vector<Position>();
   }
 
  private:
@@ -205,8 +200,8 @@ class SourceScheme final : public Scheme {
   std::span<const Position> probes_;
   double tolerance_;
   Monitor& monitor_;
-  Loads loads_;
-  std::optional<Outline> outline_;
+  const Loads& loads_;
+  const Outline* outline_;  ///< Null in 3-D.
   Planner planner_;
   std::vector<LoadCase> cases_;
   double doubt_ = 0;  ///< A total force.
@@ -215,10 +210,10 @@ class SourceScheme final : public Scheme {
 
 }  // namespace
 
-std::unique_ptr<Scheme> make_source_scheme(const ScaledProblem& scaled,
+std::unique_ptr<Scheme> make_source_scheme(const PreparedProblem& prepared,
                                            std::span<const Position> probes, double tolerance,
                                            Monitor& monitor) {
-  return std::make_unique<SourceScheme>(scaled, probes, tolerance, monitor);
+  return std::make_unique<SourceScheme>(prepared, probes, tolerance, monitor);
 }
 
 }  // namespace biritz::fundamental

@@ -1,5 +1,7 @@
 #include "solvers/geometry/curve.h"
 
+#include "solvers/geometry/quadrature.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -25,27 +27,20 @@ enum class Extreme : unsigned char { nearest, farthest };
 /// the target's quadrant and the other in the opposite one, where the distance turns just once.
 double extreme_angle(Vec2 radii, Vec2 target, Extreme extreme) {
   const double side = extreme == Extreme::nearest ? 1 : -1;
+  if (radii.x == radii.y) return std::atan2(side * target.y, side * target.x);
   const Vec2 mirrored = side * Vec2{std::abs(target.x), std::abs(target.y)};
-  double low = 0;
-  double high = std::numbers::pi / 2;
-  for (int bit = 0; bit < 54; ++bit) {
-    const double middle = (low + high) / 2;
-    const double slope = dot(on_ellipse(radii, middle) - mirrored, along_ellipse(radii, middle));
-    (side * slope < 0 ? low : high) = middle;
-  }
-  if (side * target.x < 0) low = std::numbers::pi - low;
-  return side * target.y < 0 ? -low : low;
-}
-
-double distance_to(const Curve& curve, Vec2 point) {
-  return norm(curve.point(curve.nearest(point)) - point);
+  double angle = bisect(0, std::numbers::pi / 2, [&](double at) {
+    return side * dot(on_ellipse(radii, at) - mirrored, along_ellipse(radii, at)) >= 0;
+  });
+  if (side * target.x < 0) angle = std::numbers::pi - angle;
+  return side * target.y < 0 ? -angle : angle;
 }
 
 /// The least and the greatest value of |oval.to_unit(p)| on the curve.
 std::pair<double, double> radial_range(const Curve& curve, const Oval& oval) {
   if (const auto* segment = std::get_if<Segment>(&curve.path)) {
     const Segment scaled{oval.to_unit(segment->start), oval.to_unit(segment->end)};
-    return {distance_to({scaled}, {}), std::max(norm(scaled.start), norm(scaled.end))};
+    return {Curve{scaled}.distance_to({}), std::max(norm(scaled.start), norm(scaled.end))};
   }
   const auto& other = std::get<Oval>(curve.path);
   const Vec2 radii{other.radii.x / oval.radii.x, other.radii.y / oval.radii.y};
@@ -76,49 +71,75 @@ std::pair<int, int> sides_of(const Segment& line, const Segment& other, double g
 
 }  // namespace
 
+std::array<Vec2, 2> Oval::foci() const {
+  const double excess = radii.x * radii.x - radii.y * radii.y;
+  const Vec2 offset = excess > 0 ? Vec2{std::sqrt(excess), 0} : Vec2{0, std::sqrt(-excess)};
+  return {center - offset, center + offset};
+}
+
+Curve Curve::rescaled(Vec2 origin, double unit) const {
+  const auto moved = [&](Vec2 at) {
+    return Vec2{(at.x - origin.x) / unit, (at.y - origin.y) / unit};
+  };
+  if (is_straight()) return {Segment{moved(point(0)), moved(point(1))}, part, from, to};
+  return {Oval{moved(oval()->center), 1 / unit * oval()->radii, oval()->clockwise}, part, from, to};
+}
+
 Vec2 Curve::point(double t) const {
   if (const auto* oval = std::get_if<Oval>(&path)) {
     return oval->center + on_ellipse(oval->radii, t * sweep_of(*oval));
   }
-  const auto& [start, end] = std::get<Segment>(path);
-  return {std::lerp(start.x, end.x, t), std::lerp(start.y, end.y, t)};
+  const auto& [first, last] = std::get<Segment>(path);
+  return {std::lerp(first.x, last.x, t), std::lerp(first.y, last.y, t)};
 }
 
 Vec2 Curve::velocity(double t) const {
   if (const auto* oval = std::get_if<Oval>(&path)) {
     return sweep_of(*oval) * along_ellipse(oval->radii, t * sweep_of(*oval));
   }
-  const auto& [start, end] = std::get<Segment>(path);
-  return end - start;
+  const auto& [first, last] = std::get<Segment>(path);
+  return last - first;
 }
 
 Vec2 Curve::normal(double t) const {
   const Vec2 along = velocity(t);
-  const double speed = norm(along);
-  return {along.y / speed, -along.x / speed};
+  const double size = norm(along);
+  return {along.y / size, -along.x / size};
 }
 
 double Curve::curvature(double t) const {
-  const auto* oval = std::get_if<Oval>(&path);
-  if (oval == nullptr) return 0;
-  return oval->radii.x * oval->radii.y * std::pow(sweep_of(*oval) / norm(velocity(t)), 3);
+  if (is_straight()) return 0;
+  return oval()->radii.x * oval()->radii.y * std::pow(sweep_of(*oval()) / speed(t), 3);
+}
+
+double Curve::tightest_radius() const {
+  if (is_straight()) return INFINITY;
+  const auto [minor, major] = std::minmax(oval()->radii.x, oval()->radii.y);
+  return minor * minor / major;
 }
 
 double Curve::length() const {
-  const auto* oval = std::get_if<Oval>(&path);
-  if (oval == nullptr) return norm(velocity(0));
-  const auto [minor, major] = std::minmax(oval->radii.x, oval->radii.y);
-  return 4 * major * std::comp_ellint_2(std::sqrt(1 - (minor / major) * (minor / major)));
+  if (is_closed()) {
+    const auto [minor, major] = std::minmax(oval()->radii.x, oval()->radii.y);
+    return 4 * major * std::comp_ellint_2(std::sqrt(1 - (minor / major) * (minor / major)));
+  }
+  double sum = 0;
+  for (const Node1d& node : gauss(is_straight() ? 1 : 16)) {
+    sum += node.weight * speed(std::lerp(from, to, node.at));
+  }
+  return sum * (to - from);
 }
 
 double Curve::nearest(Vec2 target) const {
-  if (const auto* oval = std::get_if<Oval>(&path)) {
-    const double angle = extreme_angle(oval->radii, target - oval->center, Extreme::nearest);
-    const double t = angle / sweep_of(*oval);
-    return t - std::floor(t);
+  if (is_straight()) {
+    const Vec2 along = velocity(0);
+    return std::clamp(dot(target - point(0), along) / dot(along, along), from, to);
   }
-  const auto& [start, end] = std::get<Segment>(path);
-  return std::clamp(dot(target - start, end - start) / dot(end - start, end - start), 0.0, 1.0);
+  double t =
+      extreme_angle(oval()->radii, target - oval()->center, Extreme::nearest) / sweep_of(*oval());
+  t -= std::floor(t - from);
+  if (t <= to) return t;
+  return norm(start() - target) < norm(end() - target) ? from : to;
 }
 
 bool is_near(const Curve& curve, Vec2 point, double gap) {
@@ -127,7 +148,7 @@ bool is_near(const Curve& curve, Vec2 point, double gap) {
     const double shortest_radius = std::min(oval->radii.x, oval->radii.y);
     if (std::abs(norm(oval->to_unit(point)) - 1) * shortest_radius > gap) return false;
   }
-  return distance_to(curve, point) <= gap;
+  return curve.distance_to(point) <= gap;
 }
 
 bool meet(const Curve& first, const Curve& second, double gap) {

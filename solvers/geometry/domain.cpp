@@ -122,4 +122,32 @@ bool Domain::contains(std::span<const double> point, double tolerance) const {
   return inside;
 }
 
+Joint Domain::joint_at(std::span<const double> point) const {
+  const double gap = boundary_tolerance();
+  if (dimension() == 2) {
+    const Vec2 at{point[0], point[1]};
+    Vec2 before;
+    Vec2 after;
+    data_->tree.search(Extent{at, at}.grown(gap), [&](const Curve& curve) {
+      if (norm(curve.end() - at) <= gap) before = curve.normal(curve.to);
+      if (norm(curve.start() - at) <= gap) after = curve.normal(curve.from);
+    });
+    const double turn = cross(before, after);
+    if (std::abs(turn) < 1e-9) return Joint::none;
+    return turn > 0 ? Joint::convex : Joint::reentrant;
+  }
+  for (int index = 0; index <= std::ssize(holes()); ++index) {
+    const Box* box = std::get_if<Box>(&shape(index));
+    int faces = 0;
+    for (int axis = 0; box != nullptr && axis < dimension(); ++axis) {
+      if (std::min(std::abs(point[axis] - box->min[axis]),
+                   std::abs(point[axis] - box->max[axis])) <= gap)
+        ++faces;
+    }
+    if (faces > 1 && signed_distance(shape(index), point) <= gap)
+      return index == 0 ? Joint::convex : Joint::reentrant;
+  }
+  return Joint::none;
+}
+
 }  // namespace biritz

@@ -40,6 +40,9 @@ class ShapeError : public InputError {
   int shape_;
 };
 
+/// How smooth parts of the boundary meet at a point.
+enum class Joint : unsigned char { none, convex, reentrant };
+
 /// A shape less its holes. It is connected, and immutable, so copies are cheap.
 class Domain {
  public:
@@ -73,6 +76,8 @@ class Domain {
 
   /// Whether the point is in the closed domain, or no further than `tolerance` from it.
   [[nodiscard]] bool contains(std::span<const double> point, double tolerance = 0) const;
+  /// For a point of the domain, to within `boundary_tolerance`.
+  [[nodiscard]] Joint joint_at(std::span<const double> point) const;
   /// How far outside a user's point may lie and still count as on the boundary.
   [[nodiscard]] double boundary_tolerance() const { return 1e-6 * size(); }
 

@@ -44,6 +44,18 @@ CASES = {
     "slender beam": (problem(LINE, BAR | {"thickness": 0.2, "load": 1e4}, HELD), []),
     "deep beam": (problem(LINE, BAR | {"thickness": 1, "load": 1e4}, HELD), ["thick"]),
     "springy beam": (problem(LINE, BAR | {"thickness": 0.02, "load": 50}, CANTILEVER), []),
+    "drooping beam of no thickness": (
+        problem(LINE, {"type": "plate", "rigidity": 1, "load": 0.1}, HELD),
+        ["large_deflection"],
+    ),
+    "holes for columns": (
+        problem(
+            SQUARE | {"holes": [{"type": "ball", "center": [0.3, 0.5], "radius": 0.01}]},
+            {"type": "plate", "rigidity": 1, "load": 1},
+            HELD,
+        ),
+        ["supported_hole"],
+    ),
     "drooping beam": (
         problem(LINE, BAR | {"thickness": 0.02, "load": 500}, CANTILEVER),
         ["large_deflection"],

@@ -39,9 +39,16 @@ TEST_P(ReferenceCase, MeetsItsValuesWithAnHonestEstimate) {
     }
   }
   // The references have too few digits to test the estimate, so a finer solve stands in for them.
-  const double finer = std::max(*solved.result.estimated_error / 20, 1e-13);
-  const Solved truth(solved.problem.text, {fmt::format("solver.tolerance={}", finer)});
-  solved.expect_honest(solved.error_against(truth.values(solved.test_points())));
+  // A beam is met to within rounding at once, which leaves nothing to compare.
+  const double estimate = *solved.result.estimated_error;
+  if (solved.problem.dimension() == 1) {
+    EXPECT_LT(estimate, 1e-12);
+    return;
+  }
+  const Solved truth(solved.problem.text, {fmt::format("solver.tolerance={}", estimate / 20)});
+  const double error = solved.error_against(truth.values(solved.test_points()));
+  ASSERT_GT(error, 0) << "the finer solve gave the same level";
+  solved.expect_honest(error);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, ReferenceCase,

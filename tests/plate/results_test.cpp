@@ -8,8 +8,10 @@ namespace {
 
 std::vector<Singularity> singularities_in(const std::string& text) {
   const Solved solved(text);
-  return force_checks(solved.problem, *solved.result.solution).singularities;
+  return find_singularities(*solved.result.solution).value();
 }
+
+bool has_no_finite_moments(const Singularity& singularity) { return singularity.order == 2; }
 
 TEST(PlateForces, MatchTheClampedDisc) {
   const Solved solved(problem_text(R"({"type": "ball", "center": [5, 0], "radius": 2})",
@@ -75,14 +77,14 @@ TEST(Singularities, AreTheCornersThatTheLoadExcites) {
       singularities_in(plate_text(kLShape, R"("load": 1)", kSupported));
   ASSERT_EQ(reentrant.size(), 1);
   EXPECT_EQ(reentrant[0].at, (Point{0, 0}));
-  EXPECT_TRUE(reentrant[0].moments);
+  EXPECT_EQ(reentrant[0].order, 2);
   EXPECT_EQ(reentrant[0].reason, "a re-entrant corner");
 
   // At a cantilever's corners the shear is unbounded, but the moments are not.
   const std::vector<Singularity> corners =
       singularities_in(plate_text(kUnitSquare, R"("load": 1)", kCantilever));
   EXPECT_EQ(corners.size(), 4);
-  EXPECT_TRUE(std::ranges::none_of(corners, &Singularity::moments));
+  EXPECT_TRUE(std::ranges::none_of(corners, has_no_finite_moments));
 
   // With no Poisson effect it bends as a beam.
   EXPECT_TRUE(
@@ -93,7 +95,7 @@ TEST(Singularities, AreTheCornersThatTheLoadExcites) {
   const auto has_unbounded_moments = [](const char* at) {
     const std::string loads = fmt::format(R"("point_loads": [{{"at": {}, "force": 1}}])", at);
     return std::ranges::any_of(singularities_in(plate_text(kUnitSquare, loads, kCantilever)),
-                               &Singularity::moments);
+                               has_no_finite_moments);
   };
   EXPECT_TRUE(has_unbounded_moments("[1, 0.5]"));
   EXPECT_FALSE(has_unbounded_moments("[1, 1]"));
@@ -106,7 +108,51 @@ TEST(Singularities, OnSpringsAreAlikeAtAlikeCorners) {
         fmt::format(R"({{"type": "elastic", "stiffness": {}, "rotational_stiffness": 5}})",
                     stiffness)));
     EXPECT_EQ(corners.size(), 4) << stiffness;
-    EXPECT_TRUE(std::ranges::none_of(corners, &Singularity::moments)) << stiffness;
+    EXPECT_TRUE(std::ranges::none_of(corners, has_no_finite_moments)) << stiffness;
+  }
+}
+
+TEST(Singularities, AreFoundForOtherEquations) {
+  const auto order_at = [](const Point& at, std::string_view equation, std::string_view boundary) {
+    const std::vector<Singularity> all =
+        singularities_in(problem_text(kLShape, equation, boundary));
+    const auto found = std::ranges::find(all, at, &Singularity::at);
+    return found == all.end() ? 0 : found->order;
+  };
+  const char* poisson = R"("type": "poisson", "f": 1)";
+  EXPECT_EQ(order_at({0, 0}, poisson, R"({"type": "dirichlet"})"), 1);
+  EXPECT_EQ(order_at({1, 1}, poisson, R"({"type": "dirichlet"})"), 2);  // r² log r
+  EXPECT_EQ(order_at({0, 0}, R"("type": "biharmonic", "f": 1)", kClamped), 2);
+  EXPECT_EQ(order_at({1, 1}, R"("type": "biharmonic", "f": 1)", kClamped), 0);
+}
+
+TEST(Singularities, AreAbsentFromSmoothSolutions) {
+  for (const char* exact : {"sin(x)*exp(y/2)", "cos(3*x + 2*y)", "1/(4 + x + y)"}) {
+    const std::string more = fmt::format(R"("exact": "{}")", exact);
+    for (const std::string_view boundary :
+         {kClamped, kSupported,
+          std::string_view(R"({"on": "edge3", "type": "clamped"}, {"type": "free"})")}) {
+      const std::string text =
+          problem_text(kLShape, R"("type": "plate", "rigidity": 1)", boundary, more);
+      EXPECT_TRUE(singularities_in(text).empty()) << text;
+    }
+    EXPECT_TRUE(singularities_in(
+                    problem_text(kLShape, R"("type": "poisson")", R"({"type": "dirichlet"})", more))
+                    .empty())
+        << exact;
+  }
+}
+
+TEST(PlateForces, AreRightOrUnconvergedAtACorner) {
+  // The plate bends as a clamped beam.
+  const Solved solved(
+      plate_text(kUnitSquare, R"("load": 1)", R"({"type": "clamped", "u": "x^2*(1 - x)^2/24"})"));
+  for (const PlateForces& forces :
+       solved.checked_forces({0, 0, 1, 0, 1, 1, 0, 1, 1e-6, 0, 0, 1e-4})) {
+    EXPECT_TRUE(!forces.has_converged(3) || std::abs(forces.qy) < forces.of_shear.allowed)
+        << forces.qy;
+    EXPECT_TRUE(forces.has_converged(2));
+    EXPECT_NEAR(forces.mx, -1.0 / 12, 1e-5);
   }
 }
 

@@ -60,15 +60,12 @@ struct Solved {
   }
   [[nodiscard]] double u(const Point& point) const { return values(point)[0]; }
   [[nodiscard]] PlateForces forces(const Point& point) const {
-    return plate_forces(problem, *result.solution, {}, point, 1)[0];
+    return plate_forces(*result.solution, {}, point, 1)[0];
   }
   [[nodiscard]] std::vector<PlateForces> checked_forces(const std::vector<double>& points) const {
-    return plate_forces(problem, *result.solution, force_checks(problem, *result.solution), points,
-                        1);
+    return plate_forces(*result.solution, force_checks(*result.solution), points, 1);
   }
-  [[nodiscard]] PlateSummary summary() const {
-    return summarize_plate(problem, *result.solution, 1);
-  }
+  [[nodiscard]] PlateSummary summary() const { return summarize_plate(*result.solution, 1); }
 
   /// Random points that the solver has not seen.
   [[nodiscard]] std::vector<double> test_points() const {

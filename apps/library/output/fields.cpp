@@ -173,7 +173,7 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
       problem.equation.kind == EquationKind::plate && std::ranges::any_of(fields_, [](Field field) {
         return is_of_plate(field) || field == Field::laplacian || field == Field::hessian;
       });
-  if (needs_forces_) checks_ = force_checks(problem, solution);
+  if (needs_forces_) checks_ = force_checks(solution);
 }
 
 Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
@@ -181,7 +181,7 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
                                   .laplacian = fields_.contains(Field::laplacian),
                                   .hessian = fields_.contains(Field::hessian)};
   std::vector<PlateForces> forces;
-  if (needs_forces_) forces = plate_forces(*problem_, *solution_, checks_, points, threads);
+  if (needs_forces_) forces = plate_forces(*solution_, checks_, points, threads);
   // The forces come with u, which then needs no pass of its own.
   const bool needs_pass =
       !needs_forces_ || request.gradient || request.laplacian || request.hessian;

@@ -95,7 +95,7 @@ Report make_report(const Problem& problem, Result result, int threads) {
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   if (problem.equation.kind == EquationKind::plate &&
       report.result.method == name_of(Method::least_squares)) {
-    report.plate = summarize_plate(problem, solution, threads);
+    report.plate = summarize_plate(solution, threads);
   }
   report.warnings = warnings_about(problem, solution, threads);
   return report;

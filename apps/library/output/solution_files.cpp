@@ -88,6 +88,17 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   }
 }
 
+/// What lies beyond them is a swing or noise beside a corner, which must not stretch the scale.
+void keep_within_extremes(std::vector<double>& values, const std::string& quantity,
+                          const PlateSummary& plate) {
+  const auto range = std::ranges::find(plate.ranges, quantity, &QuantityRange::quantity);
+  if (range == plate.ranges.end()) return;
+  for (double& value : values) {
+    if (range->min && value < range->min->value) value = range->min->value;
+    if (range->max && value > range->max->value) value = range->max->value;
+  }
+}
+
 Canvas draw_picture(const FieldPicture& picture, const Report& report, const View& view,
                     const Column& column) {
   Heading heading = heading_for(report, picture.title);
@@ -100,7 +111,9 @@ Canvas draw_picture(const FieldPicture& picture, const Report& report, const Vie
   FieldPlot plot{.heading = heading, .value_name = picture.column};
   if (report.plate) mark_extremes(plot, *report.plate);
   if (plot.unbounded) plot.heading.title += " (scale cut off)";
-  return view.draw(plot, column.rough_values());
+  std::vector<double> values = column.rough_values();
+  if (report.plate) keep_within_extremes(values, plot.value_name, *report.plate);
+  return view.draw(plot, values);
 }
 
 }  // namespace

@@ -5,19 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "solvers/fundamental/basis/jet.h"
+#include "solvers/fundamental/basis/operator.h"
 
 namespace biritz::fundamental {
-
-/// The left side of the scaled equation: Δu, or Δ²u + ku.
-struct Operator {
-  int dimension = 2;
-  bool fourth_order = true;
-  double foundation = 0;  ///< k
-
-  /// The power of the Laplacian.
-  [[nodiscard]] int power() const { return fourth_order ? 2 : 1; }
-};
 
 /// Reads back what `Term::pack` wrote. It throws InputError for numbers that cannot be right.
 class Unpacker {

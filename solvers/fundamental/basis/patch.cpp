@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -20,20 +20,20 @@ Vec2 unpack_pair(Unpacker& numbers) {
   return {pair[0], pair[1]};
 }
 
-Arc unpack_arc(Unpacker& numbers) {
+Curve unpack_curve(Unpacker& numbers) {
   const auto kind = static_cast<PathKind>(numbers.integer(0, 2));
   const Vec2 first = unpack_pair(numbers);
   const Vec2 second = unpack_pair(numbers);
   const auto [from, to] = unpack_pair(numbers);
   if (from < 0 || from > to || to > 1) Unpacker::reject();
-  if (kind == PathKind::segment) return {{Segment{first, second}}, from, to};
-  return {{Oval{first, second, kind == PathKind::clockwise_oval}}, from, to};
+  if (kind == PathKind::segment) return Curve{Segment{first, second}}.piece(from, to);
+  return Curve{Oval{first, second, kind == PathKind::clockwise_oval}}.piece(from, to);
 }
 
-void pack_arc(const Arc& arc, std::vector<double>& numbers) {
+void pack_curve(const Curve& curve, std::vector<double>& numbers) {
   PathKind kind = PathKind::segment;
-  std::array pairs{arc.curve.point(0), arc.curve.point(1), Vec2{arc.from, arc.to}};
-  if (const Oval* oval = arc.oval()) {
+  std::array pairs{curve.point(0), curve.point(1), Vec2{curve.from, curve.to}};
+  if (const Oval* oval = curve.oval()) {
     kind = oval->clockwise ? PathKind::clockwise_oval : PathKind::oval;
     pairs[0] = oval->center;
     pairs[1] = oval->radii;
@@ -73,7 +73,7 @@ PlanePolynomial PlanePolynomial::laplacian() const {
   return result;
 }
 
-Patch::Patch(const Operator& equation, std::vector<Arc> rim, PlanePolynomial load)
+Patch::Patch(const Operator& equation, std::vector<Curve> rim, PlanePolynomial load)
     : equation_(equation), rim_(std::move(rim)) {
   set_load(std::move(load));
 }
@@ -85,7 +85,7 @@ Patch::Patch(const Operator& equation, Unpacker& numbers) : equation_(equation) 
   load.coefficients = Matrix(size, size);
   std::ranges::copy(numbers.take(size * size), load.coefficients.entries().begin());
   set_load(std::move(load));
-  while (!numbers.is_done()) rim_.push_back(unpack_arc(numbers));
+  while (!numbers.is_done()) rim_.push_back(unpack_curve(numbers));
 }
 
 void Patch::set_load(PlanePolynomial load) {
@@ -97,31 +97,31 @@ std::vector<double> Patch::pack() const {
   std::vector<double> numbers{load().centre.x, load().centre.y, load().radius,
                               static_cast<double>(load().degree())};
   for (const double coefficient : load().coefficients.entries()) numbers.push_back(coefficient);
-  for (const Arc& arc : rim_) pack_arc(arc, numbers);
+  for (const Curve& curve : rim_) pack_curve(curve, numbers);
   return numbers;
 }
 
-void Patch::integrate(const Arc& arc, Vec2 target, int order, double shortest,
+void Patch::integrate(const Curve& curve, Vec2 target, int order, double shortest,
                       ComplexJet& sum) const {
-  const double middle = (arc.from + arc.to) / 2;
-  const double span = arc.to - arc.from;
-  const double length = span * norm(arc.curve.velocity(middle));
-  const double distance = norm(arc.curve.point(middle) - target);
-  const double decay = std::sqrt(std::sqrt(equation_.foundation));
-  const bool is_wavy = decay * length > 4 && decay * distance < 40;
-  const bool is_bent = arc.oval() != nullptr && span > 0.126;
+  const double middle = (curve.from + curve.to) / 2;
+  const double span = curve.to - curve.from;
+  const double length = span * curve.speed(middle);
+  const double distance = norm(curve.point(middle) - target);
+  const double decay_length = equation_.decay_length();
+  const bool is_wavy = length > 4 * decay_length && distance < 40 * decay_length;
+  const bool is_bent = !curve.is_straight() && span > 0.126;
   if (is_bent || (length > shortest && (length > distance || is_wavy))) {
-    integrate({arc.curve, arc.from, middle}, target, order, shortest, sum);
-    integrate({arc.curve, middle, arc.to}, target, order, shortest, sum);
+    integrate(curve.piece(curve.from, middle), target, order, shortest, sum);
+    integrate(curve.piece(middle, curve.to), target, order, shortest, sum);
     return;
   }
-  const bool is_far = distance > 5 * length && decay * length < 0.5 && arc.oval() == nullptr;
-  const int first_kernel = equation_.power();
+  const bool is_far = distance > 5 * length && length < decay_length / 2 && curve.is_straight();
+  const int first_kernel = equation_.power;
   const int layers = static_cast<int>(laplacians_.size());
   for (const Node1d& node : gauss((is_far ? 4 : 8) + (load().degree() + 1) / 2)) {
-    const double t = arc.from + span * node.at;
-    const Vec2 at = arc.curve.point(t);
-    const Vec2 step = span * node.weight * arc.curve.velocity(t);
+    const double t = curve.from + span * node.at;
+    const Vec2 at = curve.point(t);
+    const Vec2 step = span * node.weight * curve.velocity(t);
     const Vec2 outward{step.y, -step.x};
     const RadialKernels kernels(complex_of(target - at), equation_.foundation,
                                 first_kernel + layers - 1, order + 1);
@@ -136,11 +136,11 @@ void Patch::integrate(const Arc& arc, Vec2 target, int order, double shortest,
 
 void Patch::add_to(std::span<const Position> points, int order, std::span<Jet> jets) const {
   // A piece of the rim at the point itself adds about its length to this power.
-  const int smoothness = std::max(1, 2 * equation_.power() - order);
+  const int smoothness = std::max(1, equation_.order() - order);
   const double shortest = std::max(load().radius * std::pow(1e-10, 1.0 / smoothness), 1e-14);
   for (std::size_t i = 0; i < points.size(); ++i) {
     ComplexJet sum{};
-    for (const Arc& arc : rim_) integrate(arc, in_plane(points[i]), order, shortest, sum);
+    for (const Curve& curve : rim_) integrate(curve, in_plane(points[i]), order, shortest, sum);
     jets[i] += real_jets(sum)[0];
   }
 }

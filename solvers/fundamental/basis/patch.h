@@ -5,7 +5,7 @@
 #include "engine/linalg/matrix.h"
 #include "solvers/fundamental/basis/field.h"
 #include "solvers/fundamental/basis/radial.h"
-#include "solvers/fundamental/boundary/arc.h"
+#include "solvers/geometry/curve.h"
 
 namespace biritz::fundamental {
 
@@ -34,10 +34,10 @@ class Patch final : public Term {
   static constexpr int kHighestDegree = 16;
 
   /// The region lies to the left of its rim.
-  Patch(const Operator& equation, std::vector<Arc> rim, PlanePolynomial load);
+  Patch(const Operator& equation, std::vector<Curve> rim, PlanePolynomial load);
   Patch(const Operator& equation, Unpacker& numbers);
 
-  [[nodiscard]] const std::vector<Arc>& rim() const { return rim_; }
+  [[nodiscard]] const std::vector<Curve>& rim() const { return rim_; }
   [[nodiscard]] const PlanePolynomial& load() const { return laplacians_.front(); }
 
   void add_to(std::span<const Position> points, int order, std::span<Jet> jets) const override;
@@ -46,11 +46,12 @@ class Patch final : public Term {
 
  private:
   void set_load(PlanePolynomial load);
-  /// Halves the arc until it is short beside its distance from `target`, or beside `shortest`.
-  void integrate(const Arc& arc, Vec2 target, int order, double shortest, ComplexJet& sum) const;
+  /// Halves the curve until it is short beside its distance from `target`, or beside `shortest`.
+  void integrate(const Curve& curve, Vec2 target, int order, double shortest,
+                 ComplexJet& sum) const;
 
   Operator equation_;
-  std::vector<Arc> rim_;
+  std::vector<Curve> rim_;
   std::vector<PlanePolynomial> laplacians_;  ///< g, Δg, Δ²g, …
 };
 

@@ -45,8 +45,7 @@ void fill_sines(double x, double half_side, int derivative, std::span<double> va
 
 double SeriesBasis::symbol(const Operator& equation, int i, int j) const {
   const Vec2 wave = std::numbers::pi / 2 * Vec2{(i + 1) / half_sides[0], (j + 1) / half_sides[1]};
-  const double square = dot(wave, wave);
-  return equation.fourth_order ? square * square + equation.foundation : -square;
+  return equation.symbol(dot(wave, wave));
 }
 
 Matrix SeriesBasis::table(int axis, int derivative, std::span<const Position> points) const {
@@ -56,20 +55,6 @@ Matrix SeriesBasis::table(int axis, int derivative, std::span<const Position> po
     fill(points[i][axis], half_sides[axis], derivative, values.column(i));
   }
   return values;
-}
-
-std::vector<std::pair<double, Powers>> partials_of(const Operator& equation) {
-  std::vector<std::pair<double, Powers>> partials;
-  if (equation.foundation != 0) partials.emplace_back(equation.foundation, Powers{});
-  for (int first = 0; first < equation.dimension; ++first) {
-    Powers powers{};
-    powers[first] = 2;
-    if (!equation.fourth_order) partials.emplace_back(1, powers);
-    for (int second = first; equation.fourth_order && second < equation.dimension; ++second) {
-      partials.emplace_back(first == second ? 1 : 2, powers).second[second] += 2;
-    }
-  }
-  return partials;
 }
 
 Series::Series(const Operator& equation, Unpacker& numbers) : equation_(equation) {
@@ -130,7 +115,7 @@ void Series::add_to(std::span<const Position> points, int order, std::span<Jet> 
 
 std::vector<double> Series::load(std::span<const Position> points) const {
   constexpr std::size_t kBlock = 256;
-  std::vector<std::pair<double, Powers>> partials = partials_of(equation_);
+  std::vector<std::pair<double, Powers>> partials = equation_.partials();
   // The operator only scales each sine, which takes one pass in place of several.
   std::optional<Series> scaled;
   if (basis_.kind == SeriesBasis::Kind::sine) {

@@ -25,9 +25,6 @@ struct SeriesBasis {
   [[nodiscard]] Matrix table(int axis, int derivative, std::span<const Position> points) const;
 };
 
-/// The operator as a sum of partial derivatives, each with its factor.
-std::vector<std::pair<double, Powers>> partials_of(const Operator& equation);
-
 class Series final : public Term {
  public:
   static constexpr std::string_view kName = "series";

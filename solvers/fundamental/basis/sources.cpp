@@ -85,8 +85,8 @@ SourceJets in_space(const Position& point, const Position& site) {
 }  // namespace
 
 int neurons_per_source(SourceKind kind, const Operator& equation) {
-  if (kind == SourceKind::space) return equation.power();
-  if (equation.fourth_order) return 4;
+  if (kind == SourceKind::space) return equation.power;
+  if (equation.bends()) return 4;
   return kind == SourceKind::pole ? 2 : 1;
 }
 
@@ -173,7 +173,7 @@ void Sources::add_rational(std::span<const Position> points, std::span<Jet> jets
 
 void Sources::add_kelvin_poles(std::span<const Position> points, int order,
                                std::span<Jet> jets) const {
-  const double reach = RadialKernels::kReach / std::sqrt(std::sqrt(equation_.foundation));
+  const double reach = RadialKernels::kReach * equation_.decay_length();
   for (std::size_t i = 0; i < points.size(); ++i) {
     ComplexJet sum{};
     for (std::size_t site = 0; site < sites_.size(); ++site) {
@@ -210,7 +210,7 @@ void Sources::add_values_in_space(std::span<const Position> points, std::span<Je
 }
 
 void Sources::add_to(std::span<const Position> points, int order, std::span<Jet> jets) const {
-  if (kind_ == SourceKind::pole && equation_.foundation == 0) {
+  if (kind_ == SourceKind::pole && !equation_.has_foundation()) {
     constexpr std::array kByOrder{&Sources::add_rational<0>, &Sources::add_rational<1>,
                                   &Sources::add_rational<2>, &Sources::add_rational<3>};
     (this->*kByOrder.at(order))(points, jets);

@@ -35,7 +35,7 @@ Beam::Beam(const ScaledProblem& scaled) {
     breaks.push_back(cell.high[0]);
     unresolved_load += cell.spread * cell.volume(1);
   }
-  const int waves = static_cast<int>(2 * std::pow(scaled.equation.foundation, 0.25)) + 1;
+  const int waves = static_cast<int>(2 / scaled.equation.decay_length()) + 1;
   for (int i = 0; i < waves; ++i) breaks.push_back(2.0 * i / waves - 1);
   std::ranges::sort(breaks);
   breaks.erase(std::ranges::unique(breaks).begin(), breaks.end());

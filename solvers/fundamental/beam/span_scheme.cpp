@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "engine/linalg/qr.h"
-#include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/beam/beam.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/loads/scan.h"
 #include "solvers/fundamental/scheme.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -22,8 +22,8 @@ constexpr double kShortestFittedSpan = 1e-10;
 
 class SpanScheme final : public Scheme {
  public:
-  explicit SpanScheme(const ScaledProblem& scaled)
-      : equation_(scaled.equation), order_(2 * equation_.power()), beam_(scaled) {}
+  explicit SpanScheme(const PreparedProblem& prepared)
+      : equation_(prepared.scaled.equation), order_(equation_.order()), beam_(prepared.beam()) {}
 
   void check_size(int level) const override {
     if (beam_.breaks.size() << (level - 1) > kMostSpans) throw TooLarge{};
@@ -164,13 +164,13 @@ class SpanScheme final : public Scheme {
 
   Operator equation_;
   int order_;
-  Beam beam_;
+  const Beam& beam_;
 };
 
 }  // namespace
 
-std::unique_ptr<Scheme> make_span_scheme(const ScaledProblem& scaled) {
-  return std::make_unique<SpanScheme>(scaled);
+std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared) {
+  return std::make_unique<SpanScheme>(prepared);
 }
 
 }  // namespace biritz::fundamental

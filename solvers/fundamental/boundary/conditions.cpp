@@ -24,7 +24,7 @@ Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_rat
 }
 
 double row_weight(const Operator& equation, double length, int order) {
-  return std::pow(length, order + 0.5 - equation.power());
+  return std::pow(length, order + 0.5 - equation.power);
 }
 
 std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
@@ -48,14 +48,14 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
     }
   } else {
     // A stiff spring turns the row into one for the value, and so its weight must turn too.
-    const int order = 2 * equation.power() - 1;
-    const Jet flux = equation.fourth_order ? -1.0 * shear_operator(dimension, point, nu) : slope;
+    const int order = equation.order() - 1;
+    const Jet flux = equation.bends() ? -1.0 * shear_operator(dimension, point, nu) : slope;
     add(flux + data.stiffness * value, data.force,
         weight(scale, order) / (1 + data.stiffness * std::pow(scale, order)));
   }
   if (support.fixes_slope) {
     add(slope, data.slope, weight(scale, 1));
-  } else if (equation.fourth_order) {
+  } else if (equation.bends()) {
     const Jet moment = nu * laplacian_operator(dimension) +
                        (1 - nu) * along(dimension, {point.normal, point.normal});
     add(moment + data.rotational_stiffness * slope, data.bend,

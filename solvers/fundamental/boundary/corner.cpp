@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "engine/linalg/qr.h"
-#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/fundamental/boundary/wedge.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -35,11 +36,11 @@ bool agree(const std::vector<std::pair<Vec2, double>>& slopes, double tolerance)
 }  // namespace
 
 CornerPowers::Side CornerPowers::side(int edge, bool at_end) const {
-  const Arc& arc = outline_.edges[edge].arc;
-  const EdgeLaw& law = scaled_.law_on(arc.curve.part);
+  const Curve& curve = outline_.edges[edge].curve;
+  const EdgeLaw& law = scaled_.law_on(curve.part);
   const std::array points{
-      scaled_.point_on(arc.curve.part, std::lerp(arc.from, arc.to, at_end ? 1 - 1e-9 : 1e-9)),
-      scaled_.point_on(arc.curve.part, std::lerp(arc.from, arc.to, 0.382))};
+      scaled_.point_on(curve.part, std::lerp(curve.from, curve.to, at_end ? 1 - 1e-9 : 1e-9)),
+      scaled_.point_on(curve.part, std::lerp(curve.from, curve.to, 0.382))};
   const std::vector<EdgeData> data = law.data_at(points);
   double size = 0;
   for (const EdgeData& at : data) {
@@ -50,7 +51,7 @@ CornerPowers::Side CornerPowers::side(int edge, bool at_end) const {
 
 std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
                                                  const std::array<Side, 2>& sides) const {
-  const bool fourth_order = scaled_.equation.fourth_order;
+  const bool fourth_order = scaled_.equation.bends();
   const double tolerance = 1e-6 * (sides[0].data_size + sides[1].data_size);
   std::vector<std::pair<Vec2, double>> slopes;
   bool is_forced = corner.force != 0;
@@ -68,7 +69,7 @@ std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
   }
   // The load brings the equation's own order. The lowest powers have infinite energy, and so are
   // admitted only where the data jump.
-  std::vector<Complex> powers{2.0 * scaled_.equation.power()};
+  std::vector<Complex> powers{Complex(scaled_.equation.order())};
   if (is_forced) powers.insert(powers.end(), {3.0, fourth_order ? 2.0 : 4.0});
   if (!agree(slopes, tolerance) || (has_springs && !fourth_order)) powers.emplace_back(1);
   if (!fourth_order && sides[0].law->support.fixes_value && sides[1].law->support.fixes_value &&
@@ -82,12 +83,12 @@ const std::vector<Complex>& CornerPowers::wedge(const Support& first, const Supp
                                                 double angle) {
   const auto [found, is_new] = wedges_.try_emplace(
       {std::min(first, second), std::max(first, second), std::round(angle * 1e11)});
-  if (is_new) found->second = wedge_exponents(scaled_.equation.fourth_order, first, second, angle);
+  if (is_new) found->second = wedge_exponents(scaled_.equation.bends(), first, second, angle);
   return found->second;
 }
 
 std::vector<Complex> CornerPowers::of(const Corner& corner, double nearest) {
-  const bool fourth_order = scaled_.equation.fourth_order;
+  const bool fourth_order = scaled_.equation.bends();
   const std::array sides{side(corner.before, true), side(corner.after, false)};
   std::vector<Complex> powers = forced_powers(corner, sides);
   const auto add = [&](Complex power) {
@@ -116,7 +117,7 @@ std::vector<EdgeNode> edge_nodes(const ScaledProblem& scaled, const Edge& edge,
   std::vector<EdgeNode> nodes;
   nodes.reserve(rule.size());
   for (std::size_t i = 0; i < rule.size(); ++i) {
-    nodes.push_back({points[i], data[i], rule[i].weight * edge.speed_at(rule[i].at)});
+    nodes.push_back({points[i], data[i], rule[i].weight * edge.curve.speed(rule[i].at)});
   }
   return nodes;
 }
@@ -127,7 +128,7 @@ Sector::Sector(const ScaledProblem& scaled, const Outline& outline, const Corner
       edges_{&outline.edges[corner.before], &outline.edges[corner.after]} {
   for (int side = 0; side < 2; ++side) {
     const Edge& edge = *edges_[side];
-    const double start = side == 0 ? edge.arc.to : edge.arc.from;
+    const double start = side == 0 ? edge.curve.to : edge.curve.from;
     ends_[side] = parameter_at(side, radius());
     // A spring's force follows the deflection, which is not smooth at the corner.
     const int halvings = scaled.law_on(edge.part()).has_springs ? 8 : 3;
@@ -140,17 +141,18 @@ Sector::Sector(const ScaledProblem& scaled, const Outline& outline, const Corner
 }
 
 double Sector::parameter_at(int side, double distance) const {
-  const Arc& arc = edges_[side]->arc;
-  const double start = side == 0 ? arc.to : arc.from;
-  const double bound = std::min(2 * distance / edges_[side]->speed_at(start), arc.to - arc.from);
+  const Curve& curve = edges_[side]->curve;
+  const double start = side == 0 ? curve.to : curve.from;
+  const double bound =
+      std::min(2 * distance / edges_[side]->curve.speed(start), curve.to - curve.from);
   return bisect(start, side == 0 ? start - bound : start + bound,
-                [&](double t) { return norm(arc.curve.point(t) - corner_.at) > distance; });
+                [&](double t) { return norm(curve.point(t) - corner_.at) > distance; });
 }
 
 std::vector<std::pair<Vec2, double>> Sector::directions(double distance, bool graded) const {
   const Complex inward = -complex_of(corner_.outward);
   const auto angle_of = [&](int side) {
-    const Vec2 offset = edges_[side]->arc.curve.point(parameter_at(side, distance)) - corner_.at;
+    const Vec2 offset = edges_[side]->curve.point(parameter_at(side, distance)) - corner_.at;
     return std::arg(complex_of(offset) / inward);
   };
   const double from = angle_of(1);

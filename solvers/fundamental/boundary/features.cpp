@@ -1,9 +1,11 @@
 #include "solvers/fundamental/boundary/features.h"
-#include "solvers/intervals/quotient_peaks.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "solvers/geometry/curve_formulas.h"
+#include "solvers/geometry/regions/crossings.h"
+#include "solvers/intervals/quotient_peaks.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -13,31 +15,8 @@ constexpr double kNarrowestLoad = 0.005;
 
 /// The inputs of an `EdgeLaw`'s formulas along a curve, as functions of its parameter.
 ExprVector inputs_along(const Curve& curve, double length) {
-  const Expr t = coordinate(0);
-  if (const auto* segment = std::get_if<Segment>(&curve.path)) {
-    const Vec2 step = segment->end - segment->start;
-    const Vec2 normal = curve.normal(0);
-    return {segment->start.x + step.x * t,
-            segment->start.y + step.y * t,
-            0.0,
-            normal.x,
-            normal.y,
-            0.0,
-            0.0};
-  }
-  const auto& [centre, radii, clockwise] = std::get<Oval>(curve.path);
-  const double sense = clockwise ? -1 : 1;
-  const Expr across = cos(2 * std::numbers::pi * t);
-  const Expr up = sense * sin(2 * std::numbers::pi * t);
-  const Expr speed =
-      radii.x == radii.y ? radii.x : sqrt(square(radii.y * across) + square(radii.x * up));
-  return {centre.x + radii.x * across,
-          centre.y + radii.y * up,
-          0.0,
-          sense * radii.y * across / speed,
-          sense * radii.x * up / speed,
-          0.0,
-          sense * length * radii.x * radii.y / (speed * speed * speed)};
+  const auto [point, normal, curvature] = formulas_of(curve, coordinate(0));
+  return {point[0], point[1], 0.0, normal[0], normal[1], 0.0, length * curvature};
 }
 
 /// A quotient such as sin(t)/t makes a break, but shows no growth that a corner there could follow.
@@ -55,13 +34,13 @@ void add_quotient_peaks(const Expr& data, const Curve& curve, std::span<const do
     };
     const auto peak = peaks.highest({{ends[0]}, {ends[1]}}, Point{far, (t + far) / 2}, holds_break);
     if (peak.height > 0)
-      features.sites.push_back({curve.point(t), peak.width * kReach / 2 * norm(curve.velocity(t))});
+      features.sites.push_back({curve.point(t), peak.width * kReach / 2 * curve.speed(t)});
   }
 }
 
 void add_data_features(const ScaledProblem& scaled, int part, Features& features) {
   const Curve& original = scaled.problem.domain.curve(part);
-  const Curve curve = scaled.frame.to_scaled(original);
+  const Curve& curve = scaled.curves[part];
   const ExprVector data =
       substitute(scaled.law_on(part).formulas, inputs_along(original, scaled.frame.length));
   const std::vector<Cell> cells = scan(data, 1, {.high = {1}});
@@ -80,30 +59,29 @@ void add_data_features(const ScaledProblem& scaled, int part, Features& features
     };
     if (cell.feature_size == 0 || !cell.resolved || std::ranges::any_of(singular, leads_to))
       continue;
-    features.sites.push_back({curve.point(t), 2 * cell.feature_size * norm(curve.velocity(t))});
+    features.sites.push_back({curve.point(t), 2 * cell.feature_size * curve.speed(t)});
   }
 }
 
 void add_patch_features(const ScaledProblem& scaled, const Patch& patch, Features& features) {
-  for (const Arc& arc : patch.rim()) {
-    if (const Oval* oval = arc.oval()) {
+  for (const Curve& curve : patch.rim()) {
+    if (const Oval* oval = curve.oval()) {
       const double minor = std::min(oval->radii.x, oval->radii.y);
-      for (const Vec2 focus : foci_of(*oval)) features.sites.push_back({focus, minor / 2});
+      for (const Vec2 focus : oval->foci()) features.sites.push_back({focus, minor / 2});
     }
     // A corner of a patch is a weak singularity, which need not be followed all the way in.
-    if (arc.oval() == nullptr || arc.to - arc.from < 1) {
-      features.sites.push_back({arc.start(), std::min(patch.load().radius, 1.0) / 2});
+    if (!curve.is_closed()) {
+      features.sites.push_back({curve.start(), std::min(patch.load().radius, 1.0) / 2});
     }
     for (int part = 0; part < std::ssize(features.breaks); ++part) {
-      const Curve edge = scaled.frame.to_scaled(scaled.problem.domain.curve(part));
-      for (const Vec2 point : common_points(arc, {edge})) {
+      const Curve& edge = scaled.curves[part];
+      for (const Vec2 point : common_points(curve, edge)) {
         // Such a break only speeds convergence, and one right beside another would slow it.
         std::vector<double>& breaks = features.breaks[part];
         const auto is_beside = [&](double t) {
           return norm(edge.point(t) - point) < 1e-3 * patch.load().radius;
         };
-        const bool is_at_end =
-            std::holds_alternative<Segment>(edge.path) && (is_beside(0) || is_beside(1));
+        const bool is_at_end = !edge.is_closed() && (is_beside(0) || is_beside(1));
         if (!is_at_end && std::ranges::none_of(breaks, is_beside))
           breaks.push_back(edge.nearest(point));
       }
@@ -127,12 +105,6 @@ double size_near(std::span<const Site> sites, Vec2 point) {
   double least = INFINITY;
   for (const Site& site : sites) least = std::min(least, site.size + norm(site.at - point));
   return least;
-}
-
-std::array<Vec2, 2> foci_of(const Oval& oval) {
-  const double excess = oval.radii.x * oval.radii.x - oval.radii.y * oval.radii.y;
-  const Vec2 offset = excess > 0 ? Vec2{std::sqrt(excess), 0} : Vec2{0, std::sqrt(-excess)};
-  return {oval.center - offset, oval.center + offset};
 }
 
 Features find_features(const ScaledProblem& scaled, const Loads& loads) {

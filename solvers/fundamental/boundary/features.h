@@ -25,7 +25,4 @@ Features find_features(const ScaledProblem& scaled, const Loads& loads);
 /// The least of `size` + d over the sites.
 double size_near(std::span<const Site> sites, Vec2 point);
 
-/// They coincide for a circle.
-std::array<Vec2, 2> foci_of(const Oval& oval);
-
 }  // namespace biritz::fundamental

@@ -7,8 +7,9 @@
 #include <numbers>
 
 #include "engine/error.h"
-#include "solvers/fundamental/basis/quadrature.h"
-#include "solvers/fundamental/boundary/features.h"
+#include "solvers/fundamental/boundary/subdivision.h"
+#include "solvers/geometry/curve_tree.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -31,7 +32,7 @@ std::vector<PointForce> place_forces(const ScaledProblem& scaled, Features& feat
     bool is_held = false;
     bool is_inside = true;
     for (int part = 0; part < std::ssize(domain.parts()); ++part) {
-      const Curve curve = scaled.frame.to_scaled(domain.curve(part));
+      const Curve& curve = scaled.curves[part];
       double t = curve.nearest(at);
       if (norm(curve.point(t) - at) > tolerance) continue;
       for (const double end : {0.0, 1.0}) t = norm(curve.point(end) - at) < 2 * tolerance ? end : t;
@@ -52,7 +53,7 @@ std::vector<PointForce> place_forces(const ScaledProblem& scaled, Features& feat
 
 /// The ascending parameters of the ends of a curve's edges.
 std::vector<double> edge_ends(const Curve& curve, std::vector<double> breaks) {
-  const bool is_closed = std::holds_alternative<Oval>(curve.path);
+  const bool is_closed = curve.is_closed();
   if (breaks.empty()) return {0, 1};
   std::ranges::sort(breaks);
   const double gap = kSameBreak / curve.length();
@@ -68,32 +69,26 @@ std::vector<double> edge_ends(const Curve& curve, std::vector<double> breaks) {
 }
 
 Corner join(const std::vector<Edge>& edges, int before, int after) {
-  const Vec2 first = edges[before].arc.curve.normal(edges[before].arc.to);
-  const Vec2 second = edges[after].arc.curve.normal(edges[after].arc.from);
+  const Vec2 first = edges[before].curve.normal(edges[before].curve.to);
+  const Vec2 second = edges[after].curve.normal(edges[after].curve.from);
   const double turn = std::atan2(cross(first, second), dot(first, second));
   const Vec2 outward = std::cos(turn / 2) * first + std::sin(turn / 2) * Vec2{-first.y, first.x};
-  return {edges[after].arc.start(), before, after, pi - turn, outward};
+  return {edges[after].curve.start(), before, after, pi - turn, outward};
 }
 
 void add_loop(const ScaledProblem& scaled, int loop, const Features& features, Outline& outline) {
   const int first = static_cast<int>(outline.edges.size());
   for (const Curve& original : scaled.problem.domain.outline()[loop]) {
-    const Curve curve = scaled.frame.to_scaled(original);
+    const Curve& curve = scaled.curves[original.part];
     const std::vector<double> ends = edge_ends(curve, features.breaks[curve.part]);
     for (std::size_t i = 1; i < ends.size(); ++i) {
-      outline.edges.push_back({{curve, ends[i - 1], ends[i]}, loop});
+      outline.edges.push_back({curve.piece(ends[i - 1], ends[i]), loop});
     }
   }
   const int count = static_cast<int>(outline.edges.size()) - first;
   for (int i = 0; count > 1 && i < count; ++i) {
     outline.corners.push_back(join(outline.edges, first + (i + count - 1) % count, first + i));
   }
-}
-
-double tightest_radius(const Arc& arc) {
-  if (arc.oval() == nullptr) return INFINITY;
-  const auto [minor, major] = std::minmax(arc.oval()->radii.x, arc.oval()->radii.y);
-  return minor * minor / major;
 }
 
 /// Estimates how far the solution can be continued out of the domain before it meets a singularity:
@@ -103,23 +98,25 @@ class Gauge {
   Gauge(const ScaledProblem& scaled, const Outline& outline, std::span<const Site> sites)
       : outline_(outline),
         sites_(sites),
-        largest_(std::min(1.0, kDecayLengths / std::pow(scaled.equation.foundation, 0.25))) {}
+        largest_(std::min(1.0, kDecayLengths * scaled.equation.decay_length())) {
+    for (const Edge& edge : outline.edges) extents_.push_back(extent_of(edge.curve));
+  }
 
   [[nodiscard]] double corner_radius(const Corner& corner) const {
     double reach = std::min(1.5 * largest_, 1.5 * size_near(sites_, corner.at));
     for (int index = 0; index < std::ssize(outline_.edges); ++index) {
-      const Arc& arc = outline_.edges[index].arc;
+      const Curve& curve = outline_.edges[index].curve;
       const bool is_own = index == corner.before || index == corner.after;
-      reach = std::min(reach, is_own ? std::min(arc.length(), own_size(arc, corner.at) / 2)
-                                     : arc.distance_to(corner.at));
+      reach = std::min(reach, is_own ? std::min(curve.length(), own_size(curve, corner.at) / 2)
+                                     : curve.distance_to(corner.at));
     }
     return reach / 2;
   }
 
   [[nodiscard]] double size(int index, double t) const {
-    const Arc& arc = outline_.edges[index].arc;
-    const Vec2 at = arc.curve.point(t);
-    double least = std::min({largest_, size_near(sites_, at), own_size(arc, at)});
+    const Curve& curve = outline_.edges[index].curve;
+    const Vec2 at = curve.point(t);
+    double least = std::min({largest_, size_near(sites_, at), own_size(curve, at)});
     std::vector<bool> is_neighbour(outline_.edges.size());
     is_neighbour[index] = true;
     for (const Corner& corner : outline_.corners) {
@@ -136,27 +133,27 @@ class Gauge {
       }
     }
     for (std::size_t other = 0; other < is_neighbour.size(); ++other) {
-      if (!is_neighbour[other])
-        least = std::min(least, size_beside(arc, t, outline_.edges[other].arc));
+      if (is_neighbour[other] || !extents_[other].grown(least).overlaps({at, at})) continue;
+      least = std::min(least, size_beside(curve, t, outline_.edges[other].curve));
     }
     return least;
   }
 
  private:
   /// Inside an elliptic hole the line between the foci is singular.
-  static double own_size(const Arc& arc, Vec2 at) {
-    if (arc.oval() == nullptr) return INFINITY;
-    const auto [first, second] = foci_of(*arc.oval());
+  static double own_size(const Curve& curve, Vec2 at) {
+    if (curve.is_straight()) return INFINITY;
+    const auto [first, second] = curve.oval()->foci();
     const double to_focus = std::min(norm(at - first), norm(at - second));
-    if (!arc.oval()->clockwise) return to_focus + tightest_radius(arc) / 2;
-    return first == second ? to_focus : Arc{{Segment{first, second}}}.distance_to(at);
+    if (!curve.oval()->clockwise) return to_focus + curve.tightest_radius() / 2;
+    return first == second ? to_focus : Curve{Segment{first, second}}.distance_to(at);
   }
 
-  static double size_beside(const Arc& arc, double t, const Arc& other) {
-    const Vec2 offset = other.nearest_point(arc.curve.point(t)) - arc.curve.point(t);
+  static double size_beside(const Curve& curve, double t, const Curve& other) {
+    const Vec2 offset = other.nearest_point(curve.point(t)) - curve.point(t);
     const double distance = norm(offset);
-    const double radius = std::min(tightest_radius(arc), tightest_radius(other));
-    if (dot(offset, arc.curve.normal(t)) > 0) return distance;
+    const double radius = std::min(curve.tightest_radius(), other.tightest_radius());
+    if (dot(offset, curve.normal(t)) > 0) return distance;
     // Across the plate, mirror images pile up at the limit points of the two circles.
     return std::sqrt(distance * (distance + 2 * radius));
   }
@@ -164,6 +161,7 @@ class Gauge {
   const Outline& outline_;
   std::span<const Site> sites_;
   double largest_;
+  std::vector<Extent> extents_;  ///< By edge.
 };
 
 }  // namespace
@@ -177,7 +175,7 @@ double Edge::size_at(double t) const {
 std::vector<Position> Outline::edge_points() const {
   std::vector<Position> points;
   const auto add = [&](int edge, double t) {
-    points.push_back(position_of(edges[edge].arc.curve.point(t)));
+    points.push_back(position_of(edges[edge].curve.point(t)));
   };
   for (int edge = 0; edge < std::ssize(edges); ++edge) {
     for (const Node1d& node : composite_gauss(edges[edge].marks, 2)) add(edge, node.at);
@@ -185,9 +183,9 @@ std::vector<Position> Outline::edge_points() const {
   for (const Corner& corner : corners) {
     const Edge& before = edges[corner.before];
     const Edge& after = edges[corner.after];
-    const double distance = kRoughShare * corner.radius;
-    add(corner.before, before.arc.to - distance / before.speed_at(before.arc.to));
-    add(corner.after, after.arc.from + distance / after.speed_at(after.arc.from));
+    const double distance = 1.01 * kRoughShare * corner.radius;
+    add(corner.before, before.curve.to - distance / before.curve.speed(before.curve.to));
+    add(corner.after, after.curve.from + distance / after.curve.speed(after.curve.from));
   }
   return points;
 }
@@ -196,6 +194,7 @@ double Corner::clearance() const { return pi - angle / 2; }
 
 Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
   Features features = find_features(scaled, loads);
+  sites = features.sites;
   const std::vector<PointForce> edge_forces = place_forces(scaled, features, *this);
   for (int loop = 0; loop < std::ssize(scaled.problem.domain.outline()); ++loop) {
     add_loop(scaled, loop, features, *this);
@@ -216,8 +215,8 @@ Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
   for (Corner& corner : corners) corner.radius = gauge.corner_radius(corner);
   for (int index = 0; index < std::ssize(edges); ++index) {
     Edge& edge = edges[index];
-    edge.marks = divide(edge.arc.from, edge.arc.to,
-                        [&](double t) { return gauge.size(index, t) / 3 / edge.speed_at(t); });
+    edge.marks = divide(edge.curve.from, edge.curve.to,
+                        [&](double t) { return gauge.size(index, t) / 3 / edge.curve.speed(t); });
     for (const double t : edge.marks) edge.sizes.push_back(gauge.size(index, t));
   }
 }

@@ -2,21 +2,20 @@
 
 #include <vector>
 
-#include "solvers/fundamental/loads/loads.h"
+#include "solvers/fundamental/boundary/features.h"
 
 namespace biritz::fundamental {
 
 /// A piece of the boundary along which the solution is smooth.
 struct Edge {
-  Arc arc;
+  Curve curve;
   int loop = 0;
   /// The length over which the solution can vary, at ascending parameters from end to end.
   std::vector<double> marks;
   std::vector<double> sizes;
 
-  [[nodiscard]] int part() const { return arc.curve.part; }
+  [[nodiscard]] int part() const { return curve.part; }
   [[nodiscard]] double size_at(double t) const;
-  [[nodiscard]] double speed_at(double t) const { return norm(arc.curve.velocity(t)); }
 };
 
 /// Where two edges meet: at a vertex, or where a point load, a patch's rim or a jump in the data
@@ -45,6 +44,7 @@ struct Outline {
 
   std::vector<Edge> edges;
   std::vector<Corner> corners;
+  std::vector<Site> sites;  ///< Those of the distributed loads and the boundary data.
   std::vector<PointForce> inner_forces;
   /// The forces on edges that are held, which bend nothing.
   double held_force = 0;

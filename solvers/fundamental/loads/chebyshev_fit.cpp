@@ -94,7 +94,7 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& sca
 
   const int count = static_cast<int>(values.size());
   Matrix system(count + guide.rows(), unknowns + 1);
-  for (const auto& [factor, partial] : partials_of(scaled.equation)) {
+  for (const auto& [factor, partial] : scaled.equation.partials()) {
     std::vector<RowEntry> entries(count);
     for (int row = 0; row < count; ++row) entries[row] = {row, row, factor};
     add_partial(basis, neurons, partial, samples.points, entries, system);

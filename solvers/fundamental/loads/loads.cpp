@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "engine/linalg/qr.h"
-#include "solvers/fundamental/boundary/rim.h"
 #include "solvers/fundamental/loads/regions.h"
+#include "solvers/geometry/regions/rim.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -24,11 +24,11 @@ struct FittedPatch {
 };
 
 /// Points on the rim join those inside, which a thin region has too few of.
-void add_rim_samples(const std::vector<Arc>& rim, std::span<const Cell> cells,
+void add_rim_samples(const std::vector<Curve>& rim, std::span<const Cell> cells,
                      CellSamples& samples) {
-  for (const Arc& arc : rim) {
+  for (const Curve& curve : rim) {
     for (const Cell& cell : cells) {
-      const Vec2 at = arc.nearest_point(in_plane(cell.centre()));
+      const Vec2 at = curve.nearest_point(in_plane(cell.centre()));
       if (norm(at - in_plane(cell.centre())) > cell.half_diagonal()) continue;
       samples.points.push_back(position_of(at));
       samples.weights.push_back(cell.volume(2) / 16);
@@ -104,14 +104,14 @@ std::optional<FittedPatch> fit_piece(const Piece& piece, const ScaledProblem& sc
 }
 
 /// The force that rounding in a rim's place, and the gaps in it, may add or take away.
-double rounding_of(const std::vector<Arc>& rim, const PlanePolynomial& load) {
+double rounding_of(const std::vector<Curve>& rim, const PlanePolynomial& load) {
   double length = 0;
   double largest = 0;
   Vec2 gap;
-  for (const Arc& arc : rim) {
-    length += arc.length();
-    largest = std::max(largest, std::abs(load.at(arc.nearest_point(load.centre)).value));
-    if (arc.oval() == nullptr || arc.to - arc.from < 1) gap = gap + (arc.end() - arc.start());
+  for (const Curve& curve : rim) {
+    length += curve.length();
+    largest = std::max(largest, std::abs(load.at(curve.nearest_point(load.centre)).value));
+    if (!curve.is_closed()) gap = gap + (curve.end() - curve.start());
   }
   return largest * (2e-14 * length + norm(gap));
 }
@@ -145,8 +145,8 @@ Expr take_patches(const Expr& formula, const ScaledProblem& scaled, Loads& loads
     const std::optional<std::vector<Piece>> pieces =
         has_switch(summand) ? split_at_switches(summand, reach) : std::nullopt;
     // A switch that does not act within the bounds leaves one smooth piece over all of them.
-    const auto is_side = [&](const Arc& arc) {
-      return std::abs(arc.start().x) == reach.x && std::abs(arc.start().y) == reach.y;
+    const auto is_side = [&](const Curve& curve) {
+      return std::abs(curve.start().x) == reach.x && std::abs(curve.start().y) == reach.y;
     };
     const bool is_whole = pieces && pieces->size() == 1 && pieces->front().rim.size() == 4 &&
                           std::ranges::all_of(pieces->front().rim, is_side);
@@ -159,15 +159,15 @@ Expr take_patches(const Expr& formula, const ScaledProblem& scaled, Loads& loads
   return sum(rest);
 }
 
-}  // namespace
-
-std::vector<Arc> rim_of(const Domain& region, const Frame& frame) {
-  std::vector<Arc> rim;
+std::vector<Curve> rim_of(const Domain& region, const Frame& frame) {
+  std::vector<Curve> rim;
   for (const Loop& loop : region.outline()) {
-    for (const Curve& curve : loop) rim.push_back({frame.to_scaled(curve)});
+    for (const Curve& curve : loop) rim.push_back(frame.to_scaled(curve));
   }
   return rim;
 }
+
+}  // namespace
 
 std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled) {
   Cell box;

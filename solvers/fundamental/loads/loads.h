@@ -24,9 +24,6 @@ struct Loads {
 
 Loads sort_loads(const ScaledProblem& scaled);
 
-/// The rim of a region, in scaled coordinates.
-std::vector<Arc> rim_of(const Domain& region, const Frame& frame);
-
 /// The cells of a formula's scan that reach into the domain.
 std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled);
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/graph/node.h"
-#include "solvers/fundamental/loads/convex_region.h"
+#include "solvers/geometry/regions/convex_region.h"
 
 namespace biritz::fundamental {
 namespace {

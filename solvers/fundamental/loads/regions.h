@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "engine/graph/expr.h"
-#include "solvers/fundamental/boundary/arc.h"
+#include "solvers/geometry/curve.h"
 
 namespace biritz::fundamental {
 
 /// A formula that holds to the left of a closed rim, and is 0 elsewhere.
 struct Piece {
-  std::vector<Arc> rim;
+  std::vector<Curve> rim;
   Expr formula;
 };
 

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "engine/evaluator.h"
-#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/geometry/quadrature.h"
 #include "solvers/intervals/enclosure.h"
 #include "solvers/intervals/quotient_peaks.h"
 

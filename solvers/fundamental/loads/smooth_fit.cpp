@@ -25,7 +25,7 @@ double highest_potential(double total, double height) {
 class Inspector {
  public:
   Inspector(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled)
-      : is_potential_in_space_(scaled.dimension() == 3 && !scaled.equation.fourth_order) {
+      : is_potential_in_space_(scaled.dimension() == 3 && !scaled.equation.bends()) {
     const int dimension = scaled.dimension();
     const int count = 500;
     // A thin domain may hold few of the cells' points.
@@ -104,7 +104,7 @@ class Inspector {
 
 std::vector<int> degrees_for(const Operator& equation) {
   // On a soft foundation a low degree would meet a load q by a huge q/k, and not by qr⁴/64.
-  if (equation.foundation > 0) return {16, 24, 32};
+  if (equation.has_foundation()) return {16, 24, 32};
   if (equation.dimension == 3) return {4, 8, 12, 15, 18, 21, 24};
   return {4, 8, 12, 16, 24, 32};
 }

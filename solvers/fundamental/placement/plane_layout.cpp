@@ -3,10 +3,11 @@
 #include <numbers>
 #include <utility>
 
-#include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/boundary/corner.h"
+#include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/fundamental/monitor.h"
 #include "solvers/fundamental/placement/layout.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -83,14 +84,14 @@ class PlaneLevel {
   }
 
   void add_edge_poles(const Edge& edge) {
-    const std::vector<double> breaks = divide(edge.arc.from, edge.arc.to, [&](double t) {
-      return edge.size_at(t) / poles_per_size() / edge.speed_at(t);
+    const std::vector<double> breaks = divide(edge.curve.from, edge.curve.to, [&](double t) {
+      return edge.size_at(t) / poles_per_size() / edge.curve.speed(t);
     });
     std::vector<Position> sites;
     for (const Node1d& node : composite_gauss(breaks, 1)) {
       const double size = edge.size_at(node.at);
       const Position site =
-          position_of(edge.arc.curve.point(node.at) + size / 2 * edge.arc.curve.normal(node.at));
+          position_of(edge.curve.point(node.at) + size / 2 * edge.curve.normal(node.at));
       if (!scaled_.contains(site, size / 4)) sites.push_back(site);
     }
     add_poles(std::move(sites));
@@ -113,7 +114,7 @@ class PlaneLevel {
     const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
     const double digits = std::min(12 + 3 * level_, 30);  // To the base e.
     const double step = 2 * pi * corner.clearance() / (digits + 6);
-    const double decay = scaled_.equation.fourth_order ? lowest : lowest + 1;
+    const double decay = lowest + (2 - scaled_.equation.power);
     const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
     const int count = 1 + static_cast<int>(std::max(std::log(corner.radius / last) / step, 0.0));
 
@@ -148,23 +149,23 @@ class PlaneLevel {
       const Edge& edge = outline_.edges[index];
       if (edge.loop != loop) continue;
       for (const Position& site : clusters_[index].sites) {
-        const double clear = edge.arc.oval() != nullptr ? 0 : distance_to_boundary(in_plane(site));
+        const double clear = !edge.curve.is_straight() ? 0 : distance_to_boundary(in_plane(site));
         if (clear > depth) std::tie(deepest, depth) = std::pair(site, clear);
       }
-      if (edge.arc.oval() != nullptr) deepest = position_of(edge.arc.oval()->center);
+      if (!edge.curve.is_straight()) deepest = position_of(edge.curve.oval()->center);
     }
     clusters_.push_back({SourceKind::force, {deepest}});
   }
 
   [[nodiscard]] double distance_to_boundary(Vec2 point) const {
     double least = INFINITY;
-    for (const Edge& edge : outline_.edges) least = std::min(least, edge.arc.distance_to(point));
+    for (const Edge& edge : outline_.edges) least = std::min(least, edge.curve.distance_to(point));
     return least;
   }
 
   void add_ring() {
     // On a stiff foundation nothing reaches the plate from there.
-    if (scaled_.equation.foundation > 1e4) return;
+    if (scaled_.equation.decay_length() < 0.1) return;
     const int count = 8 + 4 * level_;
     Cluster ring;
     for (int i = 0; i < count; ++i) {
@@ -183,8 +184,8 @@ class PlaneLevel {
   /// Panels follow the poles, or the fit could swing between its points.
   [[nodiscard]] std::vector<double> panels_of(int index) const {
     const Edge& edge = outline_.edges[index];
-    return divide(edge.arc.from, edge.arc.to, [&](double t) {
-      const Vec2 at = edge.arc.curve.point(t);
+    return divide(edge.curve.from, edge.curve.to, [&](double t) {
+      const Vec2 at = edge.curve.point(t);
       double panel = std::min(1.3 * distance_to_pole(at), 1.1 * edge.size_at(t) / poles_per_size());
       for (const Corner& corner : outline_.corners) {
         const double distance = norm(at - corner.at);
@@ -192,7 +193,7 @@ class PlaneLevel {
           panel = std::min(panel, Taper(corner, level_).panel_at(distance));
         }
       }
-      return panel / edge.speed_at(t);
+      return panel / edge.curve.speed(t);
     });
   }
 
@@ -216,7 +217,7 @@ class PlaneLevel {
       const auto is_held = [&](int edge) {
         return scaled_.law_on(outline_.edges[edge].part()).support.fixes_value;
       };
-      if (scaled_.equation.fourth_order && !is_held(corner.before) && !is_held(corner.after)) {
+      if (scaled_.equation.bends() && !is_held(corner.before) && !is_held(corner.after)) {
         add_equilibrium(corner, all);
       }
     }

@@ -3,8 +3,9 @@
 #include <numbers>
 #include <utility>
 
-#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/fundamental/placement/layout.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {

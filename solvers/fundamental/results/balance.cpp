@@ -5,9 +5,11 @@
 #include <numbers>
 #include <numeric>
 
-#include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/boundary/corner.h"
-#include "solvers/fundamental/boundary/rim.h"
+#include "solvers/fundamental/boundary/subdivision.h"
+#include "solvers/geometry/curve_tree.h"
+#include "solvers/geometry/quadrature.h"
+#include "solvers/geometry/regions/rim.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -45,16 +47,15 @@ std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> bre
 /// A quadrature over the plate along vertical lines, for a function that is smooth but at the
 /// `rims` and on the scale of the `cells`.
 CellSamples area_rule(const ScaledProblem& scaled, const Outline& outline,
-                      const std::vector<Arc>& rims, std::span<const Cell> cells) {
-  const std::vector<Arc> boundary = rim_of(scaled.problem.domain, scaled.frame);
+                      const std::vector<Curve>& rims, std::span<const Cell> cells) {
+  const std::vector<Curve>& boundary = scaled.curves;
   std::vector<double> xs;
   xs.reserve(outline.corners.size());
   for (const Corner& corner : outline.corners) xs.push_back(corner.at.x);
-  for (const std::vector<Arc>* arcs : {&boundary, &rims}) {
-    for (const Arc& arc : *arcs) {
-      xs.push_back(arc.start().x);
-      if (arc.oval() != nullptr)
-        xs.insert(xs.end(), {arc.curve.point(0).x, arc.curve.point(0.5).x});
+  for (const std::vector<Curve>* curves : {&boundary, &rims}) {
+    for (const Curve& curve : *curves) {
+      const auto [low, high] = extent_of(curve);
+      xs.insert(xs.end(), {curve.start().x, low.x, high.x});
     }
   }
   for (const Cell& cell : cells) xs.insert(xs.end(), {cell.low[0], cell.high[0]});
@@ -101,9 +102,9 @@ class BoundarySum {
   BoundarySum(const ScaledProblem& scaled, const Outline& outline)
       : scaled_(scaled), outline_(outline) {
     sums_.targets.resize(2);
-    std::vector<Arc> middles;
+    std::vector<Curve> middles;
     middles.reserve(outline.edges.size());
-    for (const Edge& edge : outline.edges) middles.push_back(edge.arc);
+    for (const Edge& edge : outline.edges) middles.push_back(edge.curve);
     for (const Corner& corner : outline.corners) {
       const Sector sector(scaled, outline, corner);
       middles[corner.before].to = sector.ends()[0];
@@ -127,7 +128,7 @@ class BoundarySum {
   static constexpr int kOnSupports = 0;
   static constexpr int kThroughBoundary = 1;
 
-  [[nodiscard]] bool has_foundation() const { return scaled_.equation.foundation != 0; }
+  [[nodiscard]] bool has_foundation() const { return scaled_.equation.has_foundation(); }
   [[nodiscard]] bool is_held(const Edge& edge) const {
     return scaled_.law_on(edge.part()).support.fixes_value;
   }
@@ -162,14 +163,14 @@ class BoundarySum {
     }
   }
 
-  void add_middle(const Edge& edge, const Arc& middle) {
+  void add_middle(const Edge& edge, const Curve& middle) {
     const std::vector<double> breaks = divide(middle.from, middle.to, [&](double t) {
       double spacing = edge.size_at(t) / 4;
       for (const Corner& corner : outline_.corners) {
-        spacing = std::min(
-            spacing, std::min(0.7, corner.clearance()) * norm(corner.at - middle.curve.point(t)));
+        spacing = std::min(spacing,
+                           std::min(0.7, corner.clearance()) * norm(corner.at - middle.point(t)));
       }
-      return spacing / edge.speed_at(t);
+      return spacing / edge.curve.speed(t);
     });
     const double nu = scaled_.problem.equation.plate.poisson_ratio;
     // At the highest levels the shear's error has several waves on each panel, which must cancel.
@@ -192,8 +193,6 @@ class BoundarySum {
   Balance balance_;
 };
 
-}  // namespace
-
 Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field& field) {
   CellSamples samples;
   for (const Node1d& node : composite_gauss(beam.breaks, 32)) {
@@ -213,9 +212,13 @@ Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field&
   return balance;
 }
 
-Balance plate_balance(const ScaledProblem& scaled, const Loads& loads, const Outline& outline,
-                      const Field& field) {
-  double inner_load = distributed_load(scaled, loads, outline);
+}  // namespace
+
+Balance balance_of(const PreparedProblem& prepared, const Field& field) {
+  const ScaledProblem& scaled = prepared.scaled;
+  if (scaled.dimension() == 1) return beam_balance(scaled, prepared.beam(), field);
+  const Outline& outline = prepared.outline();
+  double inner_load = distributed_load(scaled, prepared.loads(), outline);
   for (const PointForce& force : outline.inner_forces) inner_load += force.force;
   const Balance balance = BoundarySum(scaled, outline).of(field, inner_load);
   return {balance.load + outline.held_force, balance.reaction + outline.held_force};

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solvers/fundamental/beam/beam.h"
-#include "solvers/fundamental/boundary/outline.h"
+#include "solvers/fundamental/prepared_problem.h"
 
 namespace biritz::fundamental {
 
@@ -12,8 +11,6 @@ struct Balance {
   double reaction = 0;
 };
 
-Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field& field);
-Balance plate_balance(const ScaledProblem& scaled, const Loads& loads, const Outline& outline,
-                      const Field& field);
+Balance balance_of(const PreparedProblem& prepared, const Field& field);
 
 }  // namespace biritz::fundamental

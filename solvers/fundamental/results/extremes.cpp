@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "solvers/fundamental/results/simplex.h"
+#include "solvers/fundamental/results/survey.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -18,8 +19,6 @@ constexpr double kHope = 3;
 constexpr double kTie = 1e-7;
 /// A stress below this share of the greatest is as good as 0.
 constexpr double kNoStress = 1e-6;
-/// Within `kRoughShare` of a corner the error may be this many times its estimate.
-constexpr double kRoughError = 10;
 
 struct Quantity {
   const char* name;
@@ -71,9 +70,12 @@ struct Climb {
 
 class Search {
  public:
-  Search(const ScaledProblem& scaled, const Solution& solution, const Survey& survey,
-         const ForceChecks& checks, int threads)
-      : scaled_(scaled), solution_(solution), survey_(survey), checks_(checks), threads_(threads) {}
+  Search(const FittedSolution& solution, const ForceChecks& checks, int threads)
+      : scaled_(solution.prepared().scaled),
+        solution_(solution),
+        survey_(survey_of(solution.prepared())),
+        checks_(checks),
+        threads_(threads) {}
 
   /// The climbs of all goals go in step, as points cost less in batches.
   void reach(std::span<Goal> goals) const {
@@ -113,27 +115,27 @@ class Search {
   [[nodiscard]] Point user_point(const Place& place) const {
     Vec2 at = place.at;
     if (place.track >= 0) {
-      const auto& [arc, is_edge] = survey_.tracks[place.track];
-      if (at.x < arc.from || at.x > arc.to) return {};
+      const auto& [curve, is_edge] = survey_.tracks[place.track];
+      if (at.x < curve.from || at.x > curve.to) return {};
       if (is_edge) {
-        const Position user = scaled_.point_on(arc.curve.part, at.x).user;
+        const Position user = scaled_.point_on(curve.part, at.x).user;
         return {user[0], user[1]};
       }
-      if (scaled_.dimension() == 1) return on_span(arc, at.x);
-      at = arc.curve.point(at.x);
+      if (scaled_.dimension() == 1) return on_span(curve, at.x);
+      at = curve.point(at.x);
     }
     Point user = scaled_.frame.to_user(position_of(at), 2);
     return scaled_.problem.domain.contains(user, 0) ? user : Point();
   }
 
   /// The shear jumps at a point load, so the ends of a span keep just inside it, past rounding.
-  [[nodiscard]] Point on_span(const Arc& span, double t) const {
+  [[nodiscard]] Point on_span(const Curve& span, double t) const {
     const Frame& frame = scaled_.frame;
     const double rounding = 1e-15 * (1 + std::abs(frame.centre[0]) / frame.length);
     const double margin = std::min(0.5, rounding / span.length());
-    const double x = span.curve.point(t).x;
+    const double x = span.point(t).x;
     const bool is_end = std::abs(x) == 1;
-    return frame.to_user({is_end ? x : span.curve.point(std::clamp(t, margin, 1 - margin)).x}, 1);
+    return frame.to_user({is_end ? x : span.point(std::clamp(t, margin, 1 - margin)).x}, 1);
   }
 
   [[nodiscard]] std::vector<Reading> read(std::span<const Place> places) const {
@@ -144,8 +146,7 @@ class Search {
       const Point& at = readings.emplace_back(Reading{user_point(place)}).at;
       points.insert(points.end(), at.begin(), at.end());
     }
-    const std::vector<PlateForces> forces =
-        plate_forces(scaled_.problem, solution_, checks_, points, threads_);
+    const std::vector<PlateForces> forces = plate_forces(solution_, checks_, points, threads_);
     auto next = forces.begin();
     for (Reading& reading : readings) {
       if (!reading.at.empty()) reading.forces = *next++;
@@ -153,15 +154,8 @@ class Search {
     return readings;
   }
 
-  [[nodiscard]] bool is_beside_a_corner(const Point& point) const {
-    const Vec2 at = in_plane(scaled_.frame.to_scaled(point));
-    return std::ranges::any_of(survey_.corners, [&](const Corner& corner) {
-      return norm(corner.at - at) < kRoughShare * corner.radius;
-    });
-  }
-
   /// Records a reading, and returns its height. Climbs keep off what has not converged.
-  double visit(Goal& goal, const Reading& reading) const {
+  static double visit(Goal& goal, const Reading& reading) {
     const auto& [at, forces] = reading;
     const int order = goal.quantity->order;
     if (at.empty() || (order == 2 && forces.moments_swing)) return kOutOfBounds;
@@ -176,7 +170,7 @@ class Search {
       return height;
     }
     // Beside a corner a bounded quantity is continuous, so only a rise beyond the noise counts.
-    const double margin = is_beside_a_corner(at) ? -kRoughError : 1;
+    const double margin = forces.is_beside_a_corner ? -1 : 1;
     if (const double reach = height + margin * goal.unit * accuracy.error;
         reach > goal.rival_reach) {
       goal.rival = {height, at};
@@ -211,7 +205,7 @@ class Search {
 
   const ScaledProblem& scaled_;
   const Solution& solution_;
-  const Survey& survey_;
+  Survey survey_;
   const ForceChecks& checks_;
   int threads_;
 };
@@ -220,7 +214,7 @@ class Search {
 QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks) {
   QuantityRange range{quantity.name};
   for (const Singularity& singularity : checks.singularities) {
-    if (quantity.order >= (singularity.moments ? 2 : 3)) range.unbounded.push_back(singularity);
+    if (quantity.order >= singularity.order) range.unbounded.push_back(singularity);
     if (quantity.order == 2 && singularity.swing_radius > 0) range.left_out.push_back(singularity);
   }
   if (!range.unbounded.empty()) range.left_out.clear();
@@ -238,10 +232,9 @@ void add_extreme(const Goal& goal, QuantityRange& range) {
 
 }  // namespace
 
-std::vector<QuantityRange> find_ranges(const ScaledProblem& scaled, const Solution& solution,
-                                       const Survey& survey, int threads) {
-  const Problem& problem = scaled.problem;
-  const ForceChecks checks = force_checks(problem, solution);
+std::vector<QuantityRange> find_ranges(const FittedSolution& solution, int threads) {
+  const Problem& problem = solution.prepared().problem;
+  const ForceChecks checks = force_checks(solution);
   std::vector<QuantityRange> ranges;
   std::vector<Goal> goals;
   for (const Quantity& quantity : kQuantities) {
@@ -251,7 +244,7 @@ std::vector<QuantityRange> find_ranges(const ScaledProblem& scaled, const Soluti
     if (!ranges.emplace_back(range_for(quantity, checks)).unbounded.empty()) continue;
     for (const double sign : {-1, 1}) goals.push_back({&quantity, sign, unit});
   }
-  Search(scaled, solution, survey, checks, threads).reach(goals);
+  Search(solution, checks, threads).reach(goals);
   for (const Goal& goal : goals) {
     add_extreme(goal, *std::ranges::find(ranges, goal.quantity->name, &QuantityRange::quantity));
   }

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "solvers/fundamental/fitted_solution.h"
-#include "solvers/fundamental/results/singularities.h"
 
 namespace biritz {
 namespace fundamental {
@@ -17,6 +16,9 @@ constexpr double kShareOfDeflection = 1e-6;
 
 /// If the edges have converged, this share of the solution's reach from them is checked.
 constexpr double kCheckedDepth = 0.05;
+
+/// Within `kRoughShare` of a corner the error may be this many times its estimate.
+constexpr double kRoughError = 10;
 
 /// The forces, in the user's units, that go with a scaled jet.
 class ForceLaw {
@@ -58,8 +60,8 @@ void apply(const Singularity& singularity, std::span<const double> point, double
   }
   forces.qx = forces.qy = NAN;
   forces.of_shear.error = 0;
-  if (singularity.moments || singularity.moments_vanish) {
-    forces.mx = forces.my = forces.mxy = singularity.moments ? NAN : 0;
+  if (singularity.order == 2 || singularity.moments_vanish) {
+    forces.mx = forces.my = forces.mxy = singularity.order == 2 ? NAN : 0;
     forces.of_moments.error = 0;
   } else {
     forces.moments_swing = singularity.swing_radius > 0;
@@ -67,13 +69,14 @@ void apply(const Singularity& singularity, std::span<const double> point, double
 }
 
 /// Random points, and some near each load: on a foundation the plate is flat everywhere else.
-std::vector<Position> usual_points(const ScaledProblem& scaled, const Loads& loads,
-                                   const Outline& outline, double reach) {
+std::vector<Position> usual_points(const PreparedProblem& prepared, double reach) {
+  const ScaledProblem& scaled = prepared.scaled;
+  const Loads& loads = prepared.loads();
   std::vector<Vec2> places;
   places.reserve(scaled.point_forces.size());
   for (const PointForce& force : scaled.point_forces) places.push_back(in_plane(force.at));
   for (const auto& patch : loads.patches) places.push_back(patch->load().centre);
-  for (const Edge& edge : outline.edges) places.push_back(edge.arc.start());
+  for (const Edge& edge : prepared.outline().edges) places.push_back(edge.curve.start());
   if (!loads.cells.empty()) places.push_back(in_plane(loads.cells.back().centre()));
   std::vector<Position> points = scaled.interior_points(100, 0);
   for (const Vec2 place : places) {
@@ -85,13 +88,12 @@ std::vector<Position> usual_points(const ScaledProblem& scaled, const Loads& loa
   return points;
 }
 
-bool edges_have_converged(const ScaledProblem& scaled, const Solution& solution,
-                          const Outline& outline, const ForceChecks& checks) {
+bool edges_have_converged(const FittedSolution& solution, const ForceChecks& checks) {
   std::vector<double> points;
-  for (const Position& at : outline.edge_points()) {
-    for (const double x : scaled.frame.to_user(at, 2)) points.push_back(x);
+  for (const Position& at : solution.prepared().outline().edge_points()) {
+    for (const double x : solution.frame().to_user(at, 2)) points.push_back(x);
   }
-  return std::ranges::all_of(plate_forces(scaled.problem, solution, checks, points, 1),
+  return std::ranges::all_of(plate_forces(solution, checks, points, 1),
                              [](const PlateForces& forces) {
                                return forces.of_moments.is_met() && forces.of_shear.is_met();
                              });
@@ -104,15 +106,20 @@ bool is_checked(std::span<const double> point, const Domain& domain, double dept
   return std::isinf(depth) || std::ranges::any_of(domain.outline() | std::views::join, is_close);
 }
 
-ForceChecks checks_in_plane(const ScaledProblem& scaled, const FittedSolution& solution) {
-  const Field& field = solution.field();
-  const Loads loads = sort_loads(scaled);
-  const Outline outline(scaled, loads);
-  const double reach = std::min(1.0, std::pow(scaled.equation.foundation, -0.25));
+bool is_beside_a_corner(const Position& point, std::span<const Corner> corners) {
+  return std::ranges::any_of(corners, [&](const Corner& corner) {
+    return norm(corner.at - in_plane(point)) < kRoughShare * corner.radius;
+  });
+}
+
+ForceChecks checks_in_plane(const FittedSolution& solution) {
+  const ScaledProblem& scaled = solution.prepared().scaled;
+  const double reach = std::min(1.0, scaled.equation.decay_length());
   const double user_reach = reach * scaled.frame.length;
   const double per_deflection = scaled.problem.equation.plate.rigidity / (user_reach * user_reach);
   const ForceLaw law(scaled.problem, scaled.frame.length);
-  const std::vector<Jet> jets = evaluate(field, usual_points(scaled, loads, outline, reach), 3);
+  const std::vector<Jet> jets =
+      evaluate(solution.field(), usual_points(solution.prepared(), reach), 3);
   double moment = 0;
   double shear = 0;
   for (const Jet& jet : jets) {
@@ -123,10 +130,10 @@ ForceChecks checks_in_plane(const ScaledProblem& scaled, const FittedSolution& s
   // Under pure bending there is no shear at all.
   shear = std::max(shear, moment / user_reach);
   const auto count = static_cast<double>(jets.size());
-  ForceChecks checks{find_singularities(scaled, outline, field), moment / count, shear / count};
+  ForceChecks checks{*find_singularities(solution), moment / count, shear / count};
   // The estimate costs nearly as much as the value, which tells only on a foundation.
-  if (scaled.equation.foundation != 0 && solution.errs_from_the_boundary() &&
-      edges_have_converged(scaled, solution, outline, checks)) {
+  if (scaled.equation.has_foundation() && solution.errs_from_the_boundary() &&
+      edges_have_converged(solution, checks)) {
     checks.depth = kCheckedDepth * user_reach;
   }
   return checks;
@@ -135,22 +142,22 @@ ForceChecks checks_in_plane(const ScaledProblem& scaled, const FittedSolution& s
 }  // namespace
 }  // namespace fundamental
 
-ForceChecks force_checks(const Problem& problem, const Solution& solution) {
-  if (problem.dimension() == 1) return {};
+ForceChecks force_checks(const Solution& solution) {
+  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
   const ThreadScope scope(1);
-  return fundamental::checks_in_plane(fundamental::ScaledProblem(problem),
-                                      dynamic_cast<const fundamental::FittedSolution&>(solution));
+  return fitted.prepared().scaled.dimension() == 1 ? ForceChecks{}
+                                                   : fundamental::checks_in_plane(fitted);
 }
 
 double stress_per_moment(const Plate& plate) {
   return plate.section_modulus ? 1 / *plate.section_modulus : 0;
 }
 
-std::vector<PlateForces> plate_forces(const Problem& problem, const Solution& solution,
-                                      const ForceChecks& checks, std::span<const double> points,
-                                      int threads) {
+std::vector<PlateForces> plate_forces(const Solution& solution, const ForceChecks& checks,
+                                      std::span<const double> points, int threads) {
   const ThreadScope scope(threads);
-  const auto& fitted = dynamic_cast<const fundamental::FittedSolution&>(solution);
+  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
+  const Problem& problem = fitted.prepared().problem;
   const std::size_t dimension = problem.dimension();
   const auto point = [&](std::size_t i) { return points.subspan(i * dimension, dimension); };
   std::vector<std::size_t> indices(points.size() / dimension);
@@ -165,10 +172,14 @@ std::vector<PlateForces> plate_forces(const Problem& problem, const Solution& so
 
   const fundamental::ForceLaw law(problem, fitted.frame().length);
   const double tolerance = problem.domain.boundary_tolerance();
+  std::span<const fundamental::Corner> corners;
+  if (dimension == 2) corners = fitted.prepared().outline().corners;
   std::vector<PlateForces> all(scaled.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     PlateForces& forces = all[indices[i]] = law(jets[i]);
-    const PlateForces error = law(errors[i]);
+    forces.is_beside_a_corner = fundamental::is_beside_a_corner(scaled[i], corners);
+    const PlateForces error =
+        law((forces.is_beside_a_corner ? fundamental::kRoughError : 1) * errors[i]);
     forces.of_moments = {error.moment(), fundamental::kAllowedForceError *
                                              std::max(checks.usual_moment, forces.moment())};
     forces.of_shear = {error.shear(), fundamental::kAllowedForceError *

@@ -2,23 +2,13 @@
 
 #include <cmath>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "solvers/fundamental/results/singularities.h"
 #include "solvers/problem/problem.h"
 #include "solvers/solution.h"
 
 namespace biritz {
-
-/// A point at which the theory of thin plates gives no finite shear, and perhaps no finite moment.
-struct Singularity {
-  Point at;
-  bool moments = false;         ///< Whether the moments and the stress are unbounded too.
-  std::string reason;           ///< Such as "a point load" or "a re-entrant corner".
-  bool moments_vanish = false;  ///< Whether they tend to 0 there, however slowly.
-  /// Within this distance the moments change their sign ever faster, and so settle on no value.
-  double swing_radius = 0;
-};
 
 /// What tells whether a moment or a shear can be trusted. The default trusts them all.
 struct ForceChecks {
@@ -31,7 +21,7 @@ struct ForceChecks {
 };
 
 /// A beam needs none: it has no singular points, and its spans are solved to within rounding.
-ForceChecks force_checks(const Problem& problem, const Solution& solution);
+ForceChecks force_checks(const Solution& solution);
 
 /// The estimated error of the moments or of the shear at one point, and how large it may be.
 struct Accuracy {
@@ -55,7 +45,8 @@ struct PlateForces {
 
   Accuracy of_moments;
   Accuracy of_shear;
-  bool moments_swing = false;  ///< Whether the point is within a singularity's `swing_radius`.
+  bool moments_swing = false;       ///< Whether the point is within a singularity's `swing_radius`.
+  bool is_beside_a_corner = false;  ///< There the errors are those of the worst case.
 
   /// Whether the derivatives of u of this order have converged: 2 for the moments and the stress,
   /// and 3 for the shear.
@@ -70,9 +61,8 @@ struct PlateForces {
 };
 
 /// `points` is row-major.
-std::vector<PlateForces> plate_forces(const Problem& problem, const Solution& solution,
-                                      const ForceChecks& checks, std::span<const double> points,
-                                      int threads);
+std::vector<PlateForces> plate_forces(const Solution& solution, const ForceChecks& checks,
+                                      std::span<const double> points, int threads);
 
 /// The stress under a moment of 1, or 0 if the problem gives no stress.
 double stress_per_moment(const Plate& plate);

@@ -5,26 +5,59 @@
 #include <cmath>
 #include <numbers>
 
-#include "solvers/fundamental/basis/quadrature.h"
 #include "solvers/fundamental/boundary/corner.h"
+#include "solvers/fundamental/fitted_solution.h"
+#include "solvers/geometry/quadrature.h"
 
-namespace biritz::fundamental {
+namespace biritz {
+namespace fundamental {
 namespace {
 
 /// Toward a corner, a change below this share of the quantity's size elsewhere is taken for none.
 constexpr double kLeastGrowth = 1e-3;
 /// The distances at which that is measured, as shares of the corner's radius, in equal ratios.
 constexpr std::array kApproach{1e-2, 3.16228e-4, 1e-5};
+/// Derivatives are smooth at a corner if a polynomial in the distance meets them to within this
+/// share of their size elsewhere.
+constexpr double kLeastRoughness = 1e-4;
 /// The least and the greatest share of a corner's radius that is given up to moments that swing. A
 /// swing that begins further out than the second peaks outside the first, and so is kept.
 constexpr double kLeastSwing = 0.008;
 constexpr double kGreatestSwing = 0.2;
 
-/// The curvatures for order 2, and the gradient of the Laplacian for order 3.
+/// The gradient for order 1, the curvatures for 2, and the gradient of the Laplacian for 3.
 std::vector<double> measure(const Jet& jet, int order) {
+  if (order == 1) return {jet[1], jet[2]};
   if (order == 2)
     return {jet.begin() + jet_index(2, {0, 0}), jet.begin() + jet_index(2, {1, 1}) + 1};
   return {dot(laplacian_operator(2, {1, 0}), jet), dot(laplacian_operator(2, {0, 1}), jet)};
+}
+
+/// At these shares of the corner's radius, along its bisector.
+std::vector<Jet> approach_to(const Corner& corner, std::span<const double> shares,
+                             const Field& field) {
+  std::vector<Position> points;
+  points.reserve(shares.size());
+  for (const double share : shares) {
+    points.push_back(position_of(corner.at - share * corner.radius * corner.outward));
+  }
+  return evaluate(field, points, 3);
+}
+
+/// Right beside a corner even the fit's error grows without bound. Further out that is small, and
+/// Richardson's differences remove what is smooth, so only a true singularity leaves anything.
+bool is_smooth(int order, const Corner& corner, const Field& field, double usual) {
+  constexpr int kRemovedPowers = 5;
+  std::array<double, kRemovedPowers + 4> shares{};
+  for (int i = 0; i < std::ssize(shares); ++i) shares[i] = std::exp2(-1 - i);
+  std::vector<Jet> rest = approach_to(corner, shares, field);
+  for (int power = 0; power < kRemovedPowers; ++power) {
+    for (std::size_t i = 1; i < rest.size(); ++i)
+      rest[i - 1] = rest[i] - std::exp2(-power) * rest[i - 1];
+    rest.pop_back();
+  }
+  return std::ranges::any_of(
+      rest, [&](const Jet& jet) { return norm_of(measure(jet, order)) < kLeastRoughness * usual; });
 }
 
 /// Whether one of the powers, logarithms aside, makes the derivatives of this order unbounded.
@@ -76,10 +109,10 @@ double swing_radius(const Corner& corner, const ScaledProblem& scaled, const Out
                     const Field& field) {
   const bool is_before = scaled.law_on(outline.edges[corner.before].part()).support.fixes_slope;
   const Edge& edge = outline.edges[is_before ? corner.before : corner.after];
-  const double start = is_before ? edge.arc.to : edge.arc.from;
+  const double start = is_before ? edge.curve.to : edge.curve.from;
   const auto sags_at = [&](double share) {
-    const double step = (is_before ? -share : share) * corner.radius / edge.speed_at(start);
-    const Position at = position_of(edge.arc.curve.point(start + step));
+    const double step = (is_before ? -share : share) * corner.radius / edge.curve.speed(start);
+    const Position at = position_of(edge.curve.point(start + step));
     return dot(laplacian_operator(2), evaluate(field, {&at, 1}, 2)[0]) < 0;
   };
   const bool sags_outside = sags_at(kGreatestSwing);
@@ -93,10 +126,10 @@ double swing_radius(const Corner& corner, const ScaledProblem& scaled, const Out
 bool has_no_moments(const Corner& corner, const ScaledProblem& scaled, const Outline& outline) {
   std::vector<Position> rows;  // Of weights on u_xx, u_xy and u_yy.
   for (const int index : {corner.before, corner.after}) {
-    const Arc& arc = outline.edges[index].arc;
-    const EdgeLaw& law = scaled.law_on(arc.curve.part);
-    if (corner.force != 0 || arc.oval() != nullptr || law.has_data || law.has_springs) return false;
-    const auto [x, y] = arc.curve.normal(arc.from);
+    const Curve& curve = outline.edges[index].curve;
+    const EdgeLaw& law = scaled.law_on(curve.part);
+    if (corner.force != 0 || !curve.is_straight() || law.has_data || law.has_springs) return false;
+    const auto [x, y] = curve.normal(curve.from);
     const double nu = law.support.poisson_ratio;
     if (law.support.fixes_value) rows.push_back({y * y, -2 * x * y, x * x});
     rows.push_back(law.support.fixes_slope
@@ -118,52 +151,57 @@ bool has_no_moments(const Corner& corner, const ScaledProblem& scaled, const Out
   return false;
 }
 
-}  // namespace
-
-std::vector<Singularity> find_singularities(const ScaledProblem& scaled, const Outline& outline,
-                                            const Field& field) {
+std::vector<Singularity> singularities_in(const ScaledProblem& scaled, const Outline& outline,
+                                          const Field& field) {
+  // Finite energy bounds the derivatives below this order.
+  const int lowest = scaled.equation.power;
   std::vector<Singularity> found;
   found.reserve(outline.inner_forces.size());
   for (const PointForce& force : outline.inner_forces) {
-    found.push_back({scaled.frame.to_user(force.at, 2), true, "a point load"});
+    found.push_back({scaled.frame.to_user(force.at, 2), lowest, "a point load"});
   }
   // The size of the lower derivatives counts too, as these may be 0 all over the plate.
   std::array<double, 4> usual{};
   constexpr int kSamples = 100;
   for (const Jet& jet : evaluate(field, scaled.interior_points(kSamples, 0), 3)) {
-    usual[2] += (norm_of(measure(jet, 2)) + 1e-3 * std::abs(jet[0])) / kSamples;
-    usual[3] += norm_of(measure(jet, 3)) / kSamples;
+    usual[lowest] += (norm_of(measure(jet, lowest)) + 1e-3 * std::abs(jet[0])) / kSamples;
+    usual[lowest + 1] += norm_of(measure(jet, lowest + 1)) / kSamples;
   }
-  usual[3] += usual[2];
+  usual[lowest + 1] += usual[lowest];
   CornerPowers corner_powers(scaled, outline);
   for (const Corner& corner : outline.corners) {
-    std::vector<Position> points;
-    points.reserve(kApproach.size());
-    for (const double share : kApproach) {
-      points.push_back(position_of(corner.at - share * corner.radius * corner.outward));
-    }
-    const std::vector<Jet> approach = evaluate(field, points, 3);
+    const std::vector<Jet> approach = approach_to(corner, kApproach, field);
     const std::vector<Complex> powers = corner_powers.of(corner, kApproach.back() * corner.radius);
     const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
     const auto grows = [&](int order) {
       return (usual[order] > 0 && admits_growth(order, hidden)) ||
-             is_unbounded(order, powers, approach, usual[order]);
+             (is_unbounded(order, powers, approach, usual[order]) &&
+              !is_smooth(order, corner, field, usual[order]));
     };
-    const bool moments = std::ranges::count(powers, Complex(1)) > 0 || grows(2);
-    if (moments || grows(3)) {
-      const Arc& arc = outline.edges[corner.after].arc;
-      const Position at = scaled.point_on(arc.curve.part, arc.from).user;
-      const bool swings = !moments && admits_swings(powers);
-      found.push_back(
-          {.at = {at[0], at[1]},
-           .moments = moments,
-           .reason = cause_of(corner, scaled, outline),
-           .moments_vanish = !moments && has_no_moments(corner, scaled, outline),
-           .swing_radius =
-               swings ? swing_radius(corner, scaled, outline, field) * scaled.frame.length : 0});
+    const bool is_strong = std::ranges::count(powers, Complex(lowest - 1)) > 0 || grows(lowest);
+    if (!is_strong && !grows(lowest + 1)) continue;
+    const Curve& curve = outline.edges[corner.after].curve;
+    const Position at = scaled.point_on(curve.part, curve.from).user;
+    Singularity& singularity = found.emplace_back(Singularity{
+        {at[0], at[1]}, is_strong ? lowest : lowest + 1, cause_of(corner, scaled, outline)});
+    if (singularity.order < 3) continue;
+    singularity.moments_vanish = has_no_moments(corner, scaled, outline);
+    if (admits_swings(powers)) {
+      singularity.swing_radius = swing_radius(corner, scaled, outline, field) * scaled.frame.length;
     }
   }
   return found;
 }
 
-}  // namespace biritz::fundamental
+}  // namespace
+}  // namespace fundamental
+
+std::optional<std::vector<Singularity>> find_singularities(const Solution& solution) {
+  const auto* fitted = dynamic_cast<const fundamental::FittedSolution*>(&solution);
+  if (fitted == nullptr || fitted->prepared().scaled.dimension() != 2) return std::nullopt;
+  const ThreadScope scope(1);
+  return fundamental::singularities_in(fitted->prepared().scaled, fitted->prepared().outline(),
+                                       fitted->field());
+}
+
+}  // namespace biritz

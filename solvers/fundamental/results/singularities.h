@@ -1,14 +1,25 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "solvers/fundamental/boundary/outline.h"
-#include "solvers/fundamental/results/forces.h"
+#include "solvers/geometry/shape.h"
+#include "solvers/solution.h"
 
-namespace biritz::fundamental {
+namespace biritz {
 
-/// Where the solution of a 2-D plate is singular.
-std::vector<Singularity> find_singularities(const ScaledProblem& scaled, const Outline& outline,
-                                            const Field& field);
+/// A point toward which derivatives of the true solution grow without bound.
+struct Singularity {
+  Point at;
+  int order = 0;       ///< The lowest order of those: 2 for a plate's moments, and 3 for its shear.
+  std::string reason;  ///< Such as "a point load" or "a re-entrant corner".
+  bool moments_vanish = false;  ///< Whether a plate's moments tend to 0 there, however slowly.
+  /// Within this distance the moments change their sign ever faster, and so settle on no value.
+  double swing_radius = 0;
+};
 
-}  // namespace biritz::fundamental
+/// They are known only for a solution of `least_squares` in 2-D.
+std::optional<std::vector<Singularity>> find_singularities(const Solution& solution);
+
+}  // namespace biritz

@@ -35,6 +35,6 @@ struct PlateSummary {
 };
 
 /// The solution must be one of the `least_squares` method, fresh or restored.
-PlateSummary summarize_plate(const Problem& problem, const Solution& solution, int threads);
+PlateSummary summarize_plate(const Solution& solution, int threads);
 
 }  // namespace biritz

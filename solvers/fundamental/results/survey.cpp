@@ -5,9 +5,8 @@
 #include <functional>
 #include <utility>
 
-#include "solvers/fundamental/basis/quadrature.h"
-#include "solvers/fundamental/boundary/features.h"
-#include "solvers/fundamental/boundary/rim.h"
+#include "solvers/fundamental/boundary/subdivision.h"
+#include "solvers/geometry/regions/rim.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -24,11 +23,11 @@ constexpr double kNeighbourhood = 1.65;
 /// Returns the parameters of its stations.
 std::vector<double> add_track(const Track& track, const std::function<double(double)>& spacing,
                               Survey& survey) {
-  const Arc& arc = track.arc;
+  const Curve& curve = track.curve;
   const auto step = [&](double t) {
-    return std::min(spacing(t) / norm(arc.curve.velocity(t)), (arc.to - arc.from) / 4);
+    return std::min(spacing(t) / curve.speed(t), (curve.to - curve.from) / 4);
   };
-  std::vector<double> marks = divide(arc.from, arc.to, step);
+  std::vector<double> marks = divide(curve.from, curve.to, step);
   for (std::size_t i = 0; i < marks.size(); ++i) {
     const int index = static_cast<int>(survey.stations.size());
     Survey::Station station{static_cast<int>(survey.tracks.size()), {marks[i], 0}, step(marks[i])};
@@ -51,8 +50,7 @@ struct Spot {
 class Surveyor {
  public:
   Surveyor(const ScaledProblem& scaled, const Loads& loads, const Outline& outline)
-      : scaled_(scaled), decay_length_(std::pow(scaled.equation.foundation, -0.25)) {
-    survey_.corners = outline.corners;
+      : scaled_(scaled), corners_(outline.corners), decay_length_(scaled.equation.decay_length()) {
     place_sites(loads, outline);
     for (const Edge& edge : outline.edges) add_edge(edge);
     for (const auto& patch : loads.patches) add_rim(patch->rim());
@@ -93,14 +91,14 @@ class Surveyor {
 
   /// The neurons need not follow the solution as closely as a search for its peaks must.
   void place_sites(const Loads& loads, const Outline& outline) {
-    for (const Site& site : find_features(scaled_, loads).sites) add_site(site.at, site.size / 2);
+    for (const Site& site : outline.sites) add_site(site.at, site.size / 2);
     for (const Corner& corner : outline.corners) add_site(corner.at, corner.radius / 8);
     for (const PointForce& force : outline.inner_forces) {
       add_site(in_plane(force.at), kWidestSpacing);
     }
     for (const Edge& edge : outline.edges) {
-      for (std::size_t i = 0; edge.arc.oval() != nullptr && i < edge.marks.size(); ++i) {
-        sites_.push_back({edge.arc.curve.point(edge.marks[i]), edge.sizes[i] / 2});
+      for (std::size_t i = 0; !edge.curve.is_straight() && i < edge.marks.size(); ++i) {
+        sites_.push_back({edge.curve.point(edge.marks[i]), edge.sizes[i] / 2});
       }
     }
     for (const auto& patch : loads.patches) {
@@ -110,8 +108,9 @@ class Surveyor {
         finer_.push_back({patch->load().centre, radius, radius / degree});
       }
       double shortest = radius;
-      for (const Arc& arc : patch->rim()) shortest = std::min(shortest, arc.length());
-      for (const Arc& arc : patch->rim()) add_site(arc.start(), std::max(shortest, radius / 16));
+      for (const Curve& curve : patch->rim()) shortest = std::min(shortest, curve.length());
+      for (const Curve& curve : patch->rim())
+        add_site(curve.start(), std::max(shortest, radius / 16));
     }
   }
 
@@ -126,34 +125,34 @@ class Surveyor {
 
   void add_edge(const Edge& edge) {
     const auto spacing = [&](double t) {
-      const Vec2 at = edge.arc.curve.point(t);
+      const Vec2 at = edge.curve.point(t);
       double least = std::min(spacing_at(at, sites_), edge.size_at(t) / kStationsPerSize);
-      for (const Corner& corner : survey_.corners) {
+      for (const Corner& corner : corners_) {
         least = std::min(least, norm(corner.at - at) + kNearestToCorner * corner.radius);
       }
       return least;
     };
-    for (const double t : add_track({edge.arc, true}, spacing, survey_)) {
-      if (t == edge.arc.from || t == edge.arc.to) continue;
-      const Vec2 at = edge.arc.curve.point(t);
-      const Vec2 inward = -1 * edge.arc.curve.normal(t);
+    for (const double t : add_track({edge.curve, true}, spacing, survey_)) {
+      if (t == edge.curve.from || t == edge.curve.to) continue;
+      const Vec2 at = edge.curve.point(t);
+      const Vec2 inward = -1 * edge.curve.normal(t);
       const double depth = depth_along(at, inward, [&](Vec2 point) { return contains(point); });
       add_layers(at, inward, std::min(depth / 6, decay_length_ / 2));
     }
   }
 
-  void add_rim(const std::vector<Arc>& rim) {
-    for (const Arc& arc : rim) {
+  void add_rim(const std::vector<Curve>& rim) {
+    for (const Curve& curve : rim) {
       const auto spacing = [&](double t) {
-        const Vec2 at = arc.curve.point(t);
+        const Vec2 at = curve.point(t);
         // A rim may run far outside the plate.
         const double least = spacing_at(at, sites_) + std::max(0.0, norm(at) - 1) / 2;
-        return arc.oval() == nullptr ? least : std::min(least, norm(arc.curve.velocity(t)) / 24);
+        return curve.is_straight() ? least : std::min(least, curve.speed(t) / 24);
       };
-      for (const double t : add_track({arc}, spacing, survey_)) {
-        const Vec2 at = arc.curve.point(t);
-        if (t == arc.from || t == arc.to || !contains(at)) continue;
-        const Vec2 outward = arc.curve.normal(t);
+      for (const double t : add_track({curve}, spacing, survey_)) {
+        const Vec2 at = curve.point(t);
+        if (t == curve.from || t == curve.to || !contains(at)) continue;
+        const Vec2 outward = curve.normal(t);
         const double depth =
             depth_along(at, -1 * outward, [&](Vec2 point) { return encloses(rim, point); });
         // One station inside a thin patch is enough to climb its ridge from.
@@ -217,6 +216,7 @@ class Surveyor {
   };
 
   const ScaledProblem& scaled_;
+  std::span<const Corner> corners_;
   double decay_length_;  ///< Infinite without a foundation.
   std::vector<Site> sites_;
   std::vector<Disc> finer_;
@@ -224,19 +224,20 @@ class Surveyor {
   Survey survey_;
 };
 
-}  // namespace
-
 Survey survey_beam(const Beam& beam) {
   Survey survey;
   for (std::size_t i = 1; i < beam.breaks.size(); ++i) {
-    const Arc span{{Segment{{beam.breaks[i - 1], 0}, {beam.breaks[i], 0}}}};
+    const Curve span{Segment{{beam.breaks[i - 1], 0}, {beam.breaks[i], 0}}};
     add_track({span}, [&](double) { return span.length() / (2 * kStationsPerSize); }, survey);
   }
   return survey;
 }
 
-Survey survey_plate(const ScaledProblem& scaled, const Loads& loads, const Outline& outline) {
-  return Surveyor(scaled, loads, outline).finish();
+}  // namespace
+
+Survey survey_of(const PreparedProblem& prepared) {
+  if (prepared.scaled.dimension() == 1) return survey_beam(prepared.beam());
+  return Surveyor(prepared.scaled, prepared.loads(), prepared.outline()).finish();
 }
 
 }  // namespace biritz::fundamental

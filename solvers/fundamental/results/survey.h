@@ -2,15 +2,14 @@
 
 #include <vector>
 
-#include "solvers/fundamental/beam/beam.h"
-#include "solvers/fundamental/boundary/outline.h"
+#include "solvers/fundamental/prepared_problem.h"
 
 namespace biritz::fundamental {
 
 /// A curve on which an extreme may lie without being a smooth peak: an edge, the rim of a patch,
 /// across which the shear has a kink, or a beam's span.
 struct Track {
-  Arc arc;
+  Curve curve;
   bool is_edge = false;
 };
 
@@ -26,10 +25,8 @@ struct Survey {
 
   std::vector<Track> tracks;
   std::vector<Station> stations;
-  std::vector<Corner> corners;
 };
 
-Survey survey_beam(const Beam& beam);
-Survey survey_plate(const ScaledProblem& scaled, const Loads& loads, const Outline& outline);
+Survey survey_of(const PreparedProblem& prepared);
 
 }  // namespace biritz::fundamental

@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "engine/evaluator.h"
+#include "solvers/formula/spelling.h"
+#include "solvers/fundamental/fitted_solution.h"
 #include "solvers/geometry/sampler.h"
 
 namespace biritz {
@@ -19,20 +21,25 @@ constexpr int kSurveyPoints = 1024;
 constexpr int kSurveyPointsOnCurves = 256;
 /// Of the thickness. By then stretching carries about a tenth of a clamped disc's load.
 constexpr double kLargeDeflection = 0.5;
-/// Of the length, for a beam that an end leaves free to shorten.
+/// Of the length, where there is no thickness to compare with, or a beam is free to shorten.
 constexpr double kLargeFreeDeflection = 0.1;
+/// The true curvature is then 6 % less than the second derivative.
+constexpr double kLargeSlope = 0.2;
+/// Of the plate's width. A supported hole that is no larger is likely meant as a column.
+constexpr double kSmallHole = 0.1;
 constexpr double kLargeShearShare = 0.05;
 /// Of the largest deflection. Bending or lifting by less may be the solver's error.
 constexpr double kNoticeableShare = 1e-4;
 
 /// The solution at points that cover the plate evenly, and then at those where extremes gather.
-struct Survey {
+struct Deflections {
   std::vector<double> points;
   std::vector<double> u;
   std::vector<double> laplacian;  ///< Less its mean.
   /// u less its rigid motion: its mean, and its tilt if no edge is held.
   std::vector<double> bending;
-  double largest = 0;  ///< Of |u|.
+  double largest = 0;   ///< Of |u|.
+  double steepest = 0;  ///< Of |∇u|.
 };
 
 int held_parts(const Problem& problem) {
@@ -83,11 +90,17 @@ std::vector<double> less_fit(std::vector<double> values,
   return values;
 }
 
-Survey survey_of(const Problem& problem, const Solution& solution, int threads) {
-  Survey survey{.points = survey_points(problem)};
-  Derivatives found = solution.evaluate(survey.points, {.laplacian = true}, threads);
+Deflections deflections_of(const Problem& problem, const Solution& solution, int threads) {
+  Deflections survey{.points = survey_points(problem)};
+  Derivatives found =
+      solution.evaluate(survey.points, {.gradient = true, .laplacian = true}, threads);
   survey.u = std::move(found.value);
   for (const double u : survey.u) survey.largest = std::fmax(survey.largest, std::abs(u));
+
+  for (std::size_t i = 0; i < found.gradient.size(); i += problem.dimension()) {
+    const double across = problem.dimension() == 2 ? found.gradient[i + 1] : 0;
+    survey.steepest = std::fmax(survey.steepest, std::hypot(found.gradient[i], across));
+  }
 
   std::vector<std::vector<double>> motions{std::vector<double>(survey.u.size(), 1)};
   survey.laplacian = less_fit(std::move(found.laplacian), motions);
@@ -107,24 +120,25 @@ double mean_size(const std::vector<double>& values) {
   return total / kSurveyPoints;
 }
 
-std::optional<Warning> large_deflection(const Problem& problem, const Survey& survey) {
+std::optional<Warning> large_deflection(const Problem& problem, const Deflections& survey) {
   const auto [least, most] = std::ranges::minmax(survey.bending);
   const double deflection = std::min(most - least, survey.largest);
   const bool is_beam = problem.dimension() == 1;
+  const std::optional<double>& thickness = problem.equation.plate.thickness;
+  const bool stretches = thickness && (!is_beam || held_parts(problem) == 2);
+  const double share = deflection / problem.domain.size();
   std::string cause;
-  if (is_beam && held_parts(problem) < 2) {
-    const double share = deflection / problem.domain.size();
-    if (!(share > kLargeFreeDeflection)) return std::nullopt;
-    cause = fmt::format("{:.2g} times the length. Past {:g} times, the slopes are no longer small",
-                        share, kLargeFreeDeflection);
-  } else {
-    const double share = deflection / *problem.equation.plate.thickness;
-    if (!(share > kLargeDeflection)) return std::nullopt;
+  if (stretches && deflection > kLargeDeflection * *thickness) {
     cause = fmt::format(
         "{:.1f} times the thickness. Past {:g} times, stretching carries part of the load{}, so "
-        "the "
-        "true deflection is smaller and there are membrane stresses",
-        share, kLargeDeflection, is_beam ? " unless an end can slide" : "");
+        "the true deflection is smaller and there are membrane stresses",
+        deflection / *thickness, kLargeDeflection, is_beam ? " unless an end can slide" : "");
+  } else if (share > kLargeFreeDeflection || survey.steepest > kLargeSlope) {
+    cause = fmt::format(
+        "{:.2g} times the length, with slopes of up to {:.2g}. The theory takes them to be small",
+        share, survey.steepest);
+  } else {
+    return std::nullopt;
   }
   return Warning{"large_deflection", "too large a deflection for this theory",
                  "linear theory does not hold: the deflection is large, about " + cause};
@@ -132,7 +146,7 @@ std::optional<Warning> large_deflection(const Problem& problem, const Survey& su
 
 /// Shear adds about −D Δu/(κGh) to the deflection, which with κ = 5/6 is −h² Δu/(5(1 − ν)). Mean
 /// sizes are compared, as Δu has no largest value beside a point load or a corner.
-std::optional<Warning> thick(const Problem& problem, const Survey& survey) {
+std::optional<Warning> thick(const Problem& problem, const Deflections& survey) {
   const Plate& plate = problem.equation.plate;
   const double bending = mean_size(survey.bending);
   if (!(bending > kNoticeableShare * survey.largest)) return std::nullopt;
@@ -149,7 +163,7 @@ std::optional<Warning> thick(const Problem& problem, const Survey& survey) {
           body, 100 * share)};
 }
 
-std::optional<Warning> uplift(const Problem& problem, const Survey& survey) {
+std::optional<Warning> uplift(const Problem& problem, const Deflections& survey) {
   const auto highest = std::ranges::min_element(survey.u);
   if (!(-*highest > kNoticeableShare * survey.largest)) return std::nullopt;
   const double* at = &survey.points[(highest - survey.u.begin()) * problem.dimension()];
@@ -167,22 +181,55 @@ std::optional<Warning> uplift(const Problem& problem, const Survey& survey) {
           fmt::join(at, at + problem.dimension(), ", "))};
 }
 
+std::optional<Warning> supported_holes(const fundamental::ScaledProblem& scaled) {
+  const Domain& domain = scaled.problem.domain;
+  const double width =
+      2 * scaled.frame.length * std::min(scaled.half_sides[0], scaled.half_sides[1]);
+  const auto is_hinged = [&](const Curve& curve) {
+    const fundamental::Support& support = scaled.law_on(curve.part).support;
+    return support.fixes_value && !support.fixes_slope;
+  };
+  std::vector<std::string> names;
+  for (int shape = 1; shape < std::ssize(domain.outline()); ++shape) {
+    if (longest_side(bounds_of(domain.shape(shape))) <= kSmallHole * width &&
+        std::ranges::all_of(domain.outline()[shape], is_hinged)) {
+      names.push_back(domain.shape_name(shape));
+    }
+  }
+  if (names.empty()) return std::nullopt;
+  return Warning{
+      "supported_hole", "a supported hole is no pin",
+      fmt::format("a small, simply supported hole ({}) is no pin: its rim cannot tilt, so it "
+                  "holds the slope too, like a clamped column. On pins the deflections "
+                  "and moments differ",
+                  in_words(names, 4))};
+}
+
+/// Without a second level nothing shows whether they have converged.
+std::optional<Warning> unchecked_forces(const fundamental::FittedSolution& solution) {
+  if (solution.prepared().scaled.dimension() == 1 || solution.has_comparison()) return std::nullopt;
+  return Warning{
+      "unchecked_forces", "moments and shear unchecked",
+      "the moments and the shear may not have converged, above all near the edges: this "
+      "model has one level only, or release 0.2 or earlier wrote it. Solve it again, to the end"};
+}
+
 }  // namespace
 
 std::vector<Warning> passed_theory_limits(const Problem& problem, const Solution& solution,
                                           int threads) {
   const Plate& plate = problem.equation.plate;
-  if (!plate.thickness && plate.foundation == 0) return {};
-  const Survey survey = survey_of(problem, solution, threads);
+  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
+  const Deflections survey = deflections_of(problem, solution, threads);
   std::vector<Warning> warnings;
   const auto add = [&](const std::optional<Warning>& warning) {
     if (warning) warnings.push_back(*warning);
   };
-  if (plate.thickness) {
-    add(large_deflection(problem, survey));
-    add(thick(problem, survey));
-  }
+  add(large_deflection(problem, survey));
+  if (plate.thickness) add(thick(problem, survey));
   if (plate.foundation > 0) add(uplift(problem, survey));
+  add(supported_holes(fitted.prepared().scaled));
+  add(unchecked_forces(fitted));
   return warnings;
 }
 

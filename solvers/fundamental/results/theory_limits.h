@@ -7,7 +7,8 @@
 namespace biritz {
 
 /// Where the solution of a plate or a beam breaks an assumption of the linear theory of thin
-/// plates: a small deflection, no deformation by shear, and contact with the foundation.
+/// plates: a small deflection, no deformation by shear, and contact with the foundation. Also
+/// where its supports or its forces are not what they seem.
 std::vector<Warning> passed_theory_limits(const Problem& problem, const Solution& solution,
                                           int threads);
 

@@ -1,18 +1,18 @@
-#include "solvers/fundamental/boundary/rim.h"
+#include "solvers/geometry/regions/rim.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-namespace biritz::fundamental {
+namespace biritz {
 
-std::pair<Vec2, Vec2> bounds_of(const std::vector<Arc>& rim) {
+std::pair<Vec2, Vec2> bounds_of(const std::vector<Curve>& rim) {
   constexpr int kSteps = 64;
   Vec2 low = rim.front().start();
   Vec2 high = low;
-  for (const Arc& arc : rim) {
+  for (const Curve& arc : rim) {
     for (int step = 0; step <= kSteps; ++step) {
-      const Vec2 point = arc.curve.point(std::lerp(arc.from, arc.to, 1.0 * step / kSteps));
+      const Vec2 point = arc.point(std::lerp(arc.from, arc.to, 1.0 * step / kSteps));
       low = {std::min(low.x, point.x), std::min(low.y, point.y)};
       high = {std::max(high.x, point.x), std::max(high.y, point.y)};
     }
@@ -20,19 +20,19 @@ std::pair<Vec2, Vec2> bounds_of(const std::vector<Arc>& rim) {
   return {low, high};
 }
 
-std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Arc>& rim, double x) {
+std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Curve>& rim, double x) {
   std::vector<std::pair<double, int>> found;
-  for (const Arc& arc : rim) {
+  for (const Curve& arc : rim) {
     std::vector<double> places;
     if (const Oval* oval = arc.oval()) {
       const double turn = std::acos((x - oval->center.x) / oval->radii.x) / (2 * std::numbers::pi);
       places = {turn, 1 - turn};
     } else {
-      places = {(x - arc.curve.point(0).x) / arc.curve.velocity(0).x};
+      places = {(x - arc.point(0).x) / arc.velocity(0).x};
     }
     for (const double t : places) {
       if (t >= arc.from && t < arc.to) {
-        found.emplace_back(arc.curve.point(t).y, arc.curve.velocity(t).x > 0 ? 1 : -1);
+        found.emplace_back(arc.point(t).y, arc.velocity(t).x > 0 ? 1 : -1);
       }
     }
   }
@@ -40,7 +40,7 @@ std::vector<std::pair<double, int>> vertical_crossings(const std::vector<Arc>& r
   return found;
 }
 
-bool encloses(const std::vector<Arc>& rim, Vec2 point) {
+bool encloses(const std::vector<Curve>& rim, Vec2 point) {
   int winding = 0;
   for (const auto& [height, side] : vertical_crossings(rim, point.x)) {
     if (height < point.y) winding += side;
@@ -48,4 +48,4 @@ bool encloses(const std::vector<Arc>& rim, Vec2 point) {
   return winding > 0;
 }
 
-}  // namespace biritz::fundamental
+}  // namespace biritz

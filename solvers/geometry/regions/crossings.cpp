@@ -1,44 +1,28 @@
-#include "solvers/fundamental/boundary/arc.h"
+#include "solvers/geometry/regions/crossings.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/fundamental/basis/quadrature.h"
+#include "solvers/geometry/quadrature.h"
 
-namespace biritz::fundamental {
+namespace biritz {
 namespace {
 
 /// Parameters between which the arc crosses `other` at most once, but for a graze of two ovals.
-std::vector<double> brackets(const Arc& arc, const Curve& other) {
-  const Oval* other_oval = std::get_if<Oval>(&other.path);
-  if (arc.oval() != nullptr) {
+std::vector<double> brackets(const Curve& arc, const Curve& other) {
+  const Oval* other_oval = other.oval();
+  if (!arc.is_straight()) {
     constexpr int kSteps = 2048;
     std::vector<double> marks(kSteps + 1);
     for (int i = 0; i <= kSteps; ++i) marks[i] = std::lerp(arc.from, arc.to, 1.0 * i / kSteps);
     return marks;
   }
   if (other_oval == nullptr) return {arc.from, arc.to};
-  const Segment squeezed{other_oval->to_unit(arc.curve.point(0)),
-                         other_oval->to_unit(arc.curve.point(1))};
+  const Segment squeezed{other_oval->to_unit(arc.point(0)), other_oval->to_unit(arc.point(1))};
   return {arc.from, std::clamp(Curve{squeezed}.nearest({}), arc.from, arc.to), arc.to};
 }
 
 }  // namespace
-
-double Arc::length() const {
-  double sum = 0;
-  for (const Node1d& node : gauss(oval() != nullptr ? 16 : 1)) {
-    sum += node.weight * norm(curve.velocity(std::lerp(from, to, node.at)));
-  }
-  return sum * (to - from);
-}
-
-Vec2 Arc::nearest_point(Vec2 target) const {
-  double t = curve.nearest(target);
-  if (oval() != nullptr && t < from) t += 1;
-  if (t >= from && t <= to) return curve.point(t);
-  return norm(start() - target) < norm(end() - target) ? start() : end();
-}
 
 double side_of(const Curve& curve, Vec2 point) {
   if (const auto* oval = std::get_if<Oval>(&curve.path)) {
@@ -47,9 +31,9 @@ double side_of(const Curve& curve, Vec2 point) {
   return dot(point - curve.point(0), curve.normal(0));
 }
 
-std::vector<double> crossings(const Arc& arc, const Curve& other) {
+std::vector<double> crossings(const Curve& arc, const Curve& other) {
   // The margin keeps a curve that runs along the other from crossing it at every rounding error.
-  const auto is_outside = [&](double t) { return side_of(other, arc.curve.point(t)) > 1e-14; };
+  const auto is_outside = [&](double t) { return side_of(other, arc.point(t)) > 1e-14; };
   const std::vector<double> marks = brackets(arc, other);
   std::vector<double> found;
   bool was_outside = is_outside(marks[0]);
@@ -62,15 +46,15 @@ std::vector<double> crossings(const Arc& arc, const Curve& other) {
   return found;
 }
 
-std::vector<Vec2> common_points(const Arc& first, const Arc& second) {
+std::vector<Vec2> common_points(const Curve& first, const Curve& second) {
   std::vector<Vec2> points;
-  if (first.to - first.from < 1 || first.oval() == nullptr) points = {first.start(), first.end()};
+  if (!first.is_closed()) points = {first.start(), first.end()};
   // Crossings are found more surely along a segment, or else along the shorter arc.
   const bool along_first =
-      first.oval() == nullptr || (second.oval() != nullptr && first.length() < second.length());
-  const Arc& walked = along_first ? first : second;
-  for (const double t : crossings(walked, (along_first ? second : first).curve)) {
-    points.push_back(walked.curve.point(t));
+      first.is_straight() || (!second.is_straight() && first.length() < second.length());
+  const Curve& walked = along_first ? first : second;
+  for (const double t : crossings(walked, along_first ? second : first)) {
+    points.push_back(walked.point(t));
   }
   std::erase_if(points, [&](Vec2 point) {
     return first.distance_to(point) > 1e-10 || second.distance_to(point) > 1e-10;
@@ -78,4 +62,4 @@ std::vector<Vec2> common_points(const Arc& first, const Arc& second) {
   return points;
 }
 
-}  // namespace biritz::fundamental
+}  // namespace biritz

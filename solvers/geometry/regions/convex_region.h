@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "solvers/fundamental/boundary/arc.h"
+#include "solvers/geometry/curve.h"
 
-namespace biritz::fundamental {
+namespace biritz {
 
 /// The points for which `side_of` each of the borders is negative.
 struct ConvexRegion {
   std::vector<Curve> borders;
-  std::vector<Arc> rim;
+  std::vector<Curve> rim;
   bool is_too_thin = false;  ///< It is not empty, but rounding would shape it.
 };
 
@@ -20,6 +20,6 @@ ConvexRegion cut(ConvexRegion region, const Curve& border);
 
 /// The rim with each straight arc as a segment of its own, whose ends are exactly those of its
 /// neighbours. The least gap would add a false force that is huge beside a small patch's own.
-std::vector<Arc> closed(std::vector<Arc> rim);
+std::vector<Curve> closed(std::vector<Curve> rim);
 
-}  // namespace biritz::fundamental
+}  // namespace biritz
