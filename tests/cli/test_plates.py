@@ -114,3 +114,29 @@ def test_a_plate_that_can_move_is_refused() -> None:
 
     assert "rigid body" in refusal("solve", save(loose))
     assert "rigid body" in refusal("check", save(loose))
+
+
+def test_other_equations_have_no_number_at_a_singular_corner() -> None:
+    outline = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]
+    shape = {"domain": {"type": "polygon", "vertices": outline}, "probes": [[1, 1], [0.5, 0.5]]}
+
+    corner, _ = solve(
+        shape | {"equation": {"type": "biharmonic", "f": 1}, "boundary": [{"type": "clamped"}]}
+    )["probes"]
+    assert corner["unbounded"] == ["laplacian"]
+
+    membrane = shape | {
+        "equation": {"type": "poisson", "f": 3},
+        "boundary": [{"type": "dirichlet"}],
+    }
+    corner, inside = solve(membrane)["probes"]
+    assert (corner["unbounded"], corner["laplacian"]) == (["u_x", "u_y"], -3)
+    assert "unbounded" not in inside
+    assert np.isnan(
+        columns(run("eval", "run", "--grid", 3, "--fields", "gradient").stdout)["u_x"][4]
+    )
+
+    network = membrane | {"solver": {"method": "fcdnn", "steps": 2}}
+    run("solve", save(network), "--out", "network", status=3)
+    corner, _ = json.loads(Path("network/result.json").read_text())["probes"]
+    assert corner["unconverged"] == ["u_x", "u_y"]

@@ -162,9 +162,10 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
                              tally.outside, tally.points));
   }
   if (tally.unconverged > 0) {
-    console.warn(fmt::format(
-        "Warning: at {} of {} points moments or shear have not converged, and are withheld.",
-        tally.unconverged, tally.points));
+    console.warn(
+        fmt::format("Warning: at {} of {} points derivatives, moments or shear have not converged, "
+                    "and are withheld.",
+                    tally.unconverged, tally.points));
   }
   return kExitSuccess;
 }

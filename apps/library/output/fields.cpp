@@ -66,7 +66,7 @@ std::vector<double> strided(const std::vector<double>& table, std::size_t width,
 /// A column of derivatives of this order, less what a plate's `forces` show to be unconverged.
 Column checked(std::string name, std::vector<double> values, int order,
                const std::vector<PlateForces>& forces) {
-  Column column{std::move(name), std::move(values)};
+  Column column{std::move(name), std::move(values), {}, order};
   for (std::size_t i = 0; i < forces.size(); ++i) {
     if (!forces[i].has_converged(order))
       column.unconverged.emplace(i, std::exchange(column.values[i], NAN));
@@ -78,7 +78,8 @@ void add_derivatives(Columns& columns, const Derivatives& derivatives,
                      const std::vector<PlateForces>& forces, const Fields& fields, int dimension) {
   if (fields.contains(Field::u)) columns.push_back({"u", derivatives.value});
   for (int i = 0; i < dimension && fields.contains(Field::gradient); ++i) {
-    columns.push_back({"u_" + axis_name(i), strided(derivatives.gradient, dimension, i)});
+    columns.push_back(
+        checked("u_" + axis_name(i), strided(derivatives.gradient, dimension, i), 1, forces));
   }
   if (fields.contains(Field::laplacian)) {
     columns.push_back(checked("laplacian", derivatives.laplacian, 2, forces));
@@ -174,6 +175,39 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
         return is_of_plate(field) || field == Field::laplacian || field == Field::hessian;
       });
   if (needs_forces_) checks_ = force_checks(solution);
+  needs_corners_ = problem.equation.kind != EquationKind::plate &&
+                   (fields_.contains(Field::gradient) || fields_.contains(Field::laplacian) ||
+                    fields_.contains(Field::hessian));
+  if (needs_corners_) singularities_ = find_singularities(solution);
+}
+
+/// Where the solution cannot tell which corners are singular, each is taken to be as singular as
+/// finite energy lets it, and its derivatives count as not converged.
+void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const double> points) const {
+  const Domain& domain = problem_->domain;
+  const Equation& equation = problem_->equation;
+  const std::size_t dimension = domain.dimension();
+  const double tolerance = domain.boundary_tolerance();
+  for (std::size_t i = 0; i < points.size() / dimension; ++i) {
+    const auto point = points.subspan(i * dimension, dimension);
+    std::optional<int> order;
+    if (singularities_) {
+      for (const Singularity& place : *singularities_) {
+        if (norm({point[0] - place.at[0], point[1] - place.at[1]}) <= tolerance)
+          order = place.order;
+      }
+    } else if (const Joint joint = domain.joint_at(point); joint != Joint::none) {
+      order = equation.order + (joint == Joint::convex ? 1 : 0);
+    }
+    for (Column& column : columns) {
+      if (!order || column.order < *order) continue;
+      if (equation.order == 1 && column.name == "laplacian") {
+        column.values[i] = -Evaluator({equation.source}, domain.dimension())(point, 1)[0];
+      } else if (const double rough = std::exchange(column.values[i], NAN); !singularities_) {
+        column.unconverged.emplace(i, rough);
+      }
+    }
+  }
 }
 
 Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
@@ -192,6 +226,7 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
 
   Columns columns;
   add_derivatives(columns, derivatives, forces, fields_, problem_->dimension());
+  if (needs_corners_) withhold_at_corners(columns, points);
   add_forces(columns, forces, fields_, problem_->dimension());
   if (fields_.contains(Field::error))
     add_error(columns, *problem_, derivatives.value, points, threads);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -27,6 +28,7 @@ struct Column {
   std::vector<double> values;
   /// The rough values that are withheld for the second reason, by the point's index.
   std::map<std::size_t, double> unconverged;
+  int order = 0;  ///< Of the derivatives of u in it.
 
   /// With those put back, for a picture.
   [[nodiscard]] std::vector<double> rough_values() const;
@@ -59,11 +61,15 @@ class FieldEvaluator {
   [[nodiscard]] std::size_t batch_size() const;
 
  private:
+  void withhold_at_corners(Columns& columns, std::span<const double> points) const;
+
   const Problem* problem_;
   const Solution* solution_;
   Fields fields_;
   bool needs_forces_;
   ForceChecks checks_;
+  bool needs_corners_;
+  std::optional<std::vector<Singularity>> singularities_;
 };
 
 }  // namespace biritz::app
