@@ -24,7 +24,9 @@ class ReferenceCase : public ::testing::TestWithParam<std::size_t> {};
 
 TEST_P(ReferenceCase, MeetsItsValuesWithAnHonestEstimate) {
   const nlohmann::json& given = reference_cases()[GetParam()];
-  const Solved solved(given["problem"].dump());
+  nlohmann::json problem = given["problem"];
+  if (given.contains("formula")) problem["reference"] = given["formula"];
+  const Solved solved(problem.dump());
   ASSERT_TRUE(solved.converged()) << solved.result.reason;
   for (const nlohmann::json& reference : given["values"]) {
     const auto at = reference["at"].get<Point>();
@@ -38,14 +40,14 @@ TEST_P(ReferenceCase, MeetsItsValuesWithAnHonestEstimate) {
                   1e-4 * std::abs(value));
     }
   }
-  // The references have too few digits to test the estimate, so a finer solve stands in for them.
-  // A beam is met to within rounding at once, which leaves nothing to compare.
-  const double estimate = *solved.result.estimated_error;
-  if (solved.problem.dimension() == 1) {
-    EXPECT_LT(estimate, 1e-12);
+  // The values have too few digits to test the estimate. A formula or a finer solve does that.
+  if (const std::optional<Expr> formula = solved.problem.compared_formula()) {
+    const Evaluator truth({*formula}, solved.problem.dimension());
+    solved.expect_honest(solved.error_against(truth(solved.test_points(), 1)));
     return;
   }
-  const Solved truth(solved.problem.text, {fmt::format("solver.tolerance={}", estimate / 20)});
+  const Solved truth(solved.problem.text,
+                     {fmt::format("solver.tolerance={}", *solved.result.estimated_error / 20)});
   const double error = solved.error_against(truth.values(solved.test_points()));
   ASSERT_GT(error, 0) << "the finer solve gave the same level";
   solved.expect_honest(error);
