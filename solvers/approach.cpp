@@ -37,7 +37,7 @@ Approach choose_approach(const Problem& problem, const Archive* checkpoint) {
                        has_large_network(problem) ||
                        (checkpoint != nullptr && is_adam_state(*checkpoint));
   if (!by_adam) return {Method::fcdnn, Optimizer::gauss_newton};
-  return {problem.has_condition(ConditionType::clamped) ? Method::fdrm : Method::fcdnn};
+  return {problem.has_condition({Trace::value, Trace::slope}) ? Method::fdrm : Method::fcdnn};
 }
 
 }  // namespace biritz

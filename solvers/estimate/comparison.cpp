@@ -14,7 +14,6 @@ namespace {
 std::optional<double> rel_to_reference(Problem problem, const Solution& solution, int threads) {
   const Reference& reference = *problem.reference;
   if (!reference.formula) {
-    if (reference.values.empty()) return std::nullopt;
     return squared_relative_error(solution.evaluate(reference.points, {}, threads).value,
                                   reference.values);
   }

@@ -114,7 +114,7 @@ std::string doubt_about_split(const Problem& problem) {
 
 std::string likely_cause(const Problem& problem, Method method) {
   if (is_split(problem, method) && split_may_mislead(problem) &&
-      problem.has_condition(ConditionType::navier)) {
+      problem.has_condition({Trace::laplacian})) {
     return doubt_about_split(problem);
   }
   if (!has_singular_corner(problem.domain, 2)) return "More steps or wider networks may help";

@@ -212,7 +212,7 @@ class Refinement {
     // Two levels can agree and both miss a condition, which the residual then shows.
     level.boundary_error =
         std::max(change * ratio / (1 - ratio), kShareOfEnergyError * level.residual);
-    if (scaled_.problem.equation.kind == EquationKind::plate && scaled_.dimension() == 2) {
+    if (scaled_.problem.is_plate() && scaled_.dimension() == 2) {
       level.comparison = compare(level, *previous);
     }
     return level;

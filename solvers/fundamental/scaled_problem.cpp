@@ -12,34 +12,30 @@ namespace {
 constexpr int kLawInputs = 7;
 constexpr int kLawOutputs = 9;
 
-Support support_of(ConditionType type, double poisson_ratio) {
-  using enum ConditionType;
-  return {.fixes_value =
-              type == navier || type == clamped || type == simply_supported || type == dirichlet,
-          .fixes_slope = type == clamped || type == guided,
-          .poisson_ratio = type == navier ? 1 : poisson_ratio};
-}
-
 EdgeLaw make_law(const BoundaryCondition& given, const ScaledProblem& scaled) {
   const Plate& plate = scaled.problem.equation.plate;
   const double length = scaled.frame.length;
   const double rigidity = plate.rigidity;
   ExprVector normal;
   for (int axis = 0; axis < scaled.dimension(); ++axis) normal.push_back(coordinate(3 + axis));
-  const Expr slope = length * given.slope(normal);
+  const auto datum = [&](Trace trace) {
+    return with_normal(given.datum(trace), normal, coordinate(6) / length);
+  };
+  const Expr slope = length * datum(Trace::slope);
   const double cube = length * length * length;
-  // The fields that a type does not use are 0, so those that play the same part can be added.
-  ExprVector formulas{given.u,
-                      slope,
-                      length * length * (given.laplacian - given.moment(normal) / rigidity),
-                      scaled.equation.bends()
-                          ? cube / rigidity * given.shear(normal, coordinate(6) / length)
-                          : slope + length * given.value(normal),
-                      cube / rigidity * given.stiffness + length * given.coefficient,
-                      length / rigidity * given.rotational_stiffness};
+  // What a condition does not give is 0, so those that play the same part can be added.
+  ExprVector formulas{
+      datum(Trace::value),
+      slope,
+      length * length * (datum(Trace::laplacian) - datum(Trace::moment) / rigidity),
+      scaled.equation.bends() ? cube / rigidity * datum(Trace::shear) : slope,
+      cube / rigidity * given.spring(Trace::shear) + length * given.spring(Trace::slope),
+      length / rigidity * given.spring(Trace::moment)};
   ExprVector outputs = formulas;
-  for (const Expr& partial : gradient(given.u, 3)) outputs.push_back(length * partial);
-  return {.support = support_of(given.type, plate.poisson_ratio),
+  for (const Expr& partial : gradient(formulas[0], 3)) outputs.push_back(length * partial);
+  return {.support = {.fixes_value = given.gives(Trace::value),
+                      .fixes_slope = given.gives(Trace::slope) && scaled.equation.bends(),
+                      .poisson_ratio = given.gives(Trace::laplacian) ? 1 : plate.poisson_ratio},
           .has_data = !std::ranges::all_of(std::span(formulas).first(4), &Expr::is_zero),
           .has_springs = !formulas[4].is_zero() || !formulas[5].is_zero(),
           .formulas = formulas,

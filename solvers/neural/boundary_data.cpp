@@ -3,31 +3,29 @@
 namespace biritz {
 
 BoundaryData boundary_data(const Problem& problem, const BoundarySampler& sampler) {
-  using enum ConditionType;
+  using enum Trace;
   using Condition = const BoundaryCondition&;
   const auto everywhere = [&](const std::function<Expr(Condition)>& datum) {
     return by_condition(problem, sampler.part, datum);
   };
-  const auto slope_if = [&](Condition c, ConditionType type) {
-    return c.type == type ? c.slope(sampler.normal) : 0.0;
+  const auto slope_where = [&](bool value_is_fixed) {
+    return everywhere([&](Condition c) {
+      return c.gives(value) == value_is_fixed ? with_normal(c.datum(slope), sampler.normal) : 0.0;
+    });
   };
-  return {
-      .fixes_value =
-          everywhere([](Condition c) { return c.type == neumann || c.type == robin ? 0.0 : 1.0; }),
-      .value = everywhere([](Condition c) { return c.u; }),
-      .fixes_laplacian = everywhere([](Condition c) { return c.type == navier ? 1.0 : 0.0; }),
-      .laplacian = everywhere([](Condition c) { return c.laplacian; }),
-      .fixes_slope = everywhere([](Condition c) { return c.type == clamped ? 1.0 : 0.0; }),
-      .slope = everywhere([&](Condition c) { return slope_if(c, clamped); }),
-      .coefficient = everywhere([](Condition c) { return c.coefficient; }),
-      .flux =
-          everywhere([&](Condition c) { return slope_if(c, neumann) + c.value(sampler.normal); }),
-  };
+  return {.fixes_value = everywhere([](Condition c) { return c.gives(value); }),
+          .value = boundary_laplacian(problem, sampler.part, 0),
+          .fixes_laplacian = everywhere([](Condition c) { return c.gives(laplacian); }),
+          .laplacian = boundary_laplacian(problem, sampler.part, 1),
+          .fixes_slope = everywhere([](Condition c) { return c.gives(value) && c.gives(slope); }),
+          .slope = slope_where(true),
+          .coefficient = everywhere([](Condition c) { return c.spring(slope); }),
+          .flux = slope_where(false)};
 }
 
 Expr boundary_laplacian(const Problem& problem, const Expr& part, int power) {
   return by_condition(problem, part,
-                      [&](const BoundaryCondition& c) { return c.laplacian_power(power); });
+                      [&](const BoundaryCondition& c) { return c.datum(laplacian_trace(power)); });
 }
 
 }  // namespace biritz

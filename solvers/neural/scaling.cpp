@@ -116,7 +116,7 @@ Scaling fitted_scaling(const Problem& problem) {
   // bends u without any source.
   const double length = scaling.length;
   const double least_ratio =
-      problem.has_condition(ConditionType::clamped) ? eigenvalue * length * length : 1e-6;
+      problem.has_condition({Trace::value, Trace::slope}) ? eigenvalue * length * length : 1e-6;
   for (int k = 1; k < problem.equation.order; ++k) {
     const double size = laplacians[k] * std::pow(length, k) * std::pow(length, k) / scaling.size;
     scaling.link_sizes.push_back(std::max(size, least_ratio * scaling.link_sizes.back()));

@@ -8,7 +8,7 @@
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/reading/document.h"
 #include "solvers/problem/reading/part_names.h"
-#include "solvers/problem/reading/sections.h"
+#include "solvers/problem/reading/values.h"
 
 namespace biritz {
 namespace {
@@ -100,28 +100,24 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
 }
 
 std::string describe_equation(const Problem& problem, const JsonField& section) {
-  const EquationKind kind = problem.equation.kind;
-  if (kind == EquationKind::plate) return describe_plate(problem, section);
+  if (problem.is_plate()) return describe_plate(problem, section);
   constexpr std::array<const char*, kMaxOrder> kLeftSides = {"-Δu", "Δ²u",  "-Δ³u",
                                                              "Δ⁴u", "-Δ⁵u", "Δ⁶u"};
-  return fmt::format("Equation: {}, {} = f\n  {}\n", name_of(kind),
+  return fmt::format("Equation: {}, {} = f\n  {}\n", problem.equation.name(),
                      kLeftSides.at(problem.equation.order - 1),
                      datum_in_words(section, "f", problem.exact.has_value()));
 }
 
 std::string describe_boundary(const Problem& problem, const JsonField& section) {
-  std::vector<JsonField> entries = section.items(problem.conditions.size() + 1);
-  if (entries.size() > problem.conditions.size()) {
-    std::erase_if(entries, [](const JsonField& entry) { return !entry.find("on"); });
-  }
+  const std::vector<JsonField> entries = section.items(problem.conditions.size() + 1);
   std::vector<std::string> lines;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const BoundaryCondition& condition = problem.conditions[i];
+  for (const BoundaryCondition& condition : problem.conditions) {
     std::vector<std::string> data;
-    for (const std::string& key : data_keys(condition.type, problem.equation.order)) {
-      data.push_back(datum_in_words(entries[i], key, problem.exact && !key.ends_with("stiffness")));
+    for (const std::string& key : condition.keys()) {
+      data.push_back(datum_in_words(entries[condition.entry], key,
+                                    problem.exact && !key.ends_with("stiffness")));
     }
-    lines.push_back(fmt::format("{} on {}: {}", name_of(condition.type),
+    lines.push_back(fmt::format("{} on {}: {}", condition.type,
                                 parts_in_words(problem.domain, condition.parts), in_words(data)));
   }
   return "Boundary:\n" + as_lines(lines);
@@ -138,12 +134,10 @@ std::string describe(const Problem& problem) {
                      describe_boundary(problem, root.at("boundary"));
   if (problem.exact) text += "Exact solution: " + in_quotes(root.at("exact").formula()) + '\n';
   if (problem.reference) {
-    const JsonField given = root.at("reference");
-    const std::string& file = problem.reference->file;
-    text +=
-        fmt::format("Reference, only to compare with: {}\n",
-                    file.empty() ? in_quotes((given.is_object() ? given.at("u") : given).formula())
-                                 : "the table " + in_quotes(file));
+    const std::optional<JsonField> given = root.find("reference");
+    text += fmt::format("Reference, only to compare with: {}\n",
+                        given ? in_quotes((given->is_object() ? given->at("u") : *given).formula())
+                              : "the table " + in_quotes(problem.reference->file));
   }
   std::vector<std::string> probes(problem.probes.size());
   std::ranges::transform(problem.probes, probes.begin(), point_in_words);

@@ -1,7 +1,11 @@
 #include "solvers/problem/problem.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
+#include "engine/graph/node.h"
 
 namespace biritz {
 
@@ -15,24 +19,28 @@ std::string_view name_of(Optimizer optimizer) {
   return kNames.at(static_cast<std::size_t>(optimizer));
 }
 
-std::string_view name_of(EquationKind kind) {
-  constexpr std::array kNames = {"biharmonic", "poisson", "plate", "polyharmonic"};
-  return kNames.at(static_cast<std::size_t>(kind));
+bool Problem::has_condition(std::initializer_list<Trace> traces) const {
+  return std::ranges::any_of(conditions, [&](const BoundaryCondition& condition) {
+    return std::ranges::all_of(traces, [&](Trace trace) { return condition.gives(trace); });
+  });
 }
 
-std::string_view name_of(ConditionType type) {
-  constexpr std::array kNames = {"navier",  "clamped",   "simply_supported", "free", "guided",
-                                 "elastic", "dirichlet", "neumann",          "robin"};
-  return kNames.at(static_cast<std::size_t>(type));
-}
-
-const Expr& BoundaryCondition::laplacian_power(int power) const {
-  if (power == 0) return u;
-  return power == 1 ? laplacian : higher_laplacians.at(power - 2);
-}
-
-bool Problem::has_condition(ConditionType type) const {
-  return std::ranges::count(conditions, type, &BoundaryCondition::type) > 0;
+Pde built_in_pde(const Problem& problem) {
+  const Equation& equation = problem.equation;
+  const Expr u = symbol_of_u(problem.dimension());
+  Pde pde{
+      .fields = {{"u", u.node().symbol->axes}},
+      .constraints = {{.name = "equation", .residual = equation.left_side(u) - equation.source}}};
+  for (const BoundaryCondition& condition : problem.conditions) {
+    for (const BoundaryEquation& given : condition.equations) {
+      pde.constraints.push_back(
+          {.name = fmt::format("boundary[{}].{}", condition.entry, given.key),
+           .place = Place::boundary,
+           .residual = given.left_side(u, equation.plate, problem.dimension()) - given.datum,
+           .parts = condition.parts});
+    }
+  }
+  return pde;
 }
 
 Expr by_condition(const Problem& problem, const Expr& part,

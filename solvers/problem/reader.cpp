@@ -15,34 +15,23 @@ namespace {
 
 constexpr std::size_t kMaxProbes = 100'000;
 
-Reference read_reference(const JsonField& field, const Domain& domain, ValueReader& values) {
-  if (!field.is_object()) return {.formula = read_function(field, domain, values)};
-  field.allow_keys({"u", "file"});
-  const std::optional<JsonField> formula = field.find("u");
-  const std::optional<JsonField> file = field.find("file");
-  if (formula.has_value() == file.has_value()) field.fail(R"(give either "u" or "file")");
-  if (formula) return {.formula = read_function(*formula, domain, values)};
-  if (file->text().empty()) file->expected("the path of a table");
-  return {.file = file->text()};
-}
-
-Problem read_sections(const JsonField& root) {
+Problem read_sections(const JsonField& root, const std::string& file_name) {
   root.allow_keys({"domain", "equation", "boundary", "exact", "reference", "constants", "solver",
                    "probes", "title", "description", "comment", "$schema"});
   const JsonField domain = root.at("domain");
   ValueReader values(read_dimension(domain), root.find("constants"));
-  Problem problem{read_domain(domain, values)};
+  Problem problem{.domain = read_domain(domain, values), .file_name = file_name};
 
-  std::optional<ExactSolution> exact;
+  std::optional<ExactAudit> exact;
   if (const std::optional<JsonField> field = root.find("exact")) {
     problem.exact = read_function(*field, problem.domain, values);
-    exact.emplace(*problem.exact, problem.domain, *field);
+    exact.emplace(ExactSolution(*problem.exact, problem.dimension(), *field), problem.domain);
   }
   if (const std::optional<JsonField> field = root.find("reference")) {
     if (exact) field->fail(R"(give "exact" or "reference", but not both: there is one error)");
-    problem.reference = read_reference(*field, problem.domain, values);
+    problem.reference = read_reference(*field, values, problem);
   }
-  ExactSolution* const derive_from = exact ? &*exact : nullptr;
+  ExactAudit* const derive_from = exact ? &*exact : nullptr;
   // Before the derivatives of `exact`, which may take a moment.
   if (const auto solver = root.find("solver")) problem.solver = read_settings(*solver, values);
   for (const JsonField& probe : root.items_at("probes", kMaxProbes)) {
@@ -51,16 +40,14 @@ Problem read_sections(const JsonField& root) {
   read_equation(root.at("equation"), derive_from, values, problem);
   read_boundary(root.at("boundary"), PartNames(problem.domain, domain), derive_from, values,
                 problem);
+  problem.pde = built_in_pde(problem);
 
-  if (exact) problem.taken_from_exact = exact->audit().supplied();
   // A misread index would explain the other doubts, so it comes first.
   if (const auto doubt = values.doubt_about_indices()) {
     problem.doubts.insert(problem.doubts.begin(), *doubt);
   }
-  for (const auto& doubt : {doubt_about_chords(problem, domain),
-                            exact ? exact->audit().doubt(exact->field()) : std::nullopt}) {
-    if (doubt) problem.doubts.push_back(*doubt);
-  }
+  if (const auto doubt = doubt_about_chords(problem, domain)) problem.doubts.push_back(*doubt);
+  if (exact) exact->conclude(problem);
   return problem;
 }
 
@@ -76,10 +63,10 @@ Expr read_function(const JsonField& field, const Domain& domain, ValueReader& va
 Problem read_problem(std::string_view text, const std::string& file_name,
                      const std::vector<std::string>& overrides, Doubts doubts) {
   try {
-    const Document document(text, overrides);
-    Problem problem = read_sections(document.root());
+    Document document(text, overrides);
+    Problem problem = read_sections(document.root(), file_name);
     if (doubts == Doubts::refuse && !problem.doubts.empty()) throw InputError(problem.doubts[0]);
-    problem.file_name = file_name;
+    if (problem.reference && !problem.reference->formula) document.erase("reference");
     problem.text = document.text();
     problem.fingerprint = document.fingerprint();
     return problem;

@@ -6,7 +6,7 @@ namespace biritz {
 
 std::vector<Warning> warnings_about(const Problem& problem, const Solution& solution, int threads) {
   std::vector<Warning> warnings;
-  if (problem.equation.kind == EquationKind::plate) {
+  if (problem.is_plate()) {
     warnings = passed_theory_limits(problem, solution, threads);
   }
   const Plate& plate = problem.equation.plate;

@@ -78,7 +78,7 @@ TEST(Gallery, ConvergesInEquilibrium) {
     const Solved solved(
         read_problem_file(fmt::format(BIRITZ_SOURCE_DIR "/examples/gallery/{}.json", name)).text);
     EXPECT_TRUE(solved.converged()) << name;
-    if (solved.problem.equation.kind != EquationKind::plate) continue;
+    if (!solved.problem.is_plate()) continue;
     const PlateSummary summary = solved.summary();
     EXPECT_NEAR(summary.total_reaction / summary.total_load, 1, 1e-6) << name;
   }

@@ -210,7 +210,7 @@ TEST(Totals, BalanceOnAWideFoundation) {
 
 TEST(Totals, BalanceWhereTheShearIsRough) {
   const Solved solved(
-      plate_text(kUnitDisc, R"("load": 1)", kClamped,
+      plate_text(kUnitDisc, R"("foundation": 0)", kClamped,
                  R"j("exact": "(x^2 + y^2)^2/64 + (x - 1.05)/((x - 1.05)^2 + y^2)/10")j"));
   ASSERT_TRUE(solved.converged());
   EXPECT_NEAR(solved.summary().total_reaction, std::numbers::pi, 1e-4);

@@ -1,4 +1,5 @@
 #include "solvers/problem/reader.h"
+#include "engine/graph/symbols.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -51,8 +52,8 @@ TEST(Reader, ReadsAPlate) {
   EXPECT_DOUBLE_EQ(value_at(problem.equation.source, {0.1, 1}), 2500);
   EXPECT_EQ(problem.equation.plate.point_loads.at(0).force, 800);
   EXPECT_THAT(problem.condition_of_part, ElementsAre(0, 0, 2, 2, 1));
-  EXPECT_EQ(problem.condition_on(4).type, ConditionType::free);
-  EXPECT_TRUE(problem.condition_on(0).slope({1.0, 0.0}).is_zero());
+  EXPECT_EQ(problem.condition_on(4).type, "free");
+  EXPECT_TRUE(problem.condition_on(0).datum(Trace::slope).is_zero());
   EXPECT_THAT(problem.probes, ElementsAre(Point{0.6, 0.5}));
   EXPECT_EQ(problem.solver.method, Method::automatic);
 }
@@ -65,7 +66,7 @@ TEST(Reader, ReadsABeamWithBareCoordinates) {
     "boundary": [{"on": "xmin", "type": "clamped"}, {"type": "free", "shear": 4}]})");
   EXPECT_THAT(beam.probes, ElementsAre(Point{1}, Point{2}));
   EXPECT_EQ(beam.equation.plate.patch_loads.at(0).region.bounds().min, Point{1});
-  EXPECT_EQ(beam.condition_on(1).shear({1.0}).constant(), 4);
+  EXPECT_EQ(beam.condition_on(1).datum(Trace::shear).constant(), 4);
 }
 
 TEST(Reader, PartsHaveSeveralNames) {
@@ -85,7 +86,7 @@ TEST(Reader, FilesAsPeopleSaveThemReadTheSame) {
   EXPECT_EQ(untidy.fingerprint, unit_square({}).fingerprint);
   const Problem recased = steel_plate(
       {"boundary[2].type=Simply-Supported", "equation.PoissonRatio=0", "solver.method=FCDNN"});
-  EXPECT_EQ(recased.condition_on(2).type, ConditionType::simply_supported);
+  EXPECT_EQ(recased.condition_on(2).type, "simply_supported");
   EXPECT_EQ(recased.equation.plate.poisson_ratio, 0);
   EXPECT_EQ(recased.solver.method, Method::fcdnn);
 }
@@ -142,8 +143,9 @@ TEST(Polyharmonic, TakesOrDerivesEachPowerOfTheLaplacian) {
        R"(boundary=[{"on": "xmax", "type": "navier", "laplacian2": 7}, {"type": "navier"}])"});
   const Point point = {0.5, 3};
   EXPECT_DOUBLE_EQ(value_at(problem.equation.source, point), -720 * 3);
-  EXPECT_EQ(problem.conditions[0].laplacian_power(2).constant(), 7);
-  EXPECT_DOUBLE_EQ(value_at(problem.conditions[1].laplacian_power(2), point), 360 * 0.25 * 3);
+  EXPECT_EQ(problem.conditions[0].datum(laplacian_trace(2)).constant(), 7);
+  EXPECT_DOUBLE_EQ(value_at(problem.conditions[1].datum(laplacian_trace(2)), point),
+                   360 * 0.25 * 3);
   EXPECT_THAT(describe(problem), ::testing::HasSubstr("polyharmonic, -Δ³u = f"));
   EXPECT_THAT(describe(problem), ::testing::HasSubstr("laplacian2 = 7"));
 }
@@ -152,9 +154,9 @@ TEST(Polyharmonic, IsPoissonAndBiharmonicAtTheFirstTwoOrders) {
   for (const auto& [order, name] : {std::pair(1, "poisson"), std::pair(2, "biharmonic")}) {
     const Problem problem = unit_square({"equation.type=polyharmonic", "boundary[0].type=navier",
                                          fmt::format("equation.order={}", order)});
-    EXPECT_EQ(name_of(problem.equation.kind), name);
+    EXPECT_EQ(problem.equation.name(), name);
     EXPECT_EQ(problem.equation.order, order);
-    EXPECT_EQ(name_of(problem.conditions[0].type), order == 1 ? "dirichlet" : "navier");
+    EXPECT_EQ(problem.conditions[0].type, order == 1 ? "dirichlet" : "navier");
   }
 }
 
@@ -164,17 +166,47 @@ TEST(Derived, DataLeftOutComeFromTheExactSolution) {
                    R"(boundary=[{"on": "xmax", "type": "navier", "u": 7}, {"type": "clamped"}])"});
   const Point point = {0.5, 3};
   EXPECT_DOUBLE_EQ(value_at(problem.equation.source, point), 72);
-  EXPECT_EQ(problem.conditions[0].u.constant(), 7);
-  EXPECT_DOUBLE_EQ(value_at(problem.conditions[0].laplacian, point), 9);
-  EXPECT_DOUBLE_EQ(value_at(problem.conditions[1].slope({-1.0, 0.0}), point), -1.5);
-  const auto u_of = [](const BoundaryCondition& condition) { return condition.u; };
+  EXPECT_EQ(problem.conditions[0].datum(Trace::value).constant(), 7);
+  EXPECT_DOUBLE_EQ(value_at(problem.conditions[0].datum(Trace::laplacian), point), 9);
+  EXPECT_DOUBLE_EQ(
+      value_at(with_normal(problem.conditions[1].datum(Trace::slope), {-1.0, 0.0}), point), -1.5);
+  const auto u_of = [](const BoundaryCondition& condition) {
+    return condition.datum(Trace::value);
+  };
   EXPECT_DOUBLE_EQ(value_at(by_condition(problem, 1.0, u_of), point), 7);
   EXPECT_DOUBLE_EQ(value_at(by_condition(problem, 3.0, u_of), point), 3.0 / 16);
 
   const Problem robin = unit_square({"exact=x^4*y", "equation.type=poisson",
                                      R"(boundary=[{"type": "robin", "coefficient": "1 + y"}])"});
   EXPECT_DOUBLE_EQ(value_at(robin.equation.source, point), -9);
-  EXPECT_DOUBLE_EQ(value_at(robin.conditions[0].value({0.0, 1.0}), point), 13.0 / 16);
+  EXPECT_DOUBLE_EQ(
+      value_at(with_normal(robin.conditions[0].datum(Trace::slope), {0.0, 1.0}), point), 13.0 / 16);
+}
+
+TEST(Statement, OfEveryBuiltInEquationAndConditionHoldsForTheExactSolution) {
+  const Point point = {0.3, 0.7};
+  for (const std::string equation :
+       {R"("type": "poisson")", R"("type": "biharmonic")", R"("type": "polyharmonic", "order": 3)",
+        R"("type": "plate", "rigidity": 2, "foundation": 3)"}) {
+    const std::string choice = "equation={" + equation + "}";
+    for (const BoundaryCondition& blank : conditions_for(unit_square({choice}).equation)) {
+      Overrides changes = {choice, "exact=exp(x)*sin(2*y)", "boundary[0].type=" + blank.type,
+                           "boundary[0].on=xmin", R"(boundary[1]={"type": "navier"})"};
+      for (const BoundaryEquation& part : blank.equations) {
+        if (!part.spring_key.empty()) changes.push_back("boundary[0]." + part.spring_key + "=5");
+      }
+      const Problem problem = unit_square(changes);
+      ASSERT_EQ(problem.pde.constraints.size(), 1 + 2 * problem.equation.order);
+      for (const Constraint& constraint : problem.pde.constraints) {
+        const auto residual_of = [&](const Expr& u) {
+          return value_at(with_normal(bind_symbols(constraint.residual, {{"u", u}}), {0.6, 0.8}, 2),
+                          point);
+        };
+        EXPECT_NEAR(residual_of(*problem.exact), 0, 1e-11) << blank.type << constraint.name;
+        EXPECT_GT(std::abs(residual_of(2 * *problem.exact)), 0.01) << blank.type << constraint.name;
+      }
+    }
+  }
 }
 
 TEST(Derived, AHundredDimensionsDoNotBlowUp) {
@@ -215,8 +247,10 @@ TEST(Derived, PlateDataSatisfyVirtualWork) {
   const Expr u_n = dot({3 * x * x * y + 2 * y * y, x * x * x + 4 * x * y}, n);
   const Expr v_n = dot({2 * x * y, x * x + 2 * y}, n);
   const BoundaryCondition& edge = problem.conditions[0];
-  const Evaluator edge_term(
-      {(edge.shear(n, coordinate(4)) - 5 * u) * v - (edge.moment(n) + 7 * u_n) * v_n}, 5);
+  const Evaluator edge_term({with_normal((edge.datum(Trace::shear) - 5 * u) * v -
+                                             (edge.datum(Trace::moment) + 7 * u_n) * v_n,
+                                         n, coordinate(4))},
+                            5);
   double work = 0;
   for (int part = 0; part < 5; ++part) {
     const Curve& curve = problem.domain.curve(part);
@@ -296,19 +330,32 @@ TEST(BadInput, KeysNamesAndTypes) {
 }
 
 TEST(BadInput, DataThatAreNotFinite) {
-  expect_refusals(unit_square,
-                  {{{"equation.f=1/0"}, "equation.f", "\"1/0\" is not finite"},
-                   {{"equation.f=log(x - 2)"}, "equation.f", "\"log(x - 2)\" is not finite"},
-                   {{"equation.f=sqrt(x - 1e-5)"}, "equation.f", "undefined at"},
-                   {{"equation.f=log(x)"}, "equation.f", "infinite at (0, "},
-                   {{"equation.f=1/(x - 0.3)"}, "equation.f", "without bound near (0.3"},
-                   {{"equation.f=1/hypot(x - 0.3, y - 0.4)"}, "equation.f", "without bound"},
-                   {{"exact=tan(2*x)"}, "exact", "without bound"},
-                   {{"exact=1e305*sin(1000*x)"}, "exact", "the source derived from"},
-                   {{"boundary[0].u=1/y"}, "boundary[0].u", "\"1/y\" is not finite"}});
-  for (const char* sound : {"sin(x)/x", "x*log(x)", "25*(abs(x-0.5)<0.1)*(abs(y-0.5)<0.1)",
-                            "exp(-((x-0.3)^2 + (y-0.4)^2)/1e-6)", "if(x > 0.5, sqrt(x - 0.5), 0)",
-                            "1/(x + 1e-3)", "log(hypot(x - 0.3, y - 0.4))"}) {
+  expect_refusals(
+      unit_square,
+      {{{"equation.f=1/0"}, "equation.f", "\"1/0\" is not finite"},
+       {{"equation.f=log(x - 2)"}, "equation.f", "\"log(x - 2)\" is not finite"},
+       {{"equation.f=sqrt(x - 1e-5)"}, "equation.f", "undefined at"},
+       {{"equation.f=log(x)"}, "equation.f", "infinite at (0, "},
+       {{"equation.f=1/(x - 0.3)"}, "equation.f", "without bound near (0.3"},
+       {{"equation.f=1/hypot(x - 0.3, y - 0.4)"}, "equation.f", "without bound"},
+       {{"equation.f=100*y + 1e-9/(x - 0.3)"}, "equation.f", "near (0.3"},
+       {{"equation.f=1/(x^2 - 0.6*x + 0.09)"}, "equation.f", "without bound"},
+       {{"equation.f=9/(x + 1e-3) + 1e-6/((x - 0.7)^2 + (y - 0.2)^2)"},
+        "equation.f",
+        "near (0.7, 0.2)"},
+       {{"equation.f=sqrt(hypot(x - 0.3, y - 0.4) - 1e-5)"},
+        "equation.f",
+        "undefined at (0.3, 0.4)"},
+       {{"equation.f=acos(1.0000001 - (x - 0.3)^2 - (y - 0.4)^2)"}, "equation.f", "undefined"},
+       {{"exact=tan(2*x)"}, "exact", "without bound"},
+       {{"exact=1e305*sin(1000*x)"}, "exact", "the source derived from"},
+       {{"boundary[0].u=1/y"}, "boundary[0].u", "\"1/y\" is not finite"}});
+  for (const char* sound :
+       {"sin(x)/x", "x*log(x)", "25*(abs(x-0.5)<0.1)*(abs(y-0.5)<0.1)",
+        "exp(-((x-0.3)^2 + (y-0.4)^2)/1e-6)", "if(x > 0.5, sqrt(x - 0.5), 0)", "1/(x + 1e-3)",
+        "1e-11/((hypot(x - 0.5, y - 0.5) - 0.3)^2 + 1e-18)", "(exp(x) - 1 - x)/x^2",
+        "(exp(y - 0.3) - 0.7 - y)/(y - 0.3)^2", "sqrt(x^2 - 2*x*y + y^2 + 1e-15)",
+        "hypot(x - 0.3, y - 0.4)^-0.5", "log(hypot(x - 0.3, y - 0.4))"}) {
     EXPECT_EQ(refusal([&] { unit_square({std::string("equation.f=") + sound}); }), "");
   }
   EXPECT_EQ(refusal([] { unit_square({"exact=hypot(x, y)^(2/3)*sin(2/3*atan2(y, x))"}); }), "");

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <fstream>
 #include <numbers>
 
 #include "solvers/problem/describe.h"
@@ -106,19 +107,53 @@ TEST(Exact, MayNotChangeAProblemThatItDoesNotSolve) {
 
 TEST(Exact, PassesIfItSolvesTheProblemOrSuppliesNothing) {
   EXPECT_THAT(slab({"exact=0.003*sin(pi*x)*sin(pi*y)"}).taken_from_exact, IsEmpty());
-  EXPECT_THAT(slab({"exact=sin(pi*x)*sin(pi*y)", "equation.load=389.6*sin(pi*x)*sin(pi*y)",
+  EXPECT_THAT(slab({"exact=sin(pi*x)*sin(pi*y)",
+                    R"j(equation={"type": "biharmonic", "f": "389.6*sin(pi*x)*sin(pi*y)"})j",
                     "boundary[0].type=clamped"})
                   .taken_from_exact,
               ElementsAre("\"slope\" on xmin, xmax, ymin and ymax"));
   EXPECT_EQ(objection_to({"exact=exp(30*x)*cos(30*y)", "equation.load=0"}), "");
-  EXPECT_EQ(objection_to({"exact=x^4/24", "boundary[0].u=x^4/24"}), "");
+  EXPECT_EQ(objection_to({"exact=x^4/24", "boundary[0].u=x^4/24", "equation.load=null"}), "");
+}
+
+TEST(Exact, MayNotMoveTheSupportsOfALoadedPlate) {
+  const std::string strip = "exact=x^2*(1 - x)^2/24";
+  const std::string clamped = "boundary[0].type=clamped";
+  for (const Changes& changes : std::vector<Changes>{
+           {strip, clamped},
+           {"exact=(1 - x^2 - y^2)^2/64",
+            R"(domain={"type": "ball", "center": [0, 0], "radius": 1})"},
+           {"exact=sin(pi*x)*sin(pi*y)", "equation.load=4*pi^4*sin(pi*x)*sin(pi*y)", clamped},
+           {strip, R"(domain={"type": "box", "min": 0, "max": 1})"}}) {
+    EXPECT_THAT(objection_to(changes),
+                AllOf(HasSubstr("not the supports"), HasSubstr("\"reference\"")));
+  }
+  for (const Changes& changes :
+       std::vector<Changes>{{strip, clamped, R"(equation={"type": "biharmonic", "f": 1})"},
+                            {"exact=x^2", "equation.load=null",
+                             R"(equation.point_loads=[{"at": [0.5, 0.5], "force": 1}])"}}) {
+    EXPECT_THAT(slab(changes).warnings, ElementsAre(HasSubstr("\"reference\"")));
+  }
+  EXPECT_THAT(slab({"exact=x^3*y", "equation.load=null", "boundary[0].type=free"}).warnings,
+              IsEmpty());
+}
+
+TEST(Reference, IsLoadedFromBesideTheProblemAndLeftOutOfItsText) {
+  const std::string folder = testing::TempDir();
+  std::ofstream(folder + "reference_beside.csv") << "u,y,x\n7,0.25,0.5\n";
+  const Problem problem =
+      read_problem(slab({}).text, folder + "slab.json", {"reference.file=reference_beside.csv"});
+  EXPECT_THAT(problem.reference.value().points, ElementsAre(0.5, 0.25));
+  EXPECT_THAT(problem.reference.value().values, ElementsAre(7));
+  EXPECT_THAT(describe(problem), HasSubstr("the table \"reference_beside.csv\""));
+  EXPECT_EQ(problem.text, slab({}).text);
 }
 
 TEST(Reference, SuppliesNoDataAndLeavesTheFingerprint) {
   for (const char* reference : {"reference=1 + x", R"(reference={"u": "1 + x"})"}) {
     const Problem problem = slab({reference});
     EXPECT_EQ(value_at(problem.compared_formula().value(), {2, 0}), 3);
-    EXPECT_TRUE(problem.conditions[0].u.is_zero());
+    EXPECT_TRUE(problem.conditions[0].datum(Trace::value).is_zero());
     EXPECT_EQ(problem.fingerprint, slab({}).fingerprint);
   }
   EXPECT_THAT(objection_to({"reference=x", "exact=x"}), HasSubstr("not both"));
@@ -139,12 +174,15 @@ std::string arc_of(int chords, double degrees, double radius = 1) {
 
 TEST(Chords, OfASupportedCurveNeedToBeCalledCorners) {
   const std::string round = "domain=" + arc_of(16, 360);
-  for (const Changes& changes :
-       std::vector<Changes>{{round},
-                            {"domain=" + arc_of(10, -360)},
-                            {"domain=" + arc_of(4, 90)},
-                            {round, "boundary[0].type=guided"},
-                            {round, R"(boundary[0]={"type": "elastic", "stiffness": 1e12})"}}) {
+  for (
+      const Changes& changes : std::vector<Changes>{
+          {round},
+          {"domain=" + arc_of(10, -360)},
+          {"domain=" + arc_of(4, 90)},
+          {R"(domain={"type": "polygon", "vertices": [[0, 0], [4, 0], [4, 3], [3.707, 3.707], [3, 4], [0, 4]]})"},
+          {R"(domain={"type": "polygon", "vertices": [[0, 1], [0, -1], [4, -1], [4.866, -0.5], [4.866, 0.5], [4, 1]]})"},
+          {round, "boundary[0].type=guided"},
+          {round, R"(boundary[0]={"type": "elastic", "stiffness": 1e12})"}}) {
     EXPECT_THAT(objection_to(changes), AllOf(HasSubstr("domain: "), HasSubstr("\"smooth\"")));
   }
   EXPECT_THAT(objection_to({"domain.min=[-1, -1]", "domain.holes[0]=" + arc_of(12, 360, 0.5)}),

@@ -24,7 +24,7 @@ nlohmann::ordered_json parts_json(const Problem& problem) {
   auto parts = nlohmann::ordered_json::array();
   for (const Part& part : problem.domain.parts()) {
     const BoundaryCondition& condition = problem.condition_on(static_cast<int>(parts.size()));
-    parts.push_back({{"name", part.name}, {"type", name_of(condition.type)}});
+    parts.push_back({{"name", part.name}, {"type", condition.type}});
   }
   return parts;
 }

@@ -42,8 +42,7 @@ bool is_of_plate(Field field) {
 
 /// Empty if the problem has the field.
 std::string_view why_missing(Field field, const Problem& problem) {
-  if (is_of_plate(field) && problem.equation.kind != EquationKind::plate)
-    return "only a plate has it";
+  if (is_of_plate(field) && !problem.is_plate()) return "only a plate has it";
   if (field == Field::stress && !problem.equation.plate.section_modulus) {
     return problem.dimension() == 1
                ? R"(the beam has no section. Give its "width" and "thickness", or its "section_modulus")"
@@ -171,11 +170,11 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
     : problem_(&problem), solution_(&solution), fields_(std::move(wanted)) {
   std::erase_if(fields_, [&](Field field) { return !why_missing(field, problem).empty(); });
   needs_forces_ =
-      problem.equation.kind == EquationKind::plate && std::ranges::any_of(fields_, [](Field field) {
+      problem.is_plate() && std::ranges::any_of(fields_, [](Field field) {
         return is_of_plate(field) || field == Field::laplacian || field == Field::hessian;
       });
   if (needs_forces_) checks_ = force_checks(solution);
-  needs_corners_ = problem.equation.kind != EquationKind::plate &&
+  needs_corners_ = !problem.is_plate() &&
                    (fields_.contains(Field::gradient) || fields_.contains(Field::laplacian) ||
                     fields_.contains(Field::hessian));
   if (needs_corners_) singularities_ = find_singularities(solution);

@@ -51,7 +51,7 @@ ordered_json warnings_json(const Report& report) {
 }
 
 std::string probes_table(const Report& report) {
-  const bool plate = report.problem->equation.kind == EquationKind::plate;
+  const bool plate = report.problem->is_plate();
   std::vector<TextRow> rows{{"probe"}};
   for (const Point& point : report.problem->probes) {
     rows.push_back({point_in_words(point)});
@@ -93,8 +93,7 @@ Report make_report(const Problem& problem, Result result, int threads) {
   const Fields fields{Field::u,     Field::gradient, Field::laplacian, Field::moments,
                       Field::shear, Field::stress,   Field::error};
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
-  if (problem.equation.kind == EquationKind::plate &&
-      report.result.method == name_of(Method::least_squares)) {
+  if (problem.is_plate() && report.result.method == name_of(Method::least_squares)) {
     report.plate = summarize_plate(solution, threads);
   }
   report.warnings = warnings_about(problem, solution, threads);

@@ -38,7 +38,7 @@ constexpr std::array kFieldPictures{
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
 Fields fields_to_write(const Problem& problem) {
-  if (problem.equation.kind == EquationKind::plate) {
+  if (problem.is_plate()) {
     return {Field::u, Field::moments, Field::shear, Field::stress, Field::error};
   }
   if (problem.dimension() > 2) return {Field::u, Field::error};
@@ -107,7 +107,7 @@ Canvas draw_picture(const FieldPicture& picture, const Report& report, const Vie
     heading.title = "Difference from the reference";
     return draw_error(view, heading, column.values, "reference");
   }
-  if (report.problem->equation.kind != EquationKind::plate) heading.title = "Solution";
+  if (!report.problem->is_plate()) heading.title = "Solution";
   FieldPlot plot{.heading = heading, .value_name = picture.column};
   if (report.plate) mark_extremes(plot, *report.plate);
   if (plot.unbounded) plot.heading.title += " (scale cut off)";

@@ -20,7 +20,7 @@ constexpr Colour kLoadInk{176, 32, 48};
 std::vector<LegendEntry> legend_for(const Problem& problem) {
   std::vector<LegendEntry> legend;
   for (const BoundaryCondition& condition : problem.conditions) {
-    const std::string name(name_of(condition.type));
+    const std::string& name = condition.type;
     if (std::ranges::count(legend, name, &LegendEntry::name) > 0) continue;
     legend.push_back({name, series_colour(legend.size())});
   }
@@ -28,8 +28,7 @@ std::vector<LegendEntry> legend_for(const Problem& problem) {
 }
 
 Colour colour_of(int part, const Problem& problem, const std::vector<LegendEntry>& legend) {
-  return std::ranges::find(legend, name_of(problem.condition_on(part).type), &LegendEntry::name)
-      ->colour;
+  return std::ranges::find(legend, problem.condition_on(part).type, &LegendEntry::name)->colour;
 }
 
 /// Adds the faces of an outer box that a projection does not show.

@@ -10,7 +10,7 @@
 
 namespace biritz::app {
 
-/// Reads a problem from `text`, or else from the file at `path`, and the table that it refers to.
+/// Reads a problem from `text`, or else from the file at `path`, and shows its warnings.
 /// With `resume`, input that has two readings passes, as a checkpoint of it must then exist.
 Problem load_problem(const std::filesystem::path& path, const std::optional<std::string>& text,
                      const std::vector<std::string>& overrides, bool resume, Console& console);

@@ -213,7 +213,8 @@ ErrorEstimate estimate_chain_error(const Problem& problem, const Scaling& scalin
       has_sharp_data(problem) ? walks::kFirstRoundWalksIfSharp : walks::kFirstRoundWalks;
   ErrorEstimate estimate = walks::walk_until_clear(walks, first_count, effort);
   // Walks only approximate a clamped edge, and fall short most of all round a hole.
-  if (problem.has_condition(ConditionType::clamped)) estimate.of_reference += estimate.total();
+  if (problem.has_condition({Trace::value, Trace::slope}))
+    estimate.of_reference += estimate.total();
   return estimate;
 }
 

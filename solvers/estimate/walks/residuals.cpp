@@ -63,9 +63,7 @@ ChainResiduals::ChainResiduals(const Problem& problem, Scaling scaling, const We
   const ScaledProblem scaled = scale_problem(
       problem, scaling_, inside, {inside, placeholders(dimension_, dimension_), row[kPart]});
   const double area = scaling_.length * scaling_.length;
-  const bool needs_slope = problem.has_condition(ConditionType::clamped) ||
-                           problem.has_condition(ConditionType::neumann) ||
-                           problem.has_condition(ConditionType::robin);
+  const bool needs_slope = problem.has_condition({Trace::slope});
   for (int k = 0; k < scaled.order(); ++k) {
     const Link& link = scaled.links[k];
     const Network& network = chain.networks.at(k);

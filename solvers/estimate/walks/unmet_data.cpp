@@ -104,9 +104,10 @@ std::vector<Datum> data_of(const Problem& problem, double size) {
   const ExprVector normal(domain.dimension(), 1.0);
   for (const BoundaryCondition& condition : problem.conditions) {
     std::vector<std::pair<Expr, int>> formulas{
-        {condition.slope(normal) + condition.value(normal), 1}, {size * condition.coefficient, 1}};
+        {with_normal(condition.datum(Trace::slope), normal), 1},
+        {size * condition.spring(Trace::slope), 1}};
     for (int link = 0; link < equation.order; ++link) {
-      formulas.emplace_back(condition.laplacian_power(link), 2 * link);
+      formulas.emplace_back(condition.datum(laplacian_trace(link)), 2 * link);
     }
     std::erase_if(formulas, [](const auto& entry) { return entry.first.constant().has_value(); });
     if (formulas.empty()) continue;

@@ -25,14 +25,13 @@ constexpr double kLeastSurvival = 0.02;
 std::vector<bool> absorbing_parts(const Problem& problem) {
   std::vector<bool> absorbs;
   for (const int condition : problem.condition_of_part) {
-    const ConditionType type = problem.conditions[condition].type;
-    absorbs.push_back(type != ConditionType::neumann && type != ConditionType::robin);
+    absorbs.push_back(problem.conditions[condition].gives(Trace::value));
   }
   return absorbs;
 }
 
 double mean_softness(const Domain& domain, const BoundaryCondition& condition, double thickness) {
-  const Expr softness = 1 / (1 + condition.coefficient * thickness);
+  const Expr softness = 1 / (1 + condition.spring(Trace::slope) * thickness);
   if (const std::optional<double> constant = softness.constant()) return *constant;
   const std::vector<double> values =
       sample(boundary_sampler(domain, condition.parts).points(256), {softness}, 0);

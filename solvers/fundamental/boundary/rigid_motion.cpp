@@ -46,7 +46,7 @@ Restraints restraints_of(const ScaledProblem& scaled) {
 }  // namespace
 
 std::optional<std::string> find_rigid_motion(const ScaledProblem& scaled) {
-  if (scaled.problem.equation.kind != EquationKind::plate || scaled.equation.has_foundation()) {
+  if (!scaled.problem.is_plate() || scaled.equation.has_foundation()) {
     return std::nullopt;
   }
   Restraints restraints = restraints_of(scaled);

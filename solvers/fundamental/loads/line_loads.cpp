@@ -179,18 +179,14 @@ void check_boundary_data(const Problem& problem, const BoundaryCondition& condit
   };
   // A derived datum has the same tests along any normal.
   const ExprVector normal(domain.dimension(), 1.0);
-  check("slope", condition.slope(normal), condition.parts);
-  check("moment", condition.moment(normal), condition.parts);
-  check("shear", condition.shear(normal), condition.parts);
-  check("value", condition.value(normal), condition.parts);
-  check("coefficient", condition.coefficient, condition.parts);
-  check("stiffness", condition.stiffness, condition.parts);
-  check("rotational_stiffness", condition.rotational_stiffness, condition.parts);
   // One formula for u may serve all edges, and single out the end that one shares with the next.
   std::vector<int> all_parts(domain.parts().size());
   std::iota(all_parts.begin(), all_parts.end(), 0);
-  check("u", condition.u, all_parts);
-  check("laplacian", condition.laplacian, all_parts);
+  for (const BoundaryEquation& equation : condition.equations) {
+    check(equation.key, with_normal(equation.datum, normal),
+          equation.trace < Trace::slope ? all_parts : condition.parts);
+    check(equation.spring_key, equation.spring, condition.parts);
+  }
 }
 
 void check_area(const Problem& problem, const Expr& load, std::string_view key) {
@@ -209,8 +205,7 @@ void check_area(const Problem& problem, const Expr& load, std::string_view key) 
 
 void check_loads_have_area(const Problem& problem) {
   const Equation& equation = problem.equation;
-  check_area(problem, equation.source,
-             equation.kind == EquationKind::plate ? "equation.load" : "equation.f");
+  check_area(problem, equation.source, equation.is_plate ? "equation.load" : "equation.f");
   for (std::size_t i = 0; i < equation.plate.patch_loads.size(); ++i) {
     check_area(problem, equation.plate.patch_loads[i].load,
                fmt::format("equation.patch_loads[{}].load", i));

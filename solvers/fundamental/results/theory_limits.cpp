@@ -44,7 +44,7 @@ struct Deflections {
 
 int held_parts(const Problem& problem) {
   return static_cast<int>(std::ranges::count_if(problem.condition_of_part, [&](int index) {
-    return problem.conditions[index].type <= ConditionType::simply_supported;
+    return problem.conditions[index].gives(Trace::value);
   }));
 }
 

@@ -10,12 +10,12 @@ namespace {
 
 void require_navier_conditions(const Problem& problem, Method method) {
   for (const BoundaryCondition& condition : problem.conditions) {
-    if (condition.type == ConditionType::navier) continue;
+    if (condition.gives(Trace::laplacian)) continue;
     throw InputError(fmt::format(
         "{}: solver.method: {} cannot impose the {} condition on {}, since its split into two "
         "Poisson problems needs the Laplacian there. Use the optimizer gauss_newton, or the method "
         "{}fdrm or drm",
-        problem.file_name, name_of(method), name_of(condition.type),
+        problem.file_name, name_of(method), condition.type,
         problem.domain.parts()[condition.parts.front()].name,
         problem.dimension() <= kLeastSquaresDimensions ? "least_squares, " : ""));
   }
@@ -39,7 +39,7 @@ std::vector<Network> chain_of(int order, Network (*make)(int, const Recipe&), in
 std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, Method method,
                                              const Recipe& recipe) {
   const int dimension = problem.dimension();
-  if (problem.equation.kind == EquationKind::plate) {
+  if (problem.is_plate()) {
     throw InputError(fmt::format(
         "{}: solver.method: {} cannot impose the edge conditions of a plate. Use least_squares",
         problem.file_name, name_of(method)));

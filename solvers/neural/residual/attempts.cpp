@@ -100,7 +100,7 @@ std::int64_t AttemptPlanner::parameters(const Attempt& attempt) const {
 }
 
 std::int64_t AttemptPlanner::unknowns(const Attempt& attempt) const {
-  return (problem_.has_condition(ConditionType::clamped) ? 2 : 1) * parameters(attempt);
+  return (problem_.has_condition({Trace::value, Trace::slope}) ? 2 : 1) * parameters(attempt);
 }
 
 Attempt AttemptPlanner::with_points(Attempt attempt, std::int64_t points) const {

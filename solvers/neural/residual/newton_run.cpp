@@ -288,7 +288,7 @@ double newton_tolerance(const Problem& problem) {
 }
 
 void check_newton(const Problem& problem, Method method, Device device) {
-  if (problem.equation.kind == EquationKind::plate) {
+  if (problem.is_plate()) {
     throw InputError(fmt::format(
         "{}: solver.optimizer: gauss_newton cannot impose the edge conditions of a plate. Leave it "
         "out, and least_squares solves it",

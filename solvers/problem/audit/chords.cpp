@@ -17,6 +17,7 @@ constexpr double kDegree = std::numbers::pi / 180;
 constexpr double kStraightTurn = 0.01 * kDegree;
 /// Between those of a regular decagon and a nonagon, with room for rounded coordinates.
 constexpr double kGentleTurn = 38 * kDegree;
+constexpr double kUnevenChords = 0.25;
 constexpr int kFewestVertices = 3;
 constexpr double kLeastArc = 2 * kDegree;
 /// A spring that is this many times as stiff as the plate along one edge acts as a support.
@@ -25,15 +26,17 @@ constexpr double kStiffSpring = 100;
 /// Whether the edge holds the deflection or the slope, and leaves the other free.
 bool is_half_held(const Problem& problem, const Curve& edge) {
   const BoundaryCondition& condition = problem.condition_on(edge.part);
-  if (condition.type != ConditionType::elastic) {
-    return condition.type == ConditionType::simply_supported ||
-           condition.type == ConditionType::guided;
-  }
   const Vec2 middle = edge.point(0.5);
-  const std::vector<double> springs = Evaluator(
-      {condition.stiffness, condition.rotational_stiffness}, 2)(Point{middle.x, middle.y}, 1);
+  const ExprVector formulas{condition.spring(Trace::shear), condition.spring(Trace::moment)};
+  std::vector<double> springs(2);
+  if (!std::ranges::all_of(formulas, &Expr::is_zero))
+    springs = Evaluator(formulas, 2)(Point{middle.x, middle.y}, 1);
   const double stiff = kStiffSpring * problem.equation.plate.rigidity;
-  return (springs[0] * std::pow(edge.length(), 3) > stiff) != (springs[1] * edge.length() > stiff);
+  const bool holds_value =
+      condition.gives(Trace::value) || springs[0] * std::pow(edge.length(), 3) > stiff;
+  const bool holds_slope = condition.gives(Trace::slope) || springs[1] * edge.length() > stiff;
+  // Navier's condition is the polygon's own limit.
+  return holds_value != holds_slope && !condition.gives(Trace::laplacian);
 }
 
 /// A vertex among several in a row that turn gently the same way, between half-held edges.
@@ -47,15 +50,20 @@ std::optional<Vec2> vertex_on_a_curve(const Problem& problem, const Loop& loop) 
     const double turn = std::atan2(cross(before.normal(1), after.normal(0)),
                                    dot(before.normal(1), after.normal(0)));
     if (std::abs(turn) < kStraightTurn) continue;
-    const bool is_gentle = std::abs(turn) < kGentleTurn && is_half_held(problem, before) &&
-                           is_half_held(problem, after);
-    if (!is_gentle || turn * arc < 0) {
+    const bool is_gentle = std::abs(turn) < kGentleTurn;
+    // A rounded corner meets its straight edges at half the turn that lies between its chords.
+    const bool is_between_chords = count > 0 && std::abs(turn) < 2 * kGentleTurn &&
+                                   std::abs(before.length() / after.length() - 1) < kUnevenChords;
+    const bool is_on_curve = (is_gentle || is_between_chords) && is_half_held(problem, before) &&
+                             is_half_held(problem, after);
+    if (!is_on_curve || turn * arc < 0) {
       count = 0;
       arc = 0;
     }
-    if (!is_gentle) continue;
+    if (!is_on_curve) continue;
     arc += turn;
-    if (++count >= kFewestVertices && std::abs(arc) >= kLeastArc) return after.point(0);
+    if (++count >= kFewestVertices && is_gentle && std::abs(arc) >= kLeastArc)
+      return after.point(0);
   }
   return std::nullopt;
 }
@@ -63,7 +71,7 @@ std::optional<Vec2> vertex_on_a_curve(const Problem& problem, const Loop& loop) 
 }  // namespace
 
 std::optional<std::string> doubt_about_chords(const Problem& problem, const JsonField& domain) {
-  if (problem.equation.kind != EquationKind::plate) return std::nullopt;
+  if (!problem.is_plate()) return std::nullopt;
   const std::vector<Loop>& loops = problem.domain.outline();
   std::vector<JsonField> shapes = domain.items_at("holes", loops.size());
   shapes.insert(shapes.begin(), domain);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/evaluator.h"
+#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/audit/finite.h"
 #include "solvers/problem/reading/values.h"
@@ -22,8 +23,8 @@ constexpr double kHarmlessShare = 1e-4;
 /// As a share of the datum itself, whose constants may have been typed with four digits.
 constexpr double kTypingShare = 1e-3;
 
-std::vector<double> values_on(const Sampler& sampler, const Expr& expression) {
-  return sample(sampler.points(kAuditPoints), {expression}, 0);
+std::vector<double> values_on(const BoundarySampler& sampler, const Expr& expression) {
+  return sample(sampler.points(kAuditPoints), {with_normal(expression, sampler.normal)}, 0);
 }
 
 /// Passes over NaN.
@@ -35,30 +36,42 @@ double largest_size(const std::vector<double>& values) {
 
 }  // namespace
 
-ExactAudit::ExactAudit(const Expr& u, const Domain& domain)
-    : height_(largest_size(values_on(interior_sampler(domain), u))),
+ExactAudit::ExactAudit(ExactSolution solution, const Domain& domain)
+    : solution_(std::move(solution)),
+      height_(largest_size(values_on({interior_sampler(domain)}, solution_.formula()))),
       wave_number_(std::numbers::pi * domain.boundary_to_volume() / (2 * domain.dimension())) {}
 
 double ExactAudit::scale_of(const Datum& datum) const {
-  return datum.factor * height_ * std::pow(wave_number_, datum.order);
-}
-
-void ExactAudit::note_derived(const Datum& datum, const Expr& derived) {
-  if (largest_size(values_on(datum.sampler, derived)) > kRoundingShare * scale_of(datum)) {
-    note_supplied(datum.name);
+  int order = 0;
+  for (const Expr& part : topological_order({datum.left_side})) {
+    order = std::max(order, part.node().derivative.order());
   }
+  return datum.factor * height_ * std::pow(wave_number_, order);
 }
 
-void ExactAudit::note_given(Datum datum, Expr given, std::vector<PatchLoad> patches,
-                            std::function<Expr()> derive) {
-  given_.push_back({std::move(datum), std::move(given), std::move(patches), std::move(derive)});
+Expr ExactAudit::supply(const Datum& datum) {
+  Expr derived = solution_.put_into(datum.left_side);
+  if (largest_size(values_on(datum.sampler, derived)) > kRoundingShare * scale_of(datum)) {
+    supplied_.push_back(datum.name);
+    supplies_source_ |= datum.sampler.normal.empty();
+  }
+  return derived;
 }
 
-std::optional<std::string> ExactAudit::misfit(const Given& given) const {
-  const Sampler& sampler = given.datum.sampler;
+void ExactAudit::note_corner_force(const Point& corner) {
+  ++corner_forces_;
+  supplied_.push_back("the force at the corner " + point_in_words(corner));
+}
+
+void ExactAudit::note_given(Datum datum, Expr given, std::vector<PatchLoad> patches) {
+  given_.push_back({std::move(datum), std::move(given), std::move(patches)});
+}
+
+std::optional<std::string> ExactAudit::misfit(const Given& given) {
+  const BoundarySampler& sampler = given.datum.sampler;
   std::vector<double> derived;
   try {
-    derived = values_on(sampler, given.derive());
+    derived = values_on(sampler, solution_.put_into(given.datum.left_side));
   } catch (const InputError&) {
     return std::nullopt;  // Too large to derive. The answer is compared with it in the end.
   }
@@ -86,16 +99,35 @@ std::optional<std::string> ExactAudit::misfit(const Given& given) const {
   return words;
 }
 
-std::optional<std::string> ExactAudit::doubt(const JsonField& exact) const {
-  if (supplied_.empty()) return std::nullopt;
+void ExactAudit::conclude(Problem& problem) {
+  problem.taken_from_exact = supplied_;
+  if (supplied_.empty()) return;
+  const auto objection = [&](const std::string& cause, std::string_view otherwise) {
+    return solution_.field().message(fmt::format(
+        R"({} {}, which the file leaves out, and so changes the answer. To compare with a formula, name it "reference" in place of "exact". {})",
+        cause, in_words(supplied_, 4), otherwise));
+  };
   for (const Given& given : given_) {
-    const std::optional<std::string> words = misfit(given);
-    if (!words) continue;
-    return exact.message(fmt::format(
-        R"(this formula does not solve the problem: {}. Yet it would supply {}, which the file leaves out, and so change the answer. To compare with a formula, name it "reference" in place of "exact". To use it as data, write it into their keys)",
-        *words, in_words(supplied_, 4)));
+    if (const std::optional<std::string> words = misfit(given)) {
+      return problem.doubts.push_back(objection(
+          fmt::format("this formula does not solve the problem: {}. Yet it supplies", *words),
+          "To use it as data, write it into their keys"));
+    }
   }
-  return std::nullopt;
+  // A loaded plate on its supports is a whole problem, and a formula for other supports fits its
+  // load just as well. A source and an exact solution are the usual test of other equations.
+  if (supplies_source_ || problem.equation.order != 2) return;
+  const Plate& plate = problem.equation.plate;
+  const Expr& load = problem.equation.source;
+  const bool gives_load =
+      !given_.empty() && given_.front().datum.sampler.normal.empty() && !load.is_zero();
+  const std::string cause = "this formula fits the load, but not the supports. It supplies";
+  if (gives_load && problem.is_plate()) {
+    problem.doubts.push_back(objection(cause, R"(To take the data from it, leave out "load" too)"));
+  } else if ((gives_load && load.constant()) || !plate.patch_loads.empty() ||
+             plate.point_loads.size() > corner_forces_) {
+    problem.warnings.push_back(objection(cause, "If those data are meant, all is well"));
+  }
 }
 
 }  // namespace biritz

@@ -1,58 +1,57 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "solvers/geometry/sampler.h"
-#include "solvers/problem/problem.h"
-#include "solvers/problem/reading/json_field.h"
+#include "solvers/problem/exact_solution.h"
 
 namespace biritz {
 
-/// Finds an `exact` that is no solution of the data that a file gives, and yet supplies others. It
-/// was then meant for comparison, and would change the problem.
+/// Supplies the data that a file leaves to `exact`, and finds a formula that was meant for
+/// comparison, whose data would change the problem.
 class ExactAudit {
  public:
   /// The source, or one datum of one boundary condition.
   struct Datum {
-    std::string name;  ///< Such as "the load".
-    Sampler sampler;   ///< Of the place where it holds.
-    int order = 0;     ///< It is `factor` times derivatives of u of this order.
-    double factor = 1;
+    std::string name;         ///< Such as "the load".
+    BoundarySampler sampler;  ///< Of the place where it holds. Inside, it has no normal.
+    Expr left_side;           ///< What it equals, of `symbol_of_u`.
+    double factor = 1;        ///< On the highest derivatives in that.
   };
 
-  ExactAudit(const Expr& u, const Domain& domain);
+  ExactAudit(ExactSolution solution, const Domain& domain);
 
-  void note_supplied(std::string name) { supplied_.push_back(std::move(name)); }
-  /// The same, unless it is only rounding.
-  void note_derived(const Datum& datum, const Expr& derived);
-  /// `patches` add to `given`. `derive` may take long, so it is called only if that can matter.
-  void note_given(Datum datum, Expr given, std::vector<PatchLoad> patches,
-                  std::function<Expr()> derive);
+  ExactSolution& solution() { return solution_; }
 
-  /// The names of the data that `exact` supplies.
-  [[nodiscard]] const std::vector<std::string>& supplied() const { return supplied_; }
-  [[nodiscard]] std::optional<std::string> doubt(const JsonField& exact) const;
+  /// The datum that the formula gives.
+  Expr supply(const Datum& datum);
+  void note_corner_force(const Point& corner);
+  /// `patches` add to `given`.
+  void note_given(Datum datum, Expr given, std::vector<PatchLoad> patches = {});
+
+  /// Fills in the data that were supplied, and any doubt or warning about them.
+  void conclude(Problem& problem);
 
  private:
   struct Given {
     Datum datum;
     Expr value;
     std::vector<PatchLoad> patches;
-    std::function<Expr()> derive;
   };
 
   /// The size of a datum that would move the solution by about its own size.
   [[nodiscard]] double scale_of(const Datum& datum) const;
-  /// Where and how `exact` misses it, if it does.
-  [[nodiscard]] std::optional<std::string> misfit(const Given& given) const;
+  /// Where and how the formula misses it, if it does.
+  std::optional<std::string> misfit(const Given& given);
 
+  ExactSolution solution_;
   double height_;
   double wave_number_;  ///< About that of the domain's lowest mode.
-  std::vector<std::string> supplied_;
+  bool supplies_source_ = false;
+  std::size_t corner_forces_ = 0;
+  std::vector<std::string> supplied_;  ///< The names of those that are more than rounding.
   std::vector<Given> given_;
 };
 

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "engine/evaluator.h"
+#include "solvers/problem/audit/singular_points.h"
 #include "solvers/problem/reading/values.h"
 
 namespace biritz {
@@ -14,6 +15,9 @@ namespace {
 
 constexpr int kInteriorTests = 1024;
 constexpr int kBoundaryTests = 256;
+constexpr int kPaths = 12;
+/// So many steps of a path lie within `Domain::boundary_tolerance` of its end.
+constexpr int kUndefinedSteps = 28;
 
 [[noreturn]] void refuse_value(const JsonField& field, const std::string& what,
                                std::span<const double> point, std::string_view behaviour) {
@@ -30,67 +34,37 @@ std::span<const double> row_of(const std::vector<double>& table, std::size_t row
   return std::span(table).subspan(row * width, width);
 }
 
-/// Climbs |f| in ever shorter steps. Random points never land on a pole, but this ends next to one.
-class PoleHunt {
- public:
-  PoleHunt(const Expr& function, const Domain& domain)
-      : domain_(domain), evaluate_({function}, domain.dimension()) {}
-
-  std::optional<Point> run() {
-    Peak peak = highest(test_points(interior_sampler(domain_), kInteriorTests));
-    if (peak.at.empty()) return std::nullopt;
-    for (int step = 6; step < 102; ++step) {
-      draw_offsets();
-      Peak next = highest_around(peak.at, std::ldexp(1.0, -step / 3));
-      if (next.height > peak.height) peak = std::move(next);
+/// The formula's values on the way in to a point from some direction, each at 1/√2 of the distance
+/// of the one before. Those outside the domain are left out.
+std::vector<double> values_towards(const Point& point, const Evaluator& evaluate,
+                                   const Domain& domain, std::mt19937& random) {
+  double length = domain.size();
+  Point direction;
+  for (const double x : point) {
+    length = std::max(length, 1e-3 * std::abs(x));  // Or the steps would be lost in rounding.
+    direction.push_back(std::ldexp(static_cast<double>(random()), -31) - 1);
+  }
+  std::vector<double> path;
+  for (int step = 28; step <= 68; ++step) {
+    Point next = point;
+    for (std::size_t axis = 0; axis < next.size(); ++axis) {
+      next[axis] += length * std::exp2(-0.5 * step) * direction[axis];
     }
-    // A smooth peak levels off. Over these two distances, 1/r grows 128 times.
-    const double far = highest_around(peak.at, 0x1p-16).height;
-    const double near = highest_around(peak.at, 0x1p-23).height;
-    if (std::isinf(peak.height) || (far > 0 && near > 25 * far)) return peak.at;
-    return std::nullopt;
+    if (domain.contains(next)) path.insert(path.end(), next.begin(), next.end());
   }
+  return evaluate(path, 1);
+}
 
- private:
-  static constexpr std::size_t kNeighbours = 32;
-
-  struct Peak {
-    Point at;
-    double height = 0;
-  };
-
-  void draw_offsets() {
-    offsets_.resize(kNeighbours * domain_.dimension());
-    for (double& offset : offsets_) offset = std::ldexp(static_cast<double>(random_()), -31) - 1;
+/// Whether they rise faster than r^(−2/3) over a factor of 128 in r. The rises show a faint pole on
+/// a large background, and their steadiness tells it from the rounding in (exp(x) − 1 − x)/x².
+bool approach_a_pole(const std::vector<double>& values) {
+  int run = 0;
+  for (std::size_t i = 2; i < values.size() && run < 14; ++i) {
+    const double growth = (values[i] - values[i - 1]) / (values[i - 1] - values[i - 2]);
+    run = growth > 1.26 && std::isfinite(growth) ? run + 1 : 0;
   }
-
-  /// `reach` is a fraction of the domain's size.
-  [[nodiscard]] Peak highest_around(const Point& center, double reach) const {
-    std::vector<double> points(offsets_.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      points[i] = center[i % center.size()] + reach * domain_.size() * offsets_[i];
-    }
-    return highest(points);
-  }
-
-  /// Passes over NaN, which a formula such as sin(x)/x gives at a harmless point.
-  [[nodiscard]] Peak highest(const std::vector<double>& points) const {
-    const std::vector<double> values = evaluate_(points, 1);
-    Peak peak;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const std::span<const double> point = row_of(points, i, domain_.dimension());
-      if (std::abs(values[i]) > peak.height && domain_.contains(point)) {
-        peak = {{point.begin(), point.end()}, std::abs(values[i])};
-      }
-    }
-    return peak;
-  }
-
-  const Domain& domain_;
-  Evaluator evaluate_;
-  std::mt19937 random_;
-  std::vector<double> offsets_;
-};
+  return run == 14 || (!values.empty() && std::isinf(values.front()));
+}
 
 }  // namespace
 
@@ -121,13 +95,22 @@ void require_bounded(const Expr& expression, const Domain& domain, const JsonFie
                      const std::string& what) {
   if (expression.constant()) return;
   const std::vector<double> points = test_points(boundary_sampler(domain), kBoundaryTests);
-  const std::vector<double> values = Evaluator({expression}, domain.dimension())(points, 1);
+  const Evaluator evaluate({expression}, domain.dimension());
+  const std::vector<double> values = evaluate(points, 1);
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!std::isinf(values[i])) continue;
     refuse_value(field, what, row_of(points, i, domain.dimension()), values[i]);
   }
-  if (const std::optional<Point> pole = PoleHunt(expression, domain).run()) {
-    refuse_value(field, what, *pole, "grows without bound near");
+  std::mt19937 random;
+  for (const Point& point : singular_points(expression, domain)) {
+    int undefined_paths = 0;
+    for (int path = 0; path < kPaths; ++path) {
+      const std::vector<double> near = values_towards(point, evaluate, domain, random);
+      if (approach_a_pole(near)) refuse_value(field, what, point, "grows without bound near");
+      undefined_paths +=
+          std::ranges::count_if(near, [](double x) { return std::isnan(x); }) > kUndefinedSteps;
+    }
+    if (undefined_paths == kPaths) refuse_value(field, what, point, NAN);
   }
 }
 

@@ -19,7 +19,8 @@ std::vector<double> test_points(const Sampler& sampler, int count);
 void require_finite_inside(const Expr& expression, const Domain& domain, const JsonField& field,
                            const std::string& what, const Domain* within = nullptr);
 
-/// Refuses a formula that is infinite on a part of the boundary, or that has a pole.
+/// Refuses a formula that is infinite on a part of the boundary, has a pole, or is undefined on
+/// a spot too small for `require_finite_inside`.
 void require_bounded(const Expr& expression, const Domain& domain, const JsonField& field,
                      const std::string& what);
 

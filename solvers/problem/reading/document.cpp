@@ -222,6 +222,8 @@ Document::Document(std::string_view text, const std::vector<std::string>& overri
   }
 }
 
+void Document::erase(const std::string& key) { json_->erase(spelling_in(*json_, "", key)); }
+
 std::string Document::text() const {
   return json_->dump(-1, ' ', false, Json::error_handler_t::replace);
 }

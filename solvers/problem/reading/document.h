@@ -20,6 +20,7 @@ class Document {
   Document(std::string_view text, const std::vector<std::string>& overrides);
 
   [[nodiscard]] JsonField root() const { return {*json_, ""}; }
+  void erase(const std::string& key);
   /// See `Problem`.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string fingerprint() const;

@@ -14,58 +14,44 @@ namespace {
 constexpr std::size_t kMaxConditions = 1000;
 constexpr int kNoCondition = -1;
 
-bool suits(ConditionType type, EquationKind kind) {
-  if (kind == EquationKind::poisson) return type >= ConditionType::dirichlet;
-  if (kind == EquationKind::polyharmonic) return type == ConditionType::navier;
-  return type <= (kind == EquationKind::plate ? ConditionType::elastic : ConditionType::clamped);
-}
-
-/// The key of the datum for Δ^power u.
-std::string laplacian_key(int power) {
-  if (power == 0) return "u";
-  return power == 1 ? "laplacian" : fmt::format("laplacian{}", power);
-}
-
 /// Engineers' other words for a support. By spelling alone, "fixed" would be nearest to "free".
-std::optional<std::string> meant_by(const std::string& word, EquationKind kind) {
+std::optional<std::string> meant_by(const std::string& word, const Equation& equation) {
   if (word == "fixed" || word == "builtin" || word == "encastre") {
-    return kind == EquationKind::poisson ? "dirichlet" : "clamped";
+    return equation.order == 1 ? "dirichlet" : "clamped";
   }
-  if (kind != EquationKind::poisson && (word == "pinned" || word == "hinged")) {
-    return kind == EquationKind::plate ? "simply_supported" : "navier";
+  if (equation.order > 1 && (word == "pinned" || word == "hinged")) {
+    return equation.is_plate ? "simply_supported" : "navier";
   }
   return std::nullopt;
 }
 
-ConditionType read_condition_type(const JsonField& entry, EquationKind kind) {
-  const JsonField field = entry.at("type");
-  const std::vector<std::string> names = names_up_to(ConditionType::robin);
+BoundaryCondition read_condition_type(const JsonField& field, const Equation& equation) {
+  const std::string word = folded(field.text());
   std::vector<std::string> suited;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!suits(static_cast<ConditionType>(i), kind)) continue;
-    if (folded(names[i]) == folded(field.text())) return static_cast<ConditionType>(i);
-    suited.push_back(names[i]);
+  for (const BoundaryCondition& condition : conditions_for(equation)) {
+    // At order 1, a Navier condition gives u alone.
+    const bool is_navier = equation.order == 1 && condition.gives(Trace::value);
+    if (folded(condition.type) == word || (is_navier && word == "navier")) return condition;
+    suited.push_back(condition.type);
   }
-  // At order 1, a Navier condition gives u alone.
-  if (kind == EquationKind::poisson && folded(field.text()) == name_of(ConditionType::navier)) {
-    return ConditionType::dirichlet;
-  }
-  if (kind == EquationKind::polyharmonic) {
+  if (equation.order > 2) {
     field.fail(fmt::format(
         "{} cannot be imposed from order 3 on, where u, Δu, Δ²u and so on are given. The only "
         "condition is: navier",
         in_quotes(field.text())));
   }
-  if (const auto meant = meant_by(folded(field.text()), kind)) {
+  if (const auto meant = meant_by(word, equation)) {
     field.fail(fmt::format("unknown condition {}; the nearest valid one is {}",
                            in_quotes(field.text()), in_quotes(*meant)));
   }
-  const auto other = std::ranges::find(names, folded(field.text()), folded);
-  if (other == names.end()) field.fail(unknown_name("condition", field.text(), suited));
-  const bool for_plates =
-      suits(static_cast<ConditionType>(other - names.begin()), EquationKind::plate);
-  field.fail(fmt::format("{} is a condition for the {} equation. The {} equation takes {}", *other,
-                         for_plates ? "plate" : "poisson", name_of(kind), in_words(suited)));
+  for (const Equation& other : {Equation{.is_plate = true}, Equation{.order = 1}}) {
+    for (const BoundaryCondition& condition : conditions_for(other)) {
+      if (folded(condition.type) != word) continue;
+      field.fail(fmt::format("{} is a condition for the {} equation. The {} equation takes {}",
+                             condition.type, other.name(), equation.name(), in_words(suited)));
+    }
+  }
+  field.fail(unknown_name("condition", field.text(), suited));
 }
 
 /// For each part, the index of the entry that covers it.
@@ -112,64 +98,36 @@ std::vector<int> assign_parts(const JsonField& list, const std::vector<JsonField
 /// Reads the data of one entry, or derives them, and tests them on the entry's parts.
 class ConditionReader {
  public:
-  ConditionReader(const JsonField& entry, const Problem& problem, ExactSolution* exact,
-                  ValueReader& values, BoundaryCondition& condition)
+  ConditionReader(const JsonField& entry, const Problem& problem, ExactAudit* exact,
+                  ValueReader& values, const std::vector<int>& parts)
       : entry_(entry),
-        plate_(problem.equation.plate),
-        order_(problem.equation.order),
+        problem_(problem),
         exact_(exact),
         values_(values),
-        condition_(condition),
-        sampler_(boundary_sampler(problem.domain, condition.parts)),
-        place_(parts_in_words(problem.domain, condition.parts)) {}
+        sampler_(boundary_sampler(problem.domain, parts)),
+        place_(parts_in_words(problem.domain, parts)) {}
 
   /// Returns whether the condition, in a Poisson problem, fixes the constant in u.
-  bool read() {
-    BoundaryCondition& c = condition_;
-    if (c.type == ConditionType::robin) c.coefficient = coefficient(entry_.at("coefficient"));
-    if (c.type == ConditionType::elastic) read_springs();
-    c.u = laplacian_power(0);
-    c.laplacian = laplacian_power(1);
-    for (int power = 2; power < order_; ++power)
-      c.higher_laplacians.push_back(laplacian_power(power));
-    // The audit calls these after the reader and its condition are gone.
-    c.slope = datum("slope", 1, 1, [exact = exact_] { return exact->slope(); });
-    c.value = datum("value", 1, 1, [exact = exact_, coefficient = c.coefficient] {
-      return exact->robin_value(coefficient);
-    });
-    c.moment = datum("moment", 2, plate_.rigidity,
-                     [exact = exact_, &plate = plate_, spring = c.rotational_stiffness] {
-                       return exact->moment(plate, spring);
-                     });
-    c.shear =
-        datum("shear", 3, plate_.rigidity, [exact = exact_, &plate = plate_, spring = c.stiffness] {
-          return exact->shear(plate, spring);
-        });
-    return takes("u") || has_positive_coefficient_;
+  bool read(BoundaryCondition& condition) {
+    std::vector<std::string> springs;
+    for (const BoundaryEquation& equation : condition.equations) {
+      if (!equation.spring_key.empty()) springs.push_back(equation.spring_key);
+    }
+    if (springs.size() == 2 && !entry_.find(springs[0]) && !entry_.find(springs[1])) {
+      entry_.fail(fmt::format(R"(an {} edge needs "{}", "{}" or both)", condition.type, springs[0],
+                              springs[1]));
+    }
+    for (BoundaryEquation& equation : condition.equations) {
+      const std::string& key = equation.spring_key;
+      if (!key.empty() && (springs.size() == 1 || entry_.find(key))) {
+        equation.spring = coefficient(entry_.at(key));
+      }
+      equation.datum = datum(equation);
+    }
+    return condition.gives(Trace::value) || has_positive_coefficient_;
   }
 
  private:
-  [[nodiscard]] bool takes(std::string_view key) const {
-    return std::ranges::count(data_keys(condition_.type, order_), key) > 0;
-  }
-
-  Expr laplacian_power(int power) {
-    const auto derive = [exact = exact_, power] {
-      return BoundaryDatum(exact->laplacian_power(power));
-    };
-    return datum(laplacian_key(power), 2 * power, 1, derive)({});
-  }
-
-  void read_springs() {
-    const std::optional<JsonField> linear = entry_.find("stiffness");
-    const std::optional<JsonField> rotational = entry_.find("rotational_stiffness");
-    if (!linear && !rotational) {
-      entry_.fail(R"(an elastic edge needs "stiffness", "rotational_stiffness" or both)");
-    }
-    if (linear) condition_.stiffness = coefficient(*linear);
-    if (rotational) condition_.rotational_stiffness = coefficient(*rotational);
-  }
-
   Expr coefficient(const JsonField& field) {
     Expr result = values_.expression(field);
     const std::string what = in_quotes(field.formula());
@@ -183,38 +141,32 @@ class ConditionReader {
     return result;
   }
 
-  /// `order` and `factor` are those of `ExactAudit::Datum`.
-  BoundaryDatum datum(std::string_view key, int order, double factor,
-                      const std::function<BoundaryDatum()>& derive) {
-    if (!takes(key)) return {};
-    const ExactAudit::Datum audited{fmt::format("{} on {}", in_quotes(key), place_),
-                                    {sampler_.position, sampler_.accept},
-                                    order,
-                                    factor};
-    if (const std::optional<JsonField> field = entry_.find(key)) {
-      const Expr given = values_.expression(*field);
-      require_finite_on(sampler_, given, *field, in_quotes(field->formula()));
+  Expr datum(const BoundaryEquation& equation) {
+    const std::optional<JsonField> field = entry_.find(equation.key);
+    Expr given = field ? values_.expression(*field) : 0.0;
+    if (field) require_finite_on(sampler_, given, *field, in_quotes(field->formula()));
+    if (exact_ == nullptr) return given;
+    const int dimension = problem_.dimension();
+    const Plate& plate = problem_.equation.plate;
+    const ExactAudit::Datum audited{fmt::format("{} on {}", in_quotes(equation.key), place_),
+                                    sampler_,
+                                    equation.left_side(symbol_of_u(dimension), plate, dimension),
+                                    equation.trace > Trace::slope ? plate.rigidity : 1};
+    if (field) {
       // In the plane the shear depends on the edge's curvature, which the sampler does not give.
-      if (exact_ != nullptr && (key != "shear" || sampler_.normal.size() == 1)) {
-        exact_->audit().note_given(audited, given, {},
-                                   [derive, normal = sampler_.normal] { return derive()(normal); });
-      }
-      return BoundaryDatum(given);
+      if (equation.trace != Trace::shear || dimension == 1) exact_->note_given(audited, given);
+      return given;
     }
-    if (exact_ == nullptr) return {};
-    BoundaryDatum derived = derive();
-    require_finite_on(sampler_, derived(sampler_.normal), exact_->field(),
-                      exact_->derived("boundary's " + std::string(key)));
-    exact_->audit().note_derived(audited, derived(sampler_.normal));
+    Expr derived = exact_->supply(audited);
+    require_finite_on(sampler_, with_normal(derived, sampler_.normal), exact_->solution().field(),
+                      exact_->solution().derived("boundary's " + equation.key));
     return derived;
   }
 
   const JsonField& entry_;
-  const Plate& plate_;
-  int order_;
-  ExactSolution* exact_;
+  const Problem& problem_;
+  ExactAudit* exact_;
   ValueReader& values_;
-  BoundaryCondition& condition_;
   BoundarySampler sampler_;
   std::string place_;
   bool has_positive_coefficient_ = false;
@@ -222,11 +174,11 @@ class ConditionReader {
 
 /// Where the shear on both sides of a corner is derived from `exact`, so is the force on the
 /// corner.
-void add_corner_forces(const std::vector<bool>& has_derived_shear, ExactSolution& exact,
-                       Problem& problem) {
+void add_corner_forces(const std::vector<JsonField>& entries, ExactAudit& exact, Problem& problem) {
   Plate& plate = problem.equation.plate;
   const auto is_derived = [&](const Curve& curve) {
-    return has_derived_shear[problem.condition_of_part[curve.part]];
+    const BoundaryCondition& condition = problem.condition_on(curve.part);
+    return condition.gives(Trace::shear) && !entries[condition.entry].find("shear");
   };
   for (const Loop& loop : problem.domain.outline()) {
     for (std::size_t i = 0; loop.size() > 1 && i < loop.size(); ++i) {
@@ -237,41 +189,24 @@ void add_corner_forces(const std::vector<bool>& has_derived_shear, ExactSolution
         return signed_distance(Ball{corner, problem.domain.boundary_tolerance()}, load.at) <= 0;
       });
       if (is_given) continue;
-      const double force = exact.corner_force(plate, loop[i], after, problem.domain.size());
+      const double force =
+          exact.solution().corner_force(plate, loop[i], after, problem.domain.size());
       if (force == 0) continue;
       plate.point_loads.push_back({corner, force});
-      exact.audit().note_supplied("the force at the corner " + point_in_words(corner));
+      exact.note_corner_force(corner);
     }
   }
 }
 
 }  // namespace
 
-std::vector<std::string> data_keys(ConditionType type, int order) {
-  // In the order of `ConditionType`.
-  static const std::vector<std::vector<std::string>> kKeys = {
-      {"u", "laplacian"},
-      {"u", "slope"},
-      {"u", "moment"},
-      {"shear", "moment"},
-      {"shear", "slope"},
-      {"stiffness", "rotational_stiffness", "shear", "moment"},
-      {"u"},
-      {"slope"},
-      {"coefficient", "value"}};
-  std::vector<std::string> keys = kKeys[static_cast<std::size_t>(type)];
-  for (int power = 2; power < order; ++power) keys.push_back(laplacian_key(power));
-  return keys;
-}
-
-void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
+void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* exact,
                    ValueReader& values, Problem& problem) {
   const std::vector<JsonField> entries = field.items(kMaxConditions);
-  const int order = problem.equation.order;
   std::vector<BoundaryCondition> conditions;
   for (const JsonField& entry : entries) {
-    conditions.push_back({read_condition_type(entry, problem.equation.kind)});
-    std::vector<std::string> keys = data_keys(conditions.back().type, order);
+    conditions.push_back(read_condition_type(entry.at("type"), problem.equation));
+    std::vector<std::string> keys = conditions.back().keys();
     keys.insert(keys.end(), {"on", "type"});
     entry.allow_keys(keys);
   }
@@ -280,21 +215,20 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactSolution
     conditions[owners[part]].parts.push_back(part);
 
   bool is_anchored = false;
-  std::vector<bool> has_derived_shear;
   problem.condition_of_part.resize(owners.size());
   for (std::size_t index = 0; index < entries.size(); ++index) {
     BoundaryCondition& condition = conditions[index];
     if (condition.parts.empty()) continue;  // It covers the rest, and nothing is left.
-    is_anchored |= ConditionReader(entries[index], problem, exact, values, condition).read();
-    has_derived_shear.push_back(std::ranges::count(data_keys(condition.type, order), "shear") > 0 &&
-                                !entries[index].find("shear"));
+    condition.entry = static_cast<int>(index);
+    is_anchored |=
+        ConditionReader(entries[index], problem, exact, values, condition.parts).read(condition);
     for (const int part : condition.parts) {
       problem.condition_of_part[part] = static_cast<int>(problem.conditions.size());
     }
     problem.conditions.push_back(std::move(condition));
   }
-  if (exact != nullptr) add_corner_forces(has_derived_shear, *exact, problem);
-  if (problem.equation.kind == EquationKind::poisson && !is_anchored) {
+  if (exact != nullptr) add_corner_forces(entries, *exact, problem);
+  if (problem.equation.order == 1 && !is_anchored) {
     field.fail(
         "the problem has no unique solution: with only the slope given, any constant can be "
         "added to u. Make some part dirichlet, or robin with a positive coefficient");

@@ -25,14 +25,14 @@ std::string unsupported_sort(const std::string& name) {
   return "";
 }
 
-EquationKind read_kind(const JsonField& equation) {
+std::string read_type(const JsonField& equation) {
   const JsonField type = equation.at("type");
-  const std::vector<std::string> names = names_up_to(EquationKind::polyharmonic);
+  const std::vector<std::string> names = {"biharmonic", "poisson", "plate", "polyharmonic"};
   if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
     type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
                           sort, in_words(names)));
   }
-  return static_cast<EquationKind>(type.choice("equation", names));
+  return names[type.choice("equation", names)];
 }
 
 /// Whether some of the first lies in the second.
@@ -77,27 +77,24 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
   }
 }
 
-/// The first two polyharmonic equations become those with names of their own.
-void read_order(const JsonField& field, ValueReader& values, Equation& equation) {
-  if (equation.kind != EquationKind::polyharmonic) {
+int read_order(const JsonField& field, const std::string& type, ValueReader& values) {
+  if (type != "polyharmonic") {
     field.allow_keys({"type", "f"});
-    equation.order = equation.kind == EquationKind::poisson ? 1 : 2;
-    return;
+    return type == "poisson" ? 1 : 2;
   }
   field.allow_keys({"type", "order", "f"});
-  equation.order = static_cast<int>(values.whole_number(field.at("order"), 1, kMaxOrder));
-  if (equation.order == 1) equation.kind = EquationKind::poisson;
-  if (equation.order == 2) equation.kind = EquationKind::biharmonic;
+  return static_cast<int>(values.whole_number(field.at("order"), 1, kMaxOrder));
 }
 
 }  // namespace
 
-void read_equation(const JsonField& field, ExactSolution* exact, ValueReader& values,
+void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& values,
                    Problem& problem) {
   const Domain& domain = problem.domain;
   Equation& equation = problem.equation;
-  equation.kind = read_kind(field);
-  const bool is_plate = equation.kind == EquationKind::plate;
+  const std::string type = read_type(field);
+  const bool is_plate = type == "plate";
+  equation.is_plate = is_plate;
   if (is_plate) {
     field.allow_keys({"type", "load", "point_loads", "patch_loads", "rigidity", "youngs_modulus",
                       "thickness", "poisson_ratio", "width", "section_modulus", "foundation"});
@@ -105,24 +102,22 @@ void read_equation(const JsonField& field, ExactSolution* exact, ValueReader& va
   } else {
     if (const auto load = field.find("load"))
       load->fail(R"(unknown key "load"; this equation's source is "f")");
-    read_order(field, values, equation);
+    equation.order = read_order(field, type, values);
   }
 
   const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");
   if (source) equation.source = read_function(*source, domain, values);
   if (exact == nullptr) return;
   const ExactAudit::Datum datum{.name = is_plate ? "the load" : "the source f",
-                                .sampler = interior_sampler(domain),
-                                .order = 2 * equation.order,
+                                .sampler = {interior_sampler(domain)},
+                                .left_side = equation.left_side(symbol_of_u(domain.dimension())),
                                 .factor = equation.plate.rigidity};
   if (source || !equation.plate.patch_loads.empty()) {
-    exact->audit().note_given(datum, equation.source, equation.plate.patch_loads,
-                              [exact, equation] { return exact->source(equation); });
-    return;
+    return exact->note_given(datum, equation.source, equation.plate.patch_loads);
   }
-  equation.source = exact->source(equation);
-  require_finite_inside(equation.source, domain, exact->field(), exact->derived("source"));
-  exact->audit().note_derived(datum, equation.source);
+  equation.source = exact->supply(datum);
+  const ExactSolution& solution = exact->solution();
+  require_finite_inside(equation.source, domain, solution.field(), solution.derived("source"));
 }
 
 }  // namespace biritz

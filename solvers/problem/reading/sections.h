@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/problem/exact_solution.h"
+#include "solvers/problem/audit/exact_audit.h"
 #include "solvers/problem/problem.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
@@ -21,18 +21,18 @@ Domain read_domain(const JsonField& field, ValueReader& values);
 Expr read_function(const JsonField& field, const Domain& domain, ValueReader& values);
 
 /// Fills in the equation of a problem that has its domain. `exact` is null if the file has none.
-void read_equation(const JsonField& field, ExactSolution* exact, ValueReader& values,
+void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& values,
                    Problem& problem);
 
 /// Fills in the rigidity, the thickness, Poisson's ratio and the section of a plate or a beam.
 void read_cross_section(const JsonField& equation, ValueReader& values, Problem& problem);
 
 /// Fills in the conditions of a problem that has its domain and its equation.
-void read_boundary(const JsonField& field, const PartNames& names, ExactSolution* exact,
+void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* exact,
                    ValueReader& values, Problem& problem);
 
-/// The keys of the data that a condition takes, in an equation of this order.
-std::vector<std::string> data_keys(ConditionType type, int order);
+/// A table is opened beside the problem's `file_name`.
+Reference read_reference(const JsonField& field, ValueReader& values, Problem& problem);
 
 SolverSettings read_settings(const JsonField& field, ValueReader& values);
 

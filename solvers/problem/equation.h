@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/graph/expr.h"
+#include "solvers/geometry/domain.h"
+
+namespace biritz {
+
+struct PointLoad {
+  Point at;  ///< Within `Domain::boundary_tolerance` of the domain.
+  double force = 0;
+};
+
+/// A load that acts where `region` overlaps the plate.
+struct PatchLoad {
+  Domain region;
+  Expr load;
+};
+
+struct Plate {
+  double rigidity = 1;  ///< D
+  std::optional<double> thickness;
+  /// The moment over the stress that it causes: h²/6 in a plate. A beam has it only with a section.
+  std::optional<double> section_modulus;
+  bool is_strip = false;  ///< Whether a 1-D problem is a unit width of a plate, and no beam.
+  double poisson_ratio = 0.3;
+  double foundation = 0;  ///< k
+  std::vector<PointLoad> point_loads;
+  std::vector<PatchLoad> patch_loads;
+};
+
+inline constexpr int kMaxOrder = 6;
+
+/// The structure of a built-in equation: (−Δ)^order u = f, or a plate's DΔ²u + ku = q.
+struct Equation {
+  int order = 2;
+  bool is_plate = false;
+  Expr source;  ///< f, or q without the point and patch loads.
+  Plate plate;  ///< For other equations it is as constructed: D = 1, k = 0 and no loads.
+
+  /// As a problem file spells it.
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] Expr left_side(const Expr& u) const;
+};
+
+/// The one field of a built-in equation.
+Expr symbol_of_u(int dimension);
+
+}  // namespace biritz
