@@ -11,11 +11,11 @@
 #include "solvers/estimate/comparison.h"
 #include "solvers/estimate/verdict.h"
 #include "solvers/fundamental/least_squares.h"
-#include "solvers/fundamental/loads/line_loads.h"
 #include "solvers/neural/energy/ritz_setup.h"
 #include "solvers/neural/energy/training_run.h"
 #include "solvers/neural/network_solution.h"
 #include "solvers/neural/residual/newton_run.h"
+#include "solvers/problem/audit/line_loads.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz {
@@ -32,7 +32,7 @@ Result run_and_judge(const Problem& problem, const SolveOptions& options) {
   if (method == Method::least_squares)
     return is_first ? solve_least_squares(problem, options) : Result{};
 
-  fundamental::check_loads_have_area(problem);
+  check_loads_have_area(problem);
   const bool by_newton = optimizer == Optimizer::gauss_newton;
   Result result =
       by_newton ? train_newton(problem, method, options) : train_ritz(problem, method, options);
@@ -60,7 +60,7 @@ std::string check_solvable(const Problem& problem, const SolveOptions& options) 
         fmt::format("the design {} is for Adam on a GPU, and this run {}", options.design,
                     is_adam(method, optimizer) ? "is on the CPU" : "does not use Adam"));
   }
-  if (method != Method::least_squares) fundamental::check_loads_have_area(problem);
+  if (method != Method::least_squares) check_loads_have_area(problem);
   if (method == Method::least_squares) {
     check_least_squares(problem);
   } else if (optimizer == Optimizer::gauss_newton) {

@@ -6,7 +6,7 @@
 #include "solvers/fundamental/boundary/outline.h"
 #include "solvers/fundamental/boundary/rigid_motion.h"
 #include "solvers/fundamental/least_squares.h"
-#include "solvers/fundamental/loads/line_loads.h"
+#include "solvers/problem/audit/line_loads.h"
 
 namespace biritz::fundamental {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -28,14 +27,6 @@ using Column = std::vector<double>;
 /// Steep enough, these are switches too. With exp that takes a quotient, as in the logistic curve.
 bool is_soft_switch(Op op) {
   return op == Op::tanh || op == Op::erf || op == Op::atan || op == Op::exp;
-}
-
-/// A quantity whose sign tells the side of a switch. The steps of floor take turns.
-Interval switch_test(Op op, Interval a, Interval b) {
-  if (op == Op::floor) {
-    return enclose(Op::sin, {std::numbers::pi * a.low, std::numbers::pi * a.high});
-  }
-  return operand_count(op) == 1 ? a : enclose(Op::subtract, a, b);
 }
 
 Column values_at(const Instruction& step, std::span<const double> points, int dimension,
@@ -77,8 +68,7 @@ std::vector<bool> sharp_steps(const Enclosure& formula) {
   const std::vector<double> steepness = formula.steepness();
   std::vector<bool> is_sharp(formula.size());
   for (int i = 0; i < formula.size(); ++i) {
-    is_sharp[i] = !(steepness[i] <= kMostSteepness) ||
-                  formula.behaviour(i) == Behaviour::switching ||
+    is_sharp[i] = !(steepness[i] <= kMostSteepness) || formula.switches(i) ||
                   std::ranges::any_of(operands_of(formula.step(i)),
                                       [&](int operand) -> bool { return is_sharp[operand]; });
   }
@@ -159,12 +149,6 @@ void Census::count_sides(int i, std::span<const double> a, std::span<const doubl
   earlier.push_back(std::move(own));
 }
 
-Interval Census::test_of(int i) const {
-  const Instruction& step = formula_.step(i);
-  return switch_test(step.op, formula_.ranges()[step.operands[0]],
-                     formula_.ranges()[step.operands[1]]);
-}
-
 /// The bounds of other steps can be far too wide, and their tails are not exponential.
 bool Census::may_grow_with_dimension(int i) const {
   const Instruction& step = formula_.step(i);
@@ -186,12 +170,12 @@ Census::Doubt Census::narrow_part() const {
     bool is_open = !met.has_pole &&
                    (range.low < met.values.low - slack || range.high > met.values.high + slack);
     if (met.twin || met.lacks_negative_side || met.lacks_positive_side) {
-      const Interval test = test_of(i);
+      const Interval test = formula_.test_of(i);
       bool is_on_new_side =
           (test.low < 0 && met.lacks_negative_side) || (test.high > 0 && met.lacks_positive_side);
       bool is_decided = !test.straddles_zero();
       if (met.twin) {
-        const Interval other = test_of(*met.twin);
+        const Interval other = formula_.test_of(*met.twin);
         is_decided = is_decided && !other.straddles_zero();
         is_on_new_side = !is_decided || ((test.high > 0) != (other.high > 0)) != met.opposes_twin;
         if (is_on_new_side) doubt.axes |= formula_.axes(*met.twin);
@@ -206,14 +190,17 @@ Census::Doubt Census::narrow_part() const {
   return doubt;
 }
 
-double Census::remote_part() const {
+Census::RemotePart Census::remote_part() const {
   std::vector<bool> is_unmet(formula_.size());
+  double least_met = 1;
   for (int i = 0; i < formula_.size(); ++i) {
-    is_unmet[i] =
-        !met_[i].is_sharp && may_grow_with_dimension(i) &&
-        formula_.ranges()[i].magnitude().high > kRemoteRatio * met_[i].values.magnitude().high;
+    if (met_[i].is_sharp || !may_grow_with_dimension(i)) continue;
+    const double met = met_[i].values.magnitude().high / formula_.ranges()[i].magnitude().high;
+    is_unmet[i] = met < 1 / kRemoteRatio;
+    least_met = std::fmin(least_met, met);
   }
-  return height_from(is_unmet);
+  const double height = height_from(is_unmet);
+  return {height, least_met * height};
 }
 
 /// Bounds the change in the formula if each of these steps were given a value that the points met.
@@ -229,8 +216,8 @@ double Census::height_from(const std::vector<bool>& is_unmet) const {
         operands_of(step), [&](int operand) { return changes[operand].width() != 0; });
     if (is_unmet[i]) {
       const double nearest = met.values.nearest_to(ranges[i].low);
-      const bool is_jump = step.op != Op::abs && step.op != Op::min && step.op != Op::max;
-      ranges[i] = join(ranges[i], met.twin && is_jump ? met.values : Interval{nearest, nearest});
+      const bool is_kink = step.op == Op::abs || step.op == Op::min || step.op == Op::max;
+      ranges[i] = join(ranges[i], met.twin && !is_kink ? met.values : Interval{nearest, nearest});
     } else if (met.has_pole || is_changed) {
       ranges[i] = formula_.range_from(i, ranges);
       if (!is_changed && !std::isfinite(ranges[i].width())) ranges[i] = met.values;

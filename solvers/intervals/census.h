@@ -28,8 +28,12 @@ class Census {
     bool is_sure = false;  ///< The whole box lies on a side that no point has reached.
   };
   [[nodiscard]] Doubt narrow_part() const;
-  /// The height of broad peaks along so many axes that no point has come near their tops.
-  [[nodiscard]] double remote_part() const;
+  /// Broad peaks along so many axes that no point has come near their tops.
+  struct RemotePart {
+    double height = 0;
+    double tail = 0;  ///< The height that the points have met of the most remote one.
+  };
+  [[nodiscard]] RemotePart remote_part() const;
 
  private:
   /// What is known of one step.
@@ -47,7 +51,6 @@ class Census {
 
   void count_sides(int i, std::span<const double> a, std::span<const double> b,
                    std::vector<Outcomes>& earlier);
-  [[nodiscard]] Interval test_of(int i) const;
   [[nodiscard]] bool may_grow_with_dimension(int i) const;
   [[nodiscard]] double height_from(const std::vector<bool>& is_unmet) const;
 

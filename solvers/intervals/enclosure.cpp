@@ -111,7 +111,7 @@ Enclosure::Enclosure(const ExprVector& formulas)
   for (int i = 0; i < size(); ++i) {
     const Op op = step(i).op;
     if (op == Op::input) axes_[i].set(step(i).index);
-    may_be_flat_[i] = is_switch(op) || op == Op::equal || op == Op::select;
+    may_be_flat_[i] = is_switch(op) || is_jump(op);
     for (const int operand : operands_of(step(i))) {
       axes_[i] |= axes_[operand];
       if (may_be_flat_[operand]) may_be_flat_[i] = true;
@@ -155,7 +155,7 @@ Interval Enclosure::range_from(int i, std::span<const Interval> ranges) const {
   const auto [a, b, c] = step(i).operands;
   const Interval range = enclose(op, ranges[a], ranges[b], ranges[c], a == b);
   if (op == Op::sign || op == Op::less || op == Op::less_equal || op == Op::equal) {
-    const Interval test = op == Op::sign ? ranges[a] : enclose(Op::subtract, ranges[a], ranges[b]);
+    const Interval test = switch_test(op, ranges[a], ranges[b]);
     const bool may_tie =
         test.width() == 0 || may_be_flat_[a] || (op != Op::sign && may_be_flat_[b]);
     if (!may_tie && (op == Op::equal || !test.straddles_zero())) {
@@ -178,17 +178,13 @@ void Enclosure::bound(std::span<const double> low, std::span<const double> high)
   }
 }
 
-Behaviour Enclosure::behaviour(int i) const {
-  return behaviour_of(step(i).op, ranges_[step(i).operands[0]], ranges_[step(i).operands[1]]);
-}
-
 std::vector<bool> Enclosure::unbounded_by_poles(bool must_touch) const {
   std::vector<bool> result(size());
   for (int i = 0; i < size(); ++i) {
     if (std::isfinite(ranges_[i].width())) continue;
     const Op op = step(i).op;
     const Interval base = ranges_[step(i).operands[op == Op::divide ? 1 : 0]];
-    const bool vanishes = base.magnitude().low == 0 && !(must_touch && base.straddles_zero());
+    const bool vanishes = base.holds_zero() && !(must_touch && base.straddles_zero());
     result[i] = (vanishes && (op == Op::divide || op == Op::log || op == Op::pow)) ||
                 std::ranges::any_of(operands_of(step(i)), [&](int j) -> bool { return result[j]; });
   }

@@ -36,10 +36,14 @@ class Enclosure {
   void confine_to(const Ball& ball, bool is_surface);
 
   void bound(std::span<const double> low, std::span<const double> high);
+  void bound(const Box& box) { bound(box.min, box.max); }
   [[nodiscard]] const std::vector<Interval>& ranges() const { return ranges_; }
   /// Of a step that has operands, if those have these ranges.
   [[nodiscard]] Interval range_from(int i, std::span<const Interval> ranges) const;
-  [[nodiscard]] Behaviour behaviour(int i) const;
+  /// Of a step, by the functions of solvers/intervals/interval.h.
+  [[nodiscard]] Interval test_of(int i) const { return on_operands(switch_test, i); }
+  [[nodiscard]] bool switches(int i) const { return on_operands(is_switching, i); }
+  [[nodiscard]] bool may_peak(int i) const { return on_operands(is_steep, i); }
 
   /// For each step, whether it has no bound because some divisor, or the operand of a logarithm or
   /// a power, may be 0. If `must_touch`, an operand whose bounds pass through 0 does not count.
@@ -50,6 +54,11 @@ class Enclosure {
   [[nodiscard]] std::vector<double> steepness() const;
 
  private:
+  template <class Answer>
+  Answer on_operands(Answer (*question)(Op, Interval, Interval), int i) const {
+    return question(step(i).op, ranges_[step(i).operands[0]], ranges_[step(i).operands[1]]);
+  }
+
   Program program_;
   std::vector<Axes> axes_;
   std::vector<bool> may_be_flat_;  ///< Constant on some volume, though not everywhere.

@@ -84,48 +84,6 @@ bool is_steep_exponent(Interval a) { return a.high > -36 && a.width() > std::max
 
 bool is_steep_divisor(Interval a) { return a.magnitude().high > 8 * a.magnitude().low; }
 
-bool is_steep(Op op, Interval a, Interval b) {
-  const Interval size = a.magnitude();
-  switch (op) {
-    case Op::exp:
-      return is_steep_exponent(a);
-    case Op::sinh:
-    case Op::cosh:
-      return is_steep_exponent({-size.high, -size.low});
-    case Op::tanh:
-    case Op::erf:
-    case Op::atan:
-      return a.width() > std::max(3.0, size.low) && (op == Op::atan || size.low < 18);
-    case Op::sin:
-    case Op::cos:
-    case Op::tan:
-      return a.width() > 8;
-    case Op::pow:
-      if (b.width() == 0 && std::abs(b.low) < 8) return false;
-
-      return is_steep_exponent(times(b, monotonic<Op::log>(size)));
-    default:
-      return false;
-  }
-}
-
-bool is_switching(Op op, Interval a, Interval b) {
-  switch (op) {
-    case Op::abs:
-    case Op::sign:
-      return a.straddles_zero();
-    case Op::floor:
-      return std::ceil(a.high) - std::floor(a.low) > 1;
-    case Op::min:
-    case Op::max:
-    case Op::less:
-    case Op::less_equal:
-      return overlap(a, b);
-    default:
-      return false;
-  }
-}
-
 }  // namespace
 
 Interval enclose(Op op, Interval a, Interval b, Interval c, bool same) {
@@ -163,11 +121,58 @@ Interval enclose(Op op, Interval a, Interval b, Interval c, bool same) {
 
 bool is_switch(Op op) { return is_switching(op, kAnything, kAnything); }
 
-Behaviour behaviour_of(Op op, Interval a, Interval b) {
-  if (is_steep(op, a, b) || (op == Op::divide && is_steep_divisor(b)) ||
-      (op == Op::pow && b.low < 0 && is_steep_divisor(a)))
-    return Behaviour::steep;
-  return is_switching(op, a, b) ? Behaviour::switching : Behaviour::tame;
+bool is_jump(Op op) {
+  return op == Op::sign || op == Op::floor || op == Op::less || op == Op::less_equal ||
+         op == Op::equal || op == Op::select;
+}
+
+Interval switch_test(Op op, Interval a, Interval b) {
+  if (op == Op::floor) return enclose(Op::sin, {pi * a.low, pi * a.high});
+  return operand_count(op) == 2 ? enclose(Op::subtract, a, b) : a;
+}
+
+bool is_steep(Op op, Interval a, Interval b) {
+  const Interval size = a.magnitude();
+  switch (op) {
+    case Op::exp:
+      return is_steep_exponent(a);
+    case Op::sinh:
+    case Op::cosh:
+      return is_steep_exponent({-size.high, -size.low});
+    case Op::tanh:
+    case Op::erf:
+    case Op::atan:
+      return a.width() > std::max(3.0, size.low) && (op == Op::atan || size.low < 18);
+    case Op::sin:
+    case Op::cos:
+    case Op::tan:
+      return a.width() > 8;
+    case Op::divide:
+      return is_steep_divisor(b);
+    case Op::pow:
+      if (b.low < 0 && is_steep_divisor(a)) return true;
+      if (b.width() == 0 && std::abs(b.low) < 8) return false;
+      return is_steep_exponent(times(b, monotonic<Op::log>(size)));
+    default:
+      return false;
+  }
+}
+
+bool is_switching(Op op, Interval a, Interval b) {
+  switch (op) {
+    case Op::abs:
+    case Op::sign:
+      return a.straddles_zero();
+    case Op::floor:
+      return std::ceil(a.high) - std::floor(a.low) > 1;
+    case Op::min:
+    case Op::max:
+    case Op::less:
+    case Op::less_equal:
+      return overlap(a, b);
+    default:
+      return false;
+  }
 }
 
 }  // namespace biritz::intervals

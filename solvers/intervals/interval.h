@@ -15,6 +15,7 @@ struct Interval {
 
   [[nodiscard]] double width() const { return high - low; }
   [[nodiscard]] bool straddles_zero() const { return low < 0 && high > 0; }
+  [[nodiscard]] bool holds_zero() const { return low <= 0 && high >= 0; }
   [[nodiscard]] Interval magnitude() const {
     return {std::max({0.0, low, -high}), std::max(high, -low)};
   }
@@ -34,13 +35,13 @@ Interval enclose(Op op, Interval a, Interval b = {}, Interval c = {}, bool same 
 /// Whether it jumps or kinks where its operand passes some value, or its second operand.
 bool is_switch(Op op);
 
-/// What an operation may do between the sample points of a box.
-enum class Behaviour : unsigned char {
-  tame,
-  steep,  ///< It may peak, swing or have a pole.
-  switching,
-};
-
-Behaviour behaviour_of(Op op, Interval a, Interval b);
+/// Whether its value is one of a few, by the outcome of a test.
+bool is_jump(Op op);
+/// A quantity whose sign tells the side of a switch or a jump. The steps of floor take turns.
+Interval switch_test(Op op, Interval a, Interval b);
+/// Whether a switch takes both sides on these ranges.
+bool is_switching(Op op, Interval a, Interval b);
+/// Whether it may peak, swing or have a pole between a few samples of these ranges.
+bool is_steep(Op op, Interval a, Interval b);
 
 }  // namespace biritz::intervals

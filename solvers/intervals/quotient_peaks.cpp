@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <utility>
+
+#include "solvers/intervals/bisection.h"
 
 namespace biritz::intervals {
 namespace {
 
 constexpr std::size_t kMostQuotients = 8;
-constexpr std::size_t kMostHalvings = 44;
-/// Boxes times steps, for one quotient.
-constexpr int kMostBounds = 1'000'000;
-/// As a fraction of the coordinates. In a smaller box rounding levels off a pole too.
-constexpr double kFinestSide = 1e-13;
 /// A peak passes the values that were met by this many times their spread.
 constexpr double kLeastExcess = 8;
 /// Three values in a row are level if they differ by this share of their height.
@@ -30,47 +25,31 @@ bool QuotientPeaks::is_unbounded_quotient(int step) const {
   const Instruction& now = enclosure_.step(step);
   if (now.op != Op::divide && now.op != Op::pow) return false;
   const Interval divisor = enclosure_.ranges()[now.operands[now.op == Op::divide ? 1 : 0]];
-  return divisor.magnitude().low == 0 && !std::isfinite(enclosure_.ranges()[step].width());
+  return divisor.holds_zero() && !std::isfinite(enclosure_.ranges()[step].width());
 }
 
-std::vector<Box> QuotientPeaks::close_in(int step, const Box& box, const Filter& matters) {
-  std::vector<std::size_t> axes;
-  for (std::size_t axis = 0; axis < box.min.size(); ++axis) {
-    if (enclosure_.axes(step)[axis] && box.min[axis] < box.max[axis]) axes.push_back(axis);
+/// Whether some function's operand still changes across the smallest box, and more across a wider
+/// one. An angle round a pole changes as much across either.
+bool QuotientPeaks::varies_below_rounding(Box place) {
+  constexpr double kLeastChange = 0.002;
+  enclosure_.bound(place);
+  const std::vector<Interval> narrow = enclosure_.ranges();
+  place = {point_in(place, -32), point_in(place, 33)};
+  enclosure_.bound(place);
+  for (int i = 0; i < enclosure_.size(); ++i) {
+    const Instruction& step = enclosure_.step(i);
+    if (step.op < Op::exp || step.op > Op::erf) continue;
+    const double change = narrow[step.operands[0]].width();
+    const double wider = enclosure_.ranges()[step.operands[0]].width();
+    if (change > kLeastChange && wider > 16 * change && std::isfinite(wider)) return true;
   }
-  std::vector<Box> path;
-  if (axes.empty()) return path;
-  std::vector<std::pair<Box, std::size_t>> waiting{{box, 0}};
-  for (int left = std::min(kMostBounds / enclosure_.size(),
-                           static_cast<int>(10 * kMostHalvings * axes.size()));
-       left > 0 && !waiting.empty(); --left) {
-    auto [lower, cuts] = std::move(waiting.back());
-    waiting.pop_back();
-    enclosure_.bound(lower.min, lower.max);
-    if (!is_unbounded_quotient(step) || !matters(lower)) continue;
-    if (cuts % axes.size() == 0) {
-      path.resize(cuts / axes.size());
-      path.push_back(lower);
-    }
-    const std::size_t axis = axes[cuts % axes.size()];
-    const double middle = std::midpoint(lower.min[axis], lower.max[axis]);
-    if (path.size() > kMostHalvings || middle - lower.min[axis] < kFinestSide * std::abs(middle))
-      break;
-    Box upper = lower;
-    lower.max[axis] = upper.min[axis] = middle;
-    waiting.emplace_back(std::move(upper), cuts + 1);
-    waiting.emplace_back(std::move(lower), cuts + 1);
-  }
-  return path;
+  return false;
 }
 
 std::vector<double> QuotientPeaks::values_along(int step, std::span<const Box> path) {
   std::vector<double> points;
   for (const Box& box : path) {
-    Point point(box.min.size());
-    std::ranges::transform(box.min, box.max, point.begin(), [](double low, double high) {
-      return std::lerp(low, high, kSampledAt);
-    });
+    const Point point = point_in(box, kSampledAt);
     enclosure_.bound(point, point);
     // Rounding makes a numerator such as 1 - cos(t) vanish, which is no true level.
     if (enclosure_.ranges()[enclosure_.step(step).operands[0]].magnitude().high == 0) continue;
@@ -81,7 +60,7 @@ std::vector<double> QuotientPeaks::values_along(int step, std::span<const Box> p
 
 QuotientPeaks::Peak QuotientPeaks::highest(const Box& box, std::span<const double> met_points,
                                            const Filter& matters) {
-  enclosure_.bound(box.min, box.max);
+  enclosure_.bound(box);
   std::vector<int> quotients;
   for (int i = 0; i < enclosure_.size() && quotients.size() < kMostQuotients; ++i) {
     if (is_unbounded_quotient(i)) quotients.push_back(i);
@@ -94,8 +73,13 @@ QuotientPeaks::Peak QuotientPeaks::highest(const Box& box, std::span<const doubl
   }
   if (met.low > met.high) return peak;
   const auto excess = [&](double value) { return std::abs(value - met.nearest_to(value)); };
+  std::minstd_rand random;
   for (const int step : quotients) {
-    const std::vector<Box> path = close_in(step, box, matters);
+    const auto holds = [&](const Box& part) {
+      return is_unbounded_quotient(step) && matters(part);
+    };
+    const auto [path, is_complete] =
+        close_in(enclosure_, enclosure_.axes(step), box, holds, random);
     const std::vector<double> values = values_along(step, path);
     for (std::size_t i = 2; i < values.size(); ++i) {
       const double height = excess(values[i]);
@@ -107,6 +91,9 @@ QuotientPeaks::Peak QuotientPeaks::highest(const Box& box, std::span<const doubl
       const auto flank =
           std::ranges::find_if(values, [&](double value) { return excess(value) > height / 2; });
       peak = {height, std::exp2(2 - static_cast<double>(flank - values.begin())), path.back().min};
+    }
+    if (peak.height == 0 && is_complete && varies_below_rounding(path.back())) {
+      return {kInfinity, kSmallestSide, path.back().min};
     }
   }
   return peak;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,8 +14,9 @@ namespace biritz::intervals {
 class QuotientPeaks {
  public:
   struct Peak {
-    double height = 0;  ///< Beyond the values that were met. It is 0 if there is no peak.
-    double width = 0;   ///< Roughly, as a share of the box's side.
+    double height = 0;  ///< Beyond the values that were met. 0 if there is no peak, and infinite
+    ///< if it is too narrow for doubles to reach.
+    double width = 0;  ///< Roughly, as a share of the box's side.
     Point at;
   };
   using Filter = std::function<bool(const Box&)>;
@@ -29,8 +29,7 @@ class QuotientPeaks {
 
  private:
   [[nodiscard]] bool is_unbounded_quotient(int step) const;
-  /// Boxes in which the step has no bound, each half as wide as the one before.
-  std::vector<Box> close_in(int step, const Box& box, const Filter& matters);
+  bool varies_below_rounding(Box place);
   std::vector<double> values_along(int step, std::span<const Box> path);
 
   Enclosure enclosure_;

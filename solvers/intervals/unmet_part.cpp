@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/evaluator.h"
+#include "solvers/intervals/bisection.h"
 #include "solvers/intervals/census.h"
 #include "solvers/intervals/quotient_peaks.h"
 
@@ -16,16 +16,18 @@ constexpr int kPointsIfSharp = 4096;
 constexpr int kPointsIfSmooth = 256;
 /// Roughly the largest ratio of a remote peak's root mean square to its height.
 constexpr double kRemoteShare = 1e-6;
-/// As a fraction of the region's own. Doubles can tell no more.
-constexpr double kSmallestSide = 1e-13;
 /// Boxes times steps.
 constexpr int kMostWork = 4'000'000;
 constexpr int kMostBoxes = 20'000;
+/// Along this many axes, halving leaves more boxes in doubt than any amount of work could clear.
+constexpr int kManyAxes = 7;
+constexpr int kMostDives = 32;
+constexpr int kHalvingsInDive = 6;  ///< Along each axis.
 
 Enclosure enclosure_on(const Region& region, const Expr& formula) {
   Enclosure enclosure({formula});
   if (region.ball) enclosure.confine_to(*region.ball, region.is_surface);
-  enclosure.bound(region.bounds.min, region.bounds.max);
+  enclosure.bound(region.bounds);
   return enclosure;
 }
 
@@ -33,15 +35,8 @@ bool has_sharp_step(const Enclosure& formula) {
   return sharp_steps(formula)[formula.outputs().front()];
 }
 
-Point centre_of(const Box& box) {
-  Point centre(box.min.size());
-  std::ranges::transform(box.min, box.max, centre.begin(),
-                         [](double low, double high) { return std::midpoint(low, high); });
-  return centre;
-}
-
 bool reaches(const Box& box, const Region& region) {
-  const Point centre = centre_of(box);
+  const Point centre = point_in(box);
   return region.is_reached(centre, signed_distance(Ball{centre, 0}, box.max));
 }
 
@@ -66,19 +61,18 @@ class Search {
       : formula_(formula), census_(census), region_(region) {}
 
   UnmetPart run() && {
-    for (const Box& box : region_.boxes) examine(box);
-    const int work = formula_.size() + 8 * static_cast<int>(region_.bounds.min.size());
-    for (int left = std::min(kMostBoxes, kMostWork / work); left > 0 && !open_.empty(); left -= 2) {
+    for (const Box& box : region_.boxes) keep(examine(box));
+    const int dimension = static_cast<int>(region_.bounds.min.size());
+    const int most_boxes = std::min(kMostBoxes, kMostWork / (formula_.size() + 8 * dimension));
+    for (int left = most_boxes; left > 0 && !open_.empty(); left -= 2) {
       std::ranges::pop_heap(open_, {}, &Suspect::weight);
       const Suspect worst = std::move(open_.back());
       open_.pop_back();
-      for (const auto end : {&Box::min, &Box::max}) {
-        Box half = worst.box;
-        (half.*end)[worst.axis] = std::midpoint(half.min[worst.axis], half.max[worst.axis]);
-        examine(std::move(half));
-      }
+      for (const Box& half : halves(worst.box, *worst.axis)) keep(examine(half));
     }
-    for (const Suspect& suspect : open_) settle(suspect);
+    const double remaining =
+        share_that_remains(std::min(kMostDives, most_boxes / (kHalvingsInDive * dimension)));
+    for (const Suspect& suspect : open_) settle(suspect, remaining);
     // What more points had met would not be in doubt.
     part_.share = std::fmin(total_weight_ / part_.height, kLeastMetShare);
     return std::move(part_);
@@ -87,42 +81,74 @@ class Search {
  private:
   struct Suspect {
     Box box;
-    double height = 0;
-    double weight = 0;  ///< The height times the box's share.
-    int axis = 0;       ///< Along which to halve it.
+    Census::Doubt doubt;
+    double weight = 0;        ///< The height times the box's share. 0 if the box is clear.
+    std::optional<int> axis;  ///< Along which to halve it, if that can help.
   };
 
-  void examine(Box box) {
-    if (!reaches(box, region_)) return;
-    const Point centre = centre_of(box);
-    formula_.bound(box.min, box.max);
-    const Census::Doubt doubt = census_.narrow_part();
-    if (doubt.height == 0) return;
-    Suspect suspect{.height = doubt.height, .weight = doubt.height * share_of(box)};
-    double longest = 0;
-    for (int axis = 0; axis < std::ssize(centre); ++axis) {
+  Suspect examine(const Box& box) {
+    if (!reaches(box, region_)) return {};
+    formula_.bound(box);
+    Suspect suspect{box, census_.narrow_part()};
+    suspect.weight = suspect.doubt.height * share_of(box);
+    const Point centre = point_in(box);
+    double longest = kSmallestSide;
+    for (int axis = 0; axis < std::ssize(centre) && !suspect.doubt.is_sure; ++axis) {
       const double side =
           (box.max[axis] - box.min[axis]) / (region_.bounds.max[axis] - region_.bounds.min[axis]);
-      if (!doubt.axes[axis] || !(side > longest)) continue;
+      if (!suspect.doubt.axes[axis] || !(side > longest)) continue;
       if (centre[axis] == box.min[axis] || centre[axis] == box.max[axis]) continue;
       longest = side;
       suspect.axis = axis;
     }
-    suspect.box = std::move(box);
-    if (longest > kSmallestSide && !doubt.is_sure) {
+    return suspect;
+  }
+
+  void keep(Suspect suspect) {
+    if (suspect.doubt.height == 0) return;
+    if (suspect.axis) {
       open_.push_back(std::move(suspect));
       std::ranges::push_heap(open_, {}, &Suspect::weight);
-    } else if (doubt.is_sure || std::isfinite(doubt.height)) {
-      settle(suspect);  // Any other holds a pole, or is left to `QuotientPeaks`.
+    } else if (suspect.doubt.is_sure || std::isfinite(suspect.doubt.height)) {
+      settle(suspect, 1);  // Any other holds a pole, or is left to `QuotientPeaks`.
     }
   }
 
-  void settle(const Suspect& suspect) {
-    part_.height = std::max(part_.height, suspect.height);
-    total_weight_ += suspect.weight;
+  /// Of the open boxes' weight, if all were halved many times more. Each dive follows one chain of
+  /// halves, picked by their weights, which gives that share without bias (Knuth, 1975).
+  double share_that_remains(int dives) {
+    std::vector<double> weights;
+    for (const Suspect& suspect : open_) {
+      if (suspect.doubt.axes.count() < kManyAxes || !std::isnormal(suspect.weight)) return 1;
+      weights.push_back(suspect.weight);
+    }
+    if (weights.empty() || dives == 0) return 1;
+    std::mt19937_64 random;
+    std::discrete_distribution<std::size_t> pick(weights.begin(), weights.end());
+    double sum = 0;
+    for (int dive = 0; dive < dives; ++dive) {
+      Suspect suspect = open_[pick(random)];
+      double share = 1;
+      for (auto left = kHalvingsInDive * suspect.doubt.axes.count();
+           left > 0 && suspect.axis && share > 0; --left) {
+        const auto [lower, upper] = halves(suspect.box, *suspect.axis);
+        std::array parts{examine(lower), examine(upper)};
+        const double both = parts[0].weight + parts[1].weight;
+        share *= both / suspect.weight;
+        suspect = std::move(
+            parts[std::uniform_real_distribution(0.0, both)(random) < parts[0].weight ? 0 : 1]);
+      }
+      sum += share;
+    }
+    return std::fmin(sum / dives, 1);
+  }
+
+  void settle(const Suspect& suspect, double remaining) {
+    part_.height = std::max(part_.height, suspect.doubt.height);
+    total_weight_ += remaining * suspect.weight;
     if (suspect.weight < largest_weight_) return;
     largest_weight_ = suspect.weight;
-    part_.near = centre_of(suspect.box);
+    part_.near = point_in(suspect.box);
   }
 
   /// A surface in a box is about as large as its largest face.
@@ -158,16 +184,15 @@ std::vector<UnmetPart> unmet_parts(const Expr& formula, const Region& region) {
   const int dimension = static_cast<int>(region.bounds.min.size());
   // The points of a small region stand for few of those on the whole boundary.
   const double quorum = std::ceil(count * std::min(kLeastMetShare / region.share, 0.125));
-  const std::vector<double> points =
-      sample(region.sampler().points(count), coordinates(dimension), 0);
+  const std::vector<double> points = region.points(count);
   const Census census(enclosure, points, dimension, static_cast<int>(quorum));
   const bool is_bounded = std::isfinite(enclosure.ranges()[enclosure.outputs().front()].width());
-  std::vector<UnmetPart> parts{{.share = kRemoteShare}};
-  if (census.remote_part() > 0) {
-    for (const Box& box : region.boxes) {
-      enclosure.bound(box.min, box.max);
-      parts.front().height = std::max(parts.front().height, census.remote_part());
-    }
+  const bool may_be_remote = census.remote_part().height > 0;
+  std::vector<UnmetPart> parts(1);
+  for (std::size_t i = 0; i < region.boxes.size() && may_be_remote; ++i) {
+    enclosure.bound(region.boxes[i]);
+    const auto [height, tail] = census.remote_part();
+    if (height > parts.front().height) parts.front() = {height, kRemoteShare, {}, tail};
   }
   if (sharp) parts.push_back(Search(enclosure, census, region).run());
   if (!is_bounded) parts.push_back(peak_of_quotients(formula, region, points));

@@ -45,7 +45,7 @@ void expect_solved(const Problem& problem, double tolerance) {
   EXPECT_EQ(result.optimizer, Optimizer::gauss_newton);
   const double error = std::sqrt(result.rel.value());
   EXPECT_LT(error, tolerance);
-  EXPECT_GT(result.estimated_error.value(), error / 10);
+  EXPECT_GT(result.estimated_error.value(), 0.8 * error);
   EXPECT_LT(result.estimated_error.value(), error * 10);
 }
 
@@ -100,7 +100,7 @@ TEST(NewtonRun, SaysThatItMissedTheToleranceAndByHowMuch) {
         solve(manufactured(unit_cube(4), kPoisson, kDirichlet, kSmooth, setting), {.threads = 1});
     EXPECT_EQ(result.outcome, Outcome::not_converged);
     EXPECT_THAT(result.reason, HasSubstr(fmt::format("solver.{} ran out", limit)));
-    EXPECT_NEAR(std::log10(result.estimated_error.value() / std::sqrt(result.rel.value())), 0, 1);
+    EXPECT_NEAR(result.estimated_error.value() / std::sqrt(result.rel.value()), 1.9, 1.1);
   }
 }
 

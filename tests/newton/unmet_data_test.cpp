@@ -6,8 +6,11 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "engine/error.h"
+#include "engine/evaluator.h"
+#include "solvers/geometry/sampler.h"
 #include "solvers/problem/reader.h"
 #include "solvers/solve.h"
 #include "tests/support/unit_cube.h"
@@ -153,6 +156,38 @@ TEST(UnmetData, HoldTheNarrowPeakOfAQuotientButNoBroadOne) {
   }
   for (const char* source : {"sin({0})/{0}", "(1 - cos({0}))/{0}^2"}) {
     EXPECT_LT(error_of(source, radius), 1e-9) << source;
+  }
+}
+
+TEST(UnmetData, HoldAQuotientsPeakHoweverNarrowButNoPole) {
+  for (int digits = 9; digits < 20; ++digits) {
+    const std::string t = fmt::format("(1e{}*(x + y - 0.77))", digits);
+    const std::string source = fmt::format("1 + 1e{0}*(sin({1})/{1})^8", digits, t);
+    EXPECT_GT(unmet_error(poisson_with(unit_cube(4), source)), 1e-2) << source;
+  }
+  EXPECT_LT(unmet_error(poisson_with(unit_cube(4), "sin(3*atan2(y, x))/hypot(x, y)^0.5")), 1e-6);
+}
+
+TEST(UnmetData, AreNegligibleWhereASmoothPeakFillsNoVolume) {
+  for (const int dimension : {8, 12, 20}) {
+    for (const char* exact :
+         {"1/(1 + sum(i, i*x[i]^2))", "1/(0.2 + sum(i, x[i]^2))", "exp(-sum(i, i*x[i]^2)) + x",
+          "log(0.1 + sum(i, i*x[i]^2))", "sqrt(0.1 + sum(i, i*x[i]^2))"}) {
+      for (const std::string& domain : {unit_cube(dimension), unit_ball(dimension)}) {
+        EXPECT_LT(unmet_error(manufactured_on(domain, exact)), 1e-4) << exact << " on " << domain;
+      }
+    }
+  }
+}
+
+TEST(UnmetData, LeaveARemotePeakToTheWalksOnlyIfItsTailShows) {
+  for (const int dimension : {50, 100}) {
+    const Problem problem = manufactured_on(unit_cube(dimension), "prod(i, sin(pi*x[i]))");
+    const std::vector<double> u =
+        sample(interior_sampler(problem.domain).points(256), {*problem.exact}, 0);
+    const double rms = std::sqrt(std::inner_product(u.begin(), u.end(), u.begin(), 0.0) / 256);
+    EXPECT_LT(find_unmet_data(problem, rms).error, 1e-9) << dimension;
+    EXPECT_GT(find_unmet_data(problem, 100 * rms).error, 0.5) << dimension;
   }
 }
 

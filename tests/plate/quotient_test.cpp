@@ -23,6 +23,17 @@ TEST(Quotients, ANarrowSpotOrShellInSpaceIsNotPassed) {
   EXPECT_FALSE(ball_with("1 + 1e5*(sin(t)/t)^8", "1e6*(hypot(x, y, z) - 0.5)").converged());
 }
 
+TEST(Quotients, NoneIsTooNarrowToBeFound) {
+  for (const int digits : {10, 12, 13, 15, 20}) {
+    const Solved solved(problem_text(
+        kUnitBeam, fmt::format(R"("type": "poisson", "f": "1 + 1e{}*(t/sinh(t))^2")", digits),
+        R"({"type": "dirichlet"})",
+        fmt::format(R"j("constants": {{"t": "1e{}*(x - 0.37)"}})j", digits)));
+    EXPECT_FALSE(solved.converged()) << digits;
+  }
+  EXPECT_FALSE(ball_with("1 + 1e15*(sin(t)/t)^8", "1e15*(x + y - 0.3)").converged());
+}
+
 TEST(Quotients, ABroadOneConverges) {
   const Solved solved = ball_with("sin(t)/t", "hypot(x, y, z)");
   EXPECT_TRUE(solved.converged());

@@ -397,10 +397,14 @@ TEST(Refusals, NameALoadWithoutArea) {
   const auto loaded_by = [](const char* load) {
     return plate_text(kUnitSquare, fmt::format(R"("load": "{}")", load), kSupported);
   };
-  for (const char* load : {"1000*(x == 0.5)", "1 + (hypot(x, y) == 0.5)/y", "if(x == y, 9, 1)",
-                           "(1 + 1000*(x == 0.5))/(1 + y)", "(1 + (y == 0.3))*log(1 + x)",
-                           "(2 + (x == y))^1.5", "1000*(0.5 <= x <= 0.5)", "9*(x >= y)*(x <= y)",
-                           "1000*(abs(x - 0.5) <= 0)", "if(x - 0.5, 0, 1000)"}) {
+  for (const char* load :
+       {"1000*(x == 0.5)", "1 + (hypot(x, y) == 0.5)/y", "if(x == y, 9, 1)",
+        "(1 + 1000*(x == 0.5))/(1 + y)", "(1 + (y == 0.3))*log(1 + x)", "(2 + (x == y))^1.5",
+        "1000*(0.5 <= x <= 0.5)", "9*(x >= y)*(x <= y)", "1000*(abs(x - 0.5) <= 0)",
+        "if(x - 0.5, 0, 1000)", "1 - abs(sign(x - 0.5))", "1001 - 1000*sign(x - y)^2",
+        "1 - (x < 0.3) - (x > 0.3)", "1 + floor(x + 0.5) + floor(-0.5 - x)",
+        "(y > 0.7)*(2*x >= 0.6)*(x <= 0.3)", "max(0, 1 + sign(-hypot(x - 0.3, y - 0.4)))",
+        "if(x == 0, 1, sin(x)/x) + 1000*(x == 0)"}) {
     expect_refusal(loaded_by(load), "thin patch");
   }
   expect_refusal(
@@ -409,7 +413,10 @@ TEST(Refusals, NameALoadWithoutArea) {
   for (const char* load :
        {"if(x == 0, 1, sin(x)/x)", "floor(2*x) == 1", "max(x, 0.5) == x",
         "sin(x - y)/(x - y + (x == y))", "if(x^2 + y^2 == 0, 0, atan2(y, x))", "if(x, sin(x)/x, 1)",
-        "y*((x <= 0.5) + 2*(x >= 0.5))", "if(x <= 0, 0, x)", "0.4 <= x <= 0.5"}) {
+        "y*((x <= 0.5) + 2*(x >= 0.5))", "if(x <= 0, 0, x)", "0.4 <= x <= 0.5",
+        "x*(x <= 0.5) + (1 - x)*(x >= 0.5)", "3*(x < 0.5) + 3*(x > 0.5)",
+        "10 - 8*(x < 0.5) - 9*(x > 0.5)", "abs(x - 0.5) <= 1e-8", "sign(x - 0.5)*sign(y - 0.5)",
+        "sin(x)/(x + 1 - abs(sign(x)))"}) {
     EXPECT_NO_THROW(check_least_squares(read_problem(loaded_by(load)))) << load;
   }
 }

@@ -120,23 +120,23 @@ class ErrorWalks {
   }
 
  private:
-  [[nodiscard]] Samples batch_starts(const Starts& starts, std::int64_t first_walk,
-                                     std::int64_t walks_per_start) const {
-    Samples batch;
+  [[nodiscard]] Visits batch_starts(const Starts& starts, std::int64_t first_walk,
+                                    std::int64_t walks_per_start) const {
+    Visits batch;
     for (int walk = 0; walk < kBatchWalks; ++walk) {
       const auto start = starts.points.begin() + (first_walk + walk) / walks_per_start * dimension_;
       batch.points.insert(batch.points.end(), start, start + dimension_);
-      batch.shares.push_back({.owner = walk});
+      batch.credits.push_back({.owner = walk});
     }
     return batch;
   }
 
   /// Adds up a sample of e_0 for each start. The error of the next link is part of each source, so
   /// that link's walks start where this one's sources were sampled. Returns the work done.
-  double score(Samples starts, std::mt19937_64& random, std::span<double> scores) const {
-    const auto add = [&](const Samples& samples, const std::vector<double>& values) {
+  double score(Visits starts, std::mt19937_64& random, std::span<double> scores) const {
+    const auto add = [&](const Visits& visits, const std::vector<double>& values) {
       for (std::size_t i = 0; i < values.size(); ++i) {
-        scores[samples.shares[i].owner] += samples.shares[i].weight * values[i];
+        scores[visits.credits[i].owner] += visits.credits[i].weight * values[i];
       }
     };
     double work = 0;
@@ -149,9 +149,9 @@ class ErrorWalks {
       add(trail.sources, smooth ? smooth->inside(sources) : residuals_.inside(link, sources));
       const bool reads_source = !smooth && link + 1 == residuals_.order();
       work += step_work_ * trail.steps + (network_work_ + (reads_source ? source_work_ : 0)) *
-                                             static_cast<double>(trail.sources.shares.size());
+                                             static_cast<double>(trail.sources.credits.size());
       starts = std::move(trail.sources);
-      for (Share& share : starts.shares) share.weight *= residuals_.factor_of_next(link);
+      for (Credit& credit : starts.credits) credit.weight *= residuals_.factor_of_next(link);
     }
     return work;
   }

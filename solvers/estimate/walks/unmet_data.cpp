@@ -6,12 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <memory>
-#include <numeric>
 #include <utility>
 
-#include "solvers/estimate/walks/walls.h"
-#include "solvers/geometry/curve_tree.h"
 #include "solvers/intervals/unmet_part.h"
 #include "solvers/neural/scaling.h"
 
@@ -31,75 +27,13 @@ struct Datum {
   int derivatives = 0;  ///< The order of that derivative of u which it prescribes.
 };
 
-Box bounds_of_part(const Domain& domain, int part) {
-  if (domain.dimension() == 2) {
-    const auto [low, high] = extent_of(domain.curve(part));
-    return {{low.x, low.y}, {high.x, high.y}};
-  }
-  const Shape& shape = domain.shape(domain.parts()[part].shape);
-  Box box = bounds_of(shape);
-  if (std::holds_alternative<Box>(shape)) {
-    const int face = domain.parts()[part].face;
-    box.min[face / 2] = box.max[face / 2] = (face % 2 == 0 ? box.min : box.max)[face / 2];
-  }
-  return box;
-}
-
-std::optional<Ball> as_ball(const Shape& shape) {
-  const auto* ball = std::get_if<Ball>(&shape);
-  return ball != nullptr ? std::optional(*ball) : std::nullopt;
-}
-
-long double true_volume(const Domain& domain) {
-  long double volume = volume_of(domain.outer());
-  for (const Hole& hole : domain.holes()) volume -= volume_of(hole.shape);
-  return volume;
-}
-
-Region inside_of(const Domain& domain) {
-  return {.bounds = domain.bounds(),
-          .boxes = {domain.bounds()},
-          .ball = as_ball(domain.outer()),
-          .is_reached = [&domain](const Point& centre,
-                                  double radius) { return domain.contains(centre, radius); },
-          .sampler = [&domain] { return interior_sampler(domain); },
-          .whole = true_volume(domain)};
-}
-
-/// The parts are those of one shape.
-Region surface_of(const Domain& domain, const std::vector<int>& parts,
-                  const std::shared_ptr<const walks::Walls>& walls) {
-  Region region{
-      .bounds = bounds_of_part(domain, parts.front()),
-      .ball = as_ball(domain.shape(domain.parts()[parts.front()].shape)),
-      .is_surface = true,
-      .is_reached =
-          [walls](const Point& centre, double radius) {
-            return std::abs(walls->clearance(centre).distance) <= radius;
-          },
-      .sampler = [&domain, parts]() -> Sampler { return {boundary_sampler(domain, parts)}; },
-      .whole = true_volume(domain) * domain.boundary_to_volume(),
-      .share = 0};
-  for (const int part : parts) {
-    const Box& box = region.boxes.emplace_back(bounds_of_part(domain, part));
-    for (int axis = 0; axis < domain.dimension(); ++axis) {
-      region.bounds.min[axis] = std::min(region.bounds.min[axis], box.min[axis]);
-      region.bounds.max[axis] = std::max(region.bounds.max[axis], box.max[axis]);
-    }
-    region.share += domain.parts()[part].share;
-  }
-  return region;
-}
-
 std::vector<Datum> data_of(const Problem& problem, double size) {
   const Domain& domain = problem.domain;
   const Equation& equation = problem.equation;
   std::vector<Datum> data{{"the source", equation.source / equation.plate.rigidity,
-                           inside_of(domain), 2 * equation.order}};
+                           intervals::inside_of(domain), 2 * equation.order}};
   // The boundary of an interval has no room for a feature.
   if (domain.dimension() == 1) return data;
-  const auto walls =
-      std::make_shared<const walks::Walls>(domain, std::vector<bool>(domain.parts().size()));
   // A derived slope has the same features along any normal.
   const ExprVector normal(domain.dimension(), 1.0);
   for (const BoundaryCondition& condition : problem.conditions) {
@@ -116,7 +50,7 @@ std::vector<Datum> data_of(const Problem& problem, double size) {
       parts_by_shape[domain.parts()[part].shape].push_back(part);
     }
     for (const auto& [shape, parts] : parts_by_shape) {
-      const Region region = surface_of(domain, parts, walls);
+      const Region region = intervals::surface_of(domain, parts);
       const std::string name =
           "the boundary data on " +
           (parts.size() == 1 ? domain.parts()[parts.front()].name : domain.shape_name(shape));
@@ -128,16 +62,20 @@ std::vector<Datum> data_of(const Problem& problem, double size) {
   return data;
 }
 
+/// The size of u that a smooth datum of unit size causes.
+double lever_of(const Problem& problem, const Datum& datum) {
+  const double eigenvalue = loosened_eigenvalue(problem);
+  return datum.derivatives == 1 ? problem.domain.boundary_to_volume() / eigenvalue
+                                : std::pow(eigenvalue, -0.5 * datum.derivatives);
+}
+
 /// The rms of what it adds to u, as if it filled one ball. That lifts all of u as a point load
 /// does, and in many dimensions a narrow one lifts its own surroundings by more.
 double effect_of(const Problem& problem, const Datum& datum, const intervals::UnmetPart& part) {
   const double dimension = problem.dimension();
-  const double eigenvalue = loosened_eigenvalue(problem);
-  const double lever = datum.derivatives == 1 ? problem.domain.boundary_to_volume() / eigenvalue
-                                              : std::pow(eigenvalue, -0.5 * datum.derivatives);
   const double power =
       (dimension / 2 + datum.derivatives) / (datum.region.is_surface ? dimension - 1 : dimension);
-  return kWorstPlace * lever * part.height *
+  return kWorstPlace * lever_of(problem, datum) * part.height *
          std::pow(part.share, part.near.empty() ? 1 : std::min(power, 1.0));
 }
 
@@ -155,17 +93,23 @@ std::string cause_of(const Datum& datum, const Point& near) {
 UnmetData find_unmet_data(const Problem& problem, double size) {
   UnmetData unmet;
   double total = 0;
+  double followed = 0;
   double largest = 0;
   for (const Datum& datum : data_of(problem, size)) {
     for (const intervals::UnmetPart& part : intervals::unmet_parts(datum.formula, datum.region)) {
       const double effect = effect_of(problem, datum, part);
+      // A tail that is as large as u shows in the residuals, and the walks follow it to its peak.
+      if (part.tail > 0 && lever_of(problem, datum) * part.tail >= size) {
+        followed += effect;
+        continue;
+      }
       total += effect;
       if (effect > largest) unmet.cause = cause_of(datum, part.near);
       largest = std::max(largest, effect);
     }
   }
   // The true solution holds what was missed as well.
-  if (total > 0) unmet.error = 1 / (1 + size / total);
+  if (total > 0) unmet.error = 1 / (1 + (size + followed) / total);
   return unmet;
 }
 

@@ -69,13 +69,13 @@ class Walker::Walk {
   Walk(const Walker& walker, std::mt19937_64& random, Trail& trail)
       : walker_(walker), walls_(walker.walls_), random_(random), trail_(trail) {}
 
-  void run(std::span<const double> start, Share share) {
+  void run(std::span<const double> start, Credit credit) {
     std::ranges::copy(start, position_.begin());
-    share_ = share;
+    credit_ = credit;
     survival_ = 1;
     has_reflected_ = false;
-    const std::size_t first_source = trail_.sources.shares.size();
-    const std::size_t first_foot = trail_.feet.shares.size();
+    const std::size_t first_source = trail_.sources.credits.size();
+    const std::size_t first_foot = trail_.feet.credits.size();
     Clearance clearance = walls_.clearance(position_);
     depth_of_start_ = clearance.distance;
 
@@ -95,8 +95,9 @@ class Walker::Walk {
     // Where little holds u, a walk would go on for ages. The rest of it is taken to be more of the
     // same.
     const double factor = 1 + survival_ * walker_.time_to_drain_ / time;
-    for (Share& own : std::span(trail_.sources.shares).subspan(first_source)) own.weight *= factor;
-    for (Share& own : std::span(trail_.feet.shares).subspan(first_foot)) own.weight *= factor;
+    for (Credit& own : std::span(trail_.sources.credits).subspan(first_source))
+      own.weight *= factor;
+    for (Credit& own : std::span(trail_.feet.credits).subspan(first_foot)) own.weight *= factor;
   }
 
  private:
@@ -178,12 +179,12 @@ class Walker::Walk {
 
   void add_foot(const Point& near, int part, double weight) {
     trail_.add_contact(walls_, near, {part, depth_of_start_});
-    trail_.feet.shares.push_back({share_.owner, share_.weight * weight});
+    trail_.feet.credits.push_back({credit_.owner, credit_.weight * weight});
   }
 
   void add_source(const Point& point, double weight) {
     trail_.sources.points.insert(trail_.sources.points.end(), point.begin(), point.end());
-    trail_.sources.shares.push_back({share_.owner, share_.weight * weight});
+    trail_.sources.credits.push_back({credit_.owner, credit_.weight * weight});
   }
 
   const Walker& walker_;
@@ -191,7 +192,7 @@ class Walker::Walk {
   std::mt19937_64& random_;
   Trail& trail_;
 
-  Share share_;
+  Credit credit_;
   double depth_of_start_ = 0;
   double survival_ = 1;
   bool has_reflected_ = false;
@@ -249,11 +250,11 @@ double Walker::jump_length(const Clearance& clearance) const {
   return std::max(room, stretched);
 }
 
-Trail Walker::walk(const Samples& starts, std::mt19937_64& random) const {
+Trail Walker::walk(const Visits& starts, std::mt19937_64& random) const {
   Trail trail;
   Walk walk(*this, random, trail);
-  for (std::size_t i = 0; i < starts.shares.size(); ++i) {
-    walk.run(std::span(starts.points).subspan(i * dimension_, dimension_), starts.shares[i]);
+  for (std::size_t i = 0; i < starts.credits.size(); ++i) {
+    walk.run(std::span(starts.points).subspan(i * dimension_, dimension_), starts.credits[i]);
   }
   return trail;
 }

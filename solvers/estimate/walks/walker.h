@@ -4,21 +4,21 @@
 #include <span>
 #include <vector>
 
-#include "solvers/estimate/walks/walls.h"
+#include "solvers/geometry/walls.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz::walks {
 
 /// Whose estimate a sample adds to, and with what factor.
-struct Share {
+struct Credit {
   int owner = 0;
   double weight = 1;
 };
 
 /// Weighted points, row-major.
-struct Samples {
+struct Visits {
   std::vector<double> points;
-  std::vector<Share> shares;
+  std::vector<Credit> credits;
 };
 
 /// A point of the boundary at which a walk ended or turned back.
@@ -31,13 +31,13 @@ struct Contact {
 /// a walk's `sources` and of weight·datum over its `feet` is on average e at its start. The datum
 /// is e where the problem fixes u, and elsewhere (∂e/∂n + c·e)/(1 + c·`Walker::thickness`).
 struct Trail {
-  Samples sources;
-  Samples feet;
+  Visits sources;
+  Visits feet;
   std::vector<double> normals;    ///< At each foot.
   std::vector<Contact> contacts;  ///< Likewise.
   double steps = 0;
 
-  /// Adds a foot, without a share, at about the nearest point of the contact's part.
+  /// Adds a foot, without a credit, at about the nearest point of the contact's part.
   void add_contact(const Walls& walls, std::span<const double> near, Contact contact);
 };
 
@@ -56,8 +56,8 @@ class Walker {
   [[nodiscard]] const Walls& walls() const { return walls_; }
 
   /// One walk from each of the starts, whose weights multiply those of its samples.
-  [[nodiscard]] Trail walk(const Samples& starts, std::mt19937_64& random) const;
-  /// The feet, without shares, of walks that would go straight to the boundary.
+  [[nodiscard]] Trail walk(const Visits& starts, std::mt19937_64& random) const;
+  /// The feet, without credits, of walks that would go straight to the boundary.
   [[nodiscard]] Trail nearest_feet(std::span<const double> points) const;
 
  private:

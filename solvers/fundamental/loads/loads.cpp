@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/linalg/qr.h"
+#include "solvers/formula/summands.h"
 #include "solvers/fundamental/loads/regions.h"
 #include "solvers/geometry/regions/rim.h"
 

@@ -17,9 +17,6 @@ struct Piece {
 /// Whether the formula has a comparison, or a function with a jump or a kink.
 bool has_switch(const Expr& formula);
 
-/// The formula's summands, with constant factors multiplied in.
-ExprVector summands(const Expr& formula);
-
 /// Writes a formula of two coordinates, within the box of these half-sides about the origin, as a
 /// sum of pieces that have no switch. It fails unless every switch is along a straight line, a
 /// circle or an ellipse with its axes along x and y.

@@ -7,13 +7,12 @@
 
 #include "engine/evaluator.h"
 #include "solvers/geometry/quadrature.h"
-#include "solvers/intervals/enclosure.h"
+#include "solvers/intervals/bisection.h"
 #include "solvers/intervals/quotient_peaks.h"
 
 namespace biritz::fundamental {
 namespace {
 
-constexpr double kSmallestCell = 1e-13;
 constexpr std::size_t kMostCells = 4000;
 /// Cells times operations, which bounds the time spent on a huge formula.
 constexpr std::size_t kMostWork = 30'000'000;
@@ -23,19 +22,19 @@ constexpr double kMostSteepness = 64;
 /// A peak's tail no longer matters once it has fallen by the exponential of this.
 constexpr double kDeepestTail = 36;
 
-/// Tells what formulas may do between the sample points of a cell.
-class IntervalProgram {
- public:
-  /// The axes are sets, with a bit for each.
-  struct Verdict {
-    unsigned steep_axes = 0;
-    unsigned switching_axes = 0;
-    bool is_near_pole = false;
-    bool has_steep_divisor = false;
-    double spread = 0;
-  };
+/// The axes are sets, with a bit for each.
+struct Roughness {
+  unsigned steep_axes = 0;
+  unsigned switching_axes = 0;
+  bool is_near_pole = false;
+  bool has_steep_divisor = false;
+  double spread = 0;
+};
 
-  IntervalProgram(const ExprVector& formulas, const Cell& box) : formulas_(formulas) {
+/// Tells what formulas may do between the sample points of a cell.
+class CellJudge {
+ public:
+  CellJudge(const ExprVector& formulas, const Cell& box) : formulas_(formulas) {
     formulas_.bound(box.low, box.high);
     whole_ranges_ = formulas_.ranges();
     has_pole_ = formulas_.unbounded_by_poles(false);
@@ -43,24 +42,22 @@ class IntervalProgram {
 
   [[nodiscard]] std::size_t size() const { return formulas_.size(); }
 
-  Verdict judge(const Cell& cell) {
-    using intervals::Behaviour;
+  Roughness operator()(const Cell& cell) {
     formulas_.bound(cell.low, cell.high);
-    Verdict verdict;
+    Roughness roughness;
     for (const int output : formulas_.outputs())
-      verdict.spread += formulas_.ranges()[output].width();
-    if (verdict.spread == 0) return verdict;
+      roughness.spread += formulas_.ranges()[output].width();
+    if (roughness.spread == 0) return roughness;
     const std::vector<double> steepness = formulas_.steepness();
     for (int i = 0; i < formulas_.size(); ++i) {
-      const Behaviour behaviour = formulas_.behaviour(i);
-      if (behaviour == Behaviour::tame && !is_steep_product(i, steepness[i])) continue;
-      (behaviour == Behaviour::switching ? verdict.switching_axes : verdict.steep_axes) |=
-          formulas_.axes(i).to_ulong();
-      if (behaviour == Behaviour::steep && has_pole_[i]) verdict.is_near_pole = true;
-      if (behaviour == Behaviour::steep && formulas_.step(i).op == Op::divide)
-        verdict.has_steep_divisor = true;
+      const unsigned axes = formulas_.axes(i).to_ulong();
+      if (formulas_.switches(i)) roughness.switching_axes |= axes;
+      if (formulas_.may_peak(i) || is_steep_product(i, steepness[i])) roughness.steep_axes |= axes;
+      if (formulas_.may_peak(i) && has_pole_[i]) roughness.is_near_pole = true;
+      if (formulas_.may_peak(i) && formulas_.step(i).op == Op::divide)
+        roughness.has_steep_divisor = true;
     }
-    return verdict;
+    return roughness;
   }
 
  private:
@@ -104,12 +101,11 @@ double least_side(const Cell& cell, unsigned axes) {
 }
 
 /// The axes along which to cut a cell. One is enough for a switch that runs along the others.
-unsigned axes_to_cut(const Cell& cell, const IntervalProgram::Verdict& verdict,
-                     IntervalProgram& program) {
-  const unsigned axes = verdict.steep_axes | verdict.switching_axes;
-  if (verdict.switching_axes == 0 || std::has_single_bit(axes)) return axes;
+unsigned axes_to_cut(const Cell& cell, const Roughness& roughness, CellJudge& judge) {
+  const unsigned axes = roughness.steep_axes | roughness.switching_axes;
+  if (roughness.switching_axes == 0 || std::has_single_bit(axes)) return axes;
   for (unsigned one = 1; one <= axes; one *= 2) {
-    const auto is_clear = [&](const Cell& half) { return program.judge(half).switching_axes == 0; };
+    const auto is_clear = [&](const Cell& half) { return judge(half).switching_axes == 0; };
     if ((axes & one) != 0 && std::ranges::any_of(split(cell, one), is_clear)) return one;
   }
   return axes;
@@ -182,30 +178,30 @@ double Cell::volume(int dimension) const {
 
 std::vector<Cell> scan(const ExprVector& formulas, int dimension, const Cell& box,
                        const std::function<bool(const Cell&)>& matters) {
-  IntervalProgram program(formulas, box);
-  const std::size_t most_cells = std::min(kMostCells, kMostWork / (program.size() + 1));
+  CellJudge judge(formulas, box);
+  const std::size_t most_cells = std::min(kMostCells, kMostWork / (judge.size() + 1));
   std::vector<Cell> cells;
   // Breadth first, so that one long jump cannot use up the cells that another feature needs.
   for (std::deque<Cell> waiting = first_cells(box, dimension); !waiting.empty();) {
     Cell cell = waiting.front();
     waiting.pop_front();
     if (matters && !matters(cell)) continue;
-    const IntervalProgram::Verdict verdict = program.judge(cell);
-    const unsigned axes = axes_to_cut(cell, verdict, program);
+    const Roughness roughness = judge(cell);
+    const unsigned axes = axes_to_cut(cell, roughness, judge);
     // Cuts along one axis close in on a line quickly, so they go on for longer.
     std::size_t limit = std::has_single_bit(axes) ? 2 * most_cells : most_cells;
     // Waves all over the box must not use up the cells that lead to the peak of a quotient.
-    if (verdict.has_steep_divisor) limit += most_cells / 4;
-    if (axes != 0 && least_side(cell, axes) > kSmallestCell &&
+    if (roughness.has_steep_divisor) limit += most_cells / 4;
+    if (axes != 0 && least_side(cell, axes) > intervals::kSmallestSide &&
         cells.size() + waiting.size() < limit) {
-      if (verdict.steep_axes != 0 && (verdict.steep_axes & ~axes) == 0)
-        cell.feature_size = least_side(cell, verdict.steep_axes) / 2;
+      if (roughness.steep_axes != 0 && (roughness.steep_axes & ~axes) == 0)
+        cell.feature_size = least_side(cell, roughness.steep_axes) / 2;
       for (const Cell& part : split(cell, axes)) waiting.push_back(part);
       continue;
     }
     cell.resolved = axes == 0;
-    if (!cell.resolved && !(verdict.is_near_pole && std::isfinite(verdict.spread)))
-      cell.spread = verdict.spread;
+    if (!cell.resolved && !(roughness.is_near_pole && std::isfinite(roughness.spread)))
+      cell.spread = roughness.spread;
     cells.push_back(cell);
   }
   std::vector<Cell*> unbounded;

@@ -6,7 +6,7 @@
 
 #include "solvers/geometry/domain.h"
 
-namespace biritz::walks {
+namespace biritz {
 
 /// Where a point lies among the parts of a boundary. Distances are negative outside the domain, and
 /// those from an ellipse are lower bounds.
@@ -16,11 +16,11 @@ struct Clearance {
   double distance_to_absorbing = INFINITY;
 };
 
-/// A domain's boundary as a random walk meets it.
+/// Distances to a domain's boundary, in any dimension.
 class Walls {
  public:
-  /// `absorbs` has an entry for each part.
-  Walls(Domain domain, std::vector<bool> absorbs);
+  /// `absorbs` marks the parts at which a random walk would end.
+  explicit Walls(Domain domain, std::vector<bool> absorbs = {});
 
   [[nodiscard]] bool absorbs(int part) const { return absorbs_[part]; }
   [[nodiscard]] Clearance clearance(std::span<const double> x) const;
@@ -31,7 +31,6 @@ class Walls {
  private:
   void include(Clearance& clearance, int part, double distance) const;
   void include_box(Clearance& clearance, int shape, std::span<const double> x) const;
-  void include_polygon(Clearance& clearance, int shape, Vec2 x) const;
 
   Domain domain_;
   std::vector<bool> absorbs_;
@@ -39,4 +38,4 @@ class Walls {
   std::vector<int> first_part_of_shape_;
 };
 
-}  // namespace biritz::walks
+}  // namespace biritz

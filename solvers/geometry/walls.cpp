@@ -1,20 +1,15 @@
-#include "solvers/estimate/walks/walls.h"
+#include "solvers/geometry/walls.h"
 
 #include <algorithm>
 #include <array>
 #include <numbers>
 #include <utility>
 
-namespace biritz::walks {
+namespace biritz {
 namespace {
 
 /// Turns what points into a shape into what points into the domain.
 double side_of(int shape) { return shape == 0 ? 1 : -1; }
-
-Vec2 nearest_on_segment(Vec2 start, Vec2 end, Vec2 x) {
-  const Vec2 along = end - start;
-  return start + std::clamp(dot(x - start, along) / dot(along, along), 0.0, 1.0) * along;
-}
 
 /// The `Curve` parameter at which the ray from the oval's centre through x meets it.
 double radial_parameter(const Oval& oval, Vec2 x) {
@@ -26,6 +21,7 @@ double radial_parameter(const Oval& oval, Vec2 x) {
 
 Walls::Walls(Domain domain, std::vector<bool> absorbs)
     : domain_(std::move(domain)), absorbs_(std::move(absorbs)) {
+  absorbs_.resize(domain_.parts().size());
   for (int part = 0; part < std::ssize(domain_.parts()); ++part) {
     if (domain_.parts()[part].face != 0) continue;
     shapes_.push_back(&domain_.shape(domain_.parts()[part].shape));
@@ -56,32 +52,19 @@ void Walls::include_box(Clearance& clearance, int shape, std::span<const double>
   if (shape > 0) include(clearance, within_hole.part, signed_distance(*shapes_[shape], x));
 }
 
-void Walls::include_polygon(Clearance& clearance, int shape, Vec2 x) const {
-  const std::vector<Vec2>& vertices = std::get<Polygon>(*shapes_[shape]).vertices;
-  Clearance edges;
-  bool is_inside = false;
-  for (int edge = 0; edge < std::ssize(vertices); ++edge) {
-    const Vec2 start = vertices[edge];
-    const Vec2 end = vertices[edge + 1 < std::ssize(vertices) ? edge + 1 : 0];
-    include(edges, first_part_of_shape_[shape] + edge, norm(nearest_on_segment(start, end, x) - x));
-    const bool straddles = (start.y > x.y) != (end.y > x.y);
-    if (straddles && (cross(end - start, x - start) > 0) == (end.y > start.y))
-      is_inside = !is_inside;
-  }
-  include(clearance, edges.part, is_inside == (shape == 0) ? edges.distance : -edges.distance);
-  clearance.distance_to_absorbing =
-      std::min(clearance.distance_to_absorbing, edges.distance_to_absorbing);
-}
-
 Clearance Walls::clearance(std::span<const double> x) const {
   Clearance clearance;
+  bool has_sign = true;
   for (int index = 0; index < std::ssize(shapes_); ++index) {
     const Shape& shape = *shapes_[index];
     const int part = first_part_of_shape_[index];
     if (std::holds_alternative<Box>(shape)) {
       include_box(clearance, index, x);
-    } else if (std::holds_alternative<Polygon>(shape)) {
-      include_polygon(clearance, index, {x[0], x[1]});
+    } else if (const auto* polygon = std::get_if<Polygon>(&shape)) {
+      has_sign = false;
+      for (int edge = part; edge < part + std::ssize(polygon->vertices); ++edge) {
+        include(clearance, edge, domain_.curve(edge).distance_to({x[0], x[1]}));
+      }
     } else if (const auto* ellipse = std::get_if<Ellipse>(&shape)) {
       const double depth = 1 - norm(Oval{ellipse->center, ellipse->radii}.to_unit({x[0], x[1]}));
       include(clearance, part,
@@ -90,6 +73,7 @@ Clearance Walls::clearance(std::span<const double> x) const {
       include(clearance, part, -side_of(index) * signed_distance(shape, x));
     }
   }
+  if (!has_sign && !domain_.contains(x)) clearance.distance = -std::abs(clearance.distance);
   return clearance;
 }
 
@@ -124,4 +108,4 @@ void Walls::project(std::span<const double> x, int part, std::span<double> foot,
   }
 }
 
-}  // namespace biritz::walks
+}  // namespace biritz
