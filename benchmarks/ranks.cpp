@@ -34,7 +34,7 @@ double seconds_of(const Ranks& ranks, const std::function<void()>& work) {
 }
 
 /// One rank and all ranks take turns, so that a machine's slow spells hit both.
-std::string scaling_row(const Problem& problem, Method method, const SolveOptions& options) {
+std::string scaling_row(const Problem& problem, NetworkMethod method, const SolveOptions& options) {
   const Ranks& ranks = options.ranks;
   RitzSetup setup(problem, method, options);
   Trainer together = setup.make_trainer();
@@ -62,7 +62,7 @@ std::string scaling_row(const Problem& problem, Method method, const SolveOption
       for (int i = 0; i < kSumsInRound; ++i) ranks.sum(gradient);
     }));
   }
-  return fmt::format("| {} | {} | {:.3g} | {:.3g} | {:.2f} | {:.0f} |\n", name_of(method),
+  return fmt::format("| {} | {} | {:.3g} | {:.3g} | {:.2f} | {:.0f} |\n", method.name,
                      gradient.size(), 1e3 * median_of(one), 1e3 * median_of(all),
                      median_of(one) / median_of(all), 1e6 * median_of(sums) / kSumsInRound);
 }
@@ -82,7 +82,7 @@ void print_scaling(const std::vector<std::string>& arguments) {
       "{} on {}\n\n| Method | Parameters | 1 rank, ms | {} ranks, ms | Speed-up | MPI's sum, µs |\n"
       "| --- | --- | --- | --- | --- | --- |\n",
       arguments[0], hardware_name(options.device), ranks.size());
-  for (const Method method : {Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn}) {
+  for (const NetworkMethod method : kPaperMethods) {
     table += scaling_row(problem, method, options);
   }
   if (ranks.rank() == 0) fmt::print("{}", table);

@@ -56,12 +56,12 @@ std::vector<Source> sources_of(const Arguments& arguments) {
 }
 
 /// Those on the command line, or else the file's own, or else all four.
-std::vector<Method> methods_for(const Problem& problem, const Arguments& arguments) {
-  std::vector<Method> all{Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn};
-  std::vector<Method> chosen;
-  std::ranges::copy_if(all, std::back_inserter(chosen), [&](Method method) {
-    return arguments.methods.empty() ? method == problem.solver.method
-                                     : std::ranges::count(arguments.methods, name_of(method)) > 0;
+std::vector<NetworkMethod> methods_for(const Problem& problem, const Arguments& arguments) {
+  std::vector<NetworkMethod> all(kPaperMethods.begin(), kPaperMethods.end());
+  std::vector<NetworkMethod> chosen;
+  std::ranges::copy_if(all, std::back_inserter(chosen), [&](NetworkMethod method) {
+    return arguments.methods.empty() ? method.name == problem.solver.method
+                                     : std::ranges::count(arguments.methods, method.name) > 0;
   });
   return chosen.empty() ? all : chosen;
 }
@@ -75,7 +75,7 @@ std::vector<Baseline> baselines_for(const Arguments& arguments) {
   return baselines;
 }
 
-Row measure(const Source& source, const Problem& problem, Method method,
+Row measure(const Source& source, const Problem& problem, NetworkMethod method,
             const SolveOptions& options, const std::vector<Baseline>& baselines,
             double budget_seconds) {
   const RitzSetup setup(problem, method, options);
@@ -83,7 +83,7 @@ Row measure(const Source& source, const Problem& problem, Method method,
   const double seconds =
       seconds_per_step([&](std::int64_t steps) { trainer.advance(steps); }, budget_seconds);
   Row row{{"example", source.example},
-          {"method", name_of(method)},
+          {"method", method.name},
           {"device", to_string(options.device)},
           {"path", trainer.path()},
           {"design", trainer.design().empty() ? Row() : Row(trainer.design())},
@@ -165,7 +165,7 @@ void run(const Arguments& arguments) {
   for (const Source& source : sources_of(arguments)) {
     const Problem problem = source.read(arguments.overrides);
     options.as_in_paper = source.example != 0;
-    for (const Method method : methods_for(problem, arguments)) {
+    for (const NetworkMethod method : methods_for(problem, arguments)) {
       // The baselines are the same for every design.
       std::vector<Baseline> untimed = baselines;
       for_each_design(arguments, options, [&](const SolveOptions& chosen) {

@@ -73,7 +73,7 @@ void GaussNewton::set_up() {
         newton::make_backend(device(), options_.ranks.threads(options_.threads), options_.eager);
     systems_.reserve(groups_.size());
     for (const newton::ResidualPlan& group : groups_) {
-      systems_.emplace_back(group, backend, options_.seed, options_.ranks, options_.on_block);
+      systems_.emplace_back(group, backend, options_.seed, options_.ranks);
     }
   });
 }

@@ -25,9 +25,6 @@ struct GaussNewtonOptions {
   /// points rather than the problem, and raises the damping. Where the points are too few to settle
   /// the function, as in 100-D, 0.5 does better.
   double least_remainder = 0.03;
-  /// Called before each block of a Jacobian that has several, and not equally often on all ranks.
-  /// If it throws, the optimiser stays just before that step.
-  std::function<void()> on_block;
   /// A guess at the length of the run. An automatic device keeps a short one on the CPU.
   std::int64_t planned_steps = 100;
   Notify on_note;

@@ -32,6 +32,12 @@ void Archive::set(const std::string& name, double number) {
   tensors[name] = Tensor::from({&number, 1});
 }
 
+Archive Archive::copy() const {
+  Archive archive{.metadata = metadata};
+  for (const auto& [name, tensor] : tensors) archive.tensors[name] = tensor.to({}, tensor.type());
+  return archive;
+}
+
 std::string Archive::kind() const { return metadata.contains("kind") ? metadata.at("kind") : ""; }
 
 std::int64_t checked_count(double value, const std::string& name, double limit) {

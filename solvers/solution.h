@@ -42,6 +42,8 @@ struct Archive {
   [[nodiscard]] double number(const std::string& name) const;
   void set(const std::string& name, double number);
 
+  [[nodiscard]] Archive copy() const;
+
   /// The metadata's "kind", or nothing.
   [[nodiscard]] std::string kind() const;
 };

@@ -10,6 +10,7 @@
 #include "apps/library/run/followers.h"
 #include "engine/error.h"
 #include "engine/ranks/world.h"
+#include "solvers/methods.h"
 
 namespace biritz::app {
 namespace {
@@ -94,8 +95,9 @@ class CommandLine {
 
   void add_problem_file(CLI::App* command) {
     command->add_option("PROBLEM", problem_path_, "A problem file (JSON)")->required();
-    add_setting(command, "method", "NAME",
-                "auto (default), least_squares, drm, fdrm, cdnn or fcdnn");
+    std::string names = "auto (default)";
+    for (const std::string& name : names_of_methods()) names += ", " + name;
+    add_setting(command, "method", "NAME", names);
     add_problem_options(command);
   }
 

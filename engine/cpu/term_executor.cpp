@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/machine/parallel.h"
+
 namespace biritz::cpu {
 namespace {
 
@@ -45,6 +47,7 @@ double TermExecutor<T>::run(std::uint64_t seed, std::int64_t step, std::int64_t 
   const Draw draw{seed, static_cast<unsigned>(step), series_};
   double sum = 0;
   for (; first < end; first += chunk_) {
+    stop_point();
     const int count = static_cast<int>(std::min<std::int64_t>(chunk_, end - first));
     sampler_.run(draw, first, count, table, registers);
     for (const StageExecutor<T>& stage : stages_) {

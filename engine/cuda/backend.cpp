@@ -11,6 +11,7 @@
 
 #include "engine/cuda/phases/sampling.h"
 #include "engine/error.h"
+#include "engine/machine/parallel.h"
 
 namespace biritz::cuda {
 namespace {
@@ -163,6 +164,10 @@ class CudaBackend final : public Backend {
         for (int chunk = 0; chunk < sampling_.chunks(); ++chunk) {
           if (step == 0) sampling_.draw(clock(), chunk, steps);
           path_->add_chunk(chunk, step + 1 == steps);
+          if (eager_ && (chunk + 1) % kMostRecordedChunks == 0) {
+            (void)next_step();  // Waits for the queue, which could else hold minutes of work.
+            stop_point();
+          }
         }
         path_->end_step(optimizer);
       });

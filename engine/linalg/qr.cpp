@@ -94,7 +94,7 @@ class Panel {
 /// Householder QR, which leaves R in the upper triangle. The threads share each panel's reflections
 /// by columns, and one goes on to the next panel meanwhile. So they meet once for a panel, where
 /// OpenBLAS's own threads would meet hundreds of times, and there the run can be stopped.
-void triangularize(Matrix& matrix, int unknowns, FitPlace* place) {
+void triangularize(Matrix& matrix, int unknowns) {
   const bool is_small = qr_operations(matrix.rows(), unknowns) < kLeastSharedOperations;
   const int threads = is_small ? 1 : resolve_threads(0);
   const ThreadScope serial_blas(1);
@@ -102,7 +102,6 @@ void triangularize(Matrix& matrix, int unknowns, FitPlace* place) {
   const int chunk = std::clamp(unknowns / (3 * threads), width, 4 * width);
   Panel panel(matrix, unknowns, 0, std::min(width, unknowns));
   for (int first = 0; first < unknowns; first += width) {
-    if (place != nullptr && place->poll) place->poll();
     const int next = std::min(first + width, unknowns);
     const int after_next = std::min(next + width, unknowns);
     Panel following;
@@ -130,14 +129,14 @@ Matrix triangle_of(const Matrix& system, int unknowns, double least_norm, FitPla
   };
   if (place == nullptr || operations < kLeastGpuOperations) {
     start();
-    triangularize(matrix, unknowns, place);
+    triangularize(matrix, unknowns);
     return matrix;
   }
   DevicePolicy policy(place->device, {.flops = operations, .is_fp64 = true}, {}, place->on_note);
   policy.run(start, [&] {
     const Device device = policy.device();
     if (device.kind == Device::Kind::cuda && triangularize_on(device, matrix, *place)) return;
-    triangularize(matrix, unknowns, place);
+    triangularize(matrix, unknowns);
   });
   return matrix;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "engine/device.h"
 #include "engine/linalg/matrix.h"
 
@@ -13,8 +11,7 @@ inline double qr_operations(double rows, double columns) { return 2 * rows * col
 struct FitPlace {
   Device device;
   Notify on_note;
-  std::function<void()> poll;  ///< Called between pieces of work, and may throw.
-  Device used;                 ///< The last GPU that has done a factorisation, or else the CPU.
+  Device used;  ///< The last GPU that has done a factorisation, or else the CPU.
 };
 
 /// Minimises |Ax − b| for each b, where `system` is A followed by `sides` columns b. Each unknown

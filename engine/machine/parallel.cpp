@@ -11,10 +11,10 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "engine/device.h"
-#include "engine/machine/stopwatch.h"
 
 // OpenMP's parallel regions would not do: each ends only when every thread has come by, and on a
 // busy machine that takes a time slice of the scheduler for a job of microseconds.
@@ -28,7 +28,14 @@ using ThreadJob = std::function<void(std::size_t, int)>;
 constexpr double kSecondsAwake = 1e-3;
 constexpr std::size_t kCacheLine = 64;
 
+constexpr double kSecondsBetweenPolls = 0.05;
+
+class JobList;
+
 thread_local bool is_in_job = false;
+thread_local PollScope* poll_scope = nullptr;
+/// The outermost of the lists whose jobs this thread is in.
+thread_local JobList* own_jobs = nullptr;
 
 /// The jobs of one call. Thread i begins with job i, so that from call to call that job finds its
 /// data in the same cache. The later jobs go to whoever is free.
@@ -40,14 +47,29 @@ class JobList {
   [[nodiscard]] int threads() const { return threads_; }
 
   void run(std::size_t index, int thread) {
+    JobList* const outer = std::exchange(own_jobs, own_jobs != nullptr ? own_jobs : this);
     try {
+      stop_point();
       (*job_)(index, thread);
     } catch (...) {
+      if (own_jobs->is_stopped_) next_ = count_;
       const std::scoped_lock lock(mutex_);
-      if (failure_ && failed_index_ < index) return;
-      failure_ = std::current_exception();
-      failed_index_ = index;
+      if (!failure_ || index < failed_index_) {
+        failure_ = std::current_exception();
+        failed_index_ = index;
+      }
     }
+    own_jobs = outer;
+  }
+
+  /// For the calling thread, with what its poll has thrown.
+  void stop(std::exception_ptr cause) {
+    cause_of_stop_ = std::move(cause);
+    is_stopped_ = true;
+  }
+
+  void throw_if_stopped() const {
+    if (is_stopped_) std::rethrow_exception(cause_of_stop_);
   }
 
   void run_first_and_later(int thread) {
@@ -56,6 +78,7 @@ class JobList {
   }
 
   void throw_failure() const {
+    throw_if_stopped();
     if (failure_) std::rethrow_exception(failure_);
   }
 
@@ -67,6 +90,8 @@ class JobList {
   std::mutex mutex_;
   std::exception_ptr failure_;
   std::size_t failed_index_ = 0;
+  std::atomic<bool> is_stopped_ = false;
+  std::exception_ptr cause_of_stop_;
 };
 
 /// What a helping thread is doing. It and the calling thread wait for each other here.
@@ -192,6 +217,26 @@ Team& own_team() {
 }
 
 }  // namespace
+
+PollScope::PollScope(std::function<void()> poll)
+    : poll_(std::move(poll)), outer_(std::exchange(poll_scope, this)) {}
+
+PollScope::~PollScope() { poll_scope = outer_; }
+
+void stop_point() {
+  if (own_jobs != nullptr) own_jobs->throw_if_stopped();
+  PollScope* const scope = poll_scope;
+  if (scope == nullptr || !scope->poll_ || scope->since_poll_.seconds() < kSecondsBetweenPolls)
+    return;
+  scope->since_poll_ = {};
+  try {
+    const PollScope not_within_itself(nullptr);
+    scope->poll_();
+  } catch (...) {
+    if (own_jobs != nullptr) own_jobs->stop(std::current_exception());
+    throw;
+  }
+}
 
 void run_in_parallel(std::size_t count, int threads, const ThreadJob& job) {
   if (count == 0) return;

@@ -3,7 +3,29 @@
 #include <cstddef>
 #include <functional>
 
+#include "engine/machine/stopwatch.h"
+
 namespace biritz {
+
+/// While it lives, this thread calls `poll` from its stop points, some times a second. What that
+/// throws ends the work, on the helping threads too. A null `poll` lets the work run to its end.
+class PollScope {
+ public:
+  explicit PollScope(std::function<void()> poll);
+  PollScope(const PollScope&) = delete;
+  PollScope& operator=(const PollScope&) = delete;
+  ~PollScope();
+
+ private:
+  friend void stop_point();
+
+  std::function<void()> poll_;
+  PollScope* outer_;
+  Stopwatch since_poll_;
+};
+
+/// A place in long work, on any thread, where a `PollScope` may end it. Each job begins with one.
+void stop_point();
 
 /// Runs job(0) … job(count − 1), each once, on the calling thread and up to `threads` − 1 others.
 /// Then it throws the failure of the lowest job that had one. `threads` is as in `resolve_threads`.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/error.h"
+#include "engine/machine/parallel.h"
 
 namespace biritz::newton {
 namespace {
@@ -38,11 +39,10 @@ void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, 
 }  // namespace
 
 LinearSystem::LinearSystem(const ResidualPlan& plan, const NewtonBackend& backend,
-                           std::uint64_t seed, Ranks ranks, std::function<void()> on_block)
+                           std::uint64_t seed, Ranks ranks)
     : plan_(plan),
       algebra_(backend.algebra),
       ranks_(std::move(ranks)),
-      on_block_(std::move(on_block)),
       residuals_(backend.prepare(plan, seed)),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
@@ -96,7 +96,7 @@ MatrixView LinearSystem::block(std::int64_t first_row, Slot& slot) {
       static_cast<int>(std::min<std::int64_t>(block_rows_, own_rows_.end - first_row));
   const MatrixView jacobian{slot.memory.address<double>(), rows, unknowns_, rows};
   if (slot.first_row == first_row) return jacobian;
-  if (on_block_ && rows < own_rows_.count()) on_block_();
+  stop_point();
   residuals_->set_parameters(linearized_);
   for_each_term(plan_.plan, first_row, rows, [&](PointRange points, std::int64_t offset) {
     residuals_->differentiate(points,

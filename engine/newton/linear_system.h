@@ -20,9 +20,9 @@ namespace biritz::newton {
 /// sum, and all get its bits.
 class LinearSystem {
  public:
-  /// The plan must outlive the system. See `GaussNewtonOptions::on_block`.
+  /// The plan must outlive the system.
   LinearSystem(const ResidualPlan& plan, const NewtonBackend& backend, std::uint64_t seed,
-               Ranks ranks = {}, std::function<void()> on_block = {});
+               Ranks ranks = {});
 
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
@@ -54,7 +54,6 @@ class LinearSystem {
   const ResidualPlan& plan_;
   std::shared_ptr<Algebra> algebra_;
   Ranks ranks_;
-  std::function<void()> on_block_;
   std::unique_ptr<Residuals> residuals_;
   int rows_;
   int unknowns_;

@@ -15,6 +15,7 @@
 #include "solvers/geometry/sampler.h"
 #include "solvers/neural/network_solution.h"
 #include "solvers/neural/test_set.h"
+#include "solvers/solve.h"
 
 namespace biritz {
 namespace {
@@ -25,47 +26,39 @@ constexpr double kReferenceSeconds = 30;
 /// Adam's result is judged only once, and a Ritz energy leaves large residuals, hence much noise.
 constexpr double kWalkEffort = 4;
 
-bool is_split(const Problem& problem, Method method) {
-  return problem.equation.order > 1 && (method == Method::cdnn || method == Method::fcdnn);
+bool is_split(const Problem& problem, NetworkMethod method) {
+  return problem.equation.order > 1 && method.is_coupled;
 }
 
 /// Solves the problem again with other settings, and measures the distance between the answers.
-std::optional<ErrorEstimate> compare_with(const SolverSettings& settings, Problem problem,
-                                          SolveOptions options, const Solution& solution) {
+std::optional<ErrorEstimate> compare_with(const SolverSettings& settings, Problem problem, Run& run,
+                                          const Solution& solution) {
   problem.exact.reset();
   problem.reference.reset();
   problem.solver = settings;
-  options.resume_from = nullptr;
-  options.on_checkpoint = nullptr;
-  options.ranks = {};
-  options.on_note = [tell = options.on_note](const std::string& note) {
-    if (tell) tell("for the error estimate, " + note);
-  };
   Result reference;
   try {
-    reference = solve(problem, options);
+    reference = solve_within(run, problem);
   } catch (const InputError&) {
     return std::nullopt;  // Past its limits, which must not cost the trained network.
   }
   if (!reference.solution || !reference.estimated_error) return std::nullopt;
   const TestSet points(problem);
   const std::optional<double> squared =
-      squared_relative_error(points.values_of(solution, options.threads),
-                             points.values_of(*reference.solution, options.threads));
+      squared_relative_error(points.values_of(solution, run.threads()),
+                             points.values_of(*reference.solution, run.threads()));
   if (!squared) return std::nullopt;
   return ErrorEstimate{std::sqrt(*squared), *reference.estimated_error};
 }
 
 /// Each further digit costs far more than the last, so it asks for no more than it needs.
-std::optional<ErrorEstimate> compare_with_gauss_newton(const Problem& problem,
-                                                       const SolveOptions& options,
+std::optional<ErrorEstimate> compare_with_gauss_newton(const Problem& problem, Run& run,
                                                        const Solution& solution) {
   std::optional<ErrorEstimate> estimate;
   for (const double tolerance : {1e-2, 1e-3, 1e-4}) {
-    const std::optional<ErrorEstimate> finer = compare_with({.optimizer = Optimizer::gauss_newton,
-                                                             .tolerance = tolerance,
-                                                             .max_seconds = kReferenceSeconds},
-                                                            problem, options, solution);
+    const std::optional<ErrorEstimate> finer = compare_with(
+        {.optimizer = "gauss_newton", .tolerance = tolerance, .max_seconds = kReferenceSeconds},
+        problem, run, solution);
     if (!finer) break;
     estimate = finer;
     if (finer->of_reference > tolerance || finer->of_reference < finer->difference / 2) break;
@@ -112,7 +105,7 @@ std::string doubt_about_split(const Problem& problem) {
       has_singular_corner(problem.domain, 2) ? "a re-entrant" : "a wide");
 }
 
-std::string likely_cause(const Problem& problem, Method method) {
+std::string likely_cause(const Problem& problem, NetworkMethod method) {
   if (is_split(problem, method) && split_may_mislead(problem) &&
       problem.has_condition({Trace::laplacian})) {
     return doubt_about_split(problem);
@@ -122,12 +115,12 @@ std::string likely_cause(const Problem& problem, Method method) {
 }
 
 /// By the means that rest on the split, and so cannot tell whether it misleads.
-std::optional<ErrorEstimate> estimate_by_split(const Problem& problem, const SolveOptions& options,
+std::optional<ErrorEstimate> estimate_by_split(const Problem& problem, Run& run,
                                                const Result& result) {
   if (result.estimated_error) return ErrorEstimate{.difference = *result.estimated_error};
   const auto& trained = dynamic_cast<const NetworkSolution&>(*result.solution);
   if (std::ssize(trained.weights().networks) < problem.equation.order) {
-    return compare_with_gauss_newton(problem, options, trained);
+    return compare_with_gauss_newton(problem, run, trained);
   }
   return estimate_chain_error(problem, trained.scaling(), trained.weights(), result.threads,
                               kWalkEffort);
@@ -146,10 +139,10 @@ bool stands_in_the_way(const UnmetData& unmet, double estimate, double bound) {
 }
 
 /// Why the answer cannot pass as right, or nothing if it can.
-std::optional<std::string> objection(const Problem& problem, Method method,
+std::optional<std::string> objection(const Problem& problem, NetworkMethod method,
                                      std::optional<double> rel,
                                      std::optional<ErrorEstimate> estimate, double bound) {
-  const bool has_reference = least_squares_applies(problem);
+  const bool has_reference = least_squares().why_not(problem).empty();
   const bool trusted = estimate && estimate->of_reference <= estimate->difference;
   const double error = std::max(std::sqrt(rel.value_or(0)), trusted ? estimate->difference : 0);
   if (!(error <= bound)) {
@@ -172,9 +165,7 @@ double error_bound(const Problem& problem) {
   return std::min(problem.solver.tolerance.value_or(kLargestError), kLargestError);
 }
 
-}  // namespace
-
-void judge_by_true_error(const Problem& problem, Method method, Result& result) {
+void judge_by_true_error(const Problem& problem, NetworkMethod method, Result& result) {
   if (result.outcome != Outcome::converged) return;
   std::optional<ErrorEstimate> estimate;
   if (result.estimated_error) estimate = ErrorEstimate{.difference = *result.estimated_error};
@@ -184,24 +175,28 @@ void judge_by_true_error(const Problem& problem, Method method, Result& result) 
   }
 }
 
-void judge_network(const Problem& problem, Method method, const SolveOptions& options,
-                   Result& result) {
+}  // namespace
+
+void judge_network(const Problem& problem, NetworkMethod method, Run& run) {
+  Result& result = run.result;
+  if (!run.go_on_alone() || !result.solution || result.outcome == Outcome::interrupted) return;
+  if (run.options().as_in_paper) return judge_by_true_error(problem, method, result);
   const double bound = error_bound(problem);
   UnmetData unmet = find_unmet_data(problem, rms_of(*result.solution, problem.domain));
   const bool needs_reference = !result.estimated_error || split_may_mislead(problem) ||
                                (result.outcome == Outcome::converged &&
                                 stands_in_the_way(unmet, *result.estimated_error, bound));
   std::optional<ErrorEstimate> estimate;
-  if (least_squares_applies(problem) && needs_reference) {
-    estimate = compare_with({.method = Method::least_squares,
+  if (least_squares().why_not(problem).empty() && needs_reference) {
+    estimate = compare_with({.method = "least_squares",
                              .tolerance = std::min(kReferenceTolerance, bound / 10),
                              .max_seconds = kReferenceSeconds},
-                            problem, options, *result.solution);
+                            problem, run, *result.solution);
     // That method places its own points on every feature.
     if (estimate && estimate->of_reference <= bound) unmet = {};
   }
   const bool is_in_doubt = !estimate && !result.rel && split_may_mislead(problem);
-  if (!estimate) estimate = estimate_by_split(problem, options, result);
+  if (!estimate) estimate = estimate_by_split(problem, run, result);
   if (estimate && std::isfinite(estimate->total()))
     result.estimated_error = estimate->total() + unmet.error;
   if (stands_in_the_way(unmet, estimate ? estimate->total() : 0, bound)) {

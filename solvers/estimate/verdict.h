@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solvers/problem/problem.h"
-#include "solvers/solve.h"
+#include "solvers/neural/network_method.h"
 
 namespace biritz {
 
@@ -15,10 +14,7 @@ constexpr double kLargestError = 0.05;
 /// split in doubt: there it can converge smoothly to a wrong function. Otherwise the estimate is
 /// the distance to an independent solve, or comes from random walks on the networks' residuals.
 /// To that it adds a bound for the data that random points do not meet.
-void judge_network(const Problem& problem, Method method, const SolveOptions& options,
-                   Result& result);
-
-/// The same verdict from what `result` already holds, with no new estimate.
-void judge_by_true_error(const Problem& problem, Method method, Result& result);
+/// With `as_in_paper` it makes no new estimate. All ranks call it, and only the first goes on.
+void judge_network(const Problem& problem, NetworkMethod method, Run& run);
 
 }  // namespace biritz

@@ -12,7 +12,7 @@
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/least_squares.h"
-#include "solvers/fundamental/monitor.h"
+#include "solvers/fundamental/refusals.h"
 
 namespace biritz::fundamental {
 namespace {

@@ -69,13 +69,13 @@ struct Level {
 
 class Refinement {
  public:
-  Refinement(const Problem& problem, const SolveOptions& options)
-      : monitor_(options, problem.solver.max_seconds),
+  Refinement(const Problem& problem, Run& run)
+      : run_(run),
         prepared_(std::make_shared<PreparedProblem>(problem)),
         scaled_(prepared_->scaled),
         tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
         probes_(scaled_.interior_points(kProbes, 0)),
-        result_{.method = kLeastSquaresKind, .threads = resolve_threads(options.threads)} {}
+        result_(run.result) {}
 
   void check_size() {
     try {
@@ -85,7 +85,7 @@ class Refinement {
     }
   }
 
-  Result run() && {
+  void solve() {
     try {
       const std::string obstacle = refine();
       if (!obstacle.empty()) fall_short(obstacle);
@@ -96,27 +96,23 @@ class Refinement {
                       "the memory limit the size",
                       kCauseOfSize));
     } catch (const Stopped& stopped) {
-      stop_early("solver.max_seconds ran out");
-      if (stopped.interrupted) {
-        result_.outcome = Outcome::interrupted;
-        result_.reason = "interrupted";
-      }
+      stop_early(stopped.cause());
+      result_.outcome = stopped.outcome();
+      if (stopped.is_interrupted) result_.reason = stopped.cause();
     }
     if (best_) {
       result_.solution = solution_of(*best_);
-      result_.rel = rel_of(*best_);
       if (best_->boundary_error) result_.estimated_error = best_->estimate();
+      result_.rel = rel_of(*best_);
     }
-    result_.device = monitor_.fit_place().used;
+    result_.device = place_.used;
     result_.path = result_.device.kind == Device::Kind::cuda ? "cusolver" : "openblas";
-    result_.seconds = monitor_.seconds();
-    return std::move(result_);
   }
 
  private:
   std::unique_ptr<Scheme> make_scheme() {
     return scaled_.dimension() == 1 ? make_span_scheme(*prepared_)
-                                    : make_source_scheme(*prepared_, probes_, tolerance_, monitor_);
+                                    : make_source_scheme(*prepared_, probes_, tolerance_, place_);
   }
 
   /// Returns what kept the estimate from the tolerance, if anything.
@@ -124,7 +120,7 @@ class Refinement {
     const std::unique_ptr<Scheme> scheme = make_scheme();
     std::optional<Level> previous;
     for (int number = 1, idle = 0; number <= kHighestLevel && idle < kMostIdleLevels; ++number) {
-      monitor_.poll();
+      run_.poll(best_ ? 0 : -INFINITY);
       Level level = measure(scheme->attempt(number), previous);
       if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
       record(number, level);
@@ -158,6 +154,7 @@ class Refinement {
     double roughness = roughness_of(*best_, points);
     try {
       for (int number = met + 1; number <= met + kMostExtraLevels && roughness > 1; ++number) {
+        run_.poll();
         Level level = measure(scheme.attempt(number), best_);
         const double before = std::exchange(roughness, roughness_of(level, points));
         if (roughness >= before || level.estimate() > tolerance_) return;
@@ -167,7 +164,7 @@ class Refinement {
     } catch (const TooLarge&) {
       return;
     } catch (const Stopped& stopped) {
-      if (stopped.interrupted) throw;
+      if (stopped.is_interrupted) throw;
     }
   }
 
@@ -226,9 +223,8 @@ class Refinement {
   }
 
   void record(int number, const Level& level) {
-    result_.steps = number;
-    result_.history.push_back({number, monitor_.seconds(), level.residual, rel_of(level)});
-    monitor_.finish_level(result_.history.back());
+    run_.record({number, run_.seconds(), level.residual, rel_of(level)});
+    result_.steps = run_.progress.step = number;
   }
 
   [[nodiscard]] std::shared_ptr<const FittedSolution> solution_of(const Level& level) const {
@@ -255,38 +251,56 @@ class Refinement {
                          : "the error could not be estimated: " + obstacle;
   }
 
-  Monitor monitor_;
+  Run& run_;
+  FitPlace place_{run_.options().device, run_.options().on_note};
   std::shared_ptr<const PreparedProblem> prepared_;
   const ScaledProblem& scaled_;
   double tolerance_;
   std::vector<Position> probes_;
-  Result result_;
+  Result& result_;
   std::optional<Level> best_;
 };
+
+std::string why_not_least_squares(const Problem& problem) {
+  if (problem.equation.order > 2) {
+    return fmt::format("solves equations up to order 2, and this one has order {}",
+                       problem.equation.order);
+  }
+  if (problem.dimension() <= kLeastSquaresDimensions) return "";
+  return fmt::format("works in up to 3 dimensions, and the domain has {}", problem.dimension());
+}
+
+void check_least_squares(const Problem& problem, const SolveOptions& /*options*/) {
+  const ThreadScope scope(1);
+  check_kind(problem);
+  Run run({});
+  Refinement(problem, run).check_size();
+}
+
+void run_least_squares(const Problem& problem, Run& run) {
+  if (!run.go_on_alone()) return;
+  run.result.ranks = 1;
+  run.result.threads = run.threads();
+  const ThreadScope scope(run.threads());
+  check_kind(problem);
+  Refinement(problem, run).solve();
+}
 
 }  // namespace
 }  // namespace fundamental
 
-bool least_squares_applies(const Problem& problem) {
-  return problem.dimension() <= kLeastSquaresDimensions && problem.equation.order <= 2;
-}
-
-void check_least_squares(const Problem& problem) {
-  const ThreadScope scope(1);
-  fundamental::check_kind(problem);
-  const SolveOptions options;
-  fundamental::Refinement(problem, options).check_size();
-}
-
-Result solve_least_squares(const Problem& problem, const SolveOptions& options) {
-  const ThreadScope scope(options.threads);
-  fundamental::check_kind(problem);
-  return fundamental::Refinement(problem, options).run();
-}
-
-std::shared_ptr<const Solution> restore_least_squares(const Problem& problem,
-                                                      const Archive& archive) {
-  return std::make_shared<fundamental::FittedSolution>(problem, archive);
+Method least_squares() {
+  return {.name = "least_squares",
+          .wording = {.step = "level",
+                      .step_in_full = "level of refinement",
+                      .loss = "relative residual"},
+          .why_not = fundamental::why_not_least_squares,
+          .check = fundamental::check_least_squares,
+          .run = fundamental::run_least_squares,
+          .solution_kind = kLeastSquaresKind,
+          .restore = [](const Problem& problem, const Archive& archive) {
+            return std::make_shared<fundamental::FittedSolution>(problem, archive);
+          }};
 }
 
 }  // namespace biritz

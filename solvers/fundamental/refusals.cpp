@@ -5,7 +5,6 @@
 #include "engine/error.h"
 #include "solvers/fundamental/boundary/outline.h"
 #include "solvers/fundamental/boundary/rigid_motion.h"
-#include "solvers/fundamental/least_squares.h"
 #include "solvers/problem/audit/line_loads.h"
 
 namespace biritz::fundamental {
@@ -21,18 +20,6 @@ constexpr double kStiffestFoundation = 1e12;
 }  // namespace
 
 void check_kind(const Problem& problem) {
-  if (problem.equation.order > 2) {
-    refuse(problem, "solver.method",
-           fmt::format("least_squares solves equations up to order 2, and this one has order {}. "
-                       "Use fcdnn or cdnn",
-                       problem.equation.order));
-  }
-  if (problem.dimension() > kLeastSquaresDimensions) {
-    refuse(problem, "solver.method",
-           fmt::format("least_squares works in up to 3 dimensions, and the domain "
-                       "has {}. Use fcdnn",
-                       problem.dimension()));
-  }
   if (std::ssize(problem.domain.parts()) > kMostCorners) {
     refuse(problem, "domain",
            fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",

@@ -4,11 +4,14 @@
 
 namespace biritz::fundamental {
 
+/// Thrown where a level would take more points, time or memory than is allowed.
+struct TooLarge {};
+
 inline constexpr const char* kCauseOfSize =
     "Many corners and holes, narrow slots, very stiff foundations and fast-varying boundary data "
     "need many neurons";
 
-/// Throws InputError if the problem is of a kind that the method cannot take.
+/// Throws InputError if the problem passes a limit of the method, or is not held.
 void check_kind(const Problem& problem);
 
 /// Throws the InputError of a problem whose first level is too large.

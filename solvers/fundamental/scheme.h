@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "solvers/fundamental/monitor.h"
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/prepared_problem.h"
 
 namespace biritz::fundamental {
@@ -40,6 +40,6 @@ std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared);
 /// Errors are measured at the `probes`.
 std::unique_ptr<Scheme> make_source_scheme(const PreparedProblem& prepared,
                                            std::span<const Position> probes, double tolerance,
-                                           Monitor& monitor);
+                                           FitPlace& place);
 
 }  // namespace biritz::fundamental

@@ -7,6 +7,7 @@
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/loads/smooth_fit.h"
 #include "solvers/fundamental/placement/layout.h"
+#include "solvers/fundamental/refusals.h"
 #include "solvers/fundamental/scheme.h"
 #include "solvers/run/memory.h"
 
@@ -71,11 +72,11 @@ struct LoadCase {
 class SourceScheme final : public Scheme {
  public:
   SourceScheme(const PreparedProblem& prepared, std::span<const Position> probes, double tolerance,
-               Monitor& monitor)
+               FitPlace& place)
       : scaled_(prepared.scaled),
         probes_(probes),
         tolerance_(tolerance),
-        monitor_(monitor),
+        place_(place),
         loads_(prepared.loads()),
         outline_(scaled_.dimension() == 2 ? &prepared.outline() : nullptr),
         planner_(outline_ ? plan_in_plane(scaled_, *outline_) : plan_in_space(scaled_)) {}
@@ -88,7 +89,7 @@ class SourceScheme final : public Scheme {
     if (cases_.empty()) meet_loads(norm_of(layout.fitted.targets));
 
     const int sides = static_cast<int>(cases_.size());
-    const Matrix solution = fit_columns(assemble(layout), sides, &monitor_.fit_place());
+    const Matrix solution = fit_columns(assemble(layout), sides, &place_);
     std::vector<Field> fields;
     for (int side = 0; side < sides; ++side) {
       fields.push_back(collapse(layout.clusters, scaled_.equation, solution.column(side)));
@@ -118,7 +119,7 @@ class SourceScheme final : public Scheme {
   void require_affordable(const Layout& layout, int level) const {
     const double rows = layout.fitted.rows();
     const double columns = first_unknowns(layout).back();
-    // The first level runs past `max_seconds` if need be, so that cannot stand in for its limit.
+    // The first level is checked before the place, and is refused if it would take minutes.
     const bool is_timed = level > 1 && scaled_.problem.solver.max_seconds;
     if (sizeof(double) * (2 * rows + columns) * columns > usable_memory() / 2 ||
         (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
@@ -141,7 +142,7 @@ class SourceScheme final : public Scheme {
       const Guide guide = [&](int degree) {
         return planner_(std::max(1, (degree + 2) / 7)).fitted;
       };
-      fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, monitor_,
+      fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, place_,
                        outline_ ? Guide() : guide);
       cases_[0].field.push_back(fit.series);
       missed_peak_ = fit.missed_peak;
@@ -149,7 +150,7 @@ class SourceScheme final : public Scheme {
     }
     if (doubt_ == 0) return;
     cases_.push_back(
-        {{fit_smooth(1 / scaled_.volume(), {}, scaled_, 1e-6, 0, monitor_).series}, false});
+        {{fit_smooth(1 / scaled_.volume(), {}, scaled_, 1e-6, 0, place_).series}, false});
     if (!fit.coarser) return;
     known.push_back(fit.coarser);
     cases_.push_back({known});
@@ -169,16 +170,10 @@ class SourceScheme final : public Scheme {
     const std::vector<int> firsts = first_unknowns(layout);
     const Conditions& conditions = layout.fitted;
     Matrix system(conditions.rows(), firsts.back() + static_cast<int>(cases_.size()));
-    constexpr std::size_t kBetweenPolls = 24;
-    for (std::size_t first = 0; first < layout.clusters.size(); first += kBetweenPolls) {
-      monitor_.poll();
-      const std::size_t last = std::min(first + kBetweenPolls, layout.clusters.size());
-      run_in_parallel(last - first, 0, [&](std::size_t job) {
-        const std::size_t index = first + job;
-        fill_columns(layout.clusters[index], scaled_.equation, conditions.on_homogeneous,
-                     firsts[index], system);
-      });
-    }
+    run_in_parallel(layout.clusters.size(), 0, [&](std::size_t index) {
+      fill_columns(layout.clusters[index], scaled_.equation, conditions.on_homogeneous,
+                   firsts[index], system);
+    });
     for (int side = 0; side < std::ssize(cases_); ++side) {
       const std::span<double> column = system.column(firsts.back() + side);
       if (cases_[side].has_data) add_scaled(1, conditions.targets, column);
@@ -199,7 +194,7 @@ class SourceScheme final : public Scheme {
   const ScaledProblem& scaled_;
   std::span<const Position> probes_;
   double tolerance_;
-  Monitor& monitor_;
+  FitPlace& place_;
   const Loads& loads_;
   const Outline* outline_;  ///< Null in 3-D.
   Planner planner_;
@@ -212,8 +207,8 @@ class SourceScheme final : public Scheme {
 
 std::unique_ptr<Scheme> make_source_scheme(const PreparedProblem& prepared,
                                            std::span<const Position> probes, double tolerance,
-                                           Monitor& monitor) {
-  return std::make_unique<SourceScheme>(prepared, probes, tolerance, monitor);
+                                           FitPlace& place) {
+  return std::make_unique<SourceScheme>(prepared, probes, tolerance, place);
 }
 
 }  // namespace biritz::fundamental

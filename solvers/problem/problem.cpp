@@ -3,21 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "engine/graph/node.h"
 
 namespace biritz {
-
-std::string_view name_of(Method method) {
-  constexpr std::array kNames = {"auto", "drm", "fdrm", "cdnn", "fcdnn", "least_squares"};
-  return kNames.at(static_cast<std::size_t>(method));
-}
-
-std::string_view name_of(Optimizer optimizer) {
-  constexpr std::array kNames = {"adam", "gauss_newton"};
-  return kNames.at(static_cast<std::size_t>(optimizer));
-}
 
 bool Problem::has_condition(std::initializer_list<Trace> traces) const {
   return std::ranges::any_of(conditions, [&](const BoundaryCondition& condition) {

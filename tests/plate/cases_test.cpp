@@ -66,7 +66,7 @@ TEST(PaperExamples, ReachTenDigitsOfRel) {
   for (const int number : {1, 2, 3}) {
     const Problem problem =
         read_problem_file(fmt::format(BIRITZ_SOURCE_DIR "/examples/example{}.json", number));
-    const Result result = solve_least_squares(problem, {.threads = 1});
+    const Result result = solve(problem, {.threads = 1});
     EXPECT_EQ(result.outcome, Outcome::converged) << result.reason;
     EXPECT_LE(result.rel.value(), 1e-10);
     EXPECT_EQ(result.history.back().rel, result.rel);

@@ -187,7 +187,7 @@ TEST(StoredModels, GiveTheSameNumbersOrAreRefused) {
     const Solution& solution = *solved.result.solution;
     const DerivativeRequest all{true, true, true, solved.problem.dimension() < 3};
     const Derivatives before = solution.evaluate(solved.test_points(), all, 1);
-    const Derivatives after = restore_least_squares(solved.problem, solution.archive())
+    const Derivatives after = restore_solution(solved.problem, solution.archive())
                                   ->evaluate(solved.test_points(), all, 1);
     EXPECT_EQ(after.value, before.value);
     EXPECT_EQ(after.hessian, before.hessian);
@@ -197,12 +197,12 @@ TEST(StoredModels, GiveTheSameNumbersOrAreRefused) {
       std::vector<double> numbers = tensor.to_vector();
       Archive damaged = solution.archive();
       damaged.tensors[name] = Tensor::from(std::span(numbers).first(numbers.size() - 1));
-      EXPECT_THROW(restore_least_squares(solved.problem, damaged), InputError) << name;
+      EXPECT_THROW(restore_solution(solved.problem, damaged), InputError) << name;
       numbers[numbers.size() / 2] = NAN;
       damaged.tensors[name] = Tensor::from(numbers);
-      EXPECT_THROW(restore_least_squares(solved.problem, damaged), InputError) << name;
+      EXPECT_THROW(restore_solution(solved.problem, damaged), InputError) << name;
       damaged.tensors.erase(name);
-      EXPECT_THROW(restore_least_squares(solved.problem, damaged), InputError) << name;
+      EXPECT_THROW(restore_solution(solved.problem, damaged), InputError) << name;
     }
   }
 }

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "engine/evaluator.h"
-#include "solvers/fundamental/least_squares.h"
 #include "solvers/fundamental/results/summary.h"
 #include "solvers/geometry/sampler.h"
 #include "solvers/problem/reader.h"
+#include "solvers/solve.h"
 
 namespace biritz::testing {
 
@@ -50,8 +50,7 @@ inline QuantityRange range_of(const PlateSummary& summary, std::string_view quan
 /// A problem, solved on one thread.
 struct Solved {
   explicit Solved(const std::string& text, const std::vector<std::string>& overrides = {})
-      : problem(read_problem(text, "problem", overrides)),
-        result(solve_least_squares(problem, {.threads = 1})) {}
+      : problem(read_problem(text, "problem", overrides)), result(solve(problem, {.threads = 1})) {}
 
   [[nodiscard]] bool converged() const { return result.outcome == Outcome::converged; }
 

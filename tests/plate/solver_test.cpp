@@ -258,7 +258,7 @@ TEST(Trust, ASpeckOfDataOnAFaceIsNotMissed) {
        R"j({"on": "zmin", "type": "neumann", "slope": "1e4*exp(-((x - 0.37)^2 + (y - 0.61)^2)/1e-8)"},
             {"type": "dirichlet", "u": 1})j"}) {
     const Problem problem = read_problem(problem_text(kUnitCube, kPoisson, boundary));
-    const Result result = solve_least_squares(problem, {.threads = 1, .on_progress = two_levels});
+    const Result result = solve(problem, {.threads = 1, .on_progress = two_levels});
     EXPECT_GT(result.estimated_error.value(), 0.3) << boundary;
   }
 }
@@ -321,23 +321,22 @@ TEST(Stopping, TimeRunsOutAfterTheFirstLevel) {
 
 TEST(Stopping, TheCallerCanInterrupt) {
   const Problem problem = read_problem(plate_text(kUnitSquare, R"("load": 1)", kSupported));
-  const Result result = solve_least_squares(
-      problem, {.threads = 1, .on_progress = [](const Progress&) { return false; }});
+  const Result result =
+      solve(problem, {.threads = 1, .on_progress = [](const Progress&) { return false; }});
   EXPECT_EQ(result.outcome, Outcome::interrupted);
   EXPECT_EQ(result.solution, nullptr);
 }
 
 TEST(Threads, ChangeOnlyRounding) {
   const Solved one(plate_text(kUnitSquare, R"("load": "x < 0.3")", kCantilever));
-  const Result two = solve_least_squares(one.problem, {.threads = 2});
+  const Result two = solve(one.problem, {.threads = 2});
   EXPECT_LT(one.error_against(two.solution->evaluate(one.test_points(), {}, 2).value), 1e-9);
 }
 
 void expect_refusal(const std::string& text, const std::string& cause) {
-  const Problem problem = read_problem(text);
-  EXPECT_THAT([&] { check_least_squares(problem); }, ThrowsMessage<InputError>(HasSubstr(cause)));
-  EXPECT_THAT([&] { solve_least_squares(problem, {}); },
-              ThrowsMessage<InputError>(HasSubstr(cause)));
+  const Problem problem = read_problem(text, "plate", {"solver.method=least_squares"});
+  EXPECT_THAT([&] { check_solvable(problem, {}); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+  EXPECT_THAT([&] { solve(problem, {}); }, ThrowsMessage<InputError>(HasSubstr(cause)));
 }
 
 TEST(Refusals, NameTheRigidMotion) {
@@ -417,7 +416,7 @@ TEST(Refusals, NameALoadWithoutArea) {
         "x*(x <= 0.5) + (1 - x)*(x >= 0.5)", "3*(x < 0.5) + 3*(x > 0.5)",
         "10 - 8*(x < 0.5) - 9*(x > 0.5)", "abs(x - 0.5) <= 1e-8", "sign(x - 0.5)*sign(y - 0.5)",
         "sin(x)/(x + 1 - abs(sign(x)))"}) {
-    EXPECT_NO_THROW(check_least_squares(read_problem(loaded_by(load)))) << load;
+    EXPECT_NO_THROW(check_solvable(read_problem(loaded_by(load)), {})) << load;
   }
 }
 
@@ -438,7 +437,7 @@ TEST(Refusals, NameBoundaryDataWithoutLength) {
   for (const char* tip : {R"j("type": "free", "shear": "(x == 1) + (x == 0)")j",
                           R"("type": "clamped", "u": "y == 1")",
                           R"j("type": "free", "shear": "if(y == 0, 1, sin(y)/y)")j"}) {
-    EXPECT_NO_THROW(check_least_squares(read_problem(cantilever_with(tip)))) << tip;
+    EXPECT_NO_THROW(check_solvable(read_problem(cantilever_with(tip)), {})) << tip;
   }
 }
 

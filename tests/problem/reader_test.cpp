@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "solvers/geometry/sampler.h"
+#include "solvers/neural/energy/adam_settings.h"
 #include "solvers/problem/describe.h"
 #include "tests/problem/support.h"
 
@@ -55,7 +56,7 @@ TEST(Reader, ReadsAPlate) {
   EXPECT_EQ(problem.condition_on(4).type, "free");
   EXPECT_TRUE(problem.condition_on(0).datum(Trace::slope).is_zero());
   EXPECT_THAT(problem.probes, ElementsAre(Point{0.6, 0.5}));
-  EXPECT_EQ(problem.solver.method, Method::automatic);
+  EXPECT_EQ(problem.solver.method, "auto");
 }
 
 TEST(Reader, ReadsABeamWithBareCoordinates) {
@@ -88,7 +89,7 @@ TEST(Reader, FilesAsPeopleSaveThemReadTheSame) {
       {"boundary[2].type=Simply-Supported", "equation.PoissonRatio=0", "solver.method=FCDNN"});
   EXPECT_EQ(recased.condition_on(2).type, "simply_supported");
   EXPECT_EQ(recased.equation.plate.poisson_ratio, 0);
-  EXPECT_EQ(recased.solver.method, Method::fcdnn);
+  EXPECT_EQ(recased.solver.method, "fcdnn");
 }
 
 TEST(Reader, APolygonMayRepeatItsFirstVertex) {
@@ -103,7 +104,7 @@ TEST(Reader, OverridesSetAppendAndRemove) {
                    "equation.load=a*x", "constants.a=2", "constants.A=3",
                    "equation.point_loads[0]=null", "solver.seed=18446744073709551615"});
   EXPECT_EQ(problem.solver.steps, 5000);
-  EXPECT_EQ(problem.solver.widths.of(Method::cdnn), (std::vector{8, 9}));
+  EXPECT_EQ(problem.solver.widths.of("cdnn"), (std::vector{8, 9}));
   EXPECT_EQ(problem.probes.size(), 2);
   EXPECT_EQ(value_at(problem.equation.source, {1, 1}), 2);
   EXPECT_TRUE(problem.equation.plate.point_loads.empty());
@@ -133,7 +134,8 @@ TEST(Reader, ThePapersSourcesMatchTheirSolutions) {
     EXPECT_NEAR(value_at(given.equation.source, point) / value_at(derived.equation.source, point),
                 1, 1e-12);
     EXPECT_EQ(given.solver.widths.values.size(), 4);
-    EXPECT_FALSE(given.solver.learning_rate_decay) << "it follows the length of the run";
+    EXPECT_FALSE(given.solver.own<AdamSettings>().learning_rate_decay)
+        << "it follows the length of the run";
   }
 }
 

@@ -31,7 +31,7 @@ std::string cube(int dimension) { return "domain=" + biritz::testing::unit_cube(
 /// Roughly trained networks.
 struct Chain {
   explicit Chain(const Problem& problem) {
-    const RitzSetup setup(problem, Method::fcdnn, {.threads = 1});
+    const RitzSetup setup(problem, kFcdnn, {.threads = 1});
     Trainer trainer = setup.make_trainer();
     trainer.advance(setup.recipe.steps);
     scaling = setup.scaling;

@@ -16,8 +16,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-constexpr std::array kPaperMethods{Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn};
-
 SolveOptions one_thread(bool as_in_paper = false) {
   SolveOptions options;
   options.threads = 1;
@@ -37,15 +35,22 @@ Problem small_problem(const std::string& text, std::vector<std::string> override
   return read_problem(text, "small.json", overrides);
 }
 
-double error_of(const Problem& problem, Method method) {
-  return std::sqrt(train_ritz(problem, method, one_thread()).rel.value());
+/// Without the verdict.
+Result train(const Problem& problem, NetworkMethod method, const SolveOptions& options) {
+  Run run(options);
+  train_ritz(problem, method, run);
+  return std::move(run).finish();
+}
+
+double error_of(const Problem& problem, NetworkMethod method) {
+  return std::sqrt(train(problem, method, one_thread()).rel.value());
 }
 
 constexpr const char* kNavier = R"json({
   "domain": {"type": "box", "min": [0, 0], "max": [1, 1]}, "equation": {"type": "biharmonic"},
   "boundary": [{"type": "navier"}], "exact": "sin(2*x)*exp(y)*(1 - y/2) + x*y"})json";
 
-class PaperCell : public ::testing::TestWithParam<std::tuple<int, Method>> {};
+class PaperCell : public ::testing::TestWithParam<std::tuple<int, NetworkMethod>> {};
 
 TEST_P(PaperCell, HasTheRightGradientWithThePapersNets) {
   const auto [number, method] = GetParam();
@@ -61,14 +66,14 @@ TEST_P(PaperCell, HasTheRightGradientWithThePapersNets) {
 INSTANTIATE_TEST_SUITE_P(
     All, PaperCell, ::testing::Combine(::testing::Range(1, 5), ::testing::ValuesIn(kPaperMethods)),
     [](const auto& cell) {
-      return fmt::format("example{}_{}", std::get<0>(cell.param), name_of(std::get<1>(cell.param)));
+      return fmt::format("example{}_{}", std::get<0>(cell.param), std::get<1>(cell.param).name);
     });
 
 TEST(Recipe, GivesAShortRunOfThePapersNetsAGoodResult) {
   const Problem problem = paper_example(1, {"solver.steps=300", "solver.interior_points=500",
                                             "solver.boundary_points=125", "solver.test_grid=32"});
-  for (const Method method : kPaperMethods) {
-    EXPECT_LT(train_ritz(problem, method, one_thread(true)).rel.value(), 2e-3) << name_of(method);
+  for (const NetworkMethod method : kPaperMethods) {
+    EXPECT_LT(train(problem, method, one_thread(true)).rel.value(), 2e-3) << method.name;
   }
 }
 
@@ -77,12 +82,12 @@ TEST(Recipe, KeepsThePenaltyFromShrinkingTheSolutionInEightDimensions) {
       paper_example(4, {"solver.steps=1000", "solver.widths=[64,24,24]",
                         "solver.interior_points=800", "solver.boundary_points=400"});
   // The penalty that suits three dimensions gives 0.5 here, and the paper's 0.85.
-  EXPECT_LT(train_ritz(problem, Method::fcdnn, one_thread(true)).rel.value(), 0.25);
+  EXPECT_LT(train(problem, kFcdnn, one_thread(true)).rel.value(), 0.25);
 }
 
 TEST(Recipe, WarmsUpUnlessTheFileStatesTheRate) {
   const auto first_rate = [](const std::vector<std::string>& overrides) {
-    const Recipe recipe = make_recipe(small_problem(kNavier, overrides), Method::cdnn);
+    const Recipe recipe = make_recipe(small_problem(kNavier, overrides), kCdnn);
     return sample(PointSet(1, {0.0}), {recipe.adam.learning_rate}, 0).front();
   };
   EXPECT_DOUBLE_EQ(first_rate({}), first_rate({"solver.warmup=0"}) / 75);
@@ -92,7 +97,7 @@ TEST(Recipe, WarmsUpUnlessTheFileStatesTheRate) {
 
 TEST(Recipe, SpreadsThePointsEvenlyUnlessAskedNotTo) {
   const auto emptiest_strip = [](const std::vector<std::string>& overrides) {
-    const RitzSetup setup(small_problem(kNavier, overrides), Method::cdnn, one_thread(true));
+    const RitzSetup setup(small_problem(kNavier, overrides), kCdnn, one_thread(true));
     std::array<int, 16> counts{};
     for (const double x : sample(setup.scaled.interior_points, {coordinates(2).front()}, 0, 0)) {
       ++counts.at(static_cast<std::size_t>(16 * x));
@@ -104,17 +109,17 @@ TEST(Recipe, SpreadsThePointsEvenlyUnlessAskedNotTo) {
 }
 
 TEST(RitzMethods, SolveANavierProblemWithDataThatAreNotZero) {
-  for (const Method method : kPaperMethods) {
-    EXPECT_LT(error_of(small_problem(kNavier, {"solver.steps=5000"}), method), 0.02)
-        << name_of(method);
+  for (const NetworkMethod method : kPaperMethods) {
+    EXPECT_LT(error_of(small_problem(kNavier, {"solver.steps=5000"}), method), 0.02) << method.name;
   }
 }
 
 TEST(RitzMethods, SolveAProblemThatIsClampedInPart) {
   const Problem problem = small_problem(
-      kNavier, {R"(boundary=[{"on": ["xmin", "ymax"], "type": "clamped"}, {"type": "navier"}])"});
-  EXPECT_LT(error_of(problem, Method::fdrm), 0.02);
-  EXPECT_THAT([&] { train_ritz(problem, Method::fcdnn, one_thread()); },
+      kNavier, {"solver.method=fcdnn",
+                R"(boundary=[{"on": ["xmin", "ymax"], "type": "clamped"}, {"type": "navier"}])"});
+  EXPECT_LT(error_of(problem, kFdrm), 0.02);
+  EXPECT_THAT([&] { solve(problem, one_thread()); },
               ThrowsMessage<InputError>(
                   ::testing::AllOf(HasSubstr("clamped condition on xmin"), HasSubstr("fdrm"))));
 }
@@ -127,29 +132,30 @@ TEST(RitzMethods, SolvePoissonWithEveryCondition) {
     "boundary": [{"on": "xmin", "type": "dirichlet"}, {"on": "hole1", "type": "robin", "coefficient": 5},
                  {"type": "neumann"}],
     "exact": "1 + sin(1.5*x)*cos(2*y)"})json");
-  EXPECT_LT(error_of(problem, Method::fcdnn), 0.03);
+  EXPECT_LT(error_of(problem, kFcdnn), 0.03);
 }
 
 TEST(RitzMethods, SolveASixthOrderProblemAsAChain) {
   const std::vector<std::string> sixth_order{"equation.type=polyharmonic", "equation.order=3"};
   Problem problem = small_problem(kNavier, sixth_order);
-  EXPECT_LT(error_of(problem, Method::fcdnn), 0.03);
-  for (const Method method : {Method::drm, Method::fdrm, Method::least_squares}) {
+  EXPECT_LT(error_of(problem, kFcdnn), 0.03);
+  for (const char* method : {"drm", "fdrm", "least_squares"}) {
     problem.solver.method = method;
-    EXPECT_THAT([&] { check_solvable(problem, one_thread()); },
-                ThrowsMessage<InputError>(HasSubstr("has order 3. Use fcdnn or cdnn")));
+    EXPECT_THAT(
+        [&] { check_solvable(problem, one_thread()); },
+        ThrowsMessage<InputError>(HasSubstr("has order 3. These methods can solve it: fcdnn")));
   }
 }
 
 TEST(RitzMethods, AreAsAccurateInAnyUnits) {
-  for (const Method method : {Method::fdrm, Method::fcdnn}) {
+  for (const NetworkMethod method : {kFdrm, kFcdnn}) {
     const double in_unit_box = error_of(small_problem(kNavier), method);
     for (const char* size : {"1e9", "1e-9"}) {
       const Problem far_away = small_problem(
           kNavier, {"domain.min=[50000, -7000]", "domain.max=[50250, -6750]",
                     R"json(constants={"s": "(x - 50000)/250", "t": "(y + 7000)/250"})json",
                     fmt::format("exact={}*(sin(2*s)*exp(t)*(1 - t/2) + s*t)", size)});
-      EXPECT_NEAR(error_of(far_away, method) / in_unit_box, 1, 0.05) << name_of(method) << size;
+      EXPECT_NEAR(error_of(far_away, method) / in_unit_box, 1, 0.05) << method.name << size;
     }
   }
 }
@@ -241,45 +247,41 @@ TEST(TrainingRun, ResumesWithTheSameBitsAndHistory) {
       small_problem(kNavier, {"solver.steps=60", "solver.test_every=10", "solver.averaging=0.8"});
   SolveOptions options = one_thread();
   options.threads = 2;
-  const Result whole = train_ritz(problem, Method::fcdnn, options);
+  const Result whole = train(problem, kFcdnn, options);
 
   Archive saved;
   options.on_progress = [](const Progress& progress) { return progress.step < 20; };
-  options.on_checkpoint = [&](const Archive& state) {
-    saved.metadata = state.metadata;
-    for (const auto& [name, tensor] : state.tensors)
-      saved.tensors[name] = tensor.to({}, tensor.type());
-  };
-  const Result part = train_ritz(problem, Method::fcdnn, options);
+  options.on_checkpoint = [&](const Archive& state) { saved = state.copy(); };
+  const Result part = train(problem, kFcdnn, options);
   EXPECT_EQ(part.outcome, Outcome::interrupted);
   EXPECT_EQ(part.steps, 20);
 
   SolveOptions resume;
   resume.resume_from = &saved;
-  const Result rest = train_ritz(problem, Method::fcdnn, resume);
+  const Result rest = train(problem, kFcdnn, resume);
   EXPECT_EQ(rest.threads, 2);
   EXPECT_EQ(rest.rel, whole.rel);
   ASSERT_EQ(rest.history.size(), 6U);
   EXPECT_EQ(rest.history[1].loss, whole.history[1].loss);
 
   saved.tensors.erase("step");
-  EXPECT_THROW(train_ritz(problem, Method::fcdnn, resume), InputError);
+  EXPECT_THROW(train(problem, kFcdnn, resume), InputError);
 }
 
 TEST(TrainingRun, ReturnsTheMeanOfTheLastWeights) {
   const Problem problem = small_problem(kNavier, {"solver.steps=20", "solver.precision=fp64"});
-  Trainer trainer = RitzSetup(problem, Method::drm, one_thread()).make_trainer();
+  Trainer trainer = RitzSetup(problem, kDrm, one_thread()).make_trainer();
   trainer.advance(19);
   const double before_last = trainer.weights().parameters.front();
   trainer.advance(1);
-  const Archive model = train_ritz(problem, Method::drm, one_thread()).solution->archive();
+  const Archive model = train(problem, kDrm, one_thread()).solution->archive();
   EXPECT_DOUBLE_EQ(model.at("layer0.weight").to_vector().front(),
                    (before_last + trainer.weights().parameters.front()) / 2);
 }
 
 TEST(TrainingRun, StopsAtANaNWithItsStepAndCause) {
   const Result result =
-      train_ritz(small_problem(kNavier, {"solver.learning_rate=1e30"}), Method::cdnn, one_thread());
+      train(small_problem(kNavier, {"solver.learning_rate=1e30"}), kCdnn, one_thread());
   EXPECT_EQ(result.outcome, Outcome::diverged);
   EXPECT_THAT(result.reason, HasSubstr("at step 2"));
   EXPECT_THAT(result.reason, HasSubstr("learning_rate is probably too high"));
@@ -297,7 +299,7 @@ TEST(TrainingRun, RefusesNetworksLargerThanMemory) {
 TEST(NetworkSolution, GivesDerivativesInTheProblemsUnitsAndSurvivesItsArchive) {
   const Problem problem = small_problem(kNavier, {"domain.min=[1, 2]", "domain.max=[1.5, 2.25]",
                                                   "solver.steps=5", "solver.precision=fp64"});
-  const auto trained = train_ritz(problem, Method::fdrm, one_thread()).solution;
+  const auto trained = train(problem, kFdrm, one_thread()).solution;
   const auto solution = restore_solution(problem, trained->archive());
   constexpr double kShift = 1e-5;
   const std::vector<double> points{1.2, 2.1, 1.2, 2.1 + kShift, 1.2, 2.1 - kShift};

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/problem/problem.h"
+#include "solvers/neural/network_method.h"
 
 namespace biritz::app {
 
@@ -17,8 +17,11 @@ struct PaperFigures {
   double hours;  ///< On an RTX 2080 Ti.
 };
 
+/// Null for a method that the paper does not have.
+const NetworkMethod* paper_method(const std::string& name);
+
 /// Empty for a method that the paper does not have, or could not run.
-std::optional<PaperFigures> paper_figures(int example, Method method);
+std::optional<PaperFigures> paper_figures(int example, const std::string& method);
 
 /// One of the problem files that are built into the program.
 Problem read_example(int example, const std::vector<std::string>& overrides);

@@ -13,35 +13,35 @@
 #include "apps/library/run/runner.h"
 #include "apps/library/run/signals.h"
 #include "engine/error.h"
-#include "solvers/approach.h"
 #include "solvers/formula/spelling.h"
+#include "solvers/methods.h"
 #include "solvers/storage/model_file.h"
 
 namespace biritz::app {
 namespace {
 
 /// As it was asked for, so possibly "auto".
-std::string method_of(const Problem& problem) {
-  return std::string(name_of(problem.solver.method));
-}
+std::string method_of(const Problem& problem) { return problem.solver.method; }
 
 /// The paper writes its methods in capitals.
 std::string label_of(const Problem& problem) {
   std::string label = method_of(problem);
-  const Method method = problem.solver.method;
-  if (method == Method::automatic || method == Method::least_squares) return label;
+  if (paper_method(label) == nullptr) return label;
   for (char& letter : label) letter = static_cast<char>(std::toupper(letter));
   return label;
 }
 
-/// The example's settings are for Adam, so Gauss-Newton gets its own defaults instead.
+/// The examples' settings are for the paper's optimiser, which has no tolerance to meet.
+bool has_own_optimizer(const std::string& optimizer) {
+  return !optimizer.empty() && optimizer != kDefaultOptimizer;
+}
+
 Problem example_for(int example, const std::string& method, std::vector<std::string> overrides) {
   overrides.push_back("solver.method=" + method);
   Problem with_recipe = read_example(example, overrides);
   overrides.insert(overrides.begin(), "solver={}");
   Problem bare = read_example(example, overrides);
-  const bool by_newton = choose_approach(bare, nullptr).optimizer == Optimizer::gauss_newton;
-  return by_newton ? bare : with_recipe;
+  return has_own_optimizer(choose_method(bare).optimizer) ? bare : with_recipe;
 }
 
 /// The example once for each method.
@@ -52,7 +52,9 @@ std::vector<Problem> problems_for(const ReproduceOptions& options, const CommonO
         "(a cube in eight dimensions). For a short run, try --example 1 --steps 1000");
   }
   std::vector<std::string> methods = options.methods;
-  if (methods.empty()) methods = {"drm", "fdrm", "cdnn", "fcdnn"};
+  if (methods.empty()) {
+    for (const NetworkMethod& method : kPaperMethods) methods.emplace_back(method.name);
+  }
   std::vector<Problem> problems;
   for (const std::string& method : methods) {
     Problem problem = example_for(options.example, method, common.overrides);
@@ -96,7 +98,7 @@ std::string comparison(int example, const std::vector<Report>& reports) {
     const Result& result = report.result;
     const auto paper = paper_figures(example, problem->solver.method);
     if (result.outcome != Outcome::converged) unconverged.push_back(label_of(*problem));
-    const bool chosen = problem->solver.method == Method::automatic;
+    const bool chosen = problem->solver.method == kAutomaticMethod;
     rows.push_back({label_of(*problem) + (chosen ? " (" + result.method + ")" : ""),
                     std::to_string(result.steps), rel_text(result),
                     paper ? fmt::format("{:.2e}", paper->rel) : "-",
@@ -221,8 +223,7 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
     if (result.outcome == Outcome::diverged) {
       console.warn(fmt::format("{} diverged: {}", label, result.reason));
       status = kExitNotConverged;
-    } else if (result.outcome == Outcome::not_converged &&
-               result.optimizer == Optimizer::gauss_newton) {
+    } else if (result.outcome == Outcome::not_converged && has_own_optimizer(result.optimizer)) {
       console.warn(fmt::format("{} missed its tolerance: {}", label, result.reason));
       status = kExitNotConverged;
     } else {

@@ -5,7 +5,6 @@
 
 #include "apps/library/pictures/line_plot.h"
 #include "engine/machine/parallel.h"
-#include "solvers/problem/settings.h"
 
 namespace biritz::app {
 
@@ -28,12 +27,13 @@ Canvas draw_convergence(Heading heading, const std::vector<History>& histories) 
     return std::ranges::any_of(history.result->history,
                                [](const HistoryRow& row) { return row.rel.has_value(); });
   });
-  const bool only_levels = std::ranges::all_of(histories, [](const History& history) {
-    return history.result->method == name_of(Method::least_squares);
-  });
+  Wording wording = histories.front().result->wording;
+  for (const History& history : histories) {
+    if (history.result->wording.step != wording.step) wording = {};
+  }
   LinePlot plot{.heading = std::move(heading),
-                .x_name = only_levels ? "level of refinement" : "step",
-                .y_name = has_rel ? "REL" : (only_levels ? "relative residual" : "loss"),
+                .x_name = wording.step_in_full,
+                .y_name = has_rel ? "REL" : wording.loss,
                 .logarithmic = true,
                 .counts = true};
   for (const History& history : histories) {

@@ -93,7 +93,7 @@ Report make_report(const Problem& problem, Result result, int threads) {
   const Fields fields{Field::u,     Field::gradient, Field::laplacian, Field::moments,
                       Field::shear, Field::stress,   Field::error};
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
-  if (problem.is_plate() && report.result.method == name_of(Method::least_squares)) {
+  if (problem.is_plate()) {
     report.plate = summarize_plate(solution, threads);
   }
   report.warnings = warnings_about(problem, solution, threads);
@@ -104,7 +104,7 @@ ordered_json to_json(const Report& report) {
   const Result& result = report.result;
   ordered_json json = {
       {"method", result.method},
-      {"optimizer", result.optimizer ? ordered_json(name_of(*result.optimizer)) : ordered_json()},
+      {"optimizer", result.optimizer.empty() ? ordered_json() : ordered_json(result.optimizer)},
       {"device", to_string(result.device)},
       {"path", result.path},
       {"design", result.design.empty() ? ordered_json() : ordered_json(result.design)},
@@ -134,11 +134,10 @@ std::string json_text(const ordered_json& value) {
 
 std::string summary(const Report& report) {
   const Result& result = report.result;
-  std::string text = fmt::format(
-      "{}: {}{}, {} {}{} in {} ({})\n", verdict(result), result.method,
-      result.optimizer == Optimizer::gauss_newton ? " by Gauss-Newton" : "", result.steps,
-      result.method == name_of(Method::least_squares) ? "level" : "step",
-      result.steps == 1 ? "" : "s", format_duration(result.seconds), describe_hardware(result));
+  std::string text = fmt::format("{}: {}{}, {} {}{} in {} ({})\n", verdict(result), result.method,
+                                 result.wording.by, result.steps, result.wording.step,
+                                 result.steps == 1 ? "" : "s", format_duration(result.seconds),
+                                 describe_hardware(result));
   if (result.estimated_error) {
     text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
   }

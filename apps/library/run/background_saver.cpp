@@ -15,9 +15,7 @@ BackgroundSaver::BackgroundSaver(Save save, double period_seconds)
 
 void BackgroundSaver::offer(const Archive& state) {
   if (!std::exchange(has_saved_, true)) return save_(state);
-  Archive copy{.metadata = state.metadata};
-  for (const auto& [name, tensor] : state.tensors)
-    copy.tensors[name] = tensor.to({}, tensor.type());
+  Archive copy = state.copy();
   const std::scoped_lock lock(mutex_);
   unsaved_ = std::move(copy);
 }

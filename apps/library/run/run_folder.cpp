@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/error.h"
-#include "solvers/problem/settings.h"
+#include "solvers/methods.h"
 
 namespace biritz::app {
 namespace {
@@ -120,7 +120,9 @@ RunFolder::RunFolder(const fs::path& requested, const std::string& name,
   // Also those that this run will not write, which would pass for its own.
   for (const auto& kind : kFileNames) {
     writer_.set_aside(file(kind.first));
-    for (const Method method : kMethods) writer_.set_aside(file(kind.first, name_of(method)));
+    writer_.set_aside(file(kind.first, kAutomaticMethod));
+    for (const std::string& method : names_of_methods())
+      writer_.set_aside(file(kind.first, method));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/loads/scan.h"
+#include "solvers/fundamental/refusals.h"
 #include "solvers/fundamental/scheme.h"
 #include "solvers/geometry/quadrature.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/fundamental/monitor.h"
+#include "solvers/fundamental/refusals.h"
 
 namespace biritz::fundamental {
 

@@ -82,7 +82,7 @@ void add_guide(const SeriesBasis& basis, std::span<const Powers> neurons, const 
 }  // namespace
 
 std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
-                                      const Conditions& guide, Monitor& monitor) {
+                                      const Conditions& guide, FitPlace& place) {
   const int dimension = scaled.dimension();
   const SeriesBasis basis{.half_sides = scaled.half_sides,
                           .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
@@ -101,8 +101,7 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& sca
   }
   add_guide(basis, neurons, guide, system);
   std::ranges::copy(values, system.column(unknowns).begin());
-  const Matrix solution =
-      fit_columns(std::move(system), 1, &monitor.fit_place(), std::sqrt(values.size()));
+  const Matrix solution = fit_columns(std::move(system), 1, &place, std::sqrt(values.size()));
   Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
   for (int column = 0; column < unknowns; ++column) {
     const auto [i, j, k] = neurons[column];

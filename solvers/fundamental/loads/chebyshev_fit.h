@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/boundary/conditions.h"
-#include "solvers/fundamental/monitor.h"
 #include "solvers/fundamental/scaled_problem.h"
 
 namespace biritz::fundamental {
@@ -12,6 +12,6 @@ namespace biritz::fundamental {
 /// A polynomial of this total degree that meets the load at random points. Of the many that do, it
 /// is the one that best meets the `guide`, which may be empty.
 std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
-                                      const Conditions& guide, Monitor& monitor);
+                                      const Conditions& guide, FitPlace& place);
 
 }  // namespace biritz::fundamental

@@ -29,14 +29,13 @@ SineGrid::SineGrid(const ScaledProblem& scaled, int most_modes) : scaled_(scaled
   }
 }
 
-std::shared_ptr<Series> SineGrid::fit(const Expr& load, Monitor& monitor) const {
+std::shared_ptr<Series> SineGrid::fit(const Expr& load) const {
   const auto [across, down, deep] = basis_.counts;
   std::vector<Position> points;
   for (int j = 0; j < down; ++j) {
     for (int i = 0; i < across; ++i) points.push_back({place(0, i), place(1, j), 0});
   }
   Matrix faded = window(points);
-  monitor.poll();
   const std::vector<double> values = values_of(load, points);
   for (std::size_t i = 0; i < values.size(); ++i) {
     double& entry = faded.entries()[i];

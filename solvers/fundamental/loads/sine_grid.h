@@ -4,7 +4,6 @@
 #include <span>
 
 #include "solvers/fundamental/basis/series.h"
-#include "solvers/fundamental/monitor.h"
 #include "solvers/fundamental/scaled_problem.h"
 
 namespace biritz::fundamental {
@@ -16,7 +15,7 @@ class SineGrid {
   SineGrid(const ScaledProblem& scaled, int most_modes);
 
   [[nodiscard]] double spacing() const { return spacing_; }
-  [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load, Monitor& monitor) const;
+  [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load) const;
 
  private:
   [[nodiscard]] double place(int axis, int index) const;

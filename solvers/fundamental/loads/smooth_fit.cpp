@@ -112,7 +112,7 @@ std::vector<int> degrees_for(const Operator& equation) {
 }  // namespace
 
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, Monitor& monitor, const Guide& guide) {
+                     double accuracy, double least_total, FitPlace& place, const Guide& guide) {
   const Inspector inspector(load, cells, scaled);
   const double target = accuracy * std::max(inspector.total(), least_total);
   SmoothFit best{.doubt = INFINITY, .total = inspector.total()};
@@ -128,10 +128,10 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
       best.missed_peak = finding.missed_peak;
     }
     previous = series;
-    return is_met || monitor.is_out_of_time();
+    return is_met;
   };
   for (const int degree : degrees_for(scaled.equation)) {
-    if (consider(fit_chebyshev(load, scaled, degree, guide ? guide(degree) : Conditions{}, monitor),
+    if (consider(fit_chebyshev(load, scaled, degree, guide ? guide(degree) : Conditions{}, place),
                  1.0 / degree))
       return best;
   }
@@ -139,7 +139,7 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
   for (int modes = 128; scaled.dimension() == 2 && modes <= most_modes; modes *= 2) {
     const SineGrid grid(scaled, modes);
     const double shortest = std::min(scaled.half_sides[0], scaled.half_sides[1]);
-    if (consider(grid.fit(load, monitor), grid.spacing() / shortest)) break;
+    if (consider(grid.fit(load), grid.spacing() / shortest)) break;
   }
   return best;
 }

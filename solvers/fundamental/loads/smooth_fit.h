@@ -3,10 +3,10 @@
 #include <functional>
 #include <memory>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/loads/loads.h"
-#include "solvers/fundamental/monitor.h"
 
 namespace biritz::fundamental {
 
@@ -30,7 +30,6 @@ using Guide = std::function<Conditions(int degree)>;
 /// Tries polynomials of rising degree, and in 2-D then ever finer sine series, until the misfit is
 /// `accuracy` times the larger of the total and `least_total`.
 SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, Monitor& monitor,
-                     const Guide& guide = {});
+                     double accuracy, double least_total, FitPlace& place, const Guide& guide = {});
 
 }  // namespace biritz::fundamental

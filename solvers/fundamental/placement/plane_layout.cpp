@@ -5,8 +5,8 @@
 
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
-#include "solvers/fundamental/monitor.h"
 #include "solvers/fundamental/placement/layout.h"
+#include "solvers/fundamental/refusals.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {

@@ -1,16 +1,11 @@
 #include "solvers/neural/energy/checkpoint.h"
 
 namespace biritz {
-namespace {
-
-constexpr const char* kAdamKind = "adam_checkpoint";
-
-}  // namespace
 
 Archive archive_adam_state(const TrainingState& state, const std::vector<double>& mean_parameters,
                            const std::string& design) {
   const auto copy = [](const Tensor& tensor) { return tensor.to({}, tensor.type()); };
-  Archive archive{.metadata = {{"kind", kAdamKind}}};
+  Archive archive{.metadata = {{"kind", "adam_checkpoint"}}};
   archive.tensors["parameters"] = copy(state.parameters);
   archive.tensors["first_moment"] = copy(state.first_moment);
   archive.tensors["second_moment"] = copy(state.second_moment);
@@ -20,8 +15,6 @@ Archive archive_adam_state(const TrainingState& state, const std::vector<double>
   if (!design.empty()) archive.metadata["design"] = design;
   return archive;
 }
-
-bool is_adam_state(const Archive& archive) { return archive.kind() == kAdamKind; }
 
 std::string read_design(const Archive& archive) {
   const auto found = archive.metadata.find("design");

@@ -12,8 +12,6 @@ namespace biritz {
 Archive archive_adam_state(const TrainingState& state, const std::vector<double>& mean_parameters,
                            const std::string& design);
 
-bool is_adam_state(const Archive& archive);
-
 /// The CUDA design that made the state. Empty for the CPU, and in files of release 0.2.
 std::string read_design(const Archive& archive);
 

@@ -2,26 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/error.h"
-#include "solvers/fundamental/least_squares.h"
-
 namespace biritz {
-namespace {
-
-void require_navier_conditions(const Problem& problem, Method method) {
-  for (const BoundaryCondition& condition : problem.conditions) {
-    if (condition.gives(Trace::laplacian)) continue;
-    throw InputError(fmt::format(
-        "{}: solver.method: {} cannot impose the {} condition on {}, since its split into two "
-        "Poisson problems needs the Laplacian there. Use the optimizer gauss_newton, or the method "
-        "{}fdrm or drm",
-        problem.file_name, name_of(method), condition.type,
-        problem.domain.parts()[condition.parts.front()].name,
-        problem.dimension() <= kLeastSquaresDimensions ? "least_squares, " : ""));
-  }
-}
-
-}  // namespace
 
 Network tanh_network(int dimension, const Recipe& recipe) { return {dimension, recipe.widths}; }
 
@@ -36,29 +17,31 @@ std::vector<Network> chain_of(int order, Network (*make)(int, const Recipe&), in
   return chain;
 }
 
-std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, Method method,
+std::string why_no_energy(const Problem& problem, NetworkMethod method) {
+  const int order = problem.equation.order;
+  if (order > 2 && !method.is_coupled) {
+    return fmt::format("solves equations up to order 2, and this one has order {}", order);
+  }
+  for (const BoundaryCondition& condition : problem.conditions) {
+    if (order != 2 || !method.is_coupled || condition.gives(Trace::laplacian)) continue;
+    return fmt::format(
+        "cannot impose the {} condition on {}, since its split into two Poisson problems needs the "
+        "Laplacian there",
+        condition.type, problem.domain.parts()[condition.parts.front()].name);
+  }
+  return "";
+}
+
+std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, NetworkMethod method,
                                              const Recipe& recipe) {
   const int dimension = problem.dimension();
-  if (problem.is_plate()) {
-    throw InputError(fmt::format(
-        "{}: solver.method: {} cannot impose the edge conditions of a plate. Use least_squares",
-        problem.file_name, name_of(method)));
-  }
   const int order = problem.equation.order;
-  const bool is_direct = method == Method::drm || method == Method::fdrm;
-  if (is_direct && order > 2) {
-    throw InputError(fmt::format(
-        "{}: solver.method: {} solves equations up to order 2, and this one has order {}. Use "
-        "fcdnn or cdnn",
-        problem.file_name, name_of(method), order));
-  }
-  if (order == 2) {
-    if (method == Method::drm) return std::make_unique<DrmSolver>(dimension, recipe);
-    if (method == Method::fdrm) return std::make_unique<FdrmSolver>(dimension, recipe);
-    require_navier_conditions(problem, method);
+  if (order == 2 && !method.is_coupled) {
+    if (method.is_fourier) return std::make_unique<FdrmSolver>(dimension, recipe);
+    return std::make_unique<DrmSolver>(dimension, recipe);
   }
   // At order 1 there is nothing to split, so the direct methods are chains too.
-  if (is_fourier(method)) return std::make_unique<FcdnnSolver>(dimension, order, recipe);
+  if (method.is_fourier) return std::make_unique<FcdnnSolver>(dimension, order, recipe);
   return std::make_unique<CdnnSolver>(dimension, order, recipe);
 }
 

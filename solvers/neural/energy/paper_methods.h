@@ -80,8 +80,10 @@ class FcdnnSolver final : public RitzSolver {
   }
 };
 
-/// Throws InputError, naming a method that can, if this one cannot solve the problem.
-std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, Method method,
+/// Why the method has no energy for the problem, or nothing if it has.
+std::string why_no_energy(const Problem& problem, NetworkMethod method);
+
+std::unique_ptr<RitzSolver> make_ritz_solver(const Problem& problem, NetworkMethod method,
                                              const Recipe& recipe);
 
 }  // namespace biritz

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/schedule.h"
+#include "solvers/neural/energy/adam_settings.h"
 
 namespace biritz {
 namespace {
@@ -21,16 +22,16 @@ Expr ramp(double fraction, std::int64_t steps) {
   return min((step_index() + 1) / std::max(1.0, fraction * static_cast<double>(steps)), Expr(1.0));
 }
 
-std::vector<int> default_widths(int dimension, Method method) {
+std::vector<int> default_widths(int dimension, NetworkMethod method) {
   const int width = dimension <= 2 ? 32 : std::clamp(16 * dimension, 48, 64);
-  return {is_fourier(method) ? width : 2 * width, width, width, width};
+  return {method.is_fourier ? width : 2 * width, width, width, width};
 }
 
-std::vector<double> frequencies(const Problem& problem, Method method, int units) {
+std::vector<double> frequencies(const Problem& problem, NetworkMethod method, int units) {
   const SolverSettings& settings = problem.solver;
   // A unit's wave number grows with the square root of the dimension, and a solution's need not.
   const double usual = 2 / std::sqrt(problem.dimension() / 2.0);
-  const double scale = settings.fourier_scale.of(method).value_or(usual);
+  const double scale = settings.fourier_scale.of(method.name).value_or(usual);
   std::vector<double> result(units);
   for (int unit = 0; unit < units; ++unit) {
     result[unit] =
@@ -43,14 +44,14 @@ std::vector<double> frequencies(const Problem& problem, Method method, int units
 /// How far γ rises in a run. Too low, it lets u slip by ∂ₙu/2γ. Too high, it shrinks u to hide what
 /// the network cannot fit on the boundary. Longer runs and Fourier layers fit more, and a
 /// boundary in many dimensions is far harder to fit.
-double penalty_growth(int dimension, Method method, std::int64_t steps) {
+double penalty_growth(int dimension, NetworkMethod method, std::int64_t steps) {
   const double by_dimension = std::pow(3.0 / std::clamp(dimension, 3, 8), 3);
-  const double by_length = (is_fourier(method) ? 6 : 2.4) * std::sqrt(static_cast<double>(steps));
+  const double by_length = (method.is_fourier ? 6 : 2.4) * std::sqrt(static_cast<double>(steps));
   return std::max(1.0, by_dimension * by_length);
 }
 
-Expr penalty_schedule(const Problem& problem, Method method, std::int64_t steps) {
-  const SolverSettings& settings = problem.solver;
+Expr penalty_schedule(const Problem& problem, NetworkMethod method, std::int64_t steps) {
+  const auto settings = problem.solver.own<AdamSettings>();
   // A penalty lets u slip by its slope over 2γ, and slopes are steeper where the domain is thin.
   const double thinness =
       problem.domain.boundary_to_volume() * problem.domain.size() / (2 * problem.dimension());
@@ -68,7 +69,7 @@ Expr penalty_schedule(const Problem& problem, Method method, std::int64_t steps)
 }
 
 /// Even at the last learning rate, sampling noise makes the error wander by a factor of five.
-std::vector<std::int64_t> averaged_steps(const SolverSettings& settings, std::int64_t steps) {
+std::vector<std::int64_t> averaged_steps(const AdamSettings& settings, std::int64_t steps) {
   constexpr int kMostSnapshots = 100;
   const auto span =
       static_cast<std::int64_t>(settings.averaging.value_or(0.1) * static_cast<double>(steps));
@@ -78,7 +79,7 @@ std::vector<std::int64_t> averaged_steps(const SolverSettings& settings, std::in
   return result;
 }
 
-Expr rate_schedule(const SolverSettings& settings, std::int64_t steps) {
+Expr rate_schedule(const AdamSettings& settings, std::int64_t steps) {
   const auto length = static_cast<double>(steps);
   // Short runs take as high a rate as trains safely. Longer ones can afford less noise.
   const double usual = kHighestRate * std::min(1.0, std::sqrt(kStepsAtHighestRate / length));
@@ -90,7 +91,7 @@ Expr rate_schedule(const SolverSettings& settings, std::int64_t steps) {
   return warmup > 0 ? rate * ramp(warmup, steps) : rate;
 }
 
-Adam make_adam(const SolverSettings& settings, std::int64_t steps) {
+Adam make_adam(const AdamSettings& settings, std::int64_t steps) {
   const Adam usual;
   // The first gradients are the largest by far, and would hold back all of a short run. So the
   // second moment forgets within a twentieth of the run.
@@ -103,12 +104,13 @@ Adam make_adam(const SolverSettings& settings, std::int64_t steps) {
 
 }  // namespace
 
-Recipe make_recipe(const Problem& problem, Method method) {
+Recipe make_recipe(const Problem& problem, NetworkMethod method) {
   const SolverSettings& settings = problem.solver;
+  const auto own = settings.own<AdamSettings>();
   const int dimension = problem.dimension();
   const std::int64_t steps = settings.steps.value_or(kDefaultSteps);
   const std::vector<int> widths =
-      settings.widths.of(method).value_or(default_widths(dimension, method));
+      settings.widths.of(method.name).value_or(default_widths(dimension, method));
   // A shortened run still gets a curve worth plotting.
   const std::int64_t usual_test_every =
       std::max(steps / kTestsInARun, std::clamp<std::int64_t>(steps / 10, 1, 50));
@@ -116,11 +118,11 @@ Recipe make_recipe(const Problem& problem, Method method) {
           .frequencies = frequencies(problem, method, widths.front()),
           .interior_points = settings.interior_points.value_or(std::min(1000 * dimension, 4000)),
           .boundary_points = settings.boundary_points.value_or(std::min(250 * dimension, 2000)),
-          .sampling = settings.sampling.value_or(Sampling::sobol),
+          .spreads_points = own.spreads_points,
           .steps = steps,
           .test_every = settings.test_every.value_or(usual_test_every),
-          .averaged_steps = averaged_steps(settings, steps),
-          .adam = make_adam(settings, steps),
+          .averaged_steps = averaged_steps(own, steps),
+          .adam = make_adam(own, steps),
           .penalty = penalty_schedule(problem, method, steps)};
 }
 

@@ -5,13 +5,9 @@
 
 #include "engine/graph/expr.h"
 #include "engine/plan/backend.h"
-#include "solvers/problem/problem.h"
+#include "solvers/neural/network_method.h"
 
 namespace biritz {
-
-constexpr bool is_fourier(Method method) {
-  return method == Method::fdrm || method == Method::fcdnn;
-}
 
 /// Every constant of a training run: what the problem file sets, and defaults for the rest.
 struct Recipe {
@@ -19,7 +15,7 @@ struct Recipe {
   std::vector<double> frequencies;  ///< sκ, for each unit of a Fourier layer.
   std::int64_t interior_points = 0;
   std::int64_t boundary_points = 0;
-  Sampling sampling = Sampling::sobol;
+  bool spreads_points = true;
   std::int64_t steps = 0;
   std::int64_t test_every = 0;
   /// The result is the mean of the weights after these steps. They ascend, and end with `steps`.
@@ -28,6 +24,6 @@ struct Recipe {
   Expr penalty;  ///< γ, as a schedule.
 };
 
-Recipe make_recipe(const Problem& problem, Method method);
+Recipe make_recipe(const Problem& problem, NetworkMethod method);
 
 }  // namespace biritz

@@ -4,12 +4,11 @@
 
 #include "engine/error.h"
 #include "solvers/neural/energy/checkpoint.h"
-#include "solvers/neural/test_set.h"
 #include "solvers/run/memory.h"
 
 namespace biritz {
 
-RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& options)
+RitzSetup::RitzSetup(const Problem& problem, NetworkMethod method, const SolveOptions& options)
     : recipe(make_recipe(problem, method)),
       solver(make_ritz_solver(problem, method, recipe)),
       scaling(problem.solver.normalize.value_or(!options.as_in_paper) ? fitted_scaling(problem)
@@ -33,7 +32,7 @@ RitzSetup::RitzSetup(const Problem& problem, Method method, const SolveOptions& 
         problem.file_name));
   }
   require_memory(problem, "widths", Trainer::host_bytes(loss(), solver->networks(), training));
-  TestSet::check_size(problem);
+  check_for_networks(problem);
 }
 
 }  // namespace biritz

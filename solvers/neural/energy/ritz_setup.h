@@ -12,8 +12,8 @@ namespace biritz {
 
 /// A problem made ready for one of the paper's methods.
 struct RitzSetup {
-  /// Throws InputError if the method cannot solve the problem, or memory would not suffice.
-  RitzSetup(const Problem& problem, Method method, const SolveOptions& options);
+  /// Throws InputError if memory would not suffice, or the precision does not suit the device.
+  RitzSetup(const Problem& problem, NetworkMethod method, const SolveOptions& options);
 
   [[nodiscard]] Loss loss() const { return solver->loss(scaled); }
   [[nodiscard]] Weights initial() const {

@@ -6,57 +6,70 @@
 #include <cmath>
 
 #include "engine/machine/stopwatch.h"
+#include "solvers/estimate/verdict.h"
+#include "solvers/neural/energy/adam_settings.h"
 #include "solvers/neural/energy/checkpoint.h"
 #include "solvers/neural/energy/ritz_setup.h"
 #include "solvers/neural/network_solution.h"
-#include "solvers/neural/run_log.h"
 #include "solvers/neural/test_set.h"
 
 namespace biritz {
 namespace {
 
+/// A GPU's kernels are compiled here, and checked, which a run that is short of time must await.
+Trainer start_trainer(const RitzSetup& setup) {
+  const PollScope undisturbed(nullptr);
+  return setup.make_trainer();
+}
+
 class TrainingRun {
  public:
-  TrainingRun(const Problem& problem, Method method, const SolveOptions& options)
-      : problem_(problem),
-        log_(options),
-        setup_(problem, method, log_.options()),
-        trainer_(setup_.make_trainer()),
+  TrainingRun(const Problem& problem, NetworkMethod method, Run& run)
+      : run_(run),
+        setup_(problem, method, run.options()),
         tests_(problem),
-        result_{.method = std::string(name_of(method))} {
-    if (options.resume_from == nullptr) return;
-    trainer_.restore(read_training_state(*options.resume_from));
-    mean_parameters_ = read_mean_parameters(*options.resume_from);
+        trainer_(start_trainer(setup_)) {
+    const Archive* checkpoint = run.options().resume_from;
+    if (checkpoint == nullptr) return;
+    trainer_.restore(read_training_state(*checkpoint));
+    mean_parameters_ = read_mean_parameters(*checkpoint);
     const std::string& earlier = setup_.training.preferred_design;
-    if (options.on_note && !earlier.empty() && earlier != trainer_.design()) {
-      options.on_note(fmt::format("the checkpoint's design was {}, and the run goes on with {}",
-                                  earlier, trainer_.path()));
+    if (!earlier.empty() && earlier != trainer_.design()) {
+      run.options().on_note(fmt::format(
+          "the checkpoint's design was {}, and the run goes on with {}", earlier, trainer_.path()));
     }
   }
 
-  Result run() {
+  void train() {
+    Result& result = run_.result;
     first_step_ = trainer_.step();
-    log_.start();
-    save_checkpoint();
+    run_.progress = {.step = first_step_, .total_steps = setup_.recipe.steps};
+    run_.restart_clock();
+    run_.save_checkpoints_of([this] {
+      return archive_adam_state(trainer_.state(), mean_parameters_, trainer_.design());
+    });
     try {
       for (const std::int64_t stop : setup_.recipe.averaged_steps) {
-        if (result_.outcome != Outcome::converged) break;
-        trainer_.train(stop, setup_.recipe.test_every,
-                       [this](double loss) { return observe(loss); });
+        trainer_.train(stop, setup_.recipe.test_every, [this](double loss) {
+          observe(loss);
+          return true;
+        });
       }
-      save_checkpoint();
-      result_.solution = solution();
-      result_.rel = tests_.rel(*result_.solution, log_.options().threads);
+    } catch (const Stopped& stopped) {
+      run_.fall_short(stopped,
+                      fmt::format("at step {} of {}", trainer_.step(), setup_.recipe.steps));
     } catch (const Divergence& divergence) {
-      result_.outcome = Outcome::diverged;
-      result_.reason = fmt::format("{}. {}", divergence.what(), likely_cause());
+      result.outcome = Outcome::diverged;
+      result.reason = fmt::format("{}. {}", divergence.what(), likely_cause());
     }
-    result_.device = trainer_.device();
-    result_.path = trainer_.path();
-    result_.design = trainer_.design();
-    result_.steps = trainer_.step();
-    log_.complete(result_);
-    return result_;
+    result.device = trainer_.device();
+    result.path = trainer_.path();
+    result.design = trainer_.design();
+    result.steps = trainer_.step();
+    if (result.outcome == Outcome::diverged) return;
+    run_.end_checkpoints();
+    result.solution = solution();
+    result.rel = tests_.rel(*result.solution, run_.threads());
   }
 
  private:
@@ -79,58 +92,31 @@ class TrainingRun {
     for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += (latest[i] - mean[i]) / count;
   }
 
-  void save_checkpoint() {
-    log_.save_checkpoint(archive_adam_state(trainer_.state(), mean_parameters_, trainer_.design()));
-  }
-
-  /// Returns whether to go on.
-  bool observe(double loss) {
-    const std::int64_t step = trainer_.step();
-    const std::int64_t total = setup_.recipe.steps;
-    const double elapsed = log_.tick();
+  void observe(double loss) {
+    Progress& progress = run_.progress;
+    const std::int64_t step = progress.step = trainer_.step();
     average_if_due();
-    if (step % setup_.recipe.test_every == 0 || step == total) {
-      log_.record(test(loss));
-    } else if (log_.options().on_progress && log_.seconds() >= next_glance_seconds_) {
-      test(loss);
+    if (step % setup_.recipe.test_every == 0 || step == progress.total_steps) {
+      run_.record(test(loss));
+    } else if (run_.options().on_progress && run_.seconds() >= next_glance_seconds_) {
+      progress.last_test = test(loss);
     }
-    if (log_.is_checkpoint_due()) save_checkpoint();
-
-    const bool wanted = report(elapsed);
-    if (step == total) return true;
-    if (!wanted) return stop(Outcome::interrupted, "interrupted");
-    if (elapsed >= problem_.solver.max_seconds.value_or(INFINITY)) {
-      return stop(Outcome::not_converged, "solver.max_seconds ran out");
+    // The first step alone is a poor guide: it warms the caches and wakes the threads.
+    if (const std::int64_t done = step - first_step_; done > 1) {
+      progress.seconds_left = since_start_.seconds() *
+                              static_cast<double>(progress.total_steps - step) /
+                              static_cast<double>(done);
     }
-    return true;
+    if (step < progress.total_steps) run_.poll();
   }
 
   /// The recipe's tests can lie an hour apart, so the display gets others between them. Those stay
   /// out of the history, and take at most a 200th of the time.
   HistoryRow test(double loss) {
-    const Stopwatch watch;
-    last_test_ = {trainer_.step(), log_.seconds(), loss,
-                  tests_.rel(*solution(), log_.options().threads)};
-    next_glance_seconds_ = log_.seconds() + std::max(1.0, 200 * watch.seconds());
-    return *last_test_;
-  }
-
-  [[nodiscard]] bool report(double elapsed) const {
-    Progress progress{
-        .step = trainer_.step(), .total_steps = setup_.recipe.steps, .last_test = last_test_};
-    // The first step alone is a poor guide: it warms the caches and wakes the threads.
-    if (const std::int64_t done = progress.step - first_step_; done > 1) {
-      progress.seconds_left = elapsed * static_cast<double>(progress.total_steps - progress.step) /
-                              static_cast<double>(done);
-    }
-    return log_.report(progress);
-  }
-
-  bool stop(Outcome outcome, const char* cause) {
-    result_.outcome = outcome;
-    result_.reason =
-        fmt::format("{} at step {} of {}", cause, trainer_.step(), setup_.recipe.steps);
-    return false;
+    const HistoryRow row{trainer_.step(), run_.seconds(), loss,
+                         tests_.rel(*solution(), run_.threads())};
+    next_glance_seconds_ = row.seconds + std::max(1.0, 200 * (run_.seconds() - row.seconds));
+    return row;
   }
 
   /// The trainer stands just before the step that failed.
@@ -148,22 +134,49 @@ class TrainingRun {
            "are probably too large. Try solver.normalize, or solver.precision fp64";
   }
 
-  const Problem& problem_;
-  RunLog log_;
+  Run& run_;
   RitzSetup setup_;
-  Trainer trainer_;
   TestSet tests_;
-  Result result_;
+  Trainer trainer_;
+  Stopwatch since_start_;
   std::int64_t first_step_ = 0;
   std::vector<double> mean_parameters_;
-  std::optional<HistoryRow> last_test_;
   double next_glance_seconds_ = 0;
 };
 
 }  // namespace
 
-Result train_ritz(const Problem& problem, Method method, const SolveOptions& options) {
-  return TrainingRun(problem, method, options).run();
+void train_ritz(const Problem& problem, NetworkMethod method, Run& run) {
+  TrainingRun(problem, method, run).train();
+}
+
+Method by_adam(NetworkMethod method) {
+  Method row = row_for(method);
+  row.optimizer = "adam";
+  row.settings.insert(row.settings.end(), {"learning_rate", "learning_rate_decay", "warmup",
+                                           "averaging", "beta1", "beta2", "epsilon", "sampling",
+                                           "penalty", "penalty_factors", "penalty_stages"});
+  if (!method.is_coupled)
+    row.settings.insert(row.settings.end(), {"value_weight", "laplacian_weight"});
+  row.read_settings = [](const JsonField& solver, ValueReader& values, const SolverSettings&) {
+    return read_adam_settings(solver, values);
+  };
+  row.why_not = [method, of_any_network = row.why_not](const Problem& problem) {
+    const std::string objection = of_any_network(problem);
+    return objection.empty() ? why_no_energy(problem, method) : objection;
+  };
+  row.check = [method](const Problem& problem, const SolveOptions& options) {
+    const RitzSetup checked(problem, method, options);
+  };
+  row.run = [method](const Problem& problem, Run& run) {
+    train_ritz(problem, method, run);
+    judge_network(problem, method, run);
+  };
+  row.compile_ahead = [method](const Problem& problem, const SolveOptions& options) {
+    const RitzSetup setup(problem, method, options);
+    Trainer::compile_ahead(setup.loss(), setup.solver->networks(), setup.training);
+  };
+  return row;
 }
 
 }  // namespace biritz

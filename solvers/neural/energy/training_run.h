@@ -1,12 +1,14 @@
 #pragma once
 
-#include "solvers/problem/problem.h"
-#include "solvers/solve.h"
+#include "solvers/neural/network_method.h"
 
 namespace biritz {
 
-/// Trains one of the paper's methods, with periodic tests and checkpoints. A run that reaches its
-/// last step comes back as `converged`: judging its answer is the caller's job.
-Result train_ritz(const Problem& problem, Method method, const SolveOptions& options);
+/// The method as the paper has it: Adam on a Ritz energy.
+Method by_adam(NetworkMethod method);
+
+/// Its training, with periodic tests and checkpoints. A run that reaches its last step is left as
+/// `converged`, and is yet to be judged.
+void train_ritz(const Problem& problem, NetworkMethod method, Run& run);
 
 }  // namespace biritz

@@ -66,11 +66,11 @@ bool has_learned_little(std::span<const double> losses) {
 
 }  // namespace
 
-AttemptPlanner::AttemptPlanner(const Problem& problem, Method method)
+AttemptPlanner::AttemptPlanner(const Problem& problem, NetworkMethod method)
     : problem_(problem), method_(method), source_wave_number_(source_wave_number(problem)) {}
 
 bool AttemptPlanner::has_given_widths() const {
-  return problem_.solver.widths.of(method_).has_value();
+  return problem_.solver.widths.of(method_.name).has_value();
 }
 
 double AttemptPlanner::wave_number(int unit, int attempt) const {
@@ -80,8 +80,8 @@ double AttemptPlanner::wave_number(int unit, int attempt) const {
   // likely lacks directions.
   const double growth = std::pow(kWaveNumberGrowth, attempt * std::min(1.0, 3 / dimension));
   const double usual = growth * std::max(kWaveNumber, source_wave_number_ / std::sqrt(dimension));
-  if (method_ == Method::cdnn) return usual / 2;
-  const double scale = settings.fourier_scale.of(method_).value_or(usual);
+  if (!method_.is_fourier) return usual / 2;
+  const double scale = settings.fourier_scale.of(method_.name).value_or(usual);
   return settings.frequencies ? scale * (*settings.frequencies)[unit % settings.frequencies->size()]
                               : scale;
 }
@@ -90,7 +90,7 @@ std::vector<Network> AttemptPlanner::networks(const Attempt& attempt) const {
   std::vector<Network> chain;
   while (std::ssize(chain) < problem_.equation.order) {
     chain.emplace_back(problem_.dimension(), attempt.widths,
-                       method_ == Method::fcdnn ? attempt.wave_numbers : std::vector<double>());
+                       method_.is_fourier ? attempt.wave_numbers : std::vector<double>());
   }
   return chain;
 }
@@ -134,8 +134,8 @@ Attempt AttemptPlanner::first() const {
   std::vector<int> widths{dimension + 8, kDeepWidth, kDeepWidth};
   if (dimension > kManyDimensions) widths.assign(3, kNarrowWidth);
   // A Fourier unit has two outputs.
-  if (method_ == Method::cdnn) widths.front() *= 2;
-  return sized({.widths = problem_.solver.widths.of(method_).value_or(widths)});
+  if (!method_.is_fourier) widths.front() *= 2;
+  return sized({.widths = problem_.solver.widths.of(method_.name).value_or(widths)});
 }
 
 Attempt AttemptPlanner::along_axes(int index) const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/gauss_newton.h"
-#include "solvers/problem/problem.h"
+#include "solvers/neural/network_method.h"
 
 namespace biritz {
 
@@ -34,8 +34,8 @@ struct Attempt {
 /// Chooses the attempts for one problem. What the file sets stays as it is.
 class AttemptPlanner {
  public:
-  /// `method` is cdnn or fcdnn. The problem must outlive the planner.
-  AttemptPlanner(const Problem& problem, Method method);
+  /// The method is a coupled one. The problem must outlive the planner.
+  AttemptPlanner(const Problem& problem, NetworkMethod method);
 
   [[nodiscard]] Attempt first() const;
   /// What to do after the steps that had these losses. Nothing means to go on: they still make
@@ -60,7 +60,7 @@ class AttemptPlanner {
   [[nodiscard]] std::optional<Attempt> with_more_points(const Attempt& attempt) const;
 
   const Problem& problem_;
-  Method method_;
+  NetworkMethod method_;
   double source_wave_number_;
 };
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
-#include <limits>
 #include <utility>
 
 #include "engine/error.h"
@@ -16,8 +14,8 @@
 #include "solvers/neural/residual/run_state.h"
 #include "solvers/neural/residual/starting_weights.h"
 #include "solvers/neural/residual/strong_residuals.h"
-#include "solvers/neural/run_log.h"
 #include "solvers/neural/test_set.h"
+#include "solvers/problem/reading/json_field.h"
 #include "solvers/run/memory.h"
 
 namespace biritz {
@@ -33,57 +31,69 @@ Scaling scaling_for(const Problem& problem) {
   return problem.solver.normalize.value_or(true) ? fitted_scaling(problem) : raw_scaling(problem);
 }
 
-/// Thrown out of a long step, once `stop_cause_` is set.
-struct AbandonedStep : std::exception {};
+void check_size(const Problem& problem, NetworkMethod method, const AttemptPlanner& planner,
+                Device device) {
+  const Attempt attempt = planner.first();
+  const std::vector<Network> chain = planner.networks(attempt);
+  const Loss loss = strong_residuals(chain, scale_problem(problem, raw_scaling(problem)), attempt);
+  require_memory(problem, problem.solver.widths.of(method.name) ? "widths" : "interior_points",
+                 GaussNewton::host_bytes(loss, chain, device));
+  check_for_networks(problem);
+}
 
 class NewtonRun {
  public:
-  NewtonRun(const Problem& problem, Method method, const SolveOptions& options)
+  /// The problem has a tolerance.
+  NewtonRun(const Problem& problem, const AttemptPlanner& planner, Run& run)
       : problem_(problem),
-        log_(options),
+        run_(run),
         scaling_(scaling_for(problem)),
         scaled_(scale_problem(problem, scaling_)),
-        planner_(problem, method),
+        planner_(planner),
         tests_(problem),
-        tolerance_(newton_tolerance(problem)),
-        result_{.method = std::string(name_of(method))} {
-    if (options.resume_from == nullptr) {
+        tolerance_(*problem.solver.tolerance) {
+    const Archive* checkpoint = run.options().resume_from;
+    if (checkpoint == nullptr) {
       state_.error_per_root_loss =
           kUsualErrorPerRootLoss * scaling_.size / std::hypot(scaling_.size, scaling_.offset);
       begin(planner_.first());
       return;
     }
-    state_ = read_newton_state(*options.resume_from);
-    make_optimizer(weights_of(state_.attempt, state_.optimizer.parameters));
+    state_ = read_newton_state(*checkpoint);
+    make_optimizer(weights());
     optimizer_->restore(state_.optimizer);
     first_step_ = step();
   }
 
-  Result run() {
-    log_.start();
-    save_checkpoint();
+  void train() {
+    Result& result = run_.result;
+    run_.restart_clock();
+    run_.save_checkpoints_of([this] { return archive_newton_state(state_); });
     try {
       take_steps();
-      save_checkpoint();
-      finish();
     } catch (const Divergence& divergence) {
-      result_.outcome = Outcome::diverged;
-      result_.reason = fmt::format(
+      result.outcome = Outcome::diverged;
+      result.reason = fmt::format(
           "{}. The source or the boundary data are probably not finite at one of that step's "
           "points",
           divergence.what());
     }
-    result_.device = optimizer_->device();
-    result_.path = optimizer_->path();
-    result_.steps = step();
-    log_.tick();
-    log_.complete(result_);
-    return result_;
+    result.device = optimizer_->device();
+    result.path = optimizer_->path();
+    result.steps = step();
+    if (result.outcome == Outcome::diverged) return;
+    run_.end_checkpoints();
+    finish();
   }
 
  private:
   [[nodiscard]] std::int64_t step() const { return state_.optimizer.step; }
-  [[nodiscard]] int threads() const { return log_.options().threads; }
+  [[nodiscard]] std::int64_t last_test() const {
+    return run_.result.history.empty() ? 0 : run_.result.history.back().step;
+  }
+  [[nodiscard]] Weights weights() const {
+    return weights_of(state_.attempt, state_.optimizer.parameters);
+  }
   [[nodiscard]] bool is_within(double error) const {
     return state_.best && state_.best->error <= error;
   }
@@ -97,17 +107,16 @@ class NewtonRun {
     return weights;
   }
 
-  void make_optimizer(const Weights& weights) {
-    const SolveOptions& options = log_.options();
+  void make_optimizer(const Weights& start) {
+    const SolveOptions& options = run_.options();
     GaussNewtonOptions own{problem_.solver.seed, options.device, options.threads, options.ranks,
                            options.eager};
     own.on_note = options.on_note;
     own.least_remainder = state_.attempt.least_remainder;
-    // Ranks would not agree on where to stop.
-    if (options.ranks.size() == 1) own.on_block = [this] { check_within_step(); };
+    const PollScope undisturbed(nullptr);
     optimizer_.reset();  // Frees the old matrices first.
     optimizer_ = std::make_unique<GaussNewton>(
-        strong_residuals(weights.networks, scaled_, state_.attempt), weights, own);
+        strong_residuals(start.networks, scaled_, state_.attempt), start, own);
   }
 
   void set_damping(double damping) {
@@ -116,13 +125,13 @@ class NewtonRun {
   }
 
   void begin(Attempt attempt) {
-    const Weights weights =
+    const Weights start =
         starting_weights(planner_.networks(attempt), attempt, problem_.solver.seed,
                          optimizer_ ? optimizer_->weights() : Weights{});
     state_.attempt = std::move(attempt);
     state_.losses.clear();
-    make_optimizer(weights);
-    state_.optimizer.parameters = weights.parameters;
+    make_optimizer(start);
+    state_.optimizer.parameters = start.parameters;
     if (state_.attempt.start != Attempt::Start::continued) {
       state_.optimizer.dampings = optimizer_->state().dampings;
     }
@@ -143,9 +152,7 @@ class NewtonRun {
     state_.losses.push_back(optimizer_->advance());
     state_.optimizer = optimizer_->state();
     step_seconds_ = watch.seconds();
-    log_.tick();
-    const std::int64_t last = last_test_ ? last_test_->step : 0;
-    if (step() >= last + problem_.solver.test_every.value_or(1 + last / 12)) test();
+    if (step() >= last_test() + problem_.solver.test_every.value_or(1 + last_test() / 12)) test();
   }
 
   void take_step() {
@@ -160,10 +167,21 @@ class NewtonRun {
   }
 
   void take_steps() {
+    NewtonRunState before_step;
     try {
-      while (!is_within(kMargin * tolerance_) && !is_content_ && may_go_on()) take_step();
-    } catch (const AbandonedStep&) {
-      log_.tick();
+      while (!is_within(kMargin * tolerance_) && !is_content_) {
+        before_step = state_;
+        run_.progress.step = step();
+        if (state_.best) run_.progress.estimated_error = state_.best->error;
+        run_.poll(step() > first_step_ ? step_seconds_ + estimate_seconds_ : -INFINITY);
+        if (step() >= problem_.solver.steps.value_or(step() + 1)) return;
+        take_step();
+      }
+    } catch (const Stopped& stopped) {
+      // A step includes its estimate and the change of attempt, or a resumed run would differ.
+      state_ = std::move(before_step);
+      std::erase_if(run_.result.history, [&](const HistoryRow& row) { return row.step > step(); });
+      stopped_ = stopped;
     }
   }
 
@@ -178,12 +196,11 @@ class NewtonRun {
 
   void estimate_error() {
     const Stopwatch watch;
-    const Ranks& ranks = log_.options().ranks;
+    const Ranks& ranks = run_.options().ranks;
     // Later attempts have dearer steps, which a sharper estimate may spare.
     const double effort = std::exp2(std::min(state_.attempt.index, 3));
     const double error = ranks.of_first(
-        estimate_chain_error(problem_, scaling_, optimizer_->weights(), threads(), effort, ranks)
-            .total());
+        estimate_chain_error(problem_, scaling_, weights(), run_.threads(), effort, ranks).total());
     estimate_seconds_ = watch.seconds();
     state_.last_estimate = step();
     if (!std::isfinite(error) || state_.losses.empty()) return;
@@ -193,119 +210,108 @@ class NewtonRun {
   }
 
   void test() {
-    const NetworkSolution solution(optimizer_->weights(), DataType::fp64, scaling_);
-    last_test_ = {step(), log_.seconds(), state_.losses.back(), tests_.rel(solution, threads())};
-    log_.record(*last_test_);
+    const NetworkSolution solution(weights(), DataType::fp64, scaling_);
+    run_.record(
+        {step(), run_.seconds(), state_.losses.back(), tests_.rel(solution, run_.threads())});
   }
 
-  void save_checkpoint() { log_.save_checkpoint(archive_newton_state(state_)); }
-
-  [[nodiscard]] double max_seconds() const {
-    return problem_.solver.max_seconds.value_or(kDefaultSeconds);
-  }
-
-  /// Returns whether the user wants the run to go on.
-  bool report_progress() {
-    Progress progress{.step = step(), .last_test = last_test_};
-    if (state_.best) progress.estimated_error = state_.best->error;
-    if (log_.report(progress)) return true;
-    result_.outcome = Outcome::interrupted;
-    stop_cause_ = "interrupted";
-    return false;
-  }
-
-  bool may_go_on() {
-    const double elapsed = log_.tick();
-    if (log_.is_checkpoint_due()) save_checkpoint();
-    if (!report_progress()) return false;
-    if (step() >= problem_.solver.steps.value_or(std::numeric_limits<std::int64_t>::max())) {
-      stop_cause_ = "solver.steps ran out";
-    } else if (step() > first_step_ &&
-               elapsed + log_.options().ranks.of_first(step_seconds_ + estimate_seconds_) >=
-                   max_seconds()) {
-      stop_cause_ = "solver.max_seconds ran out";
-    }
-    return stop_cause_.empty();
-  }
-
-  /// With many points or wide networks, one step can take hours.
-  void check_within_step() {
-    const double elapsed = log_.tick();
-    if (report_progress() && elapsed >= max_seconds()) {
-      stop_cause_ = step() > first_step_ ? "solver.max_seconds ran out"
-                                         : "solver.max_seconds is too short for one step with "
-                                           "these widths and points, and ran out";
-    }
-    if (!stop_cause_.empty()) throw AbandonedStep();
+  [[nodiscard]] std::string why_it_ended() const {
+    if (!stopped_) return "solver.steps ran out";
+    return stopped_->is_interrupted || step() > first_step_
+               ? stopped_->cause()
+               : "solver.max_seconds is too short for one step with these widths and points, and "
+                 "ran out";
   }
 
   void finish() {
-    const bool interrupted = result_.outcome == Outcome::interrupted;
-    if (!interrupted && state_.last_estimate < step()) estimate_error();
-    // An interrupted run has no time for an estimate, so its loss must do.
-    const bool prefers_best = state_.best && (!interrupted || state_.losses.empty() ||
-                                              state_.best->loss < state_.losses.back());
-    result_.solution = std::make_shared<NetworkSolution>(
-        prefers_best ? weights_of(state_.best->attempt, state_.best->parameters)
-                     : optimizer_->weights(),
+    Result& result = run_.result;
+    const auto is_interrupted = [&] { return stopped_ && stopped_->is_interrupted; };
+    try {
+      if (!is_interrupted() && state_.last_estimate < step()) estimate_error();
+    } catch (const Stopped& stopped) {
+      stopped_ = stopped;
+    }
+    // Where there was no time for an estimate, the loss must do.
+    const bool prefers_best =
+        state_.best && (state_.last_estimate == step() || state_.losses.empty() ||
+                        is_within(tolerance_) || state_.best->loss < state_.losses.back());
+    result.solution = std::make_shared<NetworkSolution>(
+        prefers_best ? weights_of(state_.best->attempt, state_.best->parameters) : weights(),
         DataType::fp64, scaling_);
-    if (prefers_best) result_.estimated_error = state_.best->error;
-    result_.rel = tests_.rel(*result_.solution, threads());
-    if (!state_.losses.empty() && (!last_test_ || last_test_->step < step())) test();
-
-    if (!interrupted && is_within(tolerance_)) return;
-    result_.reason = fmt::format("{} at step {}", stop_cause_, step());
-    if (interrupted) return;
-    result_.outcome = Outcome::not_converged;
-    if (!state_.best) return;
-    result_.reason += fmt::format(", with an estimated error of {:.2g}, which is over {:g}",
-                                  state_.best->error, tolerance_);
+    if (prefers_best) result.estimated_error = state_.best->error;
+    if (is_interrupted() || !is_within(tolerance_)) {
+      result.outcome = is_interrupted() ? Outcome::interrupted : Outcome::not_converged;
+      result.reason = fmt::format("{} at step {}", why_it_ended(), step());
+    }
+    if (result.outcome == Outcome::not_converged && prefers_best) {
+      result.reason += fmt::format(", with an estimated error of {:.2g}, which is over {:g}",
+                                   state_.best->error, tolerance_);
+    }
+    result.rel = tests_.rel(*result.solution, run_.threads());
+    if (!state_.losses.empty() && last_test() < step()) test();
   }
 
   const Problem& problem_;
-  RunLog log_;
+  Run& run_;
   Scaling scaling_;
   ScaledProblem scaled_;
-  AttemptPlanner planner_;
+  const AttemptPlanner& planner_;
   TestSet tests_;
   double tolerance_;
-  Result result_;
   NewtonRunState state_;
   std::unique_ptr<GaussNewton> optimizer_;
   std::int64_t first_step_ = 0;
-  std::optional<HistoryRow> last_test_;
   double step_seconds_ = 0;
   double estimate_seconds_ = 0;
   bool is_content_ = false;  ///< Stalled, but within the tolerance.
-  std::string stop_cause_;
+  std::optional<Stopped> stopped_;
 };
+
+bool wants_narrow_numbers(const SolverSettings& settings) {
+  return settings.precision == Precision::mixed || settings.precision == Precision::fp32;
+}
+
+/// Past this, a step on enough points takes too long.
+bool has_large_network(const Problem& problem, NetworkMethod method) {
+  constexpr std::size_t kMostParameters = 30000;
+  const std::optional<std::vector<int>> widths = problem.solver.widths.of(method.name);
+  return widths &&
+         Network(problem.dimension(), *widths).shape().parameter_count() > kMostParameters;
+}
 
 }  // namespace
 
-double newton_tolerance(const Problem& problem) {
-  return std::min(problem.solver.tolerance.value_or(problem.dimension() <= 3 ? 3e-5 : 1e-3),
-                  kLargestError);
-}
-
-void check_newton(const Problem& problem, Method method, Device device) {
-  if (problem.is_plate()) {
-    throw InputError(fmt::format(
-        "{}: solver.optimizer: gauss_newton cannot impose the edge conditions of a plate. Leave it "
-        "out, and least_squares solves it",
-        problem.file_name));
-  }
-  const AttemptPlanner planner(problem, method);
-  const Attempt attempt = planner.first();
-  const std::vector<Network> chain = planner.networks(attempt);
-  const Loss loss = strong_residuals(chain, scale_problem(problem, raw_scaling(problem)), attempt);
-  require_memory(problem, problem.solver.widths.of(method) ? "widths" : "interior_points",
-                 GaussNewton::host_bytes(loss, chain, device));
-  TestSet::check_size(problem);
-}
-
-Result train_newton(const Problem& problem, Method method, const SolveOptions& options) {
-  check_newton(problem, method, options.device);
-  return NewtonRun(problem, method, options).run();
+Method by_gauss_newton(NetworkMethod method) {
+  constexpr const char* kOptimizer = "gauss_newton";
+  Method row = row_for(method);
+  row.optimizer = kOptimizer;
+  row.wording.by = " by Gauss-Newton";
+  row.read_settings = [](const JsonField& solver, ValueReader&, const SolverSettings& settings) {
+    if (settings.optimizer == kOptimizer && wants_narrow_numbers(settings)) {
+      solver.at("precision").fail("gauss_newton works in fp64 alone. Use auto or fp64");
+    }
+    return std::any();
+  };
+  row.gives_way = [method, own = row](const Problem& problem, const Archive* checkpoint) {
+    return problem.solver.optimizer.empty() &&
+           (!own.ignored_settings(problem).empty() || wants_narrow_numbers(problem.solver) ||
+            has_large_network(problem, method) ||
+            (checkpoint != nullptr && checkpoint->kind() != kNewtonCheckpointKind));
+  };
+  row.check = [method](const Problem& problem, const SolveOptions& options) {
+    check_size(problem, method, AttemptPlanner(problem, method), options.device);
+  };
+  row.run = [method](Problem problem, Run& run) {
+    SolverSettings& settings = problem.solver;
+    settings.tolerance = std::min(
+        settings.tolerance.value_or(problem.dimension() <= 3 ? 3e-5 : 1e-3), kLargestError);
+    const AttemptPlanner planner(problem, method);
+    check_size(problem, method, planner, run.options().device);
+    run.max_seconds = settings.max_seconds.value_or(kDefaultSeconds);
+    NewtonRun(problem, planner, run).train();
+    judge_network(problem, method, run);
+  };
+  return row;
 }
 
 }  // namespace biritz

@@ -46,7 +46,7 @@ Attempt read_attempt(const Archive& archive, const std::string& prefix) {
 }  // namespace
 
 Archive archive_newton_state(const NewtonRunState& state) {
-  Archive archive{.metadata = {{"kind", "gauss_newton_checkpoint"}}};
+  Archive archive{.metadata = {{"kind", kNewtonCheckpointKind}}};
   write_attempt(state.attempt, "attempt.", archive);
   archive.set("step", static_cast<double>(state.optimizer.step));
   archive.tensors["parameters"] = Tensor::from(state.optimizer.parameters);

@@ -29,6 +29,8 @@ struct NewtonRunState {
   std::optional<Candidate> best;
 };
 
+inline constexpr const char* kNewtonCheckpointKind = "gauss_newton_checkpoint";
+
 Archive archive_newton_state(const NewtonRunState& state);
 /// Throws InputError if the archive is not such a state.
 NewtonRunState read_newton_state(const Archive& archive);

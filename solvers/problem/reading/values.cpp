@@ -96,6 +96,17 @@ std::optional<double> ValueReader::number_at(const JsonField& object, std::strin
   return field ? std::optional(number(*field, range)) : std::nullopt;
 }
 
+std::optional<std::vector<double>> ValueReader::numbers_at(const JsonField& object,
+                                                           std::string_view key,
+                                                           NumberRange range) {
+  constexpr std::size_t kMostNumbers = 16384;
+  const std::optional<JsonField> list = object.find(key);
+  if (!list) return std::nullopt;
+  std::vector<double> numbers;
+  for (const JsonField& item : list->items(kMostNumbers)) numbers.push_back(number(item, range));
+  return numbers;
+}
+
 std::int64_t ValueReader::whole_number(const JsonField& field, std::int64_t low,
                                        std::int64_t high) {
   const double value = number(field, {static_cast<double>(low), static_cast<double>(high)});

@@ -36,6 +36,8 @@ class ValueReader {
   double number(const JsonField& field, NumberRange range = {});
   std::optional<double> number_at(const JsonField& object, std::string_view key,
                                   NumberRange range = {});
+  std::optional<std::vector<double>> numbers_at(const JsonField& object, std::string_view key,
+                                                NumberRange range);
   std::int64_t whole_number(const JsonField& field, std::int64_t low, std::int64_t high);
   /// One coordinate for each of the domain's axes.
   Point point(const JsonField& field);

@@ -98,14 +98,14 @@ void run(const Arguments& arguments) {
   for (const int example : arguments.examples) {
     const Problem problem =
         read_problem_file(fmt::format(BIRITZ_EXAMPLES "/example{}.json", example), overrides);
-    for (const Method method : {Method::drm, Method::fdrm, Method::cdnn, Method::fcdnn}) {
-      if (!wanted(arguments.methods, name_of(method))) continue;
+    for (const NetworkMethod method : kPaperMethods) {
+      if (!wanted(arguments.methods, method.name)) continue;
       RitzSetup setup(problem, method, {.as_in_paper = true});
       setup.training.design = arguments.design;
       const Plan plan = make_plan(setup.loss(), setup.solver->networks());
-      fmt::print("Example {} {:<6}", example, fmt::format("{}:", name_of(method)));
+      fmt::print("Example {} {:<6}", example, fmt::format("{}:", method.name));
       if (wanted(arguments.checks, "resources")) {
-        const std::string cell = fmt::format("{}-{}", example, name_of(method));
+        const std::string cell = fmt::format("{}-{}", example, method.name);
         print_resources(setup, plan, arguments.keep.empty() ? "" : arguments.keep / cell);
       }
       if (wanted(arguments.checks, "gradient")) {
