@@ -3,15 +3,19 @@
 #include <fmt/format.h>
 
 #include "engine/error.h"
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/outline.h"
 #include "solvers/fundamental/boundary/rigid_motion.h"
 #include "solvers/problem/audit/line_loads.h"
+#include "solvers/run/memory.h"
 
 namespace biritz::fundamental {
 namespace {
 
 /// The stiffest foundation, as k·L⁴/D. It bends over a thousandth of the half-diagonal L.
 constexpr double kStiffestFoundation = 1e12;
+/// The most operations for one level's factorisation, unless `max_seconds` is the limit.
+constexpr double kMostOperations = 6e12;
 
 [[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
   throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
@@ -38,6 +42,15 @@ void check_kind(const Problem& problem) {
         problem, "boundary",
         fmt::format("the {} can move as a rigid body: {}. Add a support, a spring or a foundation",
                     problem.dimension() == 1 ? "beam" : "plate", *motion));
+  }
+}
+
+void check_affordable(const Problem& problem, int level, double rows, double columns) {
+  // The first level is checked before the run, and is refused if it would take minutes.
+  const bool is_timed = level > 1 && problem.solver.max_seconds;
+  if (sizeof(double) * (2 * rows + columns) * columns > usable_memory() / 2 ||
+      (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
+    throw TooLarge{};
   }
 }
 

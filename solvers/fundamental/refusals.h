@@ -14,6 +14,9 @@ inline constexpr const char* kCauseOfSize =
 /// Throws InputError if the problem passes a limit of the method, or is not held.
 void check_kind(const Problem& problem);
 
+/// Throws TooLarge if a level with a system of this size would take too much time or memory.
+void check_affordable(const Problem& problem, int level, double rows, double columns);
+
 /// Throws the InputError of a problem whose first level is too large.
 [[noreturn]] void refuse_size(const Problem& problem);
 

@@ -1,6 +1,5 @@
 #include "solvers/fundamental/scaled_problem.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "engine/graph/calculus.h"
@@ -8,39 +7,6 @@
 
 namespace biritz::fundamental {
 namespace {
-
-constexpr int kLawInputs = 7;
-constexpr int kLawOutputs = 9;
-
-EdgeLaw make_law(const BoundaryCondition& given, const ScaledProblem& scaled) {
-  const Plate& plate = scaled.problem.equation.plate;
-  const double length = scaled.frame.length;
-  const double rigidity = plate.rigidity;
-  ExprVector normal;
-  for (int axis = 0; axis < scaled.dimension(); ++axis) normal.push_back(coordinate(3 + axis));
-  const auto datum = [&](Trace trace) {
-    return with_normal(given.datum(trace), normal, coordinate(6) / length);
-  };
-  const Expr slope = length * datum(Trace::slope);
-  const double cube = length * length * length;
-  // What a condition does not give is 0, so those that play the same part can be added.
-  ExprVector formulas{
-      datum(Trace::value),
-      slope,
-      length * length * (datum(Trace::laplacian) - datum(Trace::moment) / rigidity),
-      scaled.equation.bends() ? cube / rigidity * datum(Trace::shear) : slope,
-      cube / rigidity * given.spring(Trace::shear) + length * given.spring(Trace::slope),
-      length / rigidity * given.spring(Trace::moment)};
-  ExprVector outputs = formulas;
-  for (const Expr& partial : gradient(formulas[0], 3)) outputs.push_back(length * partial);
-  return {.support = {.fixes_value = given.gives(Trace::value),
-                      .fixes_slope = given.gives(Trace::slope) && scaled.equation.bends(),
-                      .poisson_ratio = given.gives(Trace::laplacian) ? 1 : plate.poisson_ratio},
-          .has_data = !std::ranges::all_of(std::span(formulas).first(4), &Expr::is_zero),
-          .has_springs = !formulas[4].is_zero() || !formulas[5].is_zero(),
-          .formulas = formulas,
-          .evaluator = Evaluator(outputs, kLawInputs)};
-}
 
 std::vector<Position> draw(const Sampler& sampler, const Frame& frame, int count,
                            std::uint64_t seed) {
@@ -69,23 +35,6 @@ Point Frame::to_user(const Position& point, int dimension) const {
   return user;
 }
 
-std::vector<EdgeData> EdgeLaw::data_at(std::span<const BoundaryPoint> points) const {
-  std::vector<EdgeData> data(points.size());
-  if (!has_data && !has_springs) return data;
-  std::vector<double> inputs;
-  for (const BoundaryPoint& point : points) {
-    inputs.insert(inputs.end(), point.user.begin(), point.user.end());
-    inputs.insert(inputs.end(), point.normal.begin(), point.normal.end());
-    inputs.push_back(point.curvature);
-  }
-  const std::vector<double> outputs = evaluator(inputs, 1);
-  for (std::size_t i = 0; i < data.size(); ++i) {
-    const double* row = &outputs[i * kLawOutputs];
-    data[i] = {row[0], row[1], row[2], row[3], row[4], row[5], {row[6], row[7], row[8]}};
-  }
-  return data;
-}
-
 ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
   const Box& bounds = problem.domain.bounds();
   const Plate& plate = problem.equation.plate;
@@ -105,7 +54,10 @@ ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
     if (load.force == 0) continue;
     point_forces.push_back({frame.to_scaled(load.at), load.force / unit_force()});
   }
-  for (const BoundaryCondition& given : problem.conditions) laws_.push_back(make_law(given, *this));
+  for (const BoundaryCondition& given : problem.conditions) {
+    laws_.emplace_back(given, plate, equation, frame.length);
+  }
+  if (problem.is_plate()) plate_operators.emplace(plate.poisson_ratio, dimension());
   for (int part = 0; dimension() == 2 && part < std::ssize(problem.domain.parts()); ++part) {
     curves.push_back(frame.to_scaled(problem.domain.curve(part)));
   }

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "engine/evaluator.h"
 #include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/boundary/edge_law.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz::fundamental {
@@ -19,49 +20,6 @@ struct Frame {
   [[nodiscard]] Curve to_scaled(const Curve& curve) const {
     return curve.rescaled(in_plane(centre), length);
   }
-};
-
-/// What kind of condition holds on a part of the boundary. With the fields of `EdgeData`:
-///
-///   u = value, or else  −∂Δu/∂n − (1 − ν)∂u_nt/∂s + stiffness·u = force;
-///   ∂u/∂n = slope, or else  u_nn + ν u_tt + rotational_stiffness·∂u/∂n = bend.
-///
-/// A second-order equation has only the first line, where ∂u/∂n takes the place of the shear.
-struct Support {
-  bool fixes_value = false;
-  bool fixes_slope = false;
-  double poisson_ratio = 1;  ///< 1 for Navier's condition.
-
-  auto operator<=>(const Support&) const = default;
-};
-
-struct EdgeData {
-  double value = 0;
-  double slope = 0;
-  double bend = 0;
-  double force = 0;
-  double stiffness = 0;
-  double rotational_stiffness = 0;
-  Position value_gradient{};
-};
-
-struct BoundaryPoint {
-  Position at{};
-  /// The same point unscaled, where comparisons in the data come out as the user meant them.
-  Position user{};
-  Position normal{};
-  double curvature = 0;
-};
-
-struct EdgeLaw {
-  Support support;
-  bool has_data = false;
-  bool has_springs = false;
-  /// The scaled scalars of `EdgeData`, from the user's point, the normal and the scaled curvature.
-  ExprVector formulas;
-  Evaluator evaluator;
-
-  [[nodiscard]] std::vector<EdgeData> data_at(std::span<const BoundaryPoint> points) const;
 };
 
 struct PointForce {
@@ -99,7 +57,8 @@ class ScaledProblem {
   Position half_sides{1, 1, 1};  ///< Of the bounds.
   Operator equation;
   std::vector<PointForce> point_forces;
-  std::vector<Curve> curves;  ///< In 2-D, by part.
+  std::optional<PlateOperators> plate_operators;  ///< Only for a plate or a beam.
+  std::vector<Curve> curves;                      ///< In 2-D, by part.
 
  private:
   std::vector<EdgeLaw> laws_;

@@ -9,13 +9,9 @@
 #include "solvers/fundamental/placement/layout.h"
 #include "solvers/fundamental/refusals.h"
 #include "solvers/fundamental/scheme.h"
-#include "solvers/run/memory.h"
 
 namespace biritz::fundamental {
 namespace {
-
-/// The most operations for one level's factorisation, unless `max_seconds` is the limit.
-constexpr double kMostOperations = 6e12;
 
 /// Writes the columns of a cluster's unknowns, from `first` on.
 void fill_columns(const Cluster& cluster, const Operator& equation, const Stencil& stencil,
@@ -117,14 +113,7 @@ class SourceScheme final : public Scheme {
   }
 
   void require_affordable(const Layout& layout, int level) const {
-    const double rows = layout.fitted.rows();
-    const double columns = first_unknowns(layout).back();
-    // The first level is checked before the place, and is refused if it would take minutes.
-    const bool is_timed = level > 1 && scaled_.problem.solver.max_seconds;
-    if (sizeof(double) * (2 * rows + columns) * columns > usable_memory() / 2 ||
-        (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
-      throw TooLarge{};
-    }
+    check_affordable(scaled_.problem, level, layout.fitted.rows(), first_unknowns(layout).back());
   }
 
   /// The first case is the problem's. If some of the load is not met, the second is a unit force

@@ -5,23 +5,6 @@
 #include <numeric>
 
 namespace biritz::fundamental {
-namespace {
-
-Position tangent_of(const BoundaryPoint& point) { return {-point.normal[1], point.normal[0], 0}; }
-
-}  // namespace
-
-Jet twist_operator(const BoundaryPoint& point, double poisson_ratio) {
-  return (1 - poisson_ratio) * along(2, {point.normal, tangent_of(point)});
-}
-
-Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_ratio) {
-  const Position& n = point.normal;
-  const Position t = tangent_of(point);
-  const Jet twist_rate = along(dimension, {n, t, t}) +
-                         point.curvature * (along(dimension, {t, t}) - along(dimension, {n, n}));
-  return laplacian_operator(dimension, n) + (1 - poisson_ratio) * twist_rate;
-}
 
 double row_weight(const Operator& equation, double length, int order) {
   return std::pow(length, order + 0.5 - equation.power);
@@ -31,7 +14,7 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
                                const BoundaryPoint& point, const EdgeData& data, double scale,
                                std::span<const Position> tangents) {
   const int dimension = equation.dimension;
-  const double nu = support.poisson_ratio;
+
   const Jet value = along(dimension, {});
   const Jet slope = along(dimension, {point.normal});
   std::vector<Row> rows;
@@ -49,16 +32,14 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
   } else {
     // A stiff spring turns the row into one for the value, and so its weight must turn too.
     const int order = equation.order() - 1;
-    const Jet flux = equation.bends() ? -1.0 * shear_operator(dimension, point, nu) : slope;
-    add(flux + data.stiffness * value, data.force,
+
+    add(data.operators[0] + data.stiffness * value, data.force,
         weight(scale, order) / (1 + data.stiffness * std::pow(scale, order)));
   }
   if (support.fixes_slope) {
     add(slope, data.slope, weight(scale, 1));
   } else if (equation.bends()) {
-    const Jet moment = nu * laplacian_operator(dimension) +
-                       (1 - nu) * along(dimension, {point.normal, point.normal});
-    add(moment + data.rotational_stiffness * slope, data.bend,
+    add(data.operators[1] + data.rotational_stiffness * slope, data.bend,
         weight(scale, 2) / (1 + data.rotational_stiffness * scale));
   }
   return rows;

@@ -25,11 +25,6 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
                                const BoundaryPoint& point, const EdgeData& data, double scale,
                                std::span<const Position> tangents = {});
 
-/// (1 − ν) u_nt, in 2-D.
-Jet twist_operator(const BoundaryPoint& point, double poisson_ratio);
-/// ∂Δu/∂n plus the twist's derivative along the edge: the force per length that the edge passes on.
-Jet shear_operator(int dimension, const BoundaryPoint& point, double poisson_ratio);
-
 /// Sums of derivatives at points, each of which goes into one row of a system.
 struct Stencil {
   struct Entry {

@@ -44,7 +44,8 @@ CornerPowers::Side CornerPowers::side(int edge, bool at_end) const {
   const std::vector<EdgeData> data = law.data_at(points);
   double size = 0;
   for (const EdgeData& at : data) {
-    size += std::abs(at.value) + std::abs(at.slope) + norm(in_plane(at.value_gradient));
+    size += std::abs(at.value) + std::abs(at.slope) +
+            (scaled_.equation.bends() ? 0 : std::abs(at.force)) + norm(in_plane(at.value_gradient));
   }
   return {&law, points[0], data[0], size};
 }
@@ -63,7 +64,7 @@ std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
     if (support.fixes_value)
       slopes.emplace_back(tangent, dot(tangent, in_plane(data.value_gradient)));
     if (fourth_order ? support.fixes_slope : !support.fixes_value)
-      slopes.emplace_back(normal, data.slope);
+      slopes.emplace_back(normal, fourth_order ? data.slope : data.force);
     is_forced = is_forced || law->has_data || law->has_springs;
     has_springs = has_springs || law->has_springs;
   }
@@ -174,8 +175,7 @@ void Sector::add_outside_force(int row, double factor, Conditions& conditions) c
     const int part = edges_[side]->part();
     const BoundaryPoint end = scaled_.point_on(part, ends_[side]);
     conditions.add(end.at, row,
-                   (side == 0 ? factor : -factor) *
-                       twist_operator(end, scaled_.problem.equation.plate.poisson_ratio));
+                   (side == 0 ? factor : -factor) * scaled_.plate_operators->twist.at(end));
   }
   // What is left is −∫∂Δu/∂n along the edges. The loaded terms are smooth enough to take it there.
   for (const EdgeNode& node : nodes_) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <optional>
 
 namespace biritz::fundamental {
@@ -12,17 +13,35 @@ constexpr double kSameExponent = 1e-6;
 
 using ConditionRow = std::array<Complex, 4>;
 
+/// The factor by which an operator turns r^λ F(θ) at r = 1, where F″ = −μ²F, into a multiple of F,
+/// or of F′ if it is odd across the ray. The ray runs along x.
+Complex factor_of(const Jet& weights, Complex lambda, Complex mu) {
+  const Complex once = lambda - 1.0;
+  const Complex twice = lambda - 2.0;
+  const Complex across = lambda - mu * mu;
+  const std::array<Complex, kJetSize> jet{1.0,
+                                          lambda,
+                                          1.0,
+                                          lambda * once,
+                                          once,
+                                          across,
+                                          lambda * once * twice,
+                                          once * twice,
+                                          twice * across,
+                                          across + 2.0 * once};
+  return std::inner_product(weights.begin(), weights.end(), jet.begin(), Complex());
+}
+
 /// The two conditions of a support at the angle θ, on F = cos μθ and sin(μθ)/μ for μ = λ and λ − 2.
 std::array<ConditionRow, 2> conditions_at(const Support& support, double angle, Complex lambda) {
-  const double nu = support.poisson_ratio;
   std::array<ConditionRow, 2> rows;
   for (int wave = 0; wave < 2; ++wave) {
     const Complex mu = lambda - 2.0 * wave;
     const Complex turn = std::exp(Complex(0, angle) * mu);
     const Complex cosine = (turn + 1.0 / turn) / 2.0;
     const Complex sine = (turn - 1.0 / turn) / Complex(0, 2);
-    const Complex moment = lambda * (1.0 + nu * (lambda - 1.0)) - mu * mu;
-    const Complex shear = lambda * lambda + (1 - nu) * (lambda - 1.0) * (lambda - 2.0) - mu * mu;
+    const Complex shear = support.fixes_value ? 0 : factor_of(support.operators[0], lambda, mu);
+    const Complex moment = support.fixes_slope ? 0 : factor_of(support.operators[1], lambda, mu);
     const std::array values{cosine, sine / mu};
     const std::array slopes{-mu * sine, cosine};
     for (int i = 0; i < 2; ++i) {

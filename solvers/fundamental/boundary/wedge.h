@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "solvers/fundamental/basis/radial.h"
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/boundary/edge_law.h"
 
 namespace biritz::fundamental {
 

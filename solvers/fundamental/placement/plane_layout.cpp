@@ -17,8 +17,8 @@ using std::numbers::pi;
 /// The radius of the outer ring of poles, which does the work of polynomials.
 constexpr double kRingRadius = 3;
 constexpr double kNearestPole = 1e-13;
-/// Past this even the boundary points would take long to place.
-constexpr int kMostPoles = 10'000;
+constexpr int kMostPolesAtACorner = 10'000;
+constexpr int kAlwaysAffordable = 1000;  ///< Unknowns.
 /// Of a corner's powers, those are kept that are within this of the lowest.
 constexpr double kSpanOfPowers = 2.01;
 constexpr int kPointsPerPanel = 4;
@@ -29,7 +29,7 @@ struct Taper {
   Taper(const Corner& corner, int level) : radius(corner.radius) {
     const double room = 2 * corner.clearance() / pi;
     const double wanted = std::ceil((4 + 2 * level) / room);
-    if (wanted > kMostPoles) throw TooLarge{};
+    if (wanted > kMostPolesAtACorner) throw TooLarge{};
     count = static_cast<int>(wanted);
     rate = 3 * std::sqrt(room);
   }
@@ -79,7 +79,11 @@ class PlaneLevel {
 
   void add_poles(std::vector<Position> sites) {
     for (const Position& site : sites) poles_.push_back(in_plane(site));
-    if (poles_.size() > kMostPoles) throw TooLarge{};
+    // The rows are more still, and would take long to place.
+    const double columns =
+        1.0 * std::ssize(poles_) * neurons_per_source(SourceKind::pole, scaled_.equation);
+    if (columns > kAlwaysAffordable)
+      check_affordable(scaled_.problem, level_, 1.5 * columns, columns);
     clusters_.push_back({SourceKind::pole, std::move(sites)});
   }
 

@@ -172,11 +172,16 @@ class BoundarySum {
       }
       return spacing / edge.curve.speed(t);
     });
-    const double nu = scaled_.problem.equation.plate.poisson_ratio;
+
     // At the highest levels the shear's error has several waves on each panel, which must cancel.
-    for (const EdgeNode& node : edge_nodes(scaled_, edge, breaks, 20)) {
+    const std::vector<EdgeNode> nodes = edge_nodes(scaled_, edge, breaks, 20);
+    std::vector<BoundaryPoint> points(nodes.size());
+    std::ranges::transform(nodes, points.begin(), &EdgeNode::point);
+    const std::vector<Jet> shears = scaled_.plate_operators->shear.at(points);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const EdgeNode& node = nodes[i];
       balance_.load += node.length * node.data.force;
-      const Jet shear = node.length * shear_operator(2, node.point, nu);
+      const Jet shear = -node.length * shears[i];
       if (has_foundation()) sums_.add(node.point.at, kThroughBoundary, shear);
       if (is_held(edge) || is_stiff(node, edge.size_at(middle.from))) {
         balance_.reaction += node.length * node.data.force;
@@ -206,7 +211,7 @@ Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field&
     const Jet jet = evaluate(field, {&end.point.at, 1}, 3)[0];
     balance.load += end.data.force;
     balance.reaction += end.support.fixes_value
-                            ? end.data.force + dot(shear_operator(1, end.point, 0), jet)
+                            ? end.data.force - dot(scaled.plate_operators->shear.at(end.point), jet)
                             : end.data.stiffness * jet[0];
   }
   return balance;

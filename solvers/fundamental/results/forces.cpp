@@ -23,20 +23,18 @@ constexpr double kRoughError = 10;
 /// The forces, in the user's units, that go with a scaled jet.
 class ForceLaw {
  public:
-  ForceLaw(const Problem& problem, double length) {
-    const int dimension = problem.dimension();
-    const double nu = problem.equation.plate.poisson_ratio;
-    const double factor = -problem.equation.plate.rigidity / (length * length);
-    const Position x{1, 0, 0};
-    const Position y{0, 1, 0};
-    mx_ = factor * along(dimension, {x, x});
-    qx_ = factor / length * laplacian_operator(dimension, x);
-    if (dimension == 1) return;
-    const Jet across = factor * along(2, {y, y});
-    my_ = across + nu * mx_;
-    mx_ += nu * across;
-    mxy_ = factor * (1 - nu) * along(2, {x, y});
-    qy_ = factor / length * laplacian_operator(2, y);
+  explicit ForceLaw(const ScaledProblem& scaled) {
+    const PlateOperators& operators = *scaled.plate_operators;
+    const double length = scaled.frame.length;
+    const double factor = scaled.problem.equation.plate.rigidity / (length * length);
+    const BoundaryPoint x{.normal = {1, 0, 0}};
+    const BoundaryPoint y{.normal = {0, 1, 0}};
+    mx_ = factor * operators.moment.at(x);
+    qx_ = -factor / length * laplacian_operator(scaled.dimension(), x.normal);
+    if (scaled.dimension() == 1) return;
+    my_ = factor * operators.moment.at(y);
+    mxy_ = -factor * operators.twist.at(x);
+    qy_ = -factor / length * laplacian_operator(2, y.normal);
   }
 
   [[nodiscard]] PlateForces operator()(const Jet& jet) const {
@@ -117,7 +115,7 @@ ForceChecks checks_in_plane(const FittedSolution& solution) {
   const double reach = std::min(1.0, scaled.equation.decay_length());
   const double user_reach = reach * scaled.frame.length;
   const double per_deflection = scaled.problem.equation.plate.rigidity / (user_reach * user_reach);
-  const ForceLaw law(scaled.problem, scaled.frame.length);
+  const ForceLaw law(scaled);
   const std::vector<Jet> jets =
       evaluate(solution.field(), usual_points(solution.prepared(), reach), 3);
   double moment = 0;
@@ -170,7 +168,7 @@ std::vector<PlateForces> plate_forces(const Solution& solution, const ForceCheck
   for (const std::size_t i : indices) scaled.push_back(fitted.frame().to_scaled(point(i)));
   const auto [jets, errors] = fitted.with_errors(scaled, indices.size() - unchecked.size());
 
-  const fundamental::ForceLaw law(problem, fitted.frame().length);
+  const fundamental::ForceLaw law(fitted.prepared().scaled);
   const double tolerance = problem.domain.boundary_tolerance();
   std::span<const fundamental::Corner> corners;
   if (dimension == 2) corners = fitted.prepared().outline().corners;

@@ -124,17 +124,17 @@ double swing_radius(const Corner& corner, const ScaledProblem& scaled, const Out
 /// Bounded moments tend to those of a quadratic that meets the conditions of both edges. Returns
 /// whether only 0 does. Curvature, data and springs would each bring terms of their own.
 bool has_no_moments(const Corner& corner, const ScaledProblem& scaled, const Outline& outline) {
-  std::vector<Position> rows;  // Of weights on u_xx, u_xy and u_yy.
+  std::vector<std::vector<double>> rows;  // Of weights on u_xx, u_xy and u_yy.
   for (const int index : {corner.before, corner.after}) {
     const Curve& curve = outline.edges[index].curve;
     const EdgeLaw& law = scaled.law_on(curve.part);
     if (corner.force != 0 || !curve.is_straight() || law.has_data || law.has_springs) return false;
-    const auto [x, y] = curve.normal(curve.from);
-    const double nu = law.support.poisson_ratio;
-    if (law.support.fixes_value) rows.push_back({y * y, -2 * x * y, x * x});
-    rows.push_back(law.support.fixes_slope
-                       ? Position{-x * y, x * x - y * y, x * y}
-                       : Position{x * x + nu * y * y, 2 * (1 - nu) * x * y, y * y + nu * x * x});
+    const BoundaryPoint point = scaled.point_on(curve.part, curve.from);
+    const Position tangent{-point.normal[1], point.normal[0], 0};
+    const auto add = [&](const Jet& weights) { rows.push_back(measure(weights, 2)); };
+    if (law.support.fixes_value) add(along(2, {tangent, tangent}));
+    add(law.support.fixes_slope ? along(2, {point.normal, tangent})
+                                : law.data_at({&point, 1})[0].operators[1]);
   }
   // Three of the rows must be independent.
   for (std::size_t first = 0; rows.size() >= 3 && first < rows.size(); ++first) {

@@ -1,0 +1,130 @@
+#include "solvers/fundamental/boundary/edge_law.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/graph/calculus.h"
+#include "engine/graph/symbols.h"
+#include "solvers/problem/pde.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// Formulas on the boundary read the user's point, then the normal, and then the curvature.
+constexpr int kFirstOfNormal = 3;
+constexpr int kCurvature = 6;
+constexpr int kEdgeInputs = 7;
+
+Expr on_edge(const Expr& formula, int dimension, double length) {
+  ExprVector normal(dimension);
+  for (int axis = 0; axis < dimension; ++axis) normal[axis] = coordinate(kFirstOfNormal + axis);
+  return with_normal(formula, normal, coordinate(kCurvature) / length);
+}
+
+std::vector<double> inputs_at(std::span<const BoundaryPoint> points) {
+  std::vector<double> inputs;
+  for (const BoundaryPoint& point : points) {
+    inputs.insert(inputs.end(), point.user.begin(), point.user.end());
+    inputs.insert(inputs.end(), point.normal.begin(), point.normal.end());
+    inputs.push_back(point.curvature);
+  }
+  return inputs;
+}
+
+/// The weight of a derivative is the quantity at the origin, for the monomial that has no other
+/// derivative there.
+ExprVector weights_in(const std::function<Expr(const Expr&)>& quantity, int dimension) {
+  const Expr general = on_edge(quantity(symbol("u", {0, 1, 2})), dimension, 1);
+  ExprVector weights;
+  for (const Powers& powers : jet_layout(dimension)) {
+    Expr monomial = 1.0;
+    for (int axis = 0; axis < dimension; ++axis) {
+      for (int n = 1; n <= powers[axis]; ++n) monomial = monomial * coordinate(axis) / n;
+    }
+    weights.push_back(bind_symbols(general, {{"u", monomial}}));
+  }
+  ExprVector at_origin = coordinates(kEdgeInputs);
+  std::fill_n(at_origin.begin(), kFirstOfNormal, 0.0);
+  return substitute(weights, at_origin);
+}
+
+EdgeOperator operator_of(Trace trace, const Plate& plate, int dimension) {
+  return {[&](const Expr& u) { return trace_of(trace, u, plate, dimension); }, dimension};
+}
+
+}  // namespace
+
+EdgeOperator::EdgeOperator(const std::function<Expr(const Expr&)>& quantity, int dimension)
+    : size_(jet_layout(dimension).size()), weights_(weights_in(quantity, dimension), kEdgeInputs) {}
+
+std::vector<Jet> EdgeOperator::at(std::span<const BoundaryPoint> points) const {
+  const std::vector<double> weights = weights_(inputs_at(points), 1);
+  std::vector<Jet> jets(points.size());
+  for (std::size_t i = 0; i < jets.size(); ++i)
+    std::copy_n(&weights[i * size_], size_, jets[i].begin());
+  return jets;
+}
+
+PlateOperators::PlateOperators(double poisson_ratio, int dimension)
+    : moment(operator_of(Trace::moment, {.poisson_ratio = poisson_ratio}, dimension)),
+      shear(operator_of(Trace::shear, {.poisson_ratio = poisson_ratio}, dimension)),
+      twist(
+          [&](const Expr& u) {
+            return dimension == 1 ? 0.0 : twisting_moment(u, {.poisson_ratio = poisson_ratio});
+          },
+          dimension) {}
+
+EdgeLaw::EdgeLaw(const BoundaryCondition& given, const Plate& plate, const Operator& equation,
+                 double length) {
+  const int dimension = equation.dimension;
+  std::array<Expr, 2> fixed;
+  std::array<Expr, 2> natural;
+  std::array<Expr, 2> springs;
+  for (const BoundaryEquation& condition : given.equations) {
+    // Its order and its sign are those of its highest derivative along the normal.
+    const EdgeOperator trace = operator_of(condition.trace, plate, dimension);
+    const Jet across = trace.at(BoundaryPoint{.normal = {1, 0, 0}});
+    const int order = order_of(dimension, across);
+    const double leading = across[order > 0 ? jet_layout(dimension, order - 1).size() : 0];
+    const int pair = std::min(order, equation.order() - 1 - order);
+    // In Green's identity the third derivative has a minus sign.
+    const double factor = (order == 3 ? -1 : 1) / leading;
+    const Expr datum =
+        factor * std::pow(length, order) * on_edge(condition.datum, dimension, length);
+    if (order == pair) {
+      (pair == 0 ? support.fixes_value : support.fixes_slope) = true;
+      fixed[pair] = datum;
+      continue;
+    }
+    natural[pair] = datum;
+    springs[pair] = std::abs(factor) * std::pow(length, order - pair) * condition.spring;
+    naturals_.push_back({pair, factor, trace});
+    if (dimension == 2)
+      support.operators[pair] = factor * trace.at(BoundaryPoint{.normal = {0, 1, 0}});
+  }
+  formulas = {fixed[0], fixed[1], natural[1], natural[0], springs[0], springs[1]};
+  has_data = !std::ranges::all_of(std::span(formulas).first(4), &Expr::is_zero);
+  has_springs = !std::ranges::all_of(springs, &Expr::is_zero);
+  if (!has_data && !has_springs) return;
+  ExprVector outputs = formulas;
+  for (const Expr& partial : gradient(fixed[0], 3)) outputs.push_back(length * partial);
+  evaluator_.emplace(outputs, kEdgeInputs);
+}
+
+std::vector<EdgeData> EdgeLaw::data_at(std::span<const BoundaryPoint> points) const {
+  std::vector<EdgeData> data(points.size());
+  if (evaluator_) {
+    const std::vector<double> outputs = (*evaluator_)(inputs_at(points), 1);
+    for (std::size_t i = 0; i < data.size(); ++i) {
+      const double* row = &outputs[i * outputs.size() / data.size()];
+      data[i] = {row[0], row[1], row[2], row[3], row[4], row[5], {row[6], row[7], row[8]}};
+    }
+  }
+  for (const auto& [pair, factor, trace] : naturals_) {
+    const std::vector<Jet> weights = trace.at(points);
+    for (std::size_t i = 0; i < data.size(); ++i) data[i].operators[pair] = factor * weights[i];
+  }
+  return data;
+}
+
+}  // namespace biritz::fundamental
