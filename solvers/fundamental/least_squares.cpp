@@ -75,7 +75,9 @@ class Refinement {
         scaled_(prepared_->scaled),
         tolerance_(problem.solver.tolerance.value_or(problem.dimension() < 3 ? 1e-6 : 1e-5)),
         probes_(scaled_.interior_points(kProbes, 0)),
-        result_(run.result) {}
+        result_(run.result) {
+    check_limits(scaled_);
+  }
 
   void check_size() {
     try {
@@ -272,7 +274,6 @@ std::string why_not_least_squares(const Problem& problem) {
 
 void check_least_squares(const Problem& problem, const SolveOptions& /*options*/) {
   const ThreadScope scope(1);
-  check_kind(problem);
   Run run({});
   Refinement(problem, run).check_size();
 }
@@ -282,7 +283,6 @@ void run_least_squares(const Problem& problem, Run& run) {
   run.result.ranks = 1;
   run.result.threads = run.threads();
   const ThreadScope scope(run.threads());
-  check_kind(problem);
   Refinement(problem, run).solve();
 }
 

@@ -23,13 +23,13 @@ constexpr double kMostOperations = 6e12;
 
 }  // namespace
 
-void check_kind(const Problem& problem) {
+void check_limits(const ScaledProblem& scaled) {
+  const Problem& problem = scaled.problem;
   if (std::ssize(problem.domain.parts()) > kMostCorners) {
     refuse(problem, "domain",
            fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
                        problem.domain.parts().size(), kMostCorners));
   }
-  const ScaledProblem scaled(problem);
   if (!(scaled.equation.foundation <= kStiffestFoundation)) {
     refuse(problem, "equation.foundation",
            fmt::format(

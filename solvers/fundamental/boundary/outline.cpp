@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "engine/error.h"
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/geometry/curve_tree.h"
 #include "solvers/geometry/quadrature.h"
@@ -214,6 +215,7 @@ Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
   const Gauge gauge(scaled, *this, features.sites);
   for (Corner& corner : corners) corner.radius = gauge.corner_radius(corner);
   for (int index = 0; index < std::ssize(edges); ++index) {
+    stop_point();
     Edge& edge = edges[index];
     edge.marks = divide(edge.curve.from, edge.curve.to,
                         [&](double t) { return gauge.size(index, t) / 3 / edge.curve.speed(t); });

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <utility>
 
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/fundamental/placement/layout.h"
@@ -58,6 +59,7 @@ class PlaneLevel {
       : scaled_(scaled), outline_(outline), level_(level) {
     for (const Edge& edge : outline.edges) add_edge_poles(edge);
     for (const Corner& corner : outline.corners) {
+      stop_point();
       const Taper taper(corner, level);
       add_corner_poles(corner, taper);
       add_corner_powers(corner, powers.of(corner, taper.nearest()), taper.nearest());
@@ -187,6 +189,7 @@ class PlaneLevel {
 
   /// Panels follow the poles, or the fit could swing between its points.
   [[nodiscard]] std::vector<double> panels_of(int index) const {
+    stop_point();
     const Edge& edge = outline_.edges[index];
     return divide(edge.curve.from, edge.curve.to, [&](double t) {
       const Vec2 at = edge.curve.point(t);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/geometry/regions/rim.h"
 
@@ -204,6 +205,7 @@ class Surveyor {
   }
 
   void add_station(const Spot& spot) {
+    stop_point();
     if (contains(spot.at)) area_.push_back(spot);
   }
 
