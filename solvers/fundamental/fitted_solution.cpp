@@ -12,7 +12,7 @@
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/least_squares.h"
-#include "solvers/fundamental/refusals.h"
+#include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -33,24 +33,24 @@ std::shared_ptr<const Term> unpack_term(std::string_view name, const Operator& e
   Unpacker::reject();
 }
 
-Field unpack_terms(const Archive& archive, std::string_view prefix, int count,
-                   const Operator& equation) {
-  Field field;
+Expansion unpack_terms(const Archive& archive, std::string_view prefix, int count,
+                       const Operator& equation) {
+  Expansion expansion;
   for (const auto& [key, tensor] : archive.tensors) {
     if (!key.starts_with(prefix)) continue;
     const std::vector<double> stored = tensor.to_vector();
     Unpacker numbers(stored);
-    field.push_back(unpack_term(key.substr(key.rfind('.') + 1), equation, numbers));
+    expansion.push_back(unpack_term(key.substr(key.rfind('.') + 1), equation, numbers));
     if (!numbers.is_done()) Unpacker::reject();
   }
-  if (std::ssize(field) != count) Unpacker::reject();
-  return field;
+  if (std::ssize(expansion) != count) Unpacker::reject();
+  return expansion;
 }
 
-void pack_terms(const Field& field, std::string_view prefix, Archive& archive) {
-  for (std::size_t i = 0; i < field.size(); ++i) {
-    archive.tensors.emplace(fmt::format("{}{:06}.{}", prefix, i, field[i]->name()),
-                            Tensor::from(field[i]->pack()));
+void pack_terms(const Expansion& expansion, std::string_view prefix, Archive& archive) {
+  for (std::size_t i = 0; i < expansion.size(); ++i) {
+    archive.tensors.emplace(fmt::format("{}{:06}.{}", prefix, i, expansion[i]->name()),
+                            Tensor::from(expansion[i]->pack()));
   }
 }
 
@@ -91,33 +91,35 @@ std::vector<Outputs> outputs_for(DerivativeRequest request, int dimension, doubl
 
 }  // namespace
 
-FittedSolution::FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Field field,
+FittedSolution::FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Expansion expansion,
                                Comparison comparison)
     : prepared_(std::move(prepared)),
       frame_(prepared_->scaled.frame),
       equation_(prepared_->scaled.equation),
-      field_(std::move(field)),
+      expansion_(std::move(expansion)),
       comparison_(std::move(comparison)) {
-  if (comparison_.field.empty()) return;
-  const auto shared = std::ranges::stable_partition(
-      field_, [&](const auto& term) { return std::ranges::count(comparison_.field, term) == 0; });
-  replaced_ = static_cast<int>(shared.begin() - field_.begin());
-  for (const auto& term : shared) std::erase(comparison_.field, term);
+  if (comparison_.expansion.empty()) return;
+  const auto shared = std::ranges::stable_partition(expansion_, [&](const auto& term) {
+    return std::ranges::count(comparison_.expansion, term) == 0;
+  });
+  replaced_ = static_cast<int>(shared.begin() - expansion_.begin());
+  for (const auto& term : shared) std::erase(comparison_.expansion, term);
 }
 
 FittedSolution::FittedSolution(const Problem& problem, const Archive& archive) {
   const std::vector<double> header = archive.at(kFrameKey).to_vector();
-  Unpacker fields(header);
-  frame_ = {fields.position(), fields.number()};
-  equation_ = {fields.integer(1, kLeastSquaresDimensions), fields.integer(0, 1) + 1,
-               fields.number()};
-  const int term_count = fields.integer(1, 1 << 20);
-  if (frame_.length <= 0 || equation_.foundation < 0 || !fields.is_done()) Unpacker::reject();
+  Unpacker header_numbers(header);
+  frame_ = {header_numbers.position(), header_numbers.number()};
+  equation_ = {header_numbers.integer(1, kLeastSquaresDimensions), header_numbers.integer(0, 1) + 1,
+               header_numbers.number()};
+  const int term_count = header_numbers.integer(1, 1 << 20);
+  if (frame_.length <= 0 || equation_.foundation < 0 || !header_numbers.is_done())
+    Unpacker::reject();
   if (equation_.dimension != problem.dimension() || equation_.power != problem.equation.order) {
     Unpacker::reject();
   }
   prepared_ = std::make_shared<PreparedProblem>(problem);
-  field_ = unpack_terms(archive, kTermPrefix, term_count, equation_);
+  expansion_ = unpack_terms(archive, kTermPrefix, term_count, equation_);
 
   int compared_count = 0;
   if (archive.tensors.contains(kComparisonKey)) {
@@ -128,19 +130,19 @@ FittedSolution::FittedSolution(const Problem& problem, const Archive& archive) {
     compared_count = numbers.integer(1, 1 << 20);
     if (!numbers.is_done()) Unpacker::reject();
   }
-  comparison_.field = unpack_terms(archive, kComparisonPrefix, compared_count, equation_);
+  comparison_.expansion = unpack_terms(archive, kComparisonPrefix, compared_count, equation_);
 }
 
 bool FittedSolution::errs_from_the_boundary() const {
-  return std::ranges::all_of(comparison_.field, &Term::is_homogeneous);
+  return std::ranges::all_of(comparison_.expansion, &Term::is_homogeneous);
 }
 
 FittedSolution::Estimated FittedSolution::with_errors(std::span<const Position> points,
                                                       std::size_t checked) const {
-  const auto first_shared = field_.begin() + replaced_;
-  const std::vector<Jet> own = fundamental::evaluate({field_.begin(), first_shared}, points, 3);
-  Estimated found{fundamental::evaluate({first_shared, field_.end()}, points, 3),
-                  fundamental::evaluate(comparison_.field, points.first(checked), 3)};
+  const auto first_shared = expansion_.begin() + replaced_;
+  const std::vector<Jet> own = fundamental::evaluate({expansion_.begin(), first_shared}, points, 3);
+  Estimated found{fundamental::evaluate({first_shared, expansion_.end()}, points, 3),
+                  fundamental::evaluate(comparison_.expansion, points.first(checked), 3)};
   for (std::size_t i = 0; i < points.size(); ++i) found.jets[i] += own[i];
   for (std::size_t i = 0; i < checked; ++i) {
     found.errors[i] = comparison_.share * (found.errors[i] - own[i]);
@@ -158,14 +160,14 @@ Archive FittedSolution::archive() const {
                                    static_cast<double>(equation_.dimension),
                                    equation_.power - 1.0,
                                    equation_.foundation,
-                                   static_cast<double>(field_.size())};
+                                   static_cast<double>(expansion_.size())};
   archive.tensors.emplace(kFrameKey, Tensor::from(header));
-  pack_terms(field_, kTermPrefix, archive);
-  if (!comparison_.field.empty()) {
+  pack_terms(expansion_, kTermPrefix, archive);
+  if (!comparison_.expansion.empty()) {
     const std::vector<double> numbers{comparison_.share, static_cast<double>(replaced_),
-                                      static_cast<double>(comparison_.field.size())};
+                                      static_cast<double>(comparison_.expansion.size())};
     archive.tensors.emplace(kComparisonKey, Tensor::from(numbers));
-    pack_terms(comparison_.field, kComparisonPrefix, archive);
+    pack_terms(comparison_.expansion, kComparisonPrefix, archive);
   }
   return archive;
 }
@@ -189,7 +191,7 @@ Derivatives FittedSolution::evaluate(std::span<const double> points, DerivativeR
          points = points.subspan(dimension)) {
       batch.push_back(frame_.to_scaled(points.first(dimension)));
     }
-    for (const Jet& jet : fundamental::evaluate(field_, batch, order)) {
+    for (const Jet& jet : fundamental::evaluate(expansion_, batch, order)) {
       for (const auto& [array, operators] : outputs) {
         for (const Jet& weights : operators) (result.*array).push_back(dot(weights, jet));
       }

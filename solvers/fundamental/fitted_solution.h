@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/fundamental/prepared_problem.h"
+#include "solvers/fundamental/setup/prepared_problem.h"
 #include "solvers/solution.h"
 
 namespace biritz::fundamental {
@@ -12,25 +12,25 @@ inline constexpr double kAllowedForceError = 1e-3;
 
 /// A rougher answer to the same problem. The error is about `share` times the difference from it.
 struct Comparison {
-  Field field;  ///< Empty if there is none.
+  Expansion expansion;  ///< Empty if there is none.
   double share = 0;
 };
 
-/// A field in the user's units. Its archive holds the neurons themselves, so it does not depend on
-/// the rules that placed them.
+/// An expansion in the user's units. Its archive holds the neurons themselves, so it does not
+/// depend on the rules that placed them.
 class FittedSolution final : public Solution {
  public:
-  FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Field field,
+  FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Expansion expansion,
                  Comparison comparison);
   /// Throws InputError if the contents do not fit together.
   FittedSolution(const Problem& problem, const Archive& archive);
 
   [[nodiscard]] const PreparedProblem& prepared() const { return *prepared_; }
   /// In scaled coordinates.
-  [[nodiscard]] const Field& field() const { return field_; }
-  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const Expansion& expansion() const { return expansion_; }
+  [[nodiscard]] const UnitFrame& frame() const { return frame_; }
 
-  [[nodiscard]] bool has_comparison() const { return !comparison_.field.empty(); }
+  [[nodiscard]] bool has_comparison() const { return !comparison_.expansion.empty(); }
   /// Whether the estimated error solves the unloaded equation, and so fades away from the boundary.
   [[nodiscard]] bool errs_from_the_boundary() const;
 
@@ -47,11 +47,11 @@ class FittedSolution final : public Solution {
 
  private:
   std::shared_ptr<const PreparedProblem> prepared_;
-  Frame frame_;
+  UnitFrame frame_;
   Operator equation_;
-  Field field_;
-  /// The comparison, less the terms that it shares with the field. It stands in for the field's
-  /// first `replaced_` terms.
+  Expansion expansion_;
+  /// The comparison, less the terms that it shares with the expansion. It stands in for the
+  /// expansion's first `replaced_` terms.
   Comparison comparison_;
   int replaced_ = 0;
 };

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "engine/linalg/matrix.h"
+#include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/loads/scan.h"
-#include "solvers/fundamental/refusals.h"
-#include "solvers/fundamental/scheme.h"
+#include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz {
 namespace fundamental {
@@ -49,9 +49,9 @@ double relative(double error, double size) {
   return error / size < kHugeError ? error / size : kHugeError;
 }
 
-/// An attempt, with its values at the probes.
+/// A fit, with its values at the probes.
 struct Level {
-  Attempt attempt;
+  LevelFit fit;
   std::vector<double> values;
   double residual = 0;  ///< Relative to the solution's energy norm.
   std::optional<double> boundary_error;
@@ -62,7 +62,7 @@ struct Level {
 
   /// Shows the progress from level to level, even beside a jump that none can meet.
   [[nodiscard]] double mean_error() const {
-    return boundary_error.value_or(kHugeError) + relative(attempt.load_error, 1);
+    return boundary_error.value_or(kHugeError) + relative(fit.load_error, 1);
   }
   [[nodiscard]] double estimate() const { return std::max(mean_error(), feature_error); }
 };
@@ -123,7 +123,7 @@ class Refinement {
     std::optional<Level> previous;
     for (int number = 1, idle = 0; number <= kHighestLevel && idle < kMostIdleLevels; ++number) {
       run_.poll(best_ ? 0 : -INFINITY);
-      Level level = measure(scheme->attempt(number), previous);
+      Level level = measure(scheme->fit_level(number), previous);
       if (!std::isfinite(norm_of(level.values))) return "the data or the solution are not finite";
       record(number, level);
 
@@ -135,21 +135,20 @@ class Refinement {
         return "";
       }
       // The load is fitted once in 2-D and 3-D, so no level can mend it.
-      if (scaled_.dimension() > 1 && level.boundary_error &&
-          level.attempt.load_error > tolerance_ &&
-          *level.boundary_error < level.attempt.load_error / 10) {
+      if (scaled_.dimension() > 1 && level.boundary_error && level.fit.load_error > tolerance_ &&
+          *level.boundary_error < level.fit.load_error / 10) {
         break;
       }
       previous = std::move(level);
     }
     if (misses_a_feature()) return kUnmetFeature;
-    return best_->attempt.load_error > best_->estimate() / 2 ? kUnmetLoad : kStalled;
+    return best_->fit.load_error > best_->estimate() / 2 ? kUnmetLoad : kStalled;
   }
 
   /// Goes on past the level that met the tolerance, if a plate's shear would have to be withheld.
   /// Whatever ends that early, the answer so far stands.
   void settle_forces(Scheme& scheme, int met) {
-    if (best_->comparison.field.empty() || !best_->attempt.with_coarser_load.empty()) return;
+    if (best_->comparison.expansion.empty() || !best_->fit.with_coarser_load.empty()) return;
     std::vector<Position> points = prepared_->outline().edge_points();
     // On a foundation the edges may lie at rest, and only the inside shows what is large.
     points.insert(points.end(), probes_.begin(), probes_.begin() + kProbes / 10);
@@ -157,7 +156,7 @@ class Refinement {
     try {
       for (int number = met + 1; number <= met + kMostExtraLevels && roughness > 1; ++number) {
         run_.poll();
-        Level level = measure(scheme.attempt(number), best_);
+        Level level = measure(scheme.fit_level(number), best_);
         const double before = std::exchange(roughness, roughness_of(level, points));
         if (roughness >= before || level.estimate() > tolerance_) return;
         record(number, level);
@@ -187,21 +186,21 @@ class Refinement {
     return best_ && best_->feature_error > std::max(tolerance_, best_->estimate() / 2);
   }
 
-  [[nodiscard]] Level measure(Attempt attempt, const std::optional<Level>& previous) const {
-    Level level{std::move(attempt)};
+  [[nodiscard]] Level measure(LevelFit fit, const std::optional<Level>& previous) const {
+    Level level{std::move(fit)};
     const int order = scaled_.equation.power;
     const std::size_t entries = jet_layout(scaled_.dimension(), order).size();
     const std::size_t lower = jet_layout(scaled_.dimension(), order - 1).size();
     std::vector<double> derivatives;
-    for (const Jet& jet : evaluate(level.attempt.field, probes_, order)) {
+    for (const Jet& jet : evaluate(level.fit.expansion, probes_, order)) {
       level.values.push_back(jet[0]);
       for (std::size_t i = 0; i < entries; ++i)
         derivatives.push_back(i < lower ? kShareOfRigidMotion * jet[i] : jet[i]);
     }
     const double energy = norm_of(derivatives) * std::sqrt(scaled_.volume() / kProbes);
-    level.residual = relative(level.attempt.residual, energy);
+    level.residual = relative(level.fit.residual, energy);
     level.feature_error =
-        relative(level.attempt.feature_misfit, norm_of(level.values) / std::sqrt(kProbes));
+        relative(level.fit.feature_misfit, norm_of(level.values) / std::sqrt(kProbes));
     if (!previous) return level;
     // The change is about the error of the level before. It bounds this level's error only if that
     // has at least halved, so it is scaled up where the residual shows slower progress.
@@ -218,10 +217,11 @@ class Refinement {
   }
 
   static Comparison compare(const Level& level, const Level& previous) {
-    const Attempt& coarser = previous.attempt;
+    const LevelFit& coarser = previous.fit;
     if (!coarser.with_coarser_load.empty()) return {coarser.with_coarser_load, 1};
     const double ratio = std::min(relative(level.residual, previous.residual), 0.8);
-    return {coarser.field, std::clamp(kLocalLag * ratio / (1 - ratio), kLeastShareOfChange, 4.0)};
+    return {coarser.expansion,
+            std::clamp(kLocalLag * ratio / (1 - ratio), kLeastShareOfChange, 4.0)};
   }
 
   void record(int number, const Level& level) {
@@ -230,7 +230,7 @@ class Refinement {
   }
 
   [[nodiscard]] std::shared_ptr<const FittedSolution> solution_of(const Level& level) const {
-    return std::make_shared<FittedSolution>(prepared_, level.attempt.field, level.comparison);
+    return std::make_shared<FittedSolution>(prepared_, level.fit.expansion, level.comparison);
   }
 
   /// The only use of `exact`.
@@ -256,7 +256,7 @@ class Refinement {
   Run& run_;
   FitPlace place_{run_.options().device, run_.options().on_note};
   std::shared_ptr<const PreparedProblem> prepared_;
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   double tolerance_;
   std::vector<Position> probes_;
   Result& result_;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/linalg/matrix.h"
-#include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/basis/expansion.h"
 #include "solvers/fundamental/basis/radial.h"
 #include "solvers/geometry/curve.h"
 

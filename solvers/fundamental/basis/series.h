@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/linalg/matrix.h"
-#include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/basis/expansion.h"
 
 namespace biritz::fundamental {
 

@@ -7,7 +7,7 @@
 
 namespace biritz::fundamental {
 
-Beam::Beam(const ScaledProblem& scaled) {
+Beam::Beam(const NormalizedProblem& scaled) {
   const Problem& problem = scaled.problem;
   const Box& bounds = problem.domain.bounds();
   for (int side = 0; side < 2; ++side) {

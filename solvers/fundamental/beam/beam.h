@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
 /// The loads and the ends of a 1-D problem, which runs from −1 to 1 when scaled.
 struct Beam {
-  explicit Beam(const ScaledProblem& scaled);
+  explicit Beam(const NormalizedProblem& scaled);
 
   struct End {
     Support support;

@@ -6,9 +6,9 @@
 #include "solvers/fundamental/beam/beam.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/boundary/conditions.h"
+#include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/loads/scan.h"
-#include "solvers/fundamental/refusals.h"
-#include "solvers/fundamental/scheme.h"
+#include "solvers/fundamental/setup/refusals.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
@@ -30,7 +30,7 @@ class SpanScheme final : public Scheme {
     if (beam_.breaks.size() << (level - 1) > kMostSpans) throw TooLarge{};
   }
 
-  Attempt attempt(int level) override {
+  LevelFit fit_level(int level) override {
     check_size(level);
     const int pieces = 1 << (level - 1);
     std::vector<double> breaks{-1};
@@ -50,7 +50,7 @@ class SpanScheme final : public Scheme {
     }
     const auto [misfit, total] = measure_loads(breaks, loads);
     const double doubt = beam_.unresolved_load + 0.1 * misfit;
-    return Attempt{{std::make_shared<Spline>(std::move(spans))}, 0, doubt > 0 ? doubt / total : 0};
+    return LevelFit{{std::make_shared<Spline>(std::move(spans))}, 0, doubt > 0 ? doubt / total : 0};
   }
 
  private:

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/basis/expansion.h"
 
 namespace biritz::fundamental {
 

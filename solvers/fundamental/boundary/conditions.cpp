@@ -65,10 +65,10 @@ void Conditions::add_rows(const Position& point, double weight, const std::vecto
   for (const Row& row : rows) add(point, new_row(weight * row.target), weight * row.weights);
 }
 
-std::vector<double> Conditions::apply(const Field& field) const {
+std::vector<double> Conditions::apply(const Expansion& expansion) const {
   std::vector<double> sides(targets.size());
   for (const bool homogeneous : {true, false}) {
-    Field terms = field;
+    Expansion terms = expansion;
     std::erase_if(terms, [&](const auto& term) { return term->is_homogeneous() != homogeneous; });
     const Stencil& stencil = homogeneous ? on_homogeneous : on_loaded;
     const std::vector<Jet> jets = evaluate(terms, stencil.points, stencil.order);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
@@ -40,7 +40,7 @@ struct Stencil {
   void add(int dimension, const Position& point, int row, const Jet& weights);
 };
 
-/// Linear conditions on a field. A row may reach the terms that solve the unloaded equation by
+/// Linear conditions on an expansion. A row may reach the terms that solve the unloaded equation by
 /// another route than the others.
 struct Conditions {
   int dimension = 2;
@@ -56,7 +56,7 @@ struct Conditions {
 
   [[nodiscard]] int rows() const { return static_cast<int>(targets.size()); }
   /// The left side of each row.
-  [[nodiscard]] std::vector<double> apply(const Field& field) const;
+  [[nodiscard]] std::vector<double> apply(const Expansion& expansion) const;
 };
 
 }  // namespace biritz::fundamental

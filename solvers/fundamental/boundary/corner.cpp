@@ -108,7 +108,7 @@ std::vector<Complex> CornerPowers::of(const Corner& corner, double nearest) {
   return powers;
 }
 
-std::vector<EdgeNode> edge_nodes(const ScaledProblem& scaled, const Edge& edge,
+std::vector<EdgeNode> edge_nodes(const NormalizedProblem& scaled, const Edge& edge,
                                  std::span<const double> breaks, int gauss_points) {
   const std::vector<Node1d> rule = composite_gauss(breaks, gauss_points);
   std::vector<BoundaryPoint> points;
@@ -123,7 +123,7 @@ std::vector<EdgeNode> edge_nodes(const ScaledProblem& scaled, const Edge& edge,
   return nodes;
 }
 
-Sector::Sector(const ScaledProblem& scaled, const Outline& outline, const Corner& corner)
+Sector::Sector(const NormalizedProblem& scaled, const Outline& outline, const Corner& corner)
     : scaled_(scaled),
       corner_(corner),
       edges_{&outline.edges[corner.before], &outline.edges[corner.after]} {

@@ -12,7 +12,7 @@ namespace biritz::fundamental {
 /// Finds the powers of the distance by which the solution is singular at the corners of an outline.
 class CornerPowers {
  public:
-  CornerPowers(const ScaledProblem& scaled, const Outline& outline)
+  CornerPowers(const NormalizedProblem& scaled, const Outline& outline)
       : scaled_(scaled), outline_(outline) {}
 
   /// Those that matter between the corner's radius and the distance `nearest`. A whole number n
@@ -33,7 +33,7 @@ class CornerPowers {
                                                    const std::array<Side, 2>& sides) const;
   const std::vector<Complex>& wedge(const Support& first, const Support& second, double angle);
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   const Outline& outline_;
   std::map<std::tuple<Support, Support, double>, std::vector<Complex>> wedges_;
 };
@@ -46,7 +46,7 @@ struct EdgeNode {
 };
 
 /// The Gauss points between ascending parameters of an edge.
-std::vector<EdgeNode> edge_nodes(const ScaledProblem& scaled, const Edge& edge,
+std::vector<EdgeNode> edge_nodes(const NormalizedProblem& scaled, const Edge& edge,
                                  std::span<const double> breaks, int gauss_points);
 
 /// The part of a plate within half of a corner's radius. Its equilibrium is the condition on a
@@ -54,7 +54,7 @@ std::vector<EdgeNode> edge_nodes(const ScaledProblem& scaled, const Edge& edge,
 /// that is bounded, and would let a false point force hide in a re-entrant corner.
 class Sector {
  public:
-  Sector(const ScaledProblem& scaled, const Outline& outline, const Corner& corner);
+  Sector(const NormalizedProblem& scaled, const Outline& outline, const Corner& corner);
 
   [[nodiscard]] double radius() const { return corner_.radius / 2; }
   /// The parameters at which it starts on the edge before the corner, and ends on the one after.
@@ -71,7 +71,7 @@ class Sector {
   /// Gauss points on the circle of this radius, with their shares of the angle.
   [[nodiscard]] std::vector<std::pair<Vec2, double>> directions(double distance, bool graded) const;
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   const Corner& corner_;
   std::array<const Edge*, 2> edges_;
   std::array<double, 2> ends_{};

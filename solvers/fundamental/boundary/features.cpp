@@ -38,7 +38,7 @@ void add_quotient_peaks(const Expr& data, const Curve& curve, std::span<const do
   }
 }
 
-void add_data_features(const ScaledProblem& scaled, int part, Features& features) {
+void add_data_features(const NormalizedProblem& scaled, int part, Features& features) {
   const Curve& original = scaled.problem.domain.curve(part);
   const Curve& curve = scaled.curves[part];
   const ExprVector data =
@@ -63,7 +63,7 @@ void add_data_features(const ScaledProblem& scaled, int part, Features& features
   }
 }
 
-void add_patch_features(const ScaledProblem& scaled, const Patch& patch, Features& features) {
+void add_patch_features(const NormalizedProblem& scaled, const Patch& patch, Features& features) {
   for (const Curve& curve : patch.rim()) {
     if (const Oval* oval = curve.oval()) {
       const double minor = std::min(oval->radii.x, oval->radii.y);
@@ -107,7 +107,7 @@ double size_near(std::span<const Site> sites, Vec2 point) {
   return least;
 }
 
-Features find_features(const ScaledProblem& scaled, const Loads& loads) {
+Features find_features(const NormalizedProblem& scaled, const Loads& loads) {
   Features features;
   features.breaks.resize(scaled.problem.domain.parts().size());
   for (int part = 0; part < std::ssize(features.breaks); ++part) {

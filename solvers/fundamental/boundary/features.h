@@ -20,7 +20,7 @@ struct Features {
 };
 
 /// Those of distributed loads and of boundary data.
-Features find_features(const ScaledProblem& scaled, const Loads& loads);
+Features find_features(const NormalizedProblem& scaled, const Loads& loads);
 
 /// The least of `size` + d over the sites.
 double size_near(std::span<const Site> sites, Vec2 point);

@@ -23,7 +23,7 @@ constexpr double kSameBreak = 1e-10;
 constexpr double kDecayLengths = 8;
 
 /// Sorts the forces into the outline's, and returns those that bend an edge.
-std::vector<PointForce> place_forces(const ScaledProblem& scaled, Features& features,
+std::vector<PointForce> place_forces(const NormalizedProblem& scaled, Features& features,
                                      Outline& outline) {
   const Domain& domain = scaled.problem.domain;
   const double tolerance = domain.boundary_tolerance() / scaled.frame.length;
@@ -77,7 +77,8 @@ Corner join(const std::vector<Edge>& edges, int before, int after) {
   return {edges[after].curve.start(), before, after, pi - turn, outward};
 }
 
-void add_loop(const ScaledProblem& scaled, int loop, const Features& features, Outline& outline) {
+void add_loop(const NormalizedProblem& scaled, int loop, const Features& features,
+              Outline& outline) {
   const int first = static_cast<int>(outline.edges.size());
   for (const Curve& original : scaled.problem.domain.outline()[loop]) {
     const Curve& curve = scaled.curves[original.part];
@@ -94,9 +95,10 @@ void add_loop(const ScaledProblem& scaled, int loop, const Features& features, O
 
 /// Estimates how far the solution can be continued out of the domain before it meets a singularity:
 /// a corner, a site, or the mirror image of one. Poles must lie within that distance.
-class Gauge {
+class LocalFeatureSize {
  public:
-  Gauge(const ScaledProblem& scaled, const Outline& outline, std::span<const Site> sites)
+  LocalFeatureSize(const NormalizedProblem& scaled, const Outline& outline,
+                   std::span<const Site> sites)
       : outline_(outline),
         sites_(sites),
         largest_(std::min(1.0, kDecayLengths * scaled.equation.decay_length())) {
@@ -193,7 +195,7 @@ std::vector<Position> Outline::edge_points() const {
 
 double Corner::clearance() const { return pi - angle / 2; }
 
-Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
+Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
   Features features = find_features(scaled, loads);
   sites = features.sites;
   const std::vector<PointForce> edge_forces = place_forces(scaled, features, *this);
@@ -212,14 +214,15 @@ Outline::Outline(const ScaledProblem& scaled, const Loads& loads) {
     };
     std::ranges::min_element(corners, {}, distance)->force += force.force;
   }
-  const Gauge gauge(scaled, *this, features.sites);
-  for (Corner& corner : corners) corner.radius = gauge.corner_radius(corner);
+  const LocalFeatureSize feature_size(scaled, *this, features.sites);
+  for (Corner& corner : corners) corner.radius = feature_size.corner_radius(corner);
   for (int index = 0; index < std::ssize(edges); ++index) {
     stop_point();
     Edge& edge = edges[index];
-    edge.marks = divide(edge.curve.from, edge.curve.to,
-                        [&](double t) { return gauge.size(index, t) / 3 / edge.curve.speed(t); });
-    for (const double t : edge.marks) edge.sizes.push_back(gauge.size(index, t));
+    edge.marks = divide(edge.curve.from, edge.curve.to, [&](double t) {
+      return feature_size.size(index, t) / 3 / edge.curve.speed(t);
+    });
+    for (const double t : edge.marks) edge.sizes.push_back(feature_size.size(index, t));
   }
 }
 

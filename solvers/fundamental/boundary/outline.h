@@ -36,7 +36,7 @@ struct Corner {
 
 /// A 2-D boundary, and the lengths over which the solution varies along it.
 struct Outline {
-  Outline(const ScaledProblem& scaled, const Loads& loads);
+  Outline(const NormalizedProblem& scaled, const Loads& loads);
 
   /// Along the edges, up to `kRoughShare` from the corners. A plate's moments and shear are the
   /// last to converge there.

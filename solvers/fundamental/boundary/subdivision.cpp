@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/fundamental/refusals.h"
+#include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz::fundamental {
 

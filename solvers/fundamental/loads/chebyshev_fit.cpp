@@ -12,8 +12,8 @@
 namespace biritz::fundamental {
 namespace {
 
-/// So slight that the guide decides only what the load leaves open.
-constexpr double kGuideWeight = 1e-4;
+/// So slight that the tie-breaker decides only what the load leaves open.
+constexpr double kTieBreakerWeight = 1e-4;
 
 struct RowEntry {
   int point;
@@ -32,7 +32,7 @@ std::vector<Powers> powers_up_to(int degree, const Powers& counts) {
 }
 
 /// Random points, denser toward the bounds and on the boundary, where polynomials swing most.
-std::vector<Position> fitting_points(const ScaledProblem& scaled, int count) {
+std::vector<Position> fitting_points(const NormalizedProblem& scaled, int count) {
   std::vector<Position> points = scaled.interior_points(count - count / 5, 1);
   for (std::size_t i = 0; i < points.size() * 2 / 3; ++i) {
     Position moved{};
@@ -62,27 +62,27 @@ void add_partial(const SeriesBasis& basis, std::span<const Powers> neurons, cons
   });
 }
 
-/// Writes the guiding conditions into the last rows.
-void add_guide(const SeriesBasis& basis, std::span<const Powers> neurons, const Conditions& guide,
-               Matrix& system) {
-  const int first = system.rows() - guide.rows();
-  const double weight = kGuideWeight * std::sqrt(first);
-  const std::span<const Powers> layout = jet_layout(guide.dimension);
+/// Writes the tie-breaking conditions into the last rows.
+void add_tie_breaker(const SeriesBasis& basis, std::span<const Powers> neurons,
+                     const Conditions& tie_breaker, Matrix& system) {
+  const int first = system.rows() - tie_breaker.rows();
+  const double weight = kTieBreakerWeight * std::sqrt(first);
+  const std::span<const Powers> layout = jet_layout(tie_breaker.dimension);
   for (std::size_t index = 0; index < layout.size(); ++index) {
     std::vector<RowEntry> entries;
-    for (const auto& [point, row, weights] : guide.on_loaded.entries) {
+    for (const auto& [point, row, weights] : tie_breaker.on_loaded.entries) {
       if (weights[index] != 0) entries.push_back({point, first + row, weight * weights[index]});
     }
     if (!entries.empty())
-      add_partial(basis, neurons, layout[index], guide.on_loaded.points, entries, system);
+      add_partial(basis, neurons, layout[index], tie_breaker.on_loaded.points, entries, system);
   }
-  add_scaled(weight, guide.targets, system.column(system.columns() - 1).subspan(first));
+  add_scaled(weight, tie_breaker.targets, system.column(system.columns() - 1).subspan(first));
 }
 
 }  // namespace
 
-std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& scaled, int degree,
-                                      const Conditions& guide, FitPlace& place) {
+std::shared_ptr<Series> fit_chebyshev(const Expr& load, const NormalizedProblem& scaled, int degree,
+                                      const Conditions& tie_breaker, FitPlace& place) {
   const int dimension = scaled.dimension();
   const SeriesBasis basis{.half_sides = scaled.half_sides,
                           .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
@@ -93,13 +93,13 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const ScaledProblem& sca
   const std::vector<double> values = drop_non_finite(load, samples);
 
   const int count = static_cast<int>(values.size());
-  Matrix system(count + guide.rows(), unknowns + 1);
+  Matrix system(count + tie_breaker.rows(), unknowns + 1);
   for (const auto& [factor, partial] : scaled.equation.partials()) {
     std::vector<RowEntry> entries(count);
     for (int row = 0; row < count; ++row) entries[row] = {row, row, factor};
     add_partial(basis, neurons, partial, samples.points, entries, system);
   }
-  add_guide(basis, neurons, guide, system);
+  add_tie_breaker(basis, neurons, tie_breaker, system);
   std::ranges::copy(values, system.column(unknowns).begin());
   const Matrix solution = fit_columns(std::move(system), 1, &place, std::sqrt(values.size()));
   Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);

@@ -71,7 +71,7 @@ FittedPatch fit_polynomial(PlanePolynomial load, const CellSamples& samples,
 }
 
 /// Nothing if the piece lies outside the domain's bounds.
-std::optional<FittedPatch> fit_piece(const Piece& piece, const ScaledProblem& scaled) {
+std::optional<FittedPatch> fit_piece(const Piece& piece, const NormalizedProblem& scaled) {
   const auto [low, high] = bounds_of(piece.rim);
   const Vec2 reach = in_plane(scaled.half_sides);
   const Cell box{{std::max(low.x, -reach.x), std::max(low.y, -reach.y)},
@@ -118,7 +118,7 @@ double rounding_of(const std::vector<Curve>& rim, const PlanePolynomial& load) {
 }
 
 /// Unless `insist` is set, it adds nothing and returns false where polynomials do not fit.
-bool add_patches(const std::vector<Piece>& pieces, const ScaledProblem& scaled, bool insist,
+bool add_patches(const std::vector<Piece>& pieces, const NormalizedProblem& scaled, bool insist,
                  Loads& loads) {
   std::vector<std::shared_ptr<const Patch>> patches;
   double misfit = 0;
@@ -139,7 +139,7 @@ bool add_patches(const std::vector<Piece>& pieces, const ScaledProblem& scaled, 
 }
 
 /// Moves the summands that it can into patches, and returns the others.
-Expr take_patches(const Expr& formula, const ScaledProblem& scaled, Loads& loads) {
+Expr take_patches(const Expr& formula, const NormalizedProblem& scaled, Loads& loads) {
   const Vec2 reach = in_plane(scaled.half_sides) + Vec2{kOverhang, kOverhang};
   ExprVector rest;
   for (const Expr& summand : summands(formula)) {
@@ -160,7 +160,7 @@ Expr take_patches(const Expr& formula, const ScaledProblem& scaled, Loads& loads
   return sum(rest);
 }
 
-std::vector<Curve> rim_of(const Domain& region, const Frame& frame) {
+std::vector<Curve> rim_of(const Domain& region, const UnitFrame& frame) {
   std::vector<Curve> rim;
   for (const Loop& loop : region.outline()) {
     for (const Curve& curve : loop) rim.push_back(frame.to_scaled(curve));
@@ -170,7 +170,7 @@ std::vector<Curve> rim_of(const Domain& region, const Frame& frame) {
 
 }  // namespace
 
-std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled) {
+std::vector<Cell> scan_domain(const Expr& formula, const NormalizedProblem& scaled) {
   Cell box;
   for (int axis = 0; axis < scaled.dimension(); ++axis) {
     box.low[axis] = -scaled.half_sides[axis];
@@ -181,7 +181,7 @@ std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled) 
   });
 }
 
-Loads sort_loads(const ScaledProblem& scaled) {
+Loads sort_loads(const NormalizedProblem& scaled) {
   const Equation& equation = scaled.problem.equation;
   Loads loads{.rest = scaled.scaled_load(equation.source)};
   if (scaled.dimension() == 2 && has_switch(loads.rest)) {

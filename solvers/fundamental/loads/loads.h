@@ -5,7 +5,7 @@
 
 #include "solvers/fundamental/basis/patch.h"
 #include "solvers/fundamental/loads/scan.h"
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
@@ -22,9 +22,9 @@ struct Loads {
   std::vector<Cell> cells;
 };
 
-Loads sort_loads(const ScaledProblem& scaled);
+Loads sort_loads(const NormalizedProblem& scaled);
 
 /// The cells of a formula's scan that reach into the domain.
-std::vector<Cell> scan_domain(const Expr& formula, const ScaledProblem& scaled);
+std::vector<Cell> scan_domain(const Expr& formula, const NormalizedProblem& scaled);
 
 }  // namespace biritz::fundamental

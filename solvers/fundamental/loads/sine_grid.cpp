@@ -19,7 +19,7 @@ constexpr int kMargin = 28;
 
 }  // namespace
 
-SineGrid::SineGrid(const ScaledProblem& scaled, int most_modes) : scaled_(scaled) {
+SineGrid::SineGrid(const NormalizedProblem& scaled, int most_modes) : scaled_(scaled) {
   const double longest = std::max(scaled.half_sides[0], scaled.half_sides[1]);
   spacing_ = 2 * longest / (most_modes - 2 * kMargin);
   for (int axis = 0; axis < 2; ++axis) {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "solvers/fundamental/basis/series.h"
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
@@ -12,7 +12,7 @@ namespace biritz::fundamental {
 /// sine series converges as fast as its own smoothness allows.
 class SineGrid {
  public:
-  SineGrid(const ScaledProblem& scaled, int most_modes);
+  SineGrid(const NormalizedProblem& scaled, int most_modes);
 
   [[nodiscard]] double spacing() const { return spacing_; }
   [[nodiscard]] std::shared_ptr<Series> fit(const Expr& load) const;
@@ -23,7 +23,7 @@ class SineGrid {
   [[nodiscard]] Matrix blur(int axis) const;
   [[nodiscard]] Matrix window(std::span<const Position> points) const;
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   SeriesBasis basis_{.kind = SeriesBasis::Kind::sine};
   double spacing_;
 };

@@ -22,9 +22,9 @@ double highest_potential(double total, double height) {
 }
 
 /// Measures misfits on points that follow every feature of the load.
-class Inspector {
+class MisfitMeter {
  public:
-  Inspector(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled)
+  MisfitMeter(const Expr& load, std::span<const Cell> cells, const NormalizedProblem& scaled)
       : is_potential_in_space_(scaled.dimension() == 3 && !scaled.equation.bends()) {
     const int dimension = scaled.dimension();
     const int count = 500;
@@ -58,7 +58,7 @@ class Inspector {
   };
 
   /// The fit may have missed what is narrower than `resolution`, as a share of the half-sides.
-  [[nodiscard]] Finding inspect(const Series& series, double resolution) const {
+  [[nodiscard]] Finding measure(const Series& series, double resolution) const {
     Finding finding{.doubt = unresolved_};
     double unseen = 0;
     double highest_unseen = 0;
@@ -111,15 +111,16 @@ std::vector<int> degrees_for(const Operator& equation) {
 
 }  // namespace
 
-SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, FitPlace& place, const Guide& guide) {
-  const Inspector inspector(load, cells, scaled);
-  const double target = accuracy * std::max(inspector.total(), least_total);
-  SmoothFit best{.doubt = INFINITY, .total = inspector.total()};
+SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const NormalizedProblem& scaled,
+                     double accuracy, double least_total, FitPlace& place,
+                     const TieBreaker& tie_breaker) {
+  const MisfitMeter meter(load, cells, scaled);
+  const double target = accuracy * std::max(meter.total(), least_total);
+  SmoothFit best{.doubt = INFINITY, .total = meter.total()};
   std::shared_ptr<const Series> previous;
   // Returns whether to stop.
   const auto consider = [&](const std::shared_ptr<const Series>& series, double resolution) {
-    const Inspector::Finding finding = inspector.inspect(*series, resolution);
+    const MisfitMeter::Finding finding = meter.measure(*series, resolution);
     const bool is_met = finding.misfit <= target;
     if (is_met || !best.series || finding.doubt < best.doubt) {
       // With no coarser fit to show its harm, more of the misfit is in doubt.
@@ -131,11 +132,12 @@ SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const Scaled
     return is_met;
   };
   for (const int degree : degrees_for(scaled.equation)) {
-    if (consider(fit_chebyshev(load, scaled, degree, guide ? guide(degree) : Conditions{}, place),
+    if (consider(fit_chebyshev(load, scaled, degree,
+                               tie_breaker ? tie_breaker(degree) : Conditions{}, place),
                  1.0 / degree))
       return best;
   }
-  const int most_modes = inspector.unresolved() > 1e3 * target ? 512 : 1024;
+  const int most_modes = meter.unresolved() > 1e3 * target ? 512 : 1024;
   for (int modes = 128; scaled.dimension() == 2 && modes <= most_modes; modes *= 2) {
     const SineGrid grid(scaled, modes);
     const double shortest = std::min(scaled.half_sides[0], scaled.half_sides[1]);

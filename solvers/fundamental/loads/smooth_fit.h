@@ -25,11 +25,12 @@ struct SmoothFit {
 
 /// Many polynomials meet a load. Of those, the fit takes the one that best meets these conditions,
 /// which must have enough points for its degree.
-using Guide = std::function<Conditions(int degree)>;
+using TieBreaker = std::function<Conditions(int degree)>;
 
 /// Tries polynomials of rising degree, and in 2-D then ever finer sine series, until the misfit is
 /// `accuracy` times the larger of the total and `least_total`.
-SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const ScaledProblem& scaled,
-                     double accuracy, double least_total, FitPlace& place, const Guide& guide = {});
+SmoothFit fit_smooth(const Expr& load, std::span<const Cell> cells, const NormalizedProblem& scaled,
+                     double accuracy, double least_total, FitPlace& place,
+                     const TieBreaker& tie_breaker = {});
 
 }  // namespace biritz::fundamental

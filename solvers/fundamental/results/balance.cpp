@@ -19,8 +19,8 @@ double integral(const Expr& formula, CellSamples samples) {
   return std::inner_product(values.begin(), values.end(), samples.weights.begin(), 0.0);
 }
 
-double integral(const Field& field, const CellSamples& samples) {
-  const std::vector<double> values = values_of(field, samples.points);
+double integral(const Expansion& expansion, const CellSamples& samples) {
+  const std::vector<double> values = values_of(expansion, samples.points);
   return std::inner_product(values.begin(), values.end(), samples.weights.begin(), 0.0);
 }
 
@@ -46,7 +46,7 @@ std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> bre
 
 /// A quadrature over the plate along vertical lines, for a function that is smooth but at the
 /// `rims` and on the scale of the `cells`.
-CellSamples area_rule(const ScaledProblem& scaled, const Outline& outline,
+CellSamples area_rule(const NormalizedProblem& scaled, const Outline& outline,
                       const std::vector<Curve>& rims, std::span<const Cell> cells) {
   const std::vector<Curve>& boundary = scaled.curves;
   std::vector<double> xs;
@@ -78,7 +78,8 @@ CellSamples area_rule(const ScaledProblem& scaled, const Outline& outline,
   return samples;
 }
 
-double distributed_load(const ScaledProblem& scaled, const Loads& loads, const Outline& outline) {
+double distributed_load(const NormalizedProblem& scaled, const Loads& loads,
+                        const Outline& outline) {
   // Along a curved jump the scan's cells are legion. They come largest first.
   constexpr std::size_t kMostCells = 600;
   std::vector<Cell> cells = loads.cells;
@@ -99,7 +100,7 @@ double distributed_load(const ScaledProblem& scaled, const Loads& loads, const O
 /// Sums the forces along the boundary.
 class BoundarySum {
  public:
-  BoundarySum(const ScaledProblem& scaled, const Outline& outline)
+  BoundarySum(const NormalizedProblem& scaled, const Outline& outline)
       : scaled_(scaled), outline_(outline) {
     sums_.targets.resize(2);
     std::vector<Curve> middles;
@@ -115,8 +116,8 @@ class BoundarySum {
   }
 
   /// With the load that acts inside the boundary.
-  [[nodiscard]] Balance of(const Field& field, double inner_load) const {
-    const std::vector<double> sums = sums_.apply(field);
+  [[nodiscard]] Balance of(const Expansion& expansion, double inner_load) const {
+    const std::vector<double> sums = sums_.apply(expansion);
     // Each neuron solves the equation, so the divergence theorem gives k∫u exactly. No rule over
     // the area could afford to follow the deflection round every load.
     const double foundation = has_foundation() ? inner_load - sums[kThroughBoundary] : 0;
@@ -192,23 +193,24 @@ class BoundarySum {
     }
   }
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   const Outline& outline_;
   Conditions sums_;
   Balance balance_;
 };
 
-Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field& field) {
+Balance beam_balance(const NormalizedProblem& scaled, const Beam& beam,
+                     const Expansion& expansion) {
   CellSamples samples;
   for (const Node1d& node : composite_gauss(beam.breaks, 32)) {
     samples.points.push_back({node.at});
     samples.weights.push_back(node.weight);
   }
   Balance balance{integral(beam.load, samples),
-                  scaled.equation.foundation * integral(field, samples)};
+                  scaled.equation.foundation * integral(expansion, samples)};
   for (const PointForce& force : beam.inner_forces) balance.load += force.force;
   for (const Beam::End& end : beam.ends) {
-    const Jet jet = evaluate(field, {&end.point.at, 1}, 3)[0];
+    const Jet jet = evaluate(expansion, {&end.point.at, 1}, 3)[0];
     balance.load += end.data.force;
     balance.reaction += end.support.fixes_value
                             ? end.data.force - dot(scaled.plate_operators->shear.at(end.point), jet)
@@ -219,13 +221,13 @@ Balance beam_balance(const ScaledProblem& scaled, const Beam& beam, const Field&
 
 }  // namespace
 
-Balance balance_of(const PreparedProblem& prepared, const Field& field) {
-  const ScaledProblem& scaled = prepared.scaled;
-  if (scaled.dimension() == 1) return beam_balance(scaled, prepared.beam(), field);
+Balance balance_of(const PreparedProblem& prepared, const Expansion& expansion) {
+  const NormalizedProblem& scaled = prepared.scaled;
+  if (scaled.dimension() == 1) return beam_balance(scaled, prepared.beam(), expansion);
   const Outline& outline = prepared.outline();
   double inner_load = distributed_load(scaled, prepared.loads(), outline);
   for (const PointForce& force : outline.inner_forces) inner_load += force.force;
-  const Balance balance = BoundarySum(scaled, outline).of(field, inner_load);
+  const Balance balance = BoundarySum(scaled, outline).of(expansion, inner_load);
   return {balance.load + outline.held_force, balance.reaction + outline.held_force};
 }
 

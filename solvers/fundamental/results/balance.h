@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solvers/fundamental/prepared_problem.h"
+#include "solvers/fundamental/setup/prepared_problem.h"
 
 namespace biritz::fundamental {
 
@@ -11,6 +11,6 @@ struct Balance {
   double reaction = 0;
 };
 
-Balance balance_of(const PreparedProblem& prepared, const Field& field);
+Balance balance_of(const PreparedProblem& prepared, const Expansion& expansion);
 
 }  // namespace biritz::fundamental

@@ -130,7 +130,7 @@ class Search {
 
   /// The shear jumps at a point load, so the ends of a span keep just inside it, past rounding.
   [[nodiscard]] Point on_span(const Curve& span, double t) const {
-    const Frame& frame = scaled_.frame;
+    const UnitFrame& frame = scaled_.frame;
     const double rounding = 1e-15 * (1 + std::abs(frame.centre[0]) / frame.length);
     const double margin = std::min(0.5, rounding / span.length());
     const double x = span.point(t).x;
@@ -203,7 +203,7 @@ class Search {
     }
   }
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   const Solution& solution_;
   Survey survey_;
   const ForceChecks& checks_;

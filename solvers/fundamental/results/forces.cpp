@@ -23,7 +23,7 @@ constexpr double kRoughError = 10;
 /// The forces, in the user's units, that go with a scaled jet.
 class ForceLaw {
  public:
-  explicit ForceLaw(const ScaledProblem& scaled) {
+  explicit ForceLaw(const NormalizedProblem& scaled) {
     const PlateOperators& operators = *scaled.plate_operators;
     const double length = scaled.frame.length;
     const double factor = scaled.problem.equation.plate.rigidity / (length * length);
@@ -68,7 +68,7 @@ void apply(const Singularity& singularity, std::span<const double> point, double
 
 /// Random points, and some near each load: on a foundation the plate is flat everywhere else.
 std::vector<Position> usual_points(const PreparedProblem& prepared, double reach) {
-  const ScaledProblem& scaled = prepared.scaled;
+  const NormalizedProblem& scaled = prepared.scaled;
   const Loads& loads = prepared.loads();
   std::vector<Vec2> places;
   places.reserve(scaled.point_forces.size());
@@ -111,13 +111,13 @@ bool is_beside_a_corner(const Position& point, std::span<const Corner> corners) 
 }
 
 ForceChecks checks_in_plane(const FittedSolution& solution) {
-  const ScaledProblem& scaled = solution.prepared().scaled;
+  const NormalizedProblem& scaled = solution.prepared().scaled;
   const double reach = std::min(1.0, scaled.equation.decay_length());
   const double user_reach = reach * scaled.frame.length;
   const double per_deflection = scaled.problem.equation.plate.rigidity / (user_reach * user_reach);
   const ForceLaw law(scaled);
   const std::vector<Jet> jets =
-      evaluate(solution.field(), usual_points(solution.prepared(), reach), 3);
+      evaluate(solution.expansion(), usual_points(solution.prepared(), reach), 3);
   double moment = 0;
   double shear = 0;
   for (const Jet& jet : jets) {

@@ -35,22 +35,22 @@ std::vector<double> measure(const Jet& jet, int order) {
 
 /// At these shares of the corner's radius, along its bisector.
 std::vector<Jet> approach_to(const Corner& corner, std::span<const double> shares,
-                             const Field& field) {
+                             const Expansion& expansion) {
   std::vector<Position> points;
   points.reserve(shares.size());
   for (const double share : shares) {
     points.push_back(position_of(corner.at - share * corner.radius * corner.outward));
   }
-  return evaluate(field, points, 3);
+  return evaluate(expansion, points, 3);
 }
 
 /// Right beside a corner even the fit's error grows without bound. Further out that is small, and
 /// Richardson's differences remove what is smooth, so only a true singularity leaves anything.
-bool is_smooth(int order, const Corner& corner, const Field& field, double usual) {
+bool is_smooth(int order, const Corner& corner, const Expansion& expansion, double usual) {
   constexpr int kRemovedPowers = 5;
   std::array<double, kRemovedPowers + 4> shares{};
   for (int i = 0; i < std::ssize(shares); ++i) shares[i] = std::exp2(-1 - i);
-  std::vector<Jet> rest = approach_to(corner, shares, field);
+  std::vector<Jet> rest = approach_to(corner, shares, expansion);
   for (int power = 0; power < kRemovedPowers; ++power) {
     for (std::size_t i = 1; i < rest.size(); ++i)
       rest[i - 1] = rest[i] - std::exp2(-power) * rest[i - 1];
@@ -88,7 +88,8 @@ bool is_unbounded(int order, const std::vector<Complex>& powers, std::span<const
   return std::ranges::count(powers, Complex(order)) > 0 && change(1) > 0.9 * change(0);
 }
 
-std::string cause_of(const Corner& corner, const ScaledProblem& scaled, const Outline& outline) {
+std::string cause_of(const Corner& corner, const NormalizedProblem& scaled,
+                     const Outline& outline) {
   const Support& before = scaled.law_on(outline.edges[corner.before].part()).support;
   const Support& after = scaled.law_on(outline.edges[corner.after].part()).support;
   const double excess = corner.angle - std::numbers::pi;
@@ -105,15 +106,15 @@ bool admits_swings(const std::vector<Complex>& powers) {
 }
 
 /// The scaled distance from the corner at which the moment on its clamped edge turns round.
-double swing_radius(const Corner& corner, const ScaledProblem& scaled, const Outline& outline,
-                    const Field& field) {
+double swing_radius(const Corner& corner, const NormalizedProblem& scaled, const Outline& outline,
+                    const Expansion& expansion) {
   const bool is_before = scaled.law_on(outline.edges[corner.before].part()).support.fixes_slope;
   const Edge& edge = outline.edges[is_before ? corner.before : corner.after];
   const double start = is_before ? edge.curve.to : edge.curve.from;
   const auto sags_at = [&](double share) {
     const double step = (is_before ? -share : share) * corner.radius / edge.curve.speed(start);
     const Position at = position_of(edge.curve.point(start + step));
-    return dot(laplacian_operator(2), evaluate(field, {&at, 1}, 2)[0]) < 0;
+    return dot(laplacian_operator(2), evaluate(expansion, {&at, 1}, 2)[0]) < 0;
   };
   const bool sags_outside = sags_at(kGreatestSwing);
   const auto is_outside = [&](double share) { return sags_at(share) == sags_outside; };
@@ -123,7 +124,7 @@ double swing_radius(const Corner& corner, const ScaledProblem& scaled, const Out
 
 /// Bounded moments tend to those of a quadratic that meets the conditions of both edges. Returns
 /// whether only 0 does. Curvature, data and springs would each bring terms of their own.
-bool has_no_moments(const Corner& corner, const ScaledProblem& scaled, const Outline& outline) {
+bool has_no_moments(const Corner& corner, const NormalizedProblem& scaled, const Outline& outline) {
   std::vector<std::vector<double>> rows;  // Of weights on u_xx, u_xy and u_yy.
   for (const int index : {corner.before, corner.after}) {
     const Curve& curve = outline.edges[index].curve;
@@ -151,8 +152,8 @@ bool has_no_moments(const Corner& corner, const ScaledProblem& scaled, const Out
   return false;
 }
 
-std::vector<Singularity> singularities_in(const ScaledProblem& scaled, const Outline& outline,
-                                          const Field& field) {
+std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const Outline& outline,
+                                          const Expansion& expansion) {
   // Finite energy bounds the derivatives below this order.
   const int lowest = scaled.equation.power;
   std::vector<Singularity> found;
@@ -163,20 +164,20 @@ std::vector<Singularity> singularities_in(const ScaledProblem& scaled, const Out
   // The size of the lower derivatives counts too, as these may be 0 all over the plate.
   std::array<double, 4> usual{};
   constexpr int kSamples = 100;
-  for (const Jet& jet : evaluate(field, scaled.interior_points(kSamples, 0), 3)) {
+  for (const Jet& jet : evaluate(expansion, scaled.interior_points(kSamples, 0), 3)) {
     usual[lowest] += (norm_of(measure(jet, lowest)) + 1e-3 * std::abs(jet[0])) / kSamples;
     usual[lowest + 1] += norm_of(measure(jet, lowest + 1)) / kSamples;
   }
   usual[lowest + 1] += usual[lowest];
   CornerPowers corner_powers(scaled, outline);
   for (const Corner& corner : outline.corners) {
-    const std::vector<Jet> approach = approach_to(corner, kApproach, field);
+    const std::vector<Jet> approach = approach_to(corner, kApproach, expansion);
     const std::vector<Complex> powers = corner_powers.of(corner, kApproach.back() * corner.radius);
     const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
     const auto grows = [&](int order) {
       return (usual[order] > 0 && admits_growth(order, hidden)) ||
              (is_unbounded(order, powers, approach, usual[order]) &&
-              !is_smooth(order, corner, field, usual[order]));
+              !is_smooth(order, corner, expansion, usual[order]));
     };
     const bool is_strong = std::ranges::count(powers, Complex(lowest - 1)) > 0 || grows(lowest);
     if (!is_strong && !grows(lowest + 1)) continue;
@@ -187,7 +188,8 @@ std::vector<Singularity> singularities_in(const ScaledProblem& scaled, const Out
     if (singularity.order < 3) continue;
     singularity.moments_vanish = has_no_moments(corner, scaled, outline);
     if (admits_swings(powers)) {
-      singularity.swing_radius = swing_radius(corner, scaled, outline, field) * scaled.frame.length;
+      singularity.swing_radius =
+          swing_radius(corner, scaled, outline, expansion) * scaled.frame.length;
     }
   }
   return found;
@@ -201,7 +203,7 @@ std::optional<std::vector<Singularity>> find_singularities(const Solution& solut
   if (fitted == nullptr || fitted->prepared().scaled.dimension() != 2) return std::nullopt;
   const ThreadScope scope(1);
   return fundamental::singularities_in(fitted->prepared().scaled, fitted->prepared().outline(),
-                                       fitted->field());
+                                       fitted->expansion());
 }
 
 }  // namespace biritz

@@ -9,7 +9,7 @@ namespace biritz {
 PlateSummary summarize_plate(const Solution& solution, int threads) {
   const ThreadScope scope(threads);
   const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
-  const auto [load, reaction] = balance_of(fitted.prepared(), fitted.field());
+  const auto [load, reaction] = balance_of(fitted.prepared(), fitted.expansion());
   const double unit = fitted.prepared().scaled.unit_force();
   return {find_ranges(fitted, threads), load * unit, reaction * unit};
 }

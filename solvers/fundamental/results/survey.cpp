@@ -50,7 +50,7 @@ struct Spot {
 
 class Surveyor {
  public:
-  Surveyor(const ScaledProblem& scaled, const Loads& loads, const Outline& outline)
+  Surveyor(const NormalizedProblem& scaled, const Loads& loads, const Outline& outline)
       : scaled_(scaled), corners_(outline.corners), decay_length_(scaled.equation.decay_length()) {
     place_sites(loads, outline);
     for (const Edge& edge : outline.edges) add_edge(edge);
@@ -217,7 +217,7 @@ class Surveyor {
     double spacing = 0;
   };
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   std::span<const Corner> corners_;
   double decay_length_;  ///< Infinite without a foundation.
   std::vector<Site> sites_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/fundamental/prepared_problem.h"
+#include "solvers/fundamental/setup/prepared_problem.h"
 
 namespace biritz::fundamental {
 

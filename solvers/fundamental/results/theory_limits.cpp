@@ -181,7 +181,7 @@ std::optional<Warning> uplift(const Problem& problem, const Deflections& survey)
           fmt::join(at, at + problem.dimension(), ", "))};
 }
 
-std::optional<Warning> supported_holes(const fundamental::ScaledProblem& scaled) {
+std::optional<Warning> supported_holes(const fundamental::NormalizedProblem& scaled) {
   const Domain& domain = scaled.problem.domain;
   const double width =
       2 * scaled.frame.length * std::min(scaled.half_sides[0], scaled.half_sides[1]);

@@ -29,7 +29,7 @@ class PreparedProblem {
   }
 
   const Problem problem;
-  const ScaledProblem scaled;
+  const NormalizedProblem scaled;
 
  private:
   template <class Part, class Make>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
@@ -12,7 +12,7 @@ inline constexpr const char* kCauseOfSize =
     "need many neurons";
 
 /// Throws InputError if the problem passes a limit of the method, or is not held.
-void check_limits(const ScaledProblem& scaled);
+void check_limits(const NormalizedProblem& scaled);
 
 /// Throws TooLarge if a level with a system of this size would take too much time or memory.
 void check_affordable(const Problem& problem, int level, double rows, double columns);

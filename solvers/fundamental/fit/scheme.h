@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "engine/linalg/qr.h"
-#include "solvers/fundamental/prepared_problem.h"
+#include "solvers/fundamental/setup/prepared_problem.h"
 
 namespace biritz::fundamental {
 
 /// The answer at one level.
-struct Attempt {
-  Field field;
+struct LevelFit {
+  Expansion expansion;
   /// The weighted residual at points that were not fitted, which is about the error's energy norm.
   double residual = 0;
   /// The relative error that the unmet part of the load may cause. No level can show it.
@@ -17,7 +17,7 @@ struct Attempt {
   /// The largest misfit on small features of the boundary data, in units of u.
   double feature_misfit = 0;
   /// The answer for a coarser fit of the load, where the load is not met in full. Else empty.
-  Field with_coarser_load;
+  Expansion with_coarser_load;
 };
 
 /// A way to solve one problem at rising levels. It refers to the arguments from which it was made.
@@ -30,7 +30,7 @@ class Scheme {
 
   /// Levels count from 1. Like the making of a scheme, both may throw TooLarge.
   virtual void check_size(int level) const = 0;
-  virtual Attempt attempt(int level) = 0;
+  virtual LevelFit fit_level(int level) = 0;
 };
 
 /// In 1-D: a Taylor series on each of many short spans.

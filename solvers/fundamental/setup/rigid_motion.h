@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 namespace biritz::fundamental {
 
 /// How a plate or a beam can move without bending, in words, if its supports let it.
-std::optional<std::string> find_rigid_motion(const ScaledProblem& scaled);
+std::optional<std::string> find_rigid_motion(const NormalizedProblem& scaled);
 
 }  // namespace biritz::fundamental

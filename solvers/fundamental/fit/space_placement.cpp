@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "solvers/fundamental/boundary/subdivision.h"
-#include "solvers/fundamental/placement/layout.h"
+#include "solvers/fundamental/fit/placement.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
@@ -75,8 +75,8 @@ struct Block {
 
 class SpaceLevel {
  public:
-  SpaceLevel(const ScaledProblem& scaled, int level) : scaled_(scaled), level_(level) {
-    layout_.fitted.dimension = layout_.fresh.dimension = 3;
+  SpaceLevel(const NormalizedProblem& scaled, int level) : scaled_(scaled), level_(level) {
+    placement_.fitted.dimension = placement_.fresh.dimension = 3;
     const Domain& domain = scaled.problem.domain;
     add_sphere({}, kFarRadius, 5 + 3 * level);
     for (int index = 0; index < std::ssize(domain.parts()); ++index) {
@@ -98,7 +98,7 @@ class SpaceLevel {
     }
   }
 
-  Layout finish() && { return std::move(layout_); }
+  Placement finish() && { return std::move(placement_); }
 
  private:
   /// With as many sources as there are spherical harmonics below this degree.
@@ -107,7 +107,7 @@ class SpaceLevel {
     for (const Position& direction : directions(degree * degree)) {
       cluster.sites.push_back(moved(centre, radius, direction));
     }
-    layout_.clusters.push_back(std::move(cluster));
+    placement_.clusters.push_back(std::move(cluster));
   }
 
   void add_ball(int part, const Ball& ball, double outward) {
@@ -159,7 +159,7 @@ class SpaceLevel {
         site[(axis + 2) % 3] = second.at;
       }
     }
-    layout_.clusters.push_back(std::move(cluster));
+    placement_.clusters.push_back(std::move(cluster));
   }
 
   /// The solution is singular along a box's edges but smooth in their direction. So lines of
@@ -199,7 +199,7 @@ class SpaceLevel {
             std::cos(degree * std::acos(2 * share - 1));
       }
     }
-    layout_.clusters.push_back(std::move(cluster));
+    placement_.clusters.push_back(std::move(cluster));
   }
 
   void add_face_conditions(int part, const Box& box, const Block& block, bool is_fresh) {
@@ -247,7 +247,8 @@ class SpaceLevel {
     surface.emplace_back(0.0);  // The curvature, which only plates use.
     std::vector<Cell> cells = scan(substitute(law.formulas, surface), 2, {.high = {1, 1}});
     for (const Cell& cell : cells) {
-      if (cell.feature_size > 0) layout_.hidden_peak = std::max(layout_.hidden_peak, cell.spread);
+      if (cell.feature_size > 0)
+        placement_.hidden_peak = std::max(placement_.hidden_peak, cell.spread);
     }
     std::erase_if(cells, [](const Cell& cell) { return cell.volume(2) > 0.01; });
     const CellSamples samples = sample_cells(cells, 2, [](const Position&) { return true; });
@@ -264,10 +265,10 @@ class SpaceLevel {
     for (std::size_t i = 0; i < points.size(); ++i) {
       points[i].at = scaled_.frame.to_scaled(points[i].user);
       const double share = area * samples.weights[i];
-      const int first = layout_.fresh.rows();
+      const int first = placement_.fresh.rows();
       add_rows(part, points[i], data[i], share, kLongestScale, {}, true);
-      for (int row = first; row < layout_.fresh.rows(); ++row) {
-        layout_.watched.emplace_back(
+      for (int row = first; row < placement_.fresh.rows(); ++row) {
+        placement_.watched.emplace_back(
             row, 1 / (std::sqrt(share) * row_weight(scaled_.equation, kLongestScale, 0)));
       }
     }
@@ -275,20 +276,20 @@ class SpaceLevel {
 
   void add_rows(int part, const BoundaryPoint& point, const EdgeData& data, double area,
                 double scale, std::span<const Position> tangents, bool is_fresh) {
-    (is_fresh ? layout_.fresh : layout_.fitted)
+    (is_fresh ? placement_.fresh : placement_.fitted)
         .add_rows(point.at, std::sqrt(area),
                   boundary_rows(scaled_.equation, scaled_.law_on(part).support, point, data,
                                 std::min(scale, kLongestScale), tangents));
   }
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   int level_;
-  Layout layout_;
+  Placement placement_;
 };
 
 }  // namespace
 
-Planner plan_in_space(const ScaledProblem& scaled) {
+Planner plan_in_space(const NormalizedProblem& scaled) {
   return [&scaled](int level) { return SpaceLevel(scaled, level).finish(); };
 }
 

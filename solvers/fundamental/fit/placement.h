@@ -26,7 +26,7 @@ struct Cluster {
 };
 
 /// The neurons of one level, and the boundary conditions on them.
-struct Layout {
+struct Placement {
   std::vector<Cluster> clusters;
   Conditions fitted;
   Conditions fresh;  ///< The same at other points.
@@ -37,10 +37,10 @@ struct Layout {
   double hidden_peak = 0;
 };
 
-/// Gives the layout of each level, from 1. It refers to the arguments from which it was made.
-using Planner = std::function<Layout(int level)>;
+/// Gives the placement of each level, from 1. It refers to the arguments from which it was made.
+using Planner = std::function<Placement(int level)>;
 
-Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline);
-Planner plan_in_space(const ScaledProblem& scaled);
+Planner plan_in_plane(const NormalizedProblem& scaled, const Outline& outline);
+Planner plan_in_space(const NormalizedProblem& scaled);
 
 }  // namespace biritz::fundamental

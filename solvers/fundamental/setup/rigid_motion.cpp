@@ -1,4 +1,4 @@
-#include "solvers/fundamental/boundary/rigid_motion.h"
+#include "solvers/fundamental/setup/rigid_motion.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ struct Restraints {
   }
 };
 
-Restraints restraints_of(const ScaledProblem& scaled) {
+Restraints restraints_of(const NormalizedProblem& scaled) {
   Restraints restraints;
   if (scaled.dimension() == 1) {
     for (const Beam::End& end : Beam(scaled).ends) restraints.add(end.support, end.point, end.data);
@@ -45,7 +45,7 @@ Restraints restraints_of(const ScaledProblem& scaled) {
 
 }  // namespace
 
-std::optional<std::string> find_rigid_motion(const ScaledProblem& scaled) {
+std::optional<std::string> find_rigid_motion(const NormalizedProblem& scaled) {
   if (!scaled.problem.is_plate() || scaled.equation.has_foundation()) {
     return std::nullopt;
   }

@@ -6,8 +6,8 @@
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
-#include "solvers/fundamental/placement/layout.h"
-#include "solvers/fundamental/refusals.h"
+#include "solvers/fundamental/fit/placement.h"
+#include "solvers/fundamental/setup/refusals.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
@@ -55,7 +55,8 @@ struct Taper {
 
 class PlaneLevel {
  public:
-  PlaneLevel(const ScaledProblem& scaled, const Outline& outline, CornerPowers& powers, int level)
+  PlaneLevel(const NormalizedProblem& scaled, const Outline& outline, CornerPowers& powers,
+             int level)
       : scaled_(scaled), outline_(outline), level_(level) {
     for (const Edge& edge : outline.edges) add_edge_poles(edge);
     for (const Corner& corner : outline.corners) {
@@ -68,7 +69,7 @@ class PlaneLevel {
     add_ring();
   }
 
-  Layout finish() && {
+  Placement finish() && {
     std::vector<std::vector<double>> panels;
     panels.reserve(outline_.edges.size());
     for (int edge = 0; edge < std::ssize(outline_.edges); ++edge) panels.push_back(panels_of(edge));
@@ -248,7 +249,7 @@ class PlaneLevel {
     }
   }
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   const Outline& outline_;
   int level_;
 
@@ -258,7 +259,7 @@ class PlaneLevel {
 
 }  // namespace
 
-Planner plan_in_plane(const ScaledProblem& scaled, const Outline& outline) {
+Planner plan_in_plane(const NormalizedProblem& scaled, const Outline& outline) {
   return [&scaled, &outline, powers = CornerPowers(scaled, outline)](int level) mutable {
     return PlaneLevel(scaled, outline, powers, level).finish();
   };

@@ -5,10 +5,10 @@
 
 #include "engine/linalg/qr.h"
 #include "engine/machine/parallel.h"
+#include "solvers/fundamental/fit/placement.h"
+#include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/loads/smooth_fit.h"
-#include "solvers/fundamental/placement/layout.h"
-#include "solvers/fundamental/refusals.h"
-#include "solvers/fundamental/scheme.h"
+#include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -39,8 +39,8 @@ void fill_columns(const Cluster& cluster, const Operator& equation, const Stenci
 }
 
 /// The sources of all clusters with these unknowns, as one term for each kind.
-Field collapse(const std::vector<Cluster>& clusters, const Operator& equation,
-               std::span<const double> unknowns) {
+Expansion collapse(const std::vector<Cluster>& clusters, const Operator& equation,
+                   std::span<const double> unknowns) {
   std::map<SourceKind, std::pair<std::vector<Position>, std::vector<double>>> by_kind;
   for (const Cluster& cluster : clusters) {
     Matrix own(cluster.unknowns(equation), 1);
@@ -51,17 +51,17 @@ Field collapse(const std::vector<Cluster>& clusters, const Operator& equation,
     sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
     coefficients.insert(coefficients.end(), own.entries().begin(), own.entries().end());
   }
-  Field field;
+  Expansion expansion;
   for (auto& [kind, sources] : by_kind) {
-    field.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
-                                              std::move(sources.second)));
+    expansion.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
+                                                  std::move(sources.second)));
   }
-  return field;
+  return expansion;
 }
 
 /// Neurons that meet a load, and whether the boundary data go with them.
 struct LoadCase {
-  Field field;
+  Expansion expansion;
   bool has_data = true;
 };
 
@@ -79,47 +79,48 @@ class SourceScheme final : public Scheme {
 
   void check_size(int level) const override { require_affordable(planner_(level), level); }
 
-  Attempt attempt(int level) override {
-    const Layout layout = planner_(level);
-    require_affordable(layout, level);
-    if (cases_.empty()) meet_loads(norm_of(layout.fitted.targets));
+  LevelFit fit_level(int level) override {
+    const Placement placement = planner_(level);
+    require_affordable(placement, level);
+    if (cases_.empty()) meet_loads(norm_of(placement.fitted.targets));
 
     const int sides = static_cast<int>(cases_.size());
-    const Matrix solution = fit_columns(assemble(layout), sides, &place_);
-    std::vector<Field> fields;
+    const Matrix solution = fit_columns(assemble(placement), sides, &place_);
+    std::vector<Expansion> expansions;
     for (int side = 0; side < sides; ++side) {
-      fields.push_back(collapse(layout.clusters, scaled_.equation, solution.column(side)));
-      fields.back().insert(fields.back().end(), cases_[side].field.begin(),
-                           cases_[side].field.end());
+      expansions.push_back(collapse(placement.clusters, scaled_.equation, solution.column(side)));
+      expansions.back().insert(expansions.back().end(), cases_[side].expansion.begin(),
+                               cases_[side].expansion.end());
     }
-    std::vector<double> misfits = layout.fresh.apply(fields[0]);
-    add_scaled(-1, layout.fresh.targets, misfits);
-    Attempt attempt{fields[0], norm_of(misfits), load_error(fields), layout.hidden_peak};
-    if (fields.size() > 2) attempt.with_coarser_load = fields[2];
-    for (const auto& [row, factor] : layout.watched) {
-      attempt.feature_misfit = std::max(attempt.feature_misfit, factor * std::abs(misfits[row]));
+    std::vector<double> misfits = placement.fresh.apply(expansions[0]);
+    add_scaled(-1, placement.fresh.targets, misfits);
+    LevelFit fit{expansions[0], norm_of(misfits), load_error(expansions), placement.hidden_peak};
+    if (expansions.size() > 2) fit.with_coarser_load = expansions[2];
+    for (const auto& [row, factor] : placement.watched) {
+      fit.feature_misfit = std::max(fit.feature_misfit, factor * std::abs(misfits[row]));
     }
-    return attempt;
+    return fit;
   }
 
  private:
   /// The first unknown of each cluster, and then their number.
-  [[nodiscard]] std::vector<int> first_unknowns(const Layout& layout) const {
+  [[nodiscard]] std::vector<int> first_unknowns(const Placement& placement) const {
     std::vector<int> firsts{0};
-    for (const Cluster& cluster : layout.clusters) {
+    for (const Cluster& cluster : placement.clusters) {
       firsts.push_back(firsts.back() + cluster.unknowns(scaled_.equation));
     }
     return firsts;
   }
 
-  void require_affordable(const Layout& layout, int level) const {
-    check_affordable(scaled_.problem, level, layout.fitted.rows(), first_unknowns(layout).back());
+  void require_affordable(const Placement& placement, int level) const {
+    check_affordable(scaled_.problem, level, placement.fitted.rows(),
+                     first_unknowns(placement).back());
   }
 
   /// The first case is the problem's. If some of the load is not met, the second is a unit force
   /// spread over the domain, and there may be a third with a coarser fit of the load.
   void meet_loads(double data_size) {
-    Field known(loads_.patches.begin(), loads_.patches.end());
+    Expansion known(loads_.patches.begin(), loads_.patches.end());
     if (outline_ && !outline_->inner_forces.empty()) known.push_back(point_forces());
     cases_ = {{known}};
     doubt_ = loads_.patch_misfit;
@@ -128,12 +129,12 @@ class SourceScheme final : public Scheme {
     SmoothFit fit;
     if (!loads_.rest.is_zero()) {
       // In 3-D there are too few sources to cancel just any polynomial.
-      const Guide guide = [&](int degree) {
+      const TieBreaker tie_breaker = [&](int degree) {
         return planner_(std::max(1, (degree + 2) / 7)).fitted;
       };
       fit = fit_smooth(loads_.rest, loads_.cells, scaled_, accuracy, 0.1 * data_size, place_,
-                       outline_ ? Guide() : guide);
-      cases_[0].field.push_back(fit.series);
+                       outline_ ? TieBreaker() : tie_breaker);
+      cases_[0].expansion.push_back(fit.series);
       missed_peak_ = fit.missed_peak;
       if (fit.doubt > 1e-13 * fit.total || fit.coarser) doubt_ += fit.doubt;
     }
@@ -155,32 +156,32 @@ class SourceScheme final : public Scheme {
     return std::make_shared<Sources>(SourceKind::force, scaled_.equation, sites, coefficients);
   }
 
-  [[nodiscard]] Matrix assemble(const Layout& layout) const {
-    const std::vector<int> firsts = first_unknowns(layout);
-    const Conditions& conditions = layout.fitted;
+  [[nodiscard]] Matrix assemble(const Placement& placement) const {
+    const std::vector<int> firsts = first_unknowns(placement);
+    const Conditions& conditions = placement.fitted;
     Matrix system(conditions.rows(), firsts.back() + static_cast<int>(cases_.size()));
-    run_in_parallel(layout.clusters.size(), 0, [&](std::size_t index) {
-      fill_columns(layout.clusters[index], scaled_.equation, conditions.on_homogeneous,
+    run_in_parallel(placement.clusters.size(), 0, [&](std::size_t index) {
+      fill_columns(placement.clusters[index], scaled_.equation, conditions.on_homogeneous,
                    firsts[index], system);
     });
     for (int side = 0; side < std::ssize(cases_); ++side) {
       const std::span<double> column = system.column(firsts.back() + side);
       if (cases_[side].has_data) add_scaled(1, conditions.targets, column);
-      add_scaled(-1, conditions.apply(cases_[side].field), column);
+      add_scaled(-1, conditions.apply(cases_[side].expansion), column);
     }
     return system;
   }
 
-  [[nodiscard]] double load_error(const std::vector<Field>& fields) const {
-    if (fields.size() == 1) return 0;
-    const std::vector<double> values = values_of(fields[0], probes_);
-    double error =
-        doubt_ * norm_of(values_of(fields[1], probes_)) + missed_peak_ * std::sqrt(probes_.size());
-    if (fields.size() > 2) error += distance_between(values_of(fields[2], probes_), values);
+  [[nodiscard]] double load_error(const std::vector<Expansion>& expansions) const {
+    if (expansions.size() == 1) return 0;
+    const std::vector<double> values = values_of(expansions[0], probes_);
+    double error = doubt_ * norm_of(values_of(expansions[1], probes_)) +
+                   missed_peak_ * std::sqrt(probes_.size());
+    if (expansions.size() > 2) error += distance_between(values_of(expansions[2], probes_), values);
     return error / norm_of(values);
   }
 
-  const ScaledProblem& scaled_;
+  const NormalizedProblem& scaled_;
   std::span<const Position> probes_;
   double tolerance_;
   FitPlace& place_;

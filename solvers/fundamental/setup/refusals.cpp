@@ -1,11 +1,11 @@
-#include "solvers/fundamental/refusals.h"
+#include "solvers/fundamental/setup/refusals.h"
 
 #include <fmt/format.h>
 
 #include "engine/error.h"
 #include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/outline.h"
-#include "solvers/fundamental/boundary/rigid_motion.h"
+#include "solvers/fundamental/setup/rigid_motion.h"
 #include "solvers/problem/audit/line_loads.h"
 #include "solvers/run/memory.h"
 
@@ -23,7 +23,7 @@ constexpr double kMostOperations = 6e12;
 
 }  // namespace
 
-void check_limits(const ScaledProblem& scaled) {
+void check_limits(const NormalizedProblem& scaled) {
   const Problem& problem = scaled.problem;
   if (std::ssize(problem.domain.parts()) > kMostCorners) {
     refuse(problem, "domain",

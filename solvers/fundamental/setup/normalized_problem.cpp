@@ -1,4 +1,4 @@
-#include "solvers/fundamental/scaled_problem.h"
+#include "solvers/fundamental/setup/normalized_problem.h"
 
 #include <cmath>
 
@@ -8,7 +8,7 @@
 namespace biritz::fundamental {
 namespace {
 
-std::vector<Position> draw(const Sampler& sampler, const Frame& frame, int count,
+std::vector<Position> draw(const Sampler& sampler, const UnitFrame& frame, int count,
                            std::uint64_t seed) {
   const std::vector<double> drawn = sample(sampler.points(count), sampler.position, seed);
   const std::size_t dimension = sampler.position.size();
@@ -21,7 +21,7 @@ std::vector<Position> draw(const Sampler& sampler, const Frame& frame, int count
 
 }  // namespace
 
-Position Frame::to_scaled(std::span<const double> point) const {
+Position UnitFrame::to_scaled(std::span<const double> point) const {
   Position scaled{};
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     scaled[axis] = (point[axis] - centre[axis]) / length;
@@ -29,13 +29,13 @@ Position Frame::to_scaled(std::span<const double> point) const {
   return scaled;
 }
 
-Point Frame::to_user(const Position& point, int dimension) const {
+Point UnitFrame::to_user(const Position& point, int dimension) const {
   Point user(dimension);
   for (int axis = 0; axis < dimension; ++axis) user[axis] = centre[axis] + length * point[axis];
   return user;
 }
 
-ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
+NormalizedProblem::NormalizedProblem(const Problem& original) : problem(original) {
   const Box& bounds = problem.domain.bounds();
   const Plate& plate = problem.equation.plate;
   Position halves{};
@@ -63,7 +63,7 @@ ScaledProblem::ScaledProblem(const Problem& original) : problem(original) {
   }
 }
 
-Expr ScaledProblem::in_scaled(const Expr& formula) const {
+Expr NormalizedProblem::in_scaled(const Expr& formula) const {
   ExprVector user;
   for (int axis = 0; axis < dimension(); ++axis) {
     user.push_back(frame.centre[axis] + frame.length * coordinate(axis));
@@ -71,36 +71,36 @@ Expr ScaledProblem::in_scaled(const Expr& formula) const {
   return substitute(formula, user);
 }
 
-Expr ScaledProblem::scaled_load(const Expr& load) const {
+Expr NormalizedProblem::scaled_load(const Expr& load) const {
   const double factor = equation.bends()
                             ? std::pow(frame.length, 4) / problem.equation.plate.rigidity
                             : -frame.length * frame.length;
   return factor * in_scaled(load);
 }
 
-double ScaledProblem::unit_force() const {
+double NormalizedProblem::unit_force() const {
   return problem.equation.plate.rigidity * std::pow(frame.length, dimension() - 4);
 }
 
-bool ScaledProblem::contains(const Position& point, double margin) const {
+bool NormalizedProblem::contains(const Position& point, double margin) const {
   return problem.domain.contains(frame.to_user(point, dimension()), margin * frame.length);
 }
 
-double ScaledProblem::volume() const {
+double NormalizedProblem::volume() const {
   return problem.domain.volume() / std::pow(frame.length, dimension());
 }
 
-BoundaryPoint ScaledProblem::point_on(int part, double t) const {
+BoundaryPoint NormalizedProblem::point_on(int part, double t) const {
   const Curve& curve = curves[part];
   return {position_of(curve.point(t)), position_of(problem.domain.curve(part).point(t)),
           position_of(curve.normal(t)), curve.curvature(t)};
 }
 
-std::vector<Position> ScaledProblem::interior_points(int count, std::uint64_t seed) const {
+std::vector<Position> NormalizedProblem::interior_points(int count, std::uint64_t seed) const {
   return draw(interior_sampler(problem.domain), frame, count, seed);
 }
 
-std::vector<Position> ScaledProblem::boundary_points(int count, std::uint64_t seed) const {
+std::vector<Position> NormalizedProblem::boundary_points(int count, std::uint64_t seed) const {
   return draw(boundary_sampler(problem.domain), frame, count, seed);
 }
 

@@ -4,14 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/basis/expansion.h"
 #include "solvers/fundamental/boundary/edge_law.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz::fundamental {
 
 /// Scaled coordinates are (x − centre)/length. The value of u is not scaled.
-struct Frame {
+struct UnitFrame {
   Position centre{};
   double length = 1;
 
@@ -28,9 +28,9 @@ struct PointForce {
 };
 
 /// A problem as `Operator` u = source, on a domain whose bounds have a half-diagonal of 1.
-class ScaledProblem {
+class NormalizedProblem {
  public:
-  explicit ScaledProblem(const Problem& original);
+  explicit NormalizedProblem(const Problem& original);
 
   [[nodiscard]] int dimension() const { return equation.dimension; }
   [[nodiscard]] const EdgeLaw& law_on(int part) const {
@@ -53,7 +53,7 @@ class ScaledProblem {
   [[nodiscard]] std::vector<Position> boundary_points(int count, std::uint64_t seed) const;
 
   const Problem& problem;
-  Frame frame;
+  UnitFrame frame;
   Position half_sides{1, 1, 1};  ///< Of the bounds.
   Operator equation;
   std::vector<PointForce> point_forces;

@@ -46,10 +46,10 @@ class Term {
 };
 
 /// A sum of terms.
-using Field = std::vector<std::shared_ptr<const Term>>;
+using Expansion = std::vector<std::shared_ptr<const Term>>;
 
 /// On the threads of the enclosing `ThreadScope`.
-std::vector<Jet> evaluate(const Field& field, std::span<const Position> points, int order);
-std::vector<double> values_of(const Field& field, std::span<const Position> points);
+std::vector<Jet> evaluate(const Expansion& expansion, std::span<const Position> points, int order);
+std::vector<double> values_of(const Expansion& expansion, std::span<const Position> points);
 
 }  // namespace biritz::fundamental

@@ -1,4 +1,4 @@
-#include "solvers/fundamental/basis/field.h"
+#include "solvers/fundamental/basis/expansion.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,21 +31,21 @@ Position Unpacker::position() {
   return {taken[0], taken[1], taken[2]};
 }
 
-std::vector<Jet> evaluate(const Field& field, std::span<const Position> points, int order) {
+std::vector<Jet> evaluate(const Expansion& expansion, std::span<const Position> points, int order) {
   constexpr std::size_t kBlock = 128;
   std::vector<Jet> jets(points.size());
   run_in_blocks(points.size(), kBlock, 0, [&](std::size_t first, std::size_t count) {
-    for (const auto& term : field) {
+    for (const auto& term : expansion) {
       term->add_to(points.subspan(first, count), order, std::span(jets).subspan(first, count));
     }
   });
   return jets;
 }
 
-std::vector<double> values_of(const Field& field, std::span<const Position> points) {
+std::vector<double> values_of(const Expansion& expansion, std::span<const Position> points) {
   std::vector<double> values;
   values.reserve(points.size());
-  for (const Jet& jet : evaluate(field, points, 0)) values.push_back(jet[0]);
+  for (const Jet& jet : evaluate(expansion, points, 0)) values.push_back(jet[0]);
   return values;
 }
 
