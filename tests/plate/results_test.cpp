@@ -156,6 +156,17 @@ TEST(PlateForces, AreRightOrUnconvergedAtACorner) {
   }
 }
 
+TEST(PlateForces, HaveNoMomentsAtAnAcuteSupportedCorner) {
+  const Solved solved(
+      plate_text(R"({"type": "polygon", "vertices": [[0, 0], [1, 0], [0.25, 0.9]]})",
+                 R"("load": 1)", kSupported));
+  const PlateForces forces = solved.checked_forces({0, 0})[0];
+  EXPECT_TRUE(forces.has_converged(2));
+  EXPECT_EQ(forces.moment(), 0);
+  // The shear is the gradient of a Laplacian that vanishes on both edges.
+  EXPECT_TRUE(range_of(solved.summary(), "qx").unbounded.empty());
+}
+
 TEST(Totals, CountOnlyTheLoadOnThePlate) {
   const PlateSummary summary =
       Solved(

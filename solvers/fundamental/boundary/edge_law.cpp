@@ -81,22 +81,21 @@ EdgeLaw::EdgeLaw(const BoundaryCondition& given, const Plate& plate, const Opera
   std::array<Expr, 2> natural;
   std::array<Expr, 2> springs;
   for (const BoundaryEquation& condition : given.equations) {
+    if (condition.trace == Trace::value || (condition.trace == Trace::slope && equation.bends())) {
+      const int order = condition.trace == Trace::value ? 0 : 1;
+      (order == 0 ? support.fixes_value : support.fixes_slope) = true;
+      fixed[order] = std::pow(length, order) * on_edge(condition.datum, dimension, length);
+      continue;
+    }
     // Its order and its sign are those of its highest derivative along the normal.
     const EdgeOperator trace = operator_of(condition.trace, plate, dimension);
     const Jet across = trace.at(BoundaryPoint{.normal = {1, 0, 0}});
     const int order = order_of(dimension, across);
-    const double leading = across[order > 0 ? jet_layout(dimension, order - 1).size() : 0];
-    const int pair = std::min(order, equation.order() - 1 - order);
+    const double leading = across[jet_layout(dimension, order - 1).size()];
+    const int pair = equation.order() - 1 - order;
     // In Green's identity the third derivative has a minus sign.
     const double factor = (order == 3 ? -1 : 1) / leading;
-    const Expr datum =
-        factor * std::pow(length, order) * on_edge(condition.datum, dimension, length);
-    if (order == pair) {
-      (pair == 0 ? support.fixes_value : support.fixes_slope) = true;
-      fixed[pair] = datum;
-      continue;
-    }
-    natural[pair] = datum;
+    natural[pair] = factor * std::pow(length, order) * on_edge(condition.datum, dimension, length);
     springs[pair] = std::abs(factor) * std::pow(length, order - pair) * condition.spring;
     naturals_.push_back({pair, factor, trace});
     if (dimension == 2)

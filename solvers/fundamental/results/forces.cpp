@@ -49,21 +49,27 @@ class ForceLaw {
   Jet qy_{};
 };
 
-void apply(const Singularity& singularity, std::span<const double> point, double tolerance,
-           PlateForces& forces) {
-  const double distance = norm({point[0] - singularity.at[0], point[1] - singularity.at[1]});
-  if (distance > tolerance) {
+void apply_limits(const ForceChecks& checks, std::span<const double> point, double tolerance,
+                  PlateForces& forces) {
+  const auto distance_to = [&](const Point& at) {
+    return norm({point[0] - at[0], point[1] - at[1]});
+  };
+  std::optional<double> moments;
+  for (const Point& corner : checks.corners_without_moments) {
+    if (distance_to(corner) <= tolerance) moments = 0;
+  }
+  for (const Singularity& singularity : checks.singularities) {
+    const double distance = distance_to(singularity.at);
     forces.moments_swing = forces.moments_swing || distance < singularity.swing_radius;
-    return;
+    if (distance > tolerance) continue;
+    forces.qx = forces.qy = NAN;
+    forces.of_shear.error = 0;
+    if (singularity.order == 2) moments = NAN;
   }
-  forces.qx = forces.qy = NAN;
-  forces.of_shear.error = 0;
-  if (singularity.order == 2 || singularity.moments_vanish) {
-    forces.mx = forces.my = forces.mxy = singularity.order == 2 ? NAN : 0;
-    forces.of_moments.error = 0;
-  } else {
-    forces.moments_swing = singularity.swing_radius > 0;
-  }
+  if (!moments) return;
+  forces.mx = forces.my = forces.mxy = *moments;
+  forces.of_moments.error = 0;
+  forces.moments_swing = false;
 }
 
 /// Random points, and some near each load: on a foundation the plate is flat everywhere else.
@@ -128,7 +134,8 @@ ForceChecks checks_in_plane(const FittedSolution& solution) {
   // Under pure bending there is no shear at all.
   shear = std::max(shear, moment / user_reach);
   const auto count = static_cast<double>(jets.size());
-  ForceChecks checks{*find_singularities(solution), moment / count, shear / count};
+  ForceChecks checks{*find_singularities(solution), corners_without_moments(solution),
+                     moment / count, shear / count};
   // The estimate costs nearly as much as the value, which tells only on a foundation.
   if (scaled.equation.has_foundation() && solution.errs_from_the_boundary() &&
       edges_have_converged(solution, checks)) {
@@ -182,9 +189,7 @@ std::vector<PlateForces> plate_forces(const Solution& solution, const ForceCheck
                                              std::max(checks.usual_moment, forces.moment())};
     forces.of_shear = {error.shear(), fundamental::kAllowedForceError *
                                           std::max(checks.usual_shear, forces.shear())};
-    for (const Singularity& singularity : checks.singularities) {
-      fundamental::apply(singularity, point(indices[i]), tolerance, forces);
-    }
+    fundamental::apply_limits(checks, point(indices[i]), tolerance, forces);
     forces.stress = stress_per_moment(problem.equation.plate) * forces.moment();
   }
   return all;

@@ -13,6 +13,7 @@ namespace biritz {
 /// What tells whether a moment or a shear can be trusted. The default trusts them all.
 struct ForceChecks {
   std::vector<Singularity> singularities;
+  std::vector<Point> corners_without_moments;
   /// Their usual sizes in the plate, against which an error counts where they are small.
   double usual_moment = INFINITY;
   double usual_shear = INFINITY;

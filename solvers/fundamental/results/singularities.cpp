@@ -88,6 +88,12 @@ bool is_unbounded(int order, const std::vector<Complex>& powers, std::span<const
   return std::ranges::count(powers, Complex(order)) > 0 && change(1) > 0.9 * change(0);
 }
 
+Point place_of(const Corner& corner, const NormalizedProblem& scaled, const Outline& outline) {
+  const Curve& curve = outline.edges[corner.after].curve;
+  const Position at = scaled.point_on(curve.part, curve.from).user;
+  return {at[0], at[1]};
+}
+
 std::string cause_of(const Corner& corner, const NormalizedProblem& scaled,
                      const Outline& outline) {
   const Support& before = scaled.law_on(outline.edges[corner.before].part()).support;
@@ -181,13 +187,10 @@ std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const
     };
     const bool is_strong = std::ranges::count(powers, Complex(lowest - 1)) > 0 || grows(lowest);
     if (!is_strong && !grows(lowest + 1)) continue;
-    const Curve& curve = outline.edges[corner.after].curve;
-    const Position at = scaled.point_on(curve.part, curve.from).user;
-    Singularity& singularity = found.emplace_back(Singularity{
-        {at[0], at[1]}, is_strong ? lowest : lowest + 1, cause_of(corner, scaled, outline)});
-    if (singularity.order < 3) continue;
-    singularity.moments_vanish = has_no_moments(corner, scaled, outline);
-    if (admits_swings(powers)) {
+    Singularity& singularity = found.emplace_back(Singularity{place_of(corner, scaled, outline),
+                                                              is_strong ? lowest : lowest + 1,
+                                                              cause_of(corner, scaled, outline)});
+    if (singularity.order == 3 && admits_swings(powers)) {
       singularity.swing_radius =
           swing_radius(corner, scaled, outline, expansion) * scaled.frame.length;
     }
@@ -204,6 +207,18 @@ std::optional<std::vector<Singularity>> find_singularities(const Solution& solut
   const ThreadScope scope(1);
   return fundamental::singularities_in(fitted->prepared().scaled, fitted->prepared().outline(),
                                        fitted->expansion());
+}
+
+std::vector<Point> corners_without_moments(const Solution& solution) {
+  const fundamental::PreparedProblem& prepared = fundamental::as_fitted(solution).prepared();
+  const fundamental::Outline& outline = prepared.outline();
+  std::vector<Point> places;
+  for (const fundamental::Corner& corner : outline.corners) {
+    if (fundamental::has_no_moments(corner, prepared.scaled, outline)) {
+      places.push_back(fundamental::place_of(corner, prepared.scaled, outline));
+    }
+  }
+  return places;
 }
 
 }  // namespace biritz

@@ -14,12 +14,15 @@ struct Singularity {
   Point at;
   int order = 0;       ///< The lowest order of those: 2 for a plate's moments, and 3 for its shear.
   std::string reason;  ///< Such as "a point load" or "a re-entrant corner".
-  bool moments_vanish = false;  ///< Whether a plate's moments tend to 0 there, however slowly.
+
   /// Within this distance the moments change their sign ever faster, and so settle on no value.
   double swing_radius = 0;
 };
 
 /// They are known only for a solution of `least_squares` in 2-D.
 std::optional<std::vector<Singularity>> find_singularities(const Solution& solution);
+
+/// The corners of a 2-D plate toward which its moments, if bounded, tend to 0, however slowly.
+std::vector<Point> corners_without_moments(const Solution& solution);
 
 }  // namespace biritz
