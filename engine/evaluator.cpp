@@ -10,6 +10,7 @@
 #include "engine/plan/jets.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/random_series.h"
+#include "engine/plan/table_layout.h"
 #include "kernels/cpu/interpreter.h"
 #include "kernels/cpu/network_pass.h"
 #include "kernels/cpu/point_sampler.h"
@@ -88,6 +89,7 @@ void require_only_coordinates(const ExprVector& outputs, int dimension) {
 struct Evaluator::Compiled {
   int dimension;
   int row_count;
+  cpu::Interpreter network_inputs;  ///< The rows after the coordinates.
   AnyJetFiller jets;
   cpu::Interpreter outputs;
 
@@ -99,7 +101,8 @@ struct Evaluator::Compiled {
 
   [[nodiscard]] Scratch make_scratch() const {
     const std::size_t rows = row_count + outputs.output_count();
-    return {std::vector<double>(rows * kChunk + outputs.scratch_size()),
+    return {std::vector<double>(rows * kChunk +
+                                std::max(network_inputs.scratch_size(), outputs.scratch_size())),
             std::visit([](const auto& filler) { return filler.make_workspace(); }, jets)};
   }
 
@@ -109,8 +112,10 @@ struct Evaluator::Compiled {
     for (int point = 0; point < count; ++point) {
       for (int axis = 0; axis < dimension; ++axis) table[axis][point] = *points++;
     }
+    double* registers = values[outputs.output_count()];
+    network_inputs.run({.inputs = table}, count, table.from_row(dimension), registers);
     std::visit([&](const auto& filler) { filler.fill(table, count, scratch.activations); }, jets);
-    outputs.run({.inputs = table}, count, values, values[outputs.output_count()]);
+    outputs.run({.inputs = table}, count, values, registers);
     store_by_point(values, outputs.output_count(), count, result);
   }
 };
@@ -119,11 +124,13 @@ Evaluator::Evaluator(const ExprVector& outputs, int dimension, const Weights& we
                      DataType type) {
   require_only_coordinates(outputs, dimension);
   check_weights(weights);
-  std::vector<NetworkUse> uses = find_uses(outputs, weights.networks, dimension);
-  const int row_count = assign_rows(uses, dimension);
+  const TableLayout table =
+      lay_out_table(outputs, weights.networks, dimension, DataRows::network_inputs);
+  const ExprVector inputs(table.data.begin() + dimension, table.data.end());
+  require_only_coordinates(inputs, dimension);
   compiled_ = std::make_shared<const Compiled>(
-      Compiled{dimension, row_count, make_filler(weights, uses, type),
-               cpu::Interpreter(lower(read_jets_from_rows(outputs, weights.networks, uses)))});
+      Compiled{dimension, table.row_count, cpu::Interpreter(lower(inputs)),
+               make_filler(weights, table.uses, type), cpu::Interpreter(lower(table.outputs))});
 }
 
 std::vector<double> Evaluator::operator()(std::span<const double> points, int threads) const {

@@ -1,5 +1,7 @@
 #include "engine/network.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
@@ -54,7 +56,22 @@ std::vector<int> Network::widths() const {
   return result;
 }
 
-Expr value(const Network& network) { return make_expr({.op = Op::network, .network = network}); }
+Expr value(const Network& network, ExprVector inputs) {
+  if (std::ssize(inputs) != network.dimension()) {
+    throw std::invalid_argument(
+        fmt::format("a network of {} inputs is given {}", network.dimension(), inputs.size()));
+  }
+  return make_expr(
+      {.op = Op::network, .network = network, .inputs = make_inputs(std::move(inputs))});
+}
+
+Expr value(const Network& network) {
+  const int dimension = network.dimension();
+  return make_expr({.op = Op::network,
+                    .network = network,
+                    .inputs = make_inputs(coordinates(dimension), dimension > 0)});
+}
+
 ExprVector gradient(const Network& network) {
   return gradient(value(network), network.dimension());
 }

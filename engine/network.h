@@ -9,7 +9,7 @@
 
 namespace biritz {
 
-/// A scalar function of the coordinates with trainable parameters: tanh layers, with a skip
+/// A scalar function of `dimension` inputs with trainable parameters: tanh layers, with a skip
 /// wherever a layer after the first keeps its width, and a linear output. Copies name the same net.
 class Network {
  public:
@@ -27,6 +27,11 @@ class Network {
   std::shared_ptr<const NetworkShape> shape_;
 };
 
+/// The network at these inputs, which are any expressions that read no network. `derivative` and
+/// `laplacian` of engine/graph/calculus.h differentiate it in the coordinates, through the inputs.
+Expr value(const Network& network, ExprVector inputs);
+
+// With the point's coordinates as its inputs.
 Expr value(const Network& network);
 ExprVector gradient(const Network& network);
 Expr laplacian(const Network& network);

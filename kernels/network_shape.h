@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "kernels/math/stream_table.h"
+
 namespace biritz {
 
 enum class Activation : unsigned char { tanh, fourier, linear };
@@ -34,29 +36,29 @@ struct NetworkShape {
 /// How a network's derivatives in x are computed.
 enum class JetScheme : unsigned char {
   value,     ///< None: three products a layer, adjoint included.
-  gradient,  ///< ∇y by a backward pass: six products a layer in any dimension.
+  gradient,  ///< ∇y in the inputs, by a backward pass: six products a layer in any dimension.
   streams,   ///< One forward stream for each row of the jet: three products for each.
 };
 
-struct HessianEntry {
-  int row = 0;
-  int column = 0;  ///< At least `row`.
+/// One stream of a network's inputs. Those outside its range are zero.
+struct InputStream {
+  int first = 0;
+  std::vector<InputSource> sources;
 
-  bool operator==(const HessianEntry&) const = default;
+  [[nodiscard]] int size() const { return static_cast<int>(sources.size()); }
 };
 
-/// What a network delivers at each point, as rows in this order: the value, the gradient (unless
-/// the scheme is `value`), the Laplacian (if asked for) and the listed entries of the Hessian.
+/// What a network reads and delivers at each point. Its rows are the value, and then the gradient
+/// or the derivative streams, as the scheme has it.
 struct JetShape {
   JetScheme scheme = JetScheme::value;
-  int dimension = 0;
-  bool laplacian = false;
-  std::vector<HessianEntry> hessian;
+  int dimension = 0;  ///< The number of inputs.
+  /// By stream. The first has all the inputs, and only the scheme `streams` has more.
+  std::vector<InputStream> inputs;
+  std::vector<StreamProduct> products;
 
-  [[nodiscard]] int laplacian_row() const { return 1 + dimension; }
-  [[nodiscard]] int first_hessian_row() const { return laplacian_row() + (laplacian ? 1 : 0); }
   [[nodiscard]] int rows() const {
-    return scheme == JetScheme::value ? 1 : first_hessian_row() + static_cast<int>(hessian.size());
+    return scheme == JetScheme::gradient ? 1 + dimension : static_cast<int>(inputs.size());
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "engine/graph/calculus.h"
 #include "engine/schedule.h"
 
 namespace biritz::checks {
@@ -93,6 +94,59 @@ Expr weighted_first_order(const Network& u, const Expr& f) {
   return (1.0 + coordinate(0)) * (squared_norm(gradient(u)) / 4.0 + square(exp(value(u)) - f));
 }
 
+/// Skips the first axis and the last.
+Expr one_second_derivative(const Network& u, const Expr& f) {
+  return square(hessian_entry(u, 1, 1) * value(u) - f);
+}
+
+/// A dispersive wave in (x, t) with a period in x, and a coefficient that depends on x alone.
+Objective periodic_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Expr x = coordinate(0);
+  const Network wave = make_network({3, shape.widths, shape.fourier_scale});
+  const Network coefficient(1, {3});
+  const Expr u = value(wave, {cos(2.0 * x), sin(2.0 * x), 0.5 * coordinate(1) - 0.2});
+  const Expr flux = value(coefficient, {square(x)}) * square(u);
+  const Expr residual =
+      derivative(u, 1) + derivative(flux, 0) + 0.05 * derivative(u, {.axes = {0, 0, 0}});
+  return {mean(square(residual), cube.interior) + cube.misfit(u, cube.datum),
+          initial_weights({wave, coefficient}, 6)};
+}
+
+/// Every kind of fourth derivative, of a network times a factor. The last axis is not in space.
+Objective fourth_order_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const ExprVector x = coordinates(3);
+  const Network net = make_network(shape);
+  const Expr u = (1.0 + x[0] * x[1]) * value(net, {0.7 * x[0], x[1] * x[2], x[2]});
+  const Expr in_space = laplacian(u, {1, 0.5});
+  const Expr residual = laplacian(in_space, {1, 0.5}) + derivative(in_space, {.axes = {0, 2}}) +
+                        derivative(u, {.axes = {0, 1, 2, 2}});
+  return {mean(square(0.1 * residual + u - cube.datum), cube.interior), initial_weights({net}, 7)};
+}
+
+/// One network at three places in one mean, by each of the three schemes.
+Objective moved_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const ExprVector x = coordinates(2);
+  const Network u = make_network(shape);
+  const Expr residual = laplacian(u) + substitute(gradient(u)[1] * value(u), {x[1], 1.0 - x[0]}) -
+                        substitute(value(u), {x[0], 0.25});
+  return {mean(square(residual - cube.datum), cube.interior), initial_weights({u}, 8)};
+}
+
+/// Sums of squares, which both lists have.
+void add_cases_of_inputs_and_orders(std::vector<GradientCase>& cases) {
+  cases.insert(
+      cases.end(),
+      {{"hessian_on_one_axis", [] { return energy_objective({3, {5, 4}}, one_second_derivative); }},
+       {"composed_periodic_tanh", [] { return periodic_objective({2, {5, 5, 3}}); }},
+       {"composed_periodic_fourier", [] { return periodic_objective({2, {3, 6}, 1}); }},
+       {"composed_fourth_order_tanh", [] { return fourth_order_objective({3, {4, 4}}); }},
+       {"composed_fourth_order_fourier", [] { return fourth_order_objective({3, {3, 2}, 2}); }},
+       {"composed_at_three_places", [] { return moved_objective({2, {5, 4}}); }}});
+}
+
 }  // namespace
 
 Objective strong_objective(const Shape& shape, bool joint) {
@@ -109,14 +163,18 @@ Objective strong_objective(const Shape& shape, bool joint) {
 }
 
 const std::vector<GradientCase>& residual_cases() {
-  static const std::vector<GradientCase> kCases{
-      {"value", [] { return energy_objective({1, {5}}, fit); }},
-      {"first_order", [] { return energy_objective({3, {3, 6, 5}, 1}, weighted_first_order); }},
-      {"hessian", [] { return energy_objective({3, {7, 7}}, one_mixed_derivative); }},
-      {"chain_with_skips", [] { return strong_objective({2, {5, 5, 5}}, false); }},
-      {"chain_with_many_points", [] { return strong_objective({5, {3, 4}, 2, 203, 50}, false); }},
-      {"joint_fourier", [] { return strong_objective({2, {4, 3}, kTwoPi}, true); }},
-  };
+  static const std::vector<GradientCase> kCases = [] {
+    std::vector<GradientCase> cases{
+        {"value", [] { return energy_objective({1, {5}}, fit); }},
+        {"first_order", [] { return energy_objective({3, {3, 6, 5}, 1}, weighted_first_order); }},
+        {"hessian", [] { return energy_objective({3, {7, 7}}, one_mixed_derivative); }},
+        {"chain_with_skips", [] { return strong_objective({2, {5, 5, 5}}, false); }},
+        {"chain_with_many_points", [] { return strong_objective({5, {3, 4}, 2, 203, 50}, false); }},
+        {"joint_fourier", [] { return strong_objective({2, {4, 3}, kTwoPi}, true); }},
+    };
+    add_cases_of_inputs_and_orders(cases);
+    return cases;
+  }();
   return kCases;
 }
 
@@ -170,6 +228,7 @@ const std::vector<GradientCase>& gradient_cases() {
         {"hessian_entry", [=] { return energy_objective(plain, one_mixed_derivative); }});
     cases.push_back({"mutual", [=] { return mutual_objective(fourier); }});
     cases.push_back({"frozen", [=] { return frozen_objective(plain); }});
+    add_cases_of_inputs_and_orders(cases);
     return cases;
   }();
   return kCases;

@@ -57,6 +57,7 @@ Expr branch(const Expr& condition, bool taken_if_true, const Expr& factor) {
 Expr chain(const Expr& result, int operand, const Expr& factor) {
   const Node& node = result.node();
   if (factor.is_zero()) return factor;
+  if (node.network) return differentiated_leaf(result, {.axes = {operand}}) * factor;
   if (node.operands.size() == 1) return unary_derivative(result) * factor;
 
   const Expr& a = node.operands[0];

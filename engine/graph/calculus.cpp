@@ -1,8 +1,8 @@
 #include "engine/graph/calculus.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
-#include <numeric>
 #include <optional>
 #include <stdexcept>
 #include <unordered_map>
@@ -19,18 +19,9 @@ constexpr std::size_t kMaxDerivatives = 1'000'000;
 constexpr std::size_t kFewAxes = 4;
 constexpr std::size_t kMaxChainTerms = 6;
 
-template <class T>
-void insert_in_order(std::vector<T>& list, const T& item) {
-  list.insert(std::ranges::upper_bound(list, item), item);
-}
-
-Expr differentiated_leaf(Node leaf) {
-  if (leaf.network && leaf.derivative.order() > 2) {
-    throw std::invalid_argument(
-        "a network gives derivatives up to the second order. For a higher one, let a second "
-        "network stand for the Laplacian of the first");
-  }
-  return make_expr(std::move(leaf));
+/// Whether its derivatives are leaves like itself, and not sums over its operands.
+bool is_unknown_function(const Node& node) {
+  return node.symbol || (node.network && node.operands.empty());
 }
 
 /// Forward differentiation that builds each derivative only when it is asked for, and only once.
@@ -59,7 +50,7 @@ class Differentiator {
     std::unordered_map<const Node*, Expr> laplacians;
     for (const Expr& function : topological_order({root})) {
       ExprVector terms;
-      if (function.node().network || function.node().symbol) terms = {leaf_laplacian(function)};
+      if (is_unknown_function(function.node())) terms = {leaf_laplacian(function)};
       for (int k = 0; k < std::ssize(function.node().operands); ++k) {
         const Expr& operand = function.node().operands[k];
         if (about(operand).axes.empty()) continue;
@@ -100,25 +91,12 @@ class Differentiator {
       weights.push_back(weight(axis));
     }
     if (weights.empty()) return zero_;
-    Node leaf = function.node();
-    if (leaf.network && weights != std::vector(leaf.network->dimension(), 1.0)) {
-      Expr total = zero_;
-      for (int axis = 0; axis < std::ssize(weights); ++axis) {
-        total = total + weights[axis] * derivative(derivative(function, axis), axis);
-      }
-      return total;
-    }
-    insert_in_order(leaf.derivative.laplacians, weights);
-    return differentiated_leaf(std::move(leaf));
+    return differentiated_leaf(function, {.laplacians = {std::move(weights)}});
   }
 
   Expr build_derivative(const Expr& function, int axis) {
     const Node& node = function.node();
-    if (node.network || node.symbol) {
-      Node leaf = node;
-      insert_in_order(leaf.derivative.axes, axis);
-      return differentiated_leaf(std::move(leaf));
-    }
+    if (is_unknown_function(node)) return differentiated_leaf(function, {.axes = {axis}});
     Expr total = zero_;
     for (int k = 0; k < std::ssize(node.operands); ++k) {
       total = total + times_partial(function, k, derivative(node.operands[k], axis));
@@ -194,10 +172,7 @@ class Differentiator {
     known.partials.resize(node.operands.size());
     if (node.op == Op::input) known.axes = {node.index};
     if (node.symbol) known.axes = node.symbol->axes;
-    if (node.network) {
-      known.axes.resize(node.network->dimension());
-      std::iota(known.axes.begin(), known.axes.end(), 0);
-    }
+    if (node.network && node.operands.empty()) known.axes = node.inputs->axes;
     for (const Expr& operand : node.operands) {
       std::vector<int> merged;
       std::ranges::set_union(known.axes, about(operand).axes, std::back_inserter(merged));
@@ -254,6 +229,9 @@ ExprVector gradient(const Expr& function, int dimension) {
 Expr laplacian(const Expr& function) { return Differentiator().laplacian(function); }
 
 Expr laplacian(const Expr& function, const std::vector<double>& weights) {
+  if (!std::ranges::all_of(weights, [](double weight) { return std::isfinite(weight); })) {
+    throw std::invalid_argument("the weights of a Laplacian must be finite");
+  }
   return Differentiator(weights).laplacian(function);
 }
 

@@ -9,7 +9,8 @@ namespace biritz {
 
 // Symbolic derivatives in the coordinates. They exploit which coordinates each node depends on, so
 // sums and products over 100 axes stay small. They throw InputError where the result would pass a
-// million nodes, and std::invalid_argument where it needs a network's third derivative.
+// million nodes. They pass through networks and their inputs, and a plan takes them up to the
+// fourth order.
 
 Expr derivative(const Expr& function, int axis);
 Expr derivative(const Expr& function, const Derivative& which);

@@ -16,4 +16,7 @@ struct Derivative {
   std::partial_ordering operator<=>(const Derivative&) const = default;
 };
 
+/// One after the other.
+Derivative operator*(const Derivative& a, const Derivative& b);
+
 }  // namespace biritz

@@ -104,14 +104,32 @@ Expr table_node(Op op, std::vector<double> table, const Expr& operand) {
                     .table = std::make_shared<const std::vector<double>>(std::move(table))});
 }
 
-/// Whether each of the first `dimension` coordinates is replaced by itself.
-bool keeps_axes(const ExprVector& replacements, int dimension) {
-  if (std::ssize(replacements) < dimension) return false;
-  for (int axis = 0; axis < dimension; ++axis) {
-    const Node& node = replacements[axis].node();
-    if (node.op != Op::input || node.index != axis) return false;
+const Expr& replacement_of(int axis, const ExprVector& replacements) {
+  if (axis >= std::ssize(replacements)) {
+    throw std::invalid_argument("an expression uses a coordinate that its points lack");
   }
-  return true;
+  return replacements[axis];
+}
+
+/// Whether each of these coordinates is replaced by itself.
+bool keeps_axes(const ExprVector& replacements, const std::vector<int>& axes) {
+  return std::ranges::all_of(axes, [&](int axis) {
+    const Node& node = replacement_of(axis, replacements).node();
+    return node.op == Op::input && node.index == axis;
+  });
+}
+
+/// A value is the network at other inputs. A derivative stays one in the old coordinates, which
+/// become its operands.
+Expr moved_network(Node leaf, const ExprVector& replacements) {
+  const NetworkInputs& inputs = *leaf.inputs;
+  if (leaf.derivative.order() == 0) {
+    leaf.inputs = make_inputs(substitute(inputs.values, replacements));
+  } else {
+    leaf.operands.assign(inputs.axes.back() + 1, 0.0);
+    for (const int axis : inputs.axes) leaf.operands[axis] = replacement_of(axis, replacements);
+  }
+  return make_expr(std::move(leaf));
 }
 
 }  // namespace
@@ -205,21 +223,15 @@ Expr substitute(const Expr& expression, const ExprVector& replacements) {
 
 ExprVector substitute(const ExprVector& expressions, const ExprVector& replacements) {
   const auto replacement = [&](const Expr& leaf) -> std::optional<Expr> {
-    if (leaf.node().network && !keeps_axes(replacements, leaf.node().network->dimension())) {
-      throw std::invalid_argument(
-          "a network is evaluated only at the points of its mean or its Evaluator: substitute "
-          "cannot move it, and neither a point set nor sample can read it");
+    const Node& node = leaf.node();
+    if (node.op == Op::input) return replacement_of(node.index, replacements);
+    if (node.symbol && !keeps_axes(replacements, node.symbol->axes)) {
+      throw std::invalid_argument("the symbol " + node.symbol->name + " is not bound");
     }
-    const Symbol* symbol = leaf.node().symbol.get();
-    if (symbol != nullptr && !symbol->axes.empty() &&
-        !keeps_axes(replacements, symbol->axes.back() + 1)) {
-      throw std::invalid_argument("the symbol " + symbol->name + " is not bound");
+    if (node.network && node.operands.empty() && !keeps_axes(replacements, node.inputs->axes)) {
+      return moved_network(node, replacements);
     }
-    if (leaf.node().op != Op::input) return std::nullopt;
-    if (leaf.node().index >= std::ssize(replacements)) {
-      throw std::invalid_argument("an expression uses a coordinate that its points lack");
-    }
-    return replacements[leaf.node().index];
+    return std::nullopt;
   };
   return rewrite(expressions, replacement);
 }

@@ -84,8 +84,8 @@ Expr search(std::vector<double> table, const Expr& key);
 /// The same value, through which no gradient reaches the networks.
 Expr stop_gradient(const Expr& a);
 
-/// `expression` with `coordinate(i)` replaced by `replacements[i]`. Throws std::invalid_argument
-/// if that would move a network to another point.
+/// `expression` with `coordinate(i)` replaced by `replacements[i]`. Its networks move too, and a
+/// derivative of one becomes that same derivative at the new point.
 Expr substitute(const Expr& expression, const ExprVector& replacements);
 ExprVector substitute(const ExprVector& expressions, const ExprVector& replacements);
 

@@ -1,6 +1,7 @@
 #include "engine/graph/node.h"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,7 +15,16 @@ Expr with_operands(const Expr& expression, ExprVector operands) {
   const auto same_node = [](const Expr& a, const Expr& b) { return &a.node() == &b.node(); };
   if (std::ranges::equal(operands, old.operands, same_node)) return expression;
   if (is_arithmetic(old.op)) return operation(old.op, operands);
-  return make_expr({.op = old.op, .operands = std::move(operands), .table = old.table});
+  Node node = old;
+  node.operands = std::move(operands);
+  return make_expr(std::move(node));
+}
+
+void require_no_network(const ExprVector& inputs) {
+  if (contains(inputs, {Op::network, Op::symbol})) {
+    throw std::invalid_argument(
+        "the inputs of a network cannot depend on anything that is trained");
+  }
 }
 
 }  // namespace
@@ -26,8 +36,30 @@ Expr make_expr(Node node) {
   if (node.table && node.reads_network) {
     throw std::invalid_argument("a position in a table cannot depend on a network");
   }
+  if (node.network && !node.operands.empty()) require_no_network(node.operands);
   if (node.index < 0) throw std::invalid_argument("coordinates and random numbers count from 0");
   return Expr(std::make_shared<const Node>(std::move(node)));
+}
+
+std::shared_ptr<const NetworkInputs> make_inputs(ExprVector values, bool are_whole_point) {
+  require_no_network(values);
+  std::vector<int> axes = axes_read(values);
+  return std::make_shared<const NetworkInputs>(
+      NetworkInputs{std::move(values), std::move(axes), are_whole_point});
+}
+
+Expr differentiated_leaf(const Expr& leaf, const Derivative& by) {
+  Node node = leaf.node();
+  node.derivative = node.derivative * by;
+  return make_expr(std::move(node));
+}
+
+std::vector<int> axes_read(const ExprVector& roots) {
+  std::set<int> axes;
+  for (const Expr& part : topological_order(roots)) {
+    if (part.node().op == Op::input) axes.insert(part.node().index);
+  }
+  return {axes.begin(), axes.end()};
 }
 
 bool contains(const ExprVector& roots, std::initializer_list<Op> ops) {

@@ -18,14 +18,23 @@ struct Symbol {
   std::vector<int> axes;  ///< The coordinates that it depends on, ascending.
 };
 
+/// What a network is given, as functions of the coordinates.
+struct NetworkInputs {
+  ExprVector values;
+  std::vector<int> axes;         ///< The coordinates that they depend on, ascending.
+  bool are_whole_point = false;  ///< Then the points must have no further coordinates.
+};
+
 /// The inside of an `Expr`, for code that walks the graph.
 struct Node {
   Op op = Op::constant;
+  /// Those of a network's derivative, if it has any, are the point where the derivative is taken.
   ExprVector operands;
   double constant = 0;
   int index = 0;  ///< Of an input or a random number.
   std::shared_ptr<const std::vector<double>> table;
   std::optional<Network> network;
+  std::shared_ptr<const NetworkInputs> inputs;
   std::shared_ptr<const Symbol> symbol;
   Derivative derivative;       ///< Of the network or the symbol.
   bool reads_network = false;  ///< Here or anywhere below.
@@ -33,6 +42,15 @@ struct Node {
 
 /// Wraps a node as it is, with no folding.
 Expr make_expr(Node node);
+
+/// Throws std::invalid_argument if they read a network or a symbol.
+std::shared_ptr<const NetworkInputs> make_inputs(ExprVector values, bool are_whole_point = false);
+
+/// A further derivative of a network or a symbol.
+Expr differentiated_leaf(const Expr& leaf, const Derivative& by);
+
+/// The coordinates that expressions with no network and no symbol depend on, ascending.
+std::vector<int> axes_read(const ExprVector& roots);
 
 /// Whether any node below the roots has one of these operations.
 bool contains(const ExprVector& roots, std::initializer_list<Op> ops);

@@ -1,10 +1,17 @@
 #include "engine/plan/jets.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <stdexcept>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
+#include "engine/graph/calculus.h"
+#include "engine/graph/lower.h"
 #include "engine/graph/node.h"
+#include "engine/plan/composition.h"
 
 namespace biritz {
 namespace {
@@ -17,31 +24,135 @@ int index_of(const Network& network, const std::vector<Network>& networks) {
   return static_cast<int>(found - networks.begin());
 }
 
-std::pair<int, int> sort_key(HessianEntry entry) { return {entry.row, entry.column}; }
-
-/// Where the entry is, or belongs, in the jet's sorted list.
-int hessian_position(const JetShape& jet, HessianEntry entry) {
-  return static_cast<int>(std::ranges::lower_bound(jet.hessian, sort_key(entry), {}, sort_key) -
-                          jet.hessian.begin());
+bool are_equal(ExprVector a, const ExprVector& b) {
+  if (a.size() != b.size()) return false;
+  a.insert(a.end(), b.begin(), b.end());
+  const std::vector<int> instructions = lower(a).outputs;
+  return std::equal(instructions.begin() + std::ssize(b), instructions.end(), instructions.begin());
 }
 
-void include(JetShape& jet, const Derivative& derivative) {
-  if (derivative.order() == 0) return;
-  jet.scheme =
-      std::max(jet.scheme, derivative.order() == 1 ? JetScheme::gradient : JetScheme::streams);
-  if (!derivative.laplacians.empty()) jet.laplacian = true;
-  if (derivative.axes.size() == 2) {
-    const HessianEntry entry{derivative.axes[0], derivative.axes[1]};
-    const auto place = jet.hessian.begin() + hessian_position(jet, entry);
-    if (place == jet.hessian.end() || *place != entry) jet.hessian.insert(place, entry);
+/// A derivative as a multiple of the one that has a stream, so that all multiples share it.
+struct ScaledDerivative {
+  double factor = 1;
+  Derivative unit;
+
+  explicit ScaledDerivative(const Derivative& derivative) : unit{.axes = derivative.axes} {
+    for (std::vector<double> weights : derivative.laplacians) {
+      const double last = weights.back();
+      const int axis = static_cast<int>(weights.size()) - 1;
+      factor *= last;
+      for (double& weight : weights) weight /= last;
+      const bool has_one_axis = std::ranges::count(weights, 0.0) == axis;
+      unit = unit * (has_one_axis ? Derivative{.axes = {axis, axis}}
+                                  : Derivative{.laplacians = {std::move(weights)}});
+    }
   }
-}
+};
 
-int row_in(const JetShape& jet, const Derivative& derivative) {
-  const std::vector<int>& axes = derivative.axes;
-  if (derivative.order() < 2) return axes.empty() ? 0 : 1 + axes[0];
-  if (axes.empty()) return jet.laplacian_row();
-  return jet.first_hessian_row() + hessian_position(jet, {axes[0], axes[1]});
+/// One network at one set of inputs, which one pass serves.
+class Reading {
+ public:
+  explicit Reading(const Node& leaf) : inputs_(leaf.inputs->values), place_(leaf.operands) {
+    for (const Expr& input : inputs_) axes_.push_back(axes_read({input}));
+  }
+
+  /// Equal inputs are enough for a value. Derivatives must also be taken in the same coordinates.
+  [[nodiscard]] bool serves(const Node& leaf) const {
+    if (leaf.derivative.order() == 0) return are_equal(inputs({}), leaf.inputs->values);
+    return are_equal(inputs_, leaf.inputs->values) && are_equal(place_, leaf.operands);
+  }
+
+  void add(const Expr& leaf) { leaves_.push_back(leaf); }
+
+  /// Appends its use to `jets`, and notes what stands for each of its leaves.
+  void plan(int network, Jets& jets, std::unordered_map<const Node*, Expr>& replacements) const {
+    std::set<Derivative> wanted;
+    int order = 0;
+    for (const Expr& leaf : leaves_) {
+      wanted.insert(ScaledDerivative(leaf.node().derivative).unit);
+      order = std::max(order, leaf.node().derivative.order());
+    }
+    const Composition composition = plan_composition(order > 1 ? wanted : std::set<Derivative>());
+    const int first_row =
+        jets.uses.empty() ? 0 : jets.uses.back().first_row + jets.uses.back().jet.rows();
+    NetworkUse use{.network = network,
+                   .jet = {.scheme = order > 1    ? JetScheme::streams
+                                     : order == 1 ? JetScheme::gradient
+                                                  : JetScheme::value,
+                           .dimension = static_cast<int>(inputs_.size()),
+                           .products = composition.products},
+                   .first_row = first_row};
+    std::vector<ExprVector>& streams = jets.inputs.emplace_back();
+    for (const Derivative& stream : composition.streams) {
+      ExprVector& values = streams.emplace_back(inputs(stream));
+      use.jet.inputs.push_back({.first = stream.order() == 0 ? 0 : trim_zeros(values)});
+    }
+    jets.uses.push_back(std::move(use));
+
+    for (const Expr& leaf : leaves_) {
+      const ScaledDerivative read(leaf.node().derivative);
+      replacements[&leaf.node()] =
+          order == 1 && read.unit.order() == 1
+              ? through_gradient(read.unit, first_row + 1)
+              : read.factor * jet_row(first_row + composition.stream_of(read.unit));
+    }
+  }
+
+ private:
+  static Expr jet_row(int row) { return make_expr({.op = Op::network, .index = row}); }
+
+  /// Drops the zeros at both ends, and returns how many were at the front.
+  static int trim_zeros(ExprVector& values) {
+    while (!values.empty() && values.back().is_zero()) values.pop_back();
+    const auto first = std::ranges::find_if_not(values, &Expr::is_zero);
+    const auto count = static_cast<int>(first - values.begin());
+    values.erase(values.begin(), first);
+    return count;
+  }
+
+  /// This derivative of each input.
+  [[nodiscard]] ExprVector inputs(const Derivative& which) const {
+    ExprVector result(inputs_.size(), 0.0);
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const auto is_read = [&](int axis) { return std::ranges::binary_search(axes_[i], axis); };
+      if (std::ranges::all_of(which.axes, is_read)) result[i] = derivative(inputs_[i], which);
+    }
+    return place_.empty() ? result : substitute(result, place_);
+  }
+
+  /// A first derivative, by the chain rule from the network's gradient in its inputs.
+  [[nodiscard]] Expr through_gradient(const Derivative& which, int first_row) const {
+    ExprVector terms = inputs(which);
+    first_row += trim_zeros(terms);
+    for (Expr& term : terms) term = term * jet_row(first_row++);
+    return sum(terms);
+  }
+
+  ExprVector inputs_;
+  ExprVector place_;
+  std::vector<std::vector<int>> axes_;  ///< Those that each input depends on.
+  ExprVector leaves_;
+};
+
+/// The readings of one network's leaves.
+std::vector<Reading> group_into_readings(ExprVector leaves) {
+  // A value can join any reading at its inputs, so the derivatives found those first.
+  std::ranges::stable_partition(
+      leaves, [](const Expr& leaf) { return leaf.node().derivative.order() > 0; });
+  std::vector<Reading> readings;
+  // The many derivatives of one expression share their nodes, and need be compared only once.
+  std::map<std::pair<const NetworkInputs*, std::vector<const Node*>>, std::size_t> known;
+  for (const Expr& leaf : leaves) {
+    const Node& node = leaf.node();
+    std::vector<const Node*> place;
+    for (const Expr& operand : node.operands) place.push_back(&operand.node());
+    const auto [entry, is_new] = known.try_emplace({node.inputs.get(), std::move(place)}, 0);
+    std::size_t& index = entry->second;
+    while (is_new && index < readings.size() && !readings[index].serves(node)) ++index;
+    if (index == readings.size()) readings.emplace_back(node);
+    readings[index].add(leaf);
+  }
+  return readings;
 }
 
 }  // namespace
@@ -56,43 +167,31 @@ std::vector<PlannedNetwork> plan_networks(const std::vector<Network>& networks) 
   return planned;
 }
 
-std::vector<NetworkUse> find_uses(const ExprVector& expressions,
-                                  const std::vector<Network>& networks, int dimension) {
-  std::vector<NetworkUse> uses;
+Jets find_jets(const ExprVector& expressions, const std::vector<Network>& networks, int dimension) {
+  std::map<int, ExprVector> leaves;
   for (const Expr& expression : topological_order(expressions)) {
     const Node& node = expression.node();
     if (!node.network) continue;
-    if (node.network->dimension() != dimension) {
+    if (node.inputs->are_whole_point && node.operands.empty() &&
+        node.network->dimension() != dimension) {
       throw std::invalid_argument("a network and its points differ in dimension");
     }
-    const int network = index_of(*node.network, networks);
-    auto use = std::ranges::find(uses, network, &NetworkUse::network);
-    if (use == uses.end()) {
-      use = uses.insert(use, {.network = network, .jet = {.dimension = dimension}});
+    leaves[index_of(*node.network, networks)].push_back(expression);
+  }
+  if (leaves.empty()) return {.outputs = expressions};
+
+  Jets jets;
+  std::unordered_map<const Node*, Expr> replacements;
+  for (const auto& [network, its_leaves] : leaves) {
+    for (const Reading& reading : group_into_readings(its_leaves)) {
+      reading.plan(network, jets, replacements);
     }
-    include(use->jet, node.derivative);
   }
-  std::ranges::sort(uses, {}, &NetworkUse::network);
-  return uses;
-}
-
-int assign_rows(std::vector<NetworkUse>& uses, int first_row) {
-  for (NetworkUse& use : uses) {
-    use.first_row = first_row;
-    first_row += use.jet.rows();
-  }
-  return first_row;
-}
-
-ExprVector read_jets_from_rows(const ExprVector& expressions, const std::vector<Network>& networks,
-                               const std::vector<NetworkUse>& uses) {
-  return rewrite(expressions, [&](const Expr& expression) -> std::optional<Expr> {
-    const Node& node = expression.node();
-    if (!node.network) return std::nullopt;
-    const NetworkUse& use =
-        *std::ranges::find(uses, index_of(*node.network, networks), &NetworkUse::network);
-    return coordinate(use.first_row + row_in(use.jet, node.derivative));
+  jets.outputs = rewrite(expressions, [&](const Expr& part) -> std::optional<Expr> {
+    if (!part.node().network) return std::nullopt;
+    return replacements.at(&part.node());
   });
+  return jets;
 }
 
 }  // namespace biritz

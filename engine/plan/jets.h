@@ -8,19 +8,19 @@
 
 namespace biritz {
 
-// Where networks meet the table of a point: shared by the planner and the evaluator.
-
 std::vector<PlannedNetwork> plan_networks(const std::vector<Network>& networks);
 
-/// One use for each network that the expressions read, with the cheapest jet that serves them.
-std::vector<NetworkUse> find_uses(const ExprVector& expressions,
-                                  const std::vector<Network>& networks, int dimension);
+/// The passes through networks that some expressions need.
+struct Jets {
+  /// One for each network and each set of inputs at which it is read, by network, with the cheapest
+  /// scheme that serves it. Their rows count from 0, and their `JetShape::inputs` have no sources.
+  std::vector<NetworkUse> uses;
+  /// What those sources must give, by use, then by stream, from `InputStream::first` on.
+  std::vector<std::vector<ExprVector>> inputs;
+  /// The expressions. Their `Op::network` leaves have nothing but an index, which is their row.
+  ExprVector outputs;
+};
 
-/// Lays the jets out one after another from `first_row` on. Returns the row after the last.
-int assign_rows(std::vector<NetworkUse>& uses, int first_row);
-
-/// The expressions with each network output replaced by the input that is its row.
-ExprVector read_jets_from_rows(const ExprVector& expressions, const std::vector<Network>& networks,
-                               const std::vector<NetworkUse>& uses);
+Jets find_jets(const ExprVector& expressions, const std::vector<Network>& networks, int dimension);
 
 }  // namespace biritz

@@ -2,52 +2,16 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "engine/graph/autograd.h"
 #include "engine/graph/lower.h"
 #include "engine/graph/node.h"
 #include "engine/plan/jets.h"
+#include "engine/plan/table_layout.h"
 
 namespace biritz {
 namespace {
-
-struct HoistedIntegrand {
-  ExprVector rows;  ///< The coordinates, then the data.
-  Expr integrand;   ///< Reads its data from those rows.
-};
-
-/// Moves the largest subexpressions that do not depend on the weights out of the integrand, so that
-/// they are computed in fp64 with the points, and the training kernels see only their values.
-HoistedIntegrand hoist_data(const Expr& integrand, int dimension) {
-  ExprVector candidates = coordinates(dimension);
-  const auto consider = [&](const Expr& part) {
-    if (!part.node().reads_network && !part.constant()) candidates.push_back(part);
-  };
-  consider(integrand);
-  for (const Expr& part : topological_order({integrand})) {
-    if (part.node().reads_network) std::ranges::for_each(part.node().operands, consider);
-  }
-
-  // Lowering finds the candidates that are equal, which then share a row.
-  const std::vector<int> instructions = lower(candidates).outputs;
-  HoistedIntegrand hoisted;
-  std::unordered_map<int, int> row_of_instruction;
-  std::unordered_map<const Node*, int> row_of_node;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const auto [entry, is_new] =
-        row_of_instruction.try_emplace(instructions[i], static_cast<int>(hoisted.rows.size()));
-    if (is_new) hoisted.rows.push_back(candidates[i]);
-    row_of_node[&candidates[i].node()] = entry->second;
-  }
-  hoisted.integrand = rewrite({integrand}, [&](const Expr& part) -> std::optional<Expr> {
-                        const auto found = row_of_node.find(&part.node());
-                        if (found == row_of_node.end()) return std::nullopt;
-                        return coordinate(found->second);
-                      }).front();
-  return hoisted;
-}
 
 ExprVector rows_of(const NetworkUse& use, const ExprVector& by_row) {
   const auto first = by_row.begin() + use.first_row;
@@ -107,30 +71,23 @@ Stage make_stage(std::vector<NetworkUse> uses, const ExprVector& cotangents) {
 }
 
 PlannedTerm make_term(const Mean& mean, const std::vector<Network>& networks) {
-  const int dimension = mean.points.dimension();
-  const HoistedIntegrand hoisted = hoist_data(mean.integrand, dimension);
+  TableLayout table =
+      lay_out_table({mean.integrand}, networks, mean.points.dimension(), DataRows::all);
   PlannedTerm term{.count = mean.points.count(),
-                   .sampler = make_sampler(mean.points, hoisted.rows)};
-
-  std::vector<NetworkUse> uses = find_uses({mean.integrand}, networks, dimension);
-  const auto integrand_of_rows = [&] {
-    term.row_count = assign_rows(uses, static_cast<int>(hoisted.rows.size()));
-    return read_jets_from_rows({hoisted.integrand}, networks, uses).front();
-  };
-  // The cotangents decide the order of the uses, and that order decides their rows: hence two
-  // rounds.
-  const Expr provisional = integrand_of_rows();
+                   .sampler = make_sampler(mean.points, table.data),
+                   .row_count = table.row_count};
+  // The cotangents decide the order of the uses, and that order their rows: hence two rounds.
   const std::vector<int> sizes =
-      sort_into_stages(uses, reverse_gradient(provisional, term.row_count));
-  const Expr integrand = integrand_of_rows();
-  const ExprVector cotangents = reverse_gradient(integrand, term.row_count);
+      sort_into_stages(table.uses, reverse_gradient(table.outputs.front(), term.row_count));
+  table.reassign_rows();
+  const ExprVector cotangents = reverse_gradient(table.outputs.front(), term.row_count);
 
-  auto next = uses.begin();
+  auto next = table.uses.begin();
   for (const int size : sizes) {
     term.stages.push_back(make_stage({next, next + size}, cotangents));
     next += size;
   }
-  term.integrand = lower({integrand});
+  term.integrand = lower(table.outputs);
   return term;
 }
 

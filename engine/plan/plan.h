@@ -14,8 +14,9 @@
 namespace biritz {
 
 // A plan is a loss and its gradient, lowered to what a back end executes. Each point has a table of
-// rows: its coordinates, then data that do not depend on the weights, then each network's jet.
+// rows: its coordinates, then data that do not depend on the weights, then each use's jet.
 
+/// One network at one set of inputs.
 struct NetworkUse {
   int network = 0;  ///< Index into `Plan::networks`.
   JetShape jet;
@@ -45,7 +46,7 @@ struct PlannedTerm {
   unsigned series = 0;  ///< The `Draw::series` of its points.
   std::int64_t count = 0;
   SamplerPrograms sampler;
-  std::vector<Stage> stages;  ///< In order. No network appears twice.
+  std::vector<Stage> stages;  ///< In order.
   Program integrand;          ///< One output, from the whole table.
   int row_count = 0;
 };

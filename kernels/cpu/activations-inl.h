@@ -9,6 +9,7 @@
 #include <array>
 #include <cstddef>
 
+#include "kernels/cpu/composition-inl.h"
 #include "kernels/cpu/primitives.h"
 #include "kernels/cpu/vector-inl.h"
 #include "kernels/math/layer_rules.h"
@@ -22,6 +23,7 @@ namespace biritz::cpu::HWY_NAMESPACE {
 template <class T>
 struct Tanh {
   static constexpr int kBranches = 1;
+  using Unit = TanhUnit<T>;
 
   static HWY_INLINE std::array<Vector<T>, 1> values(Vector<T> z) { return {vector_tanh(z)}; }
 
@@ -34,6 +36,7 @@ struct Tanh {
 template <class T>
 struct Fourier {
   static constexpr int kBranches = 2;
+  using Unit = FourierUnit<T>;
 
   static HWY_INLINE std::array<Vector<T>, 2> values(Vector<T> z) {
     Vector<T> cosine;
@@ -102,7 +105,8 @@ class ActivationKernels {
     }
   }
 
-  static void push_tangent(const T* saved, const T* skip, T* tangent, T* g, int units) {
+  static void push_tangent(const T* saved, const T* skip, const T* g, T* tangent, T* pairings,
+                           int units) {
     const Index size = size_of(units);
     for (Index i = 0; i < size; i += kLanes<T>) {
       const AllSlopes slopes = Sigma::slopes(saved + i, size);
@@ -110,7 +114,7 @@ class ActivationKernels {
       for (int b = 0; b < kBranches; ++b) {
         const Index at = i + b * size;
         store(plus_skip(rules::first_order(slopes[b], z_dot), skip, at), tangent + at);
-        store(load(g + at) * z_dot, g + at);
+        store(load(g + at) * z_dot, pairings + at);
       }
     }
   }
@@ -128,163 +132,28 @@ class ActivationKernels {
     }
   }
 
-  /// The streams of one vector of units, before the activation and after it.
-  class UnitStreams {
-   public:
-    HWY_INLINE UnitStreams(Panels<T> before, Panels<T> after, Index i, Index size)
-        : before_{before.data + i, before.stride},
-          after_{after.data + i, after.stride},
-          size_(size),
-          slopes_(Sigma::slopes(before_.data, size)) {}
+  using Site = CompositionSite<T, typename Sigma::Unit>;
 
-    [[nodiscard]] HWY_INLINE V linear(int stream) const { return load(before_[stream]); }
-
-   protected:
-    Panels<T> before_;
-    Panels<T> after_;
-    Index size_;
-    AllSlopes slopes_;
-  };
-
-  class Pusher : public UnitStreams {
-   public:
-    HWY_INLINE Pusher(Panels<T> linear, Panels<T> skip, Panels<T> output, Index i, Index size)
-        : UnitStreams(linear, output, i, size), skip_(skip), i_(i) {}
-
-    HWY_INLINE void push_first_order(int stream, V z) const {
-      for (int b = 0; b < kBranches; ++b) put(stream, b, rules::first_order(this->slopes_[b], z));
-    }
-
-    HWY_INLINE void push_second_order(int stream, V products) const {
-      const V lambda = this->linear(stream);
-      for (int b = 0; b < kBranches; ++b) {
-        put(stream, b, rules::second_order(this->slopes_[b], lambda, products));
-      }
-    }
-
-   private:
-    HWY_INLINE void put(int stream, int branch, V value) const {
-      store(plus_skip(value, skip_.data, stream * skip_.stride + i_),
-            this->after_[stream] + branch * this->size_);
-    }
-
-    Panels<T> skip_;
-    Index i_;
-  };
+  static HWY_INLINE rules::StreamTable table_of(const JetShape& jet) {
+    return {jet.rows(), jet.products.data(), static_cast<int>(jet.products.size())};
+  }
 
   static void push_streams(const JetShape& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
                            int units) {
     activate(linear[0], skip.data, output[0], units);
+    const rules::StreamTable streams = table_of(jet);
     const Index size = size_of(units);
-    // Copies, since the compiler must assume that a vector store changes the jet.
-    const int dimension = jet.dimension;
-    const bool has_laplacian = jet.laplacian;
-    for (Index i = 0; i < size; i += kLanes<T>) {
-      const Pusher unit(linear, skip, output, i, size);
-      V squares = splat(T{0});
-      for (int s = 1; s <= dimension; ++s) {
-        const V z = unit.linear(s);
-        squares = hn::MulAdd(z, z, squares);
-        unit.push_first_order(s, z);
-      }
-      if (has_laplacian) unit.push_second_order(dimension + 1, squares);
-    }
-    int s = jet.first_hessian_row();
-    for (const auto [row, column] : jet.hessian) {
-      for (Index i = 0; i < size; i += kLanes<T>) {
-        const Pusher unit(linear, skip, output, i, size);
-        unit.push_second_order(s, unit.linear(1 + row) * unit.linear(1 + column));
-      }
-      ++s;
-    }
-  }
-
-  /// Replaces streams by their adjoints, and gathers the sums of z̄ as it goes.
-  class Puller : public UnitStreams {
-   public:
-    HWY_INLINE Puller(Panels<T> linear, Panels<T> output_adjoint, Index i, Index size)
-        : UnitStreams(linear, output_adjoint, i, size) {
-      for (int b = 0; b < kBranches; ++b) pairings_[b] = product_pairings_[b] = splat(T{0});
-    }
-
-    /// S̄ of a second-order stream.
-    [[nodiscard]] HWY_INLINE V products_adjoint(int stream) const {
-      V sum = rules::products_adjoint(this->slopes_[0], adjoint(stream, 0));
-      for (int b = 1; b < kBranches; ++b) {
-        sum += rules::products_adjoint(this->slopes_[b], adjoint(stream, b));
-      }
-      return sum;
-    }
-
-    /// `from_products` is what the products that contain this stream add to its adjoint.
-    HWY_INLINE void pull_derivative(int stream, V from_products) {
-      const V before = this->linear(stream);
-      for (int b = 0; b < kBranches; ++b) {
-        pairings_[b] = hn::MulAdd(before, adjoint(stream, b), pairings_[b]);
-        from_products += rules::first_order(this->slopes_[b], adjoint(stream, b));
-      }
-      store(from_products, this->before_[stream]);
-    }
-
-    HWY_INLINE void pull_second_order(int stream, V products) {
-      for (int b = 0; b < kBranches; ++b) {
-        product_pairings_[b] = hn::MulAdd(products, adjoint(stream, b), product_pairings_[b]);
-      }
-      pull_derivative(stream, splat(T{0}));
-    }
-
-    HWY_INLINE void pull_value() {
-      V sum = splat(T{0});
-      for (int b = 0; b < kBranches; ++b) {
-        sum += rules::value_adjoint(this->slopes_[b], adjoint(0, b), pairings_[b],
-                                    product_pairings_[b]);
-      }
-      store(sum, this->before_[0]);
-    }
-
-   private:
-    [[nodiscard]] HWY_INLINE V adjoint(int stream, int branch) const {
-      return load(this->after_[stream] + branch * this->size_);
-    }
-
-    V pairings_[kBranches];
-    V product_pairings_[kBranches];
-  };
-
-  /// Leaves what the Hessian's products add to each Z̄ᵢ in `extra`, since all Zᵢ are still needed.
-  static HWY_INLINE void pull_hessian(const JetShape& jet, Puller& unit, T* extra) {
-    for (int axis = 0; axis < jet.dimension; ++axis) store(splat(T{0}), extra + axis * kLanes<T>);
-    int s = jet.first_hessian_row();
-    for (const auto [row, column] : jet.hessian) {
-      const V s_bar = unit.products_adjoint(s);
-      T* of_row = extra + row * kLanes<T>;
-      T* of_column = extra + column * kLanes<T>;
-      store(hn::MulAdd(s_bar, unit.linear(1 + column), load(of_row)), of_row);
-      store(hn::MulAdd(s_bar, unit.linear(1 + row), load(of_column)), of_column);
-      unit.pull_second_order(s++, unit.linear(1 + row) * unit.linear(1 + column));
+    for (Index row = 0; row < size; row += kPanelPoints<T>) {
+      rules::compose(Site(linear, skip, output, row, size), streams);
     }
   }
 
   static void pull_streams(const JetShape& jet, Panels<T> linear, Panels<T> output_adjoint,
-                           T* scratch, int units) {
+                           Panels<T> linear_adjoint, int units) {
+    const rules::StreamTable streams = table_of(jet);
     const Index size = size_of(units);
-    const int dimension = jet.dimension;
-    const bool has_laplacian = jet.laplacian;
-    const bool has_hessian = !jet.hessian.empty();
-    for (Index i = 0; i < size; i += kLanes<T>) {
-      Puller unit(linear, output_adjoint, i, size);
-      if (has_hessian) pull_hessian(jet, unit, scratch);
-      const V s_bar = has_laplacian ? unit.products_adjoint(dimension + 1) : splat(T{0});
-      V squares = splat(T{0});
-      for (int axis = 0; axis < dimension; ++axis) {
-        const V z = unit.linear(1 + axis);
-        squares = hn::MulAdd(z, z, squares);
-        V from_products = (s_bar + s_bar) * z;
-        if (has_hessian) from_products += load(scratch + axis * kLanes<T>);
-        unit.pull_derivative(1 + axis, from_products);
-      }
-      if (has_laplacian) unit.pull_second_order(dimension + 1, squares);
-      unit.pull_value();
+    for (Index row = 0; row < size; row += kPanelPoints<T>) {
+      rules::compose_adjoint(Site(linear, output_adjoint, linear_adjoint, row, size), streams);
     }
   }
 };

@@ -14,23 +14,27 @@ namespace biritz::cpu {
 template <class T>
 class GradientPass final : public NetworkPass<T> {
  public:
-  GradientPass(const PackedNetwork<T>& network, bool with_gradient, int tile)
-      : NetworkPass<T>(network), with_gradient_(with_gradient), streams_(with_gradient ? 2 : 1) {
+  GradientPass(const PackedNetwork<T>& network, const JetShape& jet, int tile)
+      : NetworkPass<T>(network, jet),
+        with_gradient_(jet.scheme == JetScheme::gradient),
+        streams_(with_gradient_ ? 2 : 1),
+        keeps_slopes_(with_gradient_ && this->panels_for(tile) == 1) {
     const int panels = this->panels_for(tile);
     for (int l = 0; l <= last(); ++l) {
       inputs_.push_back(this->reserve(layer(l).inputs + 1, streams_ * panels));
       adjoints_.push_back(this->reserve(layer(l).outputs(), streams_ * panels));
+      slopes_of_y_.push_back(this->reserve(layer(l).outputs(), keeps_slopes_ ? 1 : 0));
       tanh_of_skip_.push_back(this->reserve(layer(l).units, layer(l).skip ? panels : 0));
     }
     carried_ = this->reserve(this->widest(), 1);
   }
 
-  void forward(Rows coordinates, int count, Rows jet, T* workspace) const override {
+  void forward(Rows table, int count, Rows jet, T* workspace) const override {
     const int dimension = layer(0).inputs;
     T* result = carried_.in(workspace)[0];
     for (int index = 0; index < this->panels_for(count); ++index) {
       const Panel panel{*this, workspace, index};
-      this->gather(coordinates, dimension, index, count, 1, panel.h(0));
+      this->gather_inputs(table, this->shape().inputs.front(), index, count, panel.h(0));
       push_values(panel, result);
       this->scatter(result, 1, index, count, jet);
       if (!with_gradient_) continue;
@@ -76,7 +80,11 @@ class GradientPass final : public NetworkPass<T> {
     /// The layer's input, and the tangent of that.
     [[nodiscard]] T* h(int l) const { return stream(pass.inputs_[l], 0); }
     [[nodiscard]] T* h_dot(int l) const { return stream(pass.inputs_[l], 1); }
-    /// Holds g = ∂y/∂output, then g·ż, and at last ζ = ∂loss/∂z.
+    /// g = ∂y/∂output.
+    [[nodiscard]] T* g(int l) const {
+      return pass.keeps_slopes_ ? pass.slopes_of_y_[l].in(workspace)[0] : zeta(l);
+    }
+    /// Holds g·ż, and then ζ = ∂loss/∂z.
     [[nodiscard]] T* zeta(int l) const { return stream(pass.adjoints_[l], 0); }
     /// δ = ∂y/∂z.
     [[nodiscard]] T* delta(int l) const { return stream(pass.adjoints_[l], 1); }
@@ -98,16 +106,17 @@ class GradientPass final : public NetworkPass<T> {
   void pull_input_gradient(const Panel& panel, T* gradient) const {
     std::fill_n(panel.delta(last()), this->kernels().panel_points, T{1});
     for (int l = last() - 1; l >= 0; --l) {
-      this->pull(l + 1, panel.delta(l + 1), panel.zeta(l + 1), panel.zeta(l));
-      sigma(l).pull_first_order(panel.saved(l), panel.zeta(l), panel.delta(l), layer(l).units);
+      this->pull(l + 1, panel.delta(l + 1), panel.g(l + 1), panel.g(l));
+      sigma(l).pull_first_order(panel.saved(l), panel.g(l), panel.delta(l), layer(l).units);
     }
     this->pull(0, panel.delta(0), nullptr, gradient);
   }
 
   void push_tangent(const Panel& panel) const {
     for (int l = 0; l < last(); ++l) {
+      this->set_bias_row(l, false, panel.h_dot(l));
       this->push(l, false, panel.h_dot(l), panel.h_dot(l + 1));
-      sigma(l).push_tangent(panel.saved(l), layer(l).skip ? panel.h_dot(l) : nullptr,
+      sigma(l).push_tangent(panel.saved(l), layer(l).skip ? panel.h_dot(l) : nullptr, panel.g(l),
                             panel.h_dot(l + 1), panel.zeta(l), layer(l).units);
     }
     this->set_bias_row(last(), false, panel.h_dot(last()));
@@ -123,8 +132,11 @@ class GradientPass final : public NetworkPass<T> {
 
   bool with_gradient_;
   int streams_;
+  /// For a second `backward`. A larger tile lets g·ż replace g, which spares the cache.
+  bool keeps_slopes_;
   std::vector<Buffer> inputs_;
   std::vector<Buffer> adjoints_;
+  std::vector<Buffer> slopes_of_y_;
   std::vector<Buffer> tanh_of_skip_;
   Buffer carried_;  ///< One panel that passes from layer to layer and is not kept.
 };

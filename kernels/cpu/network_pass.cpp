@@ -1,6 +1,7 @@
 #include "kernels/cpu/network_pass.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cpu/gradient_pass.h"
 #include "kernels/cpu/streams_pass.h"
@@ -31,12 +32,12 @@ template <class T>
 std::unique_ptr<NetworkPass<T>> NetworkPass<T>::make(const PackedNetwork<T>& network,
                                                      const JetShape& jet, int tile) {
   if (jet.scheme == JetScheme::streams) return std::make_unique<StreamsPass<T>>(network, jet, tile);
-  return std::make_unique<GradientPass<T>>(network, jet.scheme == JetScheme::gradient, tile);
+  return std::make_unique<GradientPass<T>>(network, jet, tile);
 }
 
 template <class T>
-NetworkPass<T>::NetworkPass(const PackedNetwork<T>& network)
-    : network_(network), kernels_(primitives<T>()) {}
+NetworkPass<T>::NetworkPass(const PackedNetwork<T>& network, JetShape jet)
+    : network_(network), kernels_(primitives<T>()), jet_(std::move(jet)) {}
 
 template <class T>
 typename NetworkPass<T>::Buffer NetworkPass<T>::reserve(int rows, int panels) {
@@ -60,7 +61,7 @@ void NetworkPass<T>::set_bias_row(int index, bool is_value, T* input) const {
 
 template <class T>
 void NetworkPass<T>::push(int index, bool is_value, T* input, T* output) const {
-  set_bias_row(index, is_value, input);
+  if (is_value) set_bias_row(index, true, input);
   kernels_.multiply(network_.forward(index), {0, layer(index).inputs + (is_value ? 1 : 0)}, input,
                     nullptr, output);
 }
@@ -72,8 +73,9 @@ void NetworkPass<T>::pull(int index, const T* input, const T* skipped, T* output
 }
 
 template <class T>
-void NetworkPass<T>::broadcast_first_weights(int row, const T* ones, T* output) const {
-  kernels_.multiply(network_.forward(0), {row, 1}, ones, nullptr, output);
+void NetworkPass<T>::push_some_inputs(Columns rows, const T* input, T* output) const {
+  if (rows.count == 0) std::fill(output, row_of(output, layer(0).units), T{0});
+  kernels_.multiply(network_.forward(0), rows, input, nullptr, output);
 }
 
 template <class T>
@@ -100,6 +102,19 @@ void NetworkPass<T>::gather(Rows from, int rows, int panel_index, int count, dou
     std::transform(from[row] + first, from[row] + first + size, panel,
                    [scale](double value) { return static_cast<T>(scale * value); });
     std::fill(panel + size, panel + width, T{0});
+  }
+}
+
+template <class T>
+void NetworkPass<T>::gather_inputs(Rows table, const InputStream& stream, int panel_index,
+                                   int count, T* panel) const {
+  for (const InputSource& source : stream.sources) {
+    if (source.row == InputSource::kNoRow) {
+      std::fill_n(panel, kernels_.panel_points, static_cast<T>(source.constant));
+    } else {
+      gather(table.from_row(source.row), 1, panel_index, count, 1, panel);
+    }
+    panel += kernels_.panel_points;
   }
 }
 

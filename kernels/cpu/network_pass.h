@@ -43,9 +43,9 @@ class NetworkPass {
   [[nodiscard]] std::size_t workspace_size() const { return workspace_size_; }
 
   /// For at most one tile of points. The workspace is aligned to a cache line.
-  virtual void forward(Rows coordinates, int count, Rows jet, T* workspace) const = 0;
-  /// Follows `forward` on the same workspace. Adds the gradient of Σ scale · cotangents · jet in
-  /// the packed weights to `gradient`.
+  virtual void forward(Rows table, int count, Rows jet, T* workspace) const = 0;
+  /// Follows `forward` on the same workspace, and may be repeated if the tile is one panel. Adds
+  /// the gradient of Σ scale · cotangents · jet in the packed weights to `gradient`.
   virtual void backward(Rows cotangents, double scale, int count, GradientSink<T> gradient,
                         T* workspace) const = 0;
 
@@ -58,11 +58,12 @@ class NetworkPass {
     [[nodiscard]] Panels<T> in(T* workspace) const { return {workspace + offset, stride}; }
   };
 
-  explicit NetworkPass(const PackedNetwork<T>& network);
+  NetworkPass(const PackedNetwork<T>& network, JetShape jet);
 
   Buffer reserve(int rows, int panels);
 
   [[nodiscard]] const Primitives<T>& kernels() const { return kernels_; }
+  [[nodiscard]] const JetShape& shape() const { return jet_; }
   [[nodiscard]] const LayerShape& layer(int index) const { return network_.shape().layers[index]; }
   /// The index of the linear output layer, which is the number of hidden ones.
   [[nodiscard]] int last() const { return static_cast<int>(network_.shape().layers.size()) - 1; }
@@ -77,12 +78,12 @@ class NetworkPass {
 
   /// Sets the row of a layer's input that meets the biases: 1 for a value, 0 for a derivative.
   void set_bias_row(int index, bool is_value, T* input) const;
-  /// Sets the bias row, then output = [W; b]ᵀ input.
+  /// output = Wᵀ input. For a value it sets the bias row, and adds b.
   void push(int index, bool is_value, T* input, T* output) const;
   /// output = W input, plus `skipped` if the layer has a skip.
   void pull(int index, const T* input, const T* skipped, T* output) const;
-  /// output = one row of the first layer's W, at every point.
-  void broadcast_first_weights(int row, const T* ones, T* output) const;
+  /// output = Wᵀ input in the first layer, for an input that has only these rows.
+  void push_some_inputs(Columns rows, const T* input, T* output) const;
   /// Adds Σ left · rightᵀ over `panels` panels to the matrix that starts at `gradient`.
   void add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int panels,
                  GradientSink<T> gradient) const;
@@ -92,11 +93,14 @@ class NetworkPass {
 
   /// Between rows of points and the panel with this index. Points past `count` become 0.
   void gather(Rows from, int rows, int panel_index, int count, double scale, T* panel) const;
+  void gather_inputs(Rows table, const InputStream& stream, int panel_index, int count,
+                     T* panel) const;
   void scatter(const T* panel, int rows, int panel_index, int count, Rows to) const;
 
  private:
   const PackedNetwork<T>& network_;
   const Primitives<T>& kernels_;
+  JetShape jet_;
   std::size_t workspace_size_ = 0;
 };
 

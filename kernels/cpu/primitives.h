@@ -42,18 +42,18 @@ struct ActivationPrimitives {
   void (*activate)(T* saved, const T* skip, T* output, int units);
   /// δ = σ′g.
   void (*pull_first_order)(const T* saved, const T* g, T* delta, int units);
-  /// Turns ż into ḣ = σ′ż + skip in `tangent`, and g into g·ż.
-  void (*push_tangent)(const T* saved, const T* skip, T* tangent, T* g, int units);
+  /// Turns ż into ḣ = σ′ż + skip in `tangent`. `pairings` gets g·ż.
+  void (*push_tangent)(const T* saved, const T* skip, const T* g, T* tangent, T* pairings,
+                       int units);
   /// Turns g·ż into z̄ in `pairings`.
   void (*pull_value)(const T* saved, const T* output_adjoint, T* pairings, int units);
 
   /// For all the streams of a jet, of which the first is z and becomes `saved`.
   void (*push_streams)(const JetShape& jet, Panels<T> linear, Panels<T> skip, Panels<T> output,
                        int units);
-  /// Turns the streams that `push_streams` read into their adjoints. `scratch` holds one row for
-  /// each dimension.
-  void (*pull_streams)(const JetShape& jet, Panels<T> linear, Panels<T> output_adjoint, T* scratch,
-                       int units);
+  /// The adjoints of the streams that `push_streams` read. They may replace `output_adjoint`.
+  void (*pull_streams)(const JetShape& jet, Panels<T> linear, Panels<T> output_adjoint,
+                       Panels<T> linear_adjoint, int units);
 };
 
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/phase.h"
+#include "kernels/math/stream_table.h"
 
 namespace biritz::cuda {
 
@@ -88,12 +89,15 @@ struct RuleArguments {
   int points = 0;
   void* product = nullptr;
   void* table = nullptr;
-  /// Set for the first layer's forward rule. The coordinates' derivative streams are unit vectors
-  /// or zero, so only the first stream of its product is stored: the others are these weights.
+  /// Set for the first layer's forward rule, if its input has a unit vector for each axis and then
+  /// zeros. Only the first stream of its product is stored: the others are these weights.
   const void* first_weights = nullptr;
   const void* biases = nullptr;
   const void* frequencies = nullptr;
   const StreamPair* hessian = nullptr;
+  const InputSource* sources = nullptr;  ///< [stream][input].
+  const StreamProduct* products = nullptr;
+  int product_count = 0;
   LayeredArray arrays[kRoleCount];
 };
 
@@ -116,7 +120,8 @@ struct JacobianArguments {
   int count = 0;          ///< The points, without padding.
   int inputs = 0;
   int units = 0;
-  bool is_first = false;  ///< Whether its inputs are the coordinates.
+  bool has_unit_vectors = false;  ///< Whether its inputs are as for `first_weights`.
+  bool add = false;               ///< To what an earlier use of the network wrote.
   double* columns = nullptr;
   long long stride = 0;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/adam.cuh"
+#include "kernels/cuda/composed.cuh"
 #include "kernels/cuda/rules.cuh"
 #include "kernels/cuda/table.cuh"
 
@@ -18,6 +19,9 @@ struct Element {
   BIRITZ_DEVICE Real load(int stream) const { return first[stream * stream_stride]; }
   BIRITZ_DEVICE void store(int stream, Real value) const {
     if (exists()) first[stream * stream_stride] = gain * value;
+  }
+  BIRITZ_DEVICE void add(int stream, Real value) const {
+    first[stream * stream_stride] += gain * value;
   }
 };
 
@@ -46,6 +50,9 @@ class LayeredSite {
   BIRITZ_DEVICE Operation operation() const { return arguments_.operation; }
   BIRITZ_DEVICE Streams streams() const { return arguments_.operation.streams; }
   BIRITZ_DEVICE StreamPair hessian_pair(int entry) const { return arguments_.hessian[entry]; }
+  BIRITZ_DEVICE rules::StreamTable stream_table() const {
+    return {streams().count, arguments_.products, arguments_.product_count};
+  }
 
   BIRITZ_DEVICE Real constant(float value) const { return value; }
   BIRITZ_DEVICE Real on_feature(int feature, float value) const {
@@ -62,6 +69,12 @@ class LayeredSite {
     return product_gain_ * static_cast<const Real*>(arguments_.biases)[unit()];
   }
 
+  BIRITZ_DEVICE Real network_input(int stream) const {
+    const InputSource source =
+        arguments_.sources[stream * arguments_.operation.features + feature_];
+    if (source.row == InputSource::kNoRow) return static_cast<Real>(source.constant);
+    return table_entry(source.row - feature_);
+  }
   BIRITZ_DEVICE Real read_rows(int first_row) const { return table_entry(first_row); }
   BIRITZ_DEVICE void write_rows(int first_row, Real value) const { table_entry(first_row) = value; }
   BIRITZ_DEVICE Real scale_cotangent(Real cotangent) const { return cotangent; }
@@ -122,6 +135,9 @@ BIRITZ_DEVICE void run_rule(const RuleArguments& arguments) {
   const int point = block_index() % blocks_per_feature * kPlainThreads + thread_index();
   if (point >= arguments.points) return;
   LayeredSite site(arguments, block_index() / blocks_per_feature, point);
+  if constexpr (rule == Rule::inputs) inputs_rule(site);
+  if constexpr (rule == Rule::composed_forward) composed_forward_rule<Real>(site);
+  if constexpr (rule == Rule::composed_adjoint) composed_adjoint_rule<Real>(site);
   apply_rule<rule>(site);
 }
 
@@ -137,6 +153,9 @@ BIRITZ_RULE_KERNEL(cotangent)
 BIRITZ_RULE_KERNEL(tangent)
 BIRITZ_RULE_KERNEL(tangent_adjoint)
 BIRITZ_RULE_KERNEL(adjoint)
+BIRITZ_RULE_KERNEL(inputs)
+BIRITZ_RULE_KERNEL(composed_forward)
+BIRITZ_RULE_KERNEL(composed_adjoint)
 
 BIRITZ_KERNEL(biritz_load_samples, kPlainThreads, TableArguments) {
   const long long point = global_thread_index();

@@ -19,8 +19,9 @@ class JacobianTile {
   /// Adds what the units' features give, which start at this one.
   BIRITZ_DEVICE void add_features(int first) {
     const Streams streams = arguments_.factors.operation.streams;
-    add_streams(Role::inputs, Role::adjoints, first, arguments_.is_first ? 1 : streams.count, 1);
-    if (arguments_.is_first && streams.first_order > 0) add_unit_vectors(first);
+    add_streams(Role::inputs, Role::adjoints, first,
+                arguments_.has_unit_vectors ? 1 : streams.count, 1);
+    if (arguments_.has_unit_vectors) add_unit_vectors(first);
     if (arguments_.factors.arrays[Role::tangents].numbers != nullptr) {
       add_streams(Role::tangents, Role::deltas, first, 1, 0);
     }
@@ -34,7 +35,8 @@ class JacobianTile {
       double* to = arguments_.columns + column * arguments_.stride + point_;
 #pragma unroll
       for (int u = 0; u < kJacobianUnits; ++u, to += arguments_.stride) {
-        if (first_unit_ + u < arguments_.units) *to = sums_[i][u];
+        if (first_unit_ + u < arguments_.units)
+          *to = arguments_.add ? *to + sums_[i][u] : sums_[i][u];
       }
     }
   }

@@ -17,6 +17,11 @@ enum class Rule : unsigned char {
   tangent_adjoint,  ///< The backward pass after `tangent`.
   adjoint,          ///< The backward pass after `forward` alone.
 
+  // For jets that are past those rules: see composed.cuh.
+  inputs,
+  composed_forward,
+  composed_adjoint,
+
   // These have no product and no elementwise rule.
   cotangents_program,
   weight_gradient,
@@ -47,13 +52,23 @@ enum Role : unsigned char {
 constexpr int kRoleCount = Role::deltas + 1;
 
 /// In the order of a jet's rows: the value, the first derivatives, the Laplacian, Hessian entries.
+/// The composed rules use only the count.
 struct Streams {
   int count = 1;
   int first_order = 0;
   bool laplacian = false;
   /// Derivatives are taken per 1/`reach` of length, which keeps fp16 streams in range.
   float reach = 1;
+  unsigned skipped_axes = 0;  ///< A bit for each axis that the first derivatives pass over.
 
+  /// Of a first derivative.
+  [[nodiscard]] BIRITZ_INLINE constexpr int axis_of(int stream) const {
+    int axis = stream - 1;
+    for (int bit = 0; bit <= axis && skipped_axes >> bit != 0; ++bit) {
+      axis += static_cast<int>(skipped_axes >> bit & 1U);
+    }
+    return axis;
+  }
   [[nodiscard]] BIRITZ_INLINE constexpr int laplacian_stream() const { return 1 + first_order; }
   [[nodiscard]] BIRITZ_INLINE constexpr int first_hessian_stream() const {
     return laplacian_stream() + (laplacian ? 1 : 0);

@@ -31,7 +31,7 @@ BIRITZ_DEVICE void coordinates_rule(Site& site) {
 #pragma unroll
     for (int stream = 1; stream < streams.count; ++stream) {
       const float length = stream <= streams.first_order ? 1 / streams.reach : 0;
-      site.output.store(stream, site.on_feature(stream - 1, length));
+      site.output.store(stream, site.on_feature(streams.axis_of(stream), length));
     }
   }
 }
@@ -60,11 +60,18 @@ BIRITZ_DEVICE void forward_streams(Site& site, const rules::Slopes<V>& slopes) {
   }
 }
 
+/// Returns the slopes of the activation.
 template <class Site>
-BIRITZ_DEVICE void forward_rule(Site& site) {
+BIRITZ_DEVICE auto forward_value(Site& site) {
   const auto [value, slopes] = site.activate(site.product(0) + site.bias());
   site.activation.store(0, value);
   site.output.store(0, with_skip(site, 0, value));
+  return slopes;
+}
+
+template <class Site>
+BIRITZ_DEVICE void forward_rule(Site& site) {
+  [[maybe_unused]] const auto slopes = forward_value(site);
   if constexpr (Site::kHasDerivatives) forward_streams(site, slopes);
 }
 

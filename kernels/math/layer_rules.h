@@ -47,6 +47,27 @@ BIRITZ_INLINE Slopes<V> sine_slopes(V cosine, V sine, V zero) {
   return {cosine, zero - sine, zero - cosine};
 }
 
+/// tanh⁽ᵏ⁾, for k from 1 to 5.
+template <int k, class V>
+BIRITZ_INLINE V tanh_slope(const Slopes<V>& slopes) {
+  static_assert(k >= 1 && k <= 5);
+  if constexpr (k == 1) return slopes.first;
+  if constexpr (k == 2) return slopes.second;
+  if constexpr (k == 3) return slopes.third;
+  if constexpr (k == 4) return slopes.second * (V(4) - V(12) * slopes.first);
+  if constexpr (k == 5)
+    return slopes.first * (V(16) + V(120) * slopes.first * (slopes.first - V(1)));
+}
+
+/// The same for a cosine or a sine, for any k.
+template <int k, class V>
+BIRITZ_INLINE V wave_slope(const Slopes<V>& slopes) {
+  if constexpr (k % 4 == 0) return V(0) - slopes.second;
+  if constexpr (k % 4 == 1) return slopes.first;
+  if constexpr (k % 4 == 2) return slopes.second;
+  if constexpr (k % 4 == 3) return slopes.third;
+}
+
 /// Any first-order stream, in either direction: δ = σ′g, ḣ = σ′ż, Jᵢ = σ′Zᵢ, Λ̄ = σ′L̄.
 template <class V>
 BIRITZ_INLINE V first_order(const Slopes<V>& slopes, V stream) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "engine/error.h"
@@ -124,6 +125,37 @@ TEST(NetworkJets, MatchTheDerivativesOfTheFormula) {
             2e-5);
       }
     });
+  }
+}
+
+TEST(NetworkJets, MatchTheFormulaThroughAnyInputsToTheFourthOrder) {
+  const ExprVector x = coordinates(3);
+  const std::vector<double> points =
+      sample(PointSet(29, {uniform(0), uniform(1), uniform(2)}), x, 1);
+  const ExprVector inputs{cos(2.0 * x[0]), x[1] * exp(x[0] * x[2]), 0.3, x[2] / 2.0};
+  const ExprVector moved{x[1] * x[2], 0.4, x[0] + x[1]};
+  const std::vector<std::function<ExprVector(const Expr&)>> operators{
+      [](const Expr& u) { return gradient(u, 3); },
+      [](const Expr& u) {
+        return ExprVector{derivative(u, {.axes = {0, 0, 0}}), derivative(u, 2)};
+      },
+      [](const Expr& u) { return gradient(derivative(u, {.axes = {0, 1, 1}}), 3); },
+      [](const Expr& u) { return ExprVector{laplacian(laplacian(u)), laplacian(u, {0, -2})}; },
+      [](const Expr& u) { return gradient(derivative(laplacian(u, {2, 0, -3}), 1), 3); },
+      [](const Expr& u) { return ExprVector{laplacian(laplacian(u, {1, 2}), {0, 3, 1})}; },
+      [&](const Expr& u) { return gradient(substitute(u, moved) * u, 3); },
+      [&](const Expr& u) { return substitute(substitute(gradient(u, 3), moved), moved); },
+      [&](const Expr& u) { return ExprVector{laplacian(substitute(u * laplacian(u), moved))}; }};
+  for (const Network& u : {Network(4, {3, 3}), Network(4, {2, 2}, {1.5, 3})}) {
+    const Weights weights = initial_weights({u}, 11);
+    const Expr formula = substitute(as_formula(weights), inputs);
+    for (std::size_t i = 0; i < operators.size(); ++i) {
+      const std::vector<double> expected = Evaluator(operators[i](formula), 3)(points);
+      const ExprVector outputs = operators[i](value(u, inputs));
+      on_every_target([&] {
+        EXPECT_LT(relative_error(Evaluator(outputs, 3, weights)(points), expected), 1e-12) << i;
+      });
+    }
   }
 }
 

@@ -140,26 +140,29 @@ TEST(Calculus, KeepsAStoppedNetworkFromTraining) {
   }
 }
 
-TEST(Calculus, RefusesANetworksThirdDerivative) {
+TEST(Calculus, RefusesANetworksFifthDerivative) {
   const Network u(2, {2});
+  const Weights weights = initial_weights({u}, 0);
   for (const Expr& second : {laplacian(u), hessian(u)[0][1], stop_gradient(laplacian(u)),
                              laplacian(coordinate(0) * value(u))}) {
-    EXPECT_THROW(laplacian(second), std::invalid_argument);
-    EXPECT_THROW(gradient(second, 2), std::invalid_argument);
+    EXPECT_NO_THROW(Evaluator({laplacian(second)}, 2, weights));
+    EXPECT_THROW(Evaluator({derivative(laplacian(second), 0)}, 2, weights), std::invalid_argument);
   }
-  EXPECT_THROW(laplacian(gradient(u)[0]), std::invalid_argument);
 }
 
-TEST(Expr, NeverPretendsToMoveANetwork) {
+TEST(Expr, RefusesInputsThatItCannotServe) {
   const Network u(2, {2});
   const Expr x = coordinate(0);
   const Expr y = coordinate(1);
   for (const Expr& f : {value(u), x * gradient(u)[1], stop_gradient(laplacian(u))}) {
-    for (const ExprVector& moved : std::vector<ExprVector>{{x + 1.0, y}, {y, x}, {0.0, y}, {x}}) {
-      EXPECT_THROW(substitute(f, moved), std::invalid_argument);
-    }
-    EXPECT_TRUE(substitute(f, {x, y}).node().reads_network);
+    EXPECT_THROW(substitute(f, {x}), std::invalid_argument);
+    EXPECT_THROW(substitute(f, {x, value(u)}), std::invalid_argument);
+    EXPECT_THROW(substitute(substitute(f, {y, x}), {x, value(u)}), std::invalid_argument);
   }
+  EXPECT_THROW(value(u, {x}), std::invalid_argument);
+  EXPECT_THROW(value(u, {x, value(u)}), std::invalid_argument);
+  EXPECT_THROW(Evaluator({value(u, {x, 2.0 * y})}, 1, initial_weights({u}, 0)),
+               std::invalid_argument);
   EXPECT_TRUE(substitute(sin(x), {value(u)}).node().reads_network);
   EXPECT_THROW(substitute(lookup({1, 2}, x), {value(u)}), std::invalid_argument);
   EXPECT_THROW(PointSet(1, {uniform(0), x}), std::invalid_argument);
@@ -262,11 +265,39 @@ TEST(Planner, PicksTheCheapestSchemeAndOrdersTheStages) {
   EXPECT_EQ(interior.sampler.rows.outputs.size(), 6U) << "five coordinates and the source";
   EXPECT_EQ(plan.terms[1].stages[0].uses[0].jet.scheme, JetScheme::value);
   EXPECT_EQ(product_flops(plan), 2 * 2 * (37 * (5 * 20 + 6 * 15) + 11 * (2 * 20 + 3 * 15)));
+}
 
-  const Network u(3, {2});
-  const PointSet points(1, {0.0, 0.0, 0.0});
-  const Plan mixed = make_plan(mean(hessian(u)[2][1] * hessian(u)[1][2], points), {u});
-  EXPECT_EQ(mixed.terms[0].stages[0].uses[0].jet.hessian, (std::vector<HessianEntry>{{1, 2}}));
+/// The rows of each use's jet.
+std::vector<int> jet_rows(const Expr& integrand, const Network& network, int dimension) {
+  std::vector<int> rows;
+  const Plan plan =
+      make_plan(mean(integrand, PointSet(1, ExprVector(dimension, uniform(0)))), {network});
+  for (const Stage& stage : plan.terms[0].stages) {
+    for (const NetworkUse& use : stage.uses) rows.push_back(use.jet.rows());
+  }
+  return rows;
+}
+
+TEST(Planner, RunsOnlyTheStreamsThatAreNeeded) {
+  const Network net(3, {2});
+  const ExprVector x = coordinates(3);
+  EXPECT_EQ(jet_rows(hessian(net)[2][1] * hessian(net)[1][2], net, 3), std::vector{4});
+  EXPECT_EQ(jet_rows(laplacian(net) + laplacian(value(net), {3, 3, 3}), net, 3), std::vector{5});
+  EXPECT_EQ(jet_rows(hessian(net)[1][1] + laplacian(value(net), {0, 2}), net, 3), std::vector{3});
+
+  const auto periodic = [&] { return value(net, {cos(x[0]), sin(x[0]), x[1]}); };
+  const Expr wave =
+      derivative(periodic(), 1) + periodic() * derivative(periodic(), {.axes = {0, 0, 0}});
+  EXPECT_EQ(jet_rows(wave, net, 2), std::vector{5});
+  EXPECT_EQ(jet_rows(substitute(wave, {x[0], 0.5}), net, 1), std::vector{5});
+  EXPECT_EQ(jet_rows(laplacian(laplacian(periodic())), net, 2), std::vector{10});
+
+  const Network tall(100, {2});
+  ExprVector scaled = coordinates(100);
+  for (int axis = 0; axis < 100; ++axis) scaled[axis] = scaled[axis] / (1.0 + axis) - 0.5;
+  const Expr u = value(tall, scaled);
+  EXPECT_EQ(jet_rows(derivative(u, 98) - laplacian(u, std::vector(98, 1.0)), tall, 100),
+            std::vector{101});
 }
 
 TEST(Planner, RefusesLossesThatMakeNoSense) {

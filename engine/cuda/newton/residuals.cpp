@@ -112,9 +112,11 @@ class CudaResiduals final : public newton::Residuals {
       enqueue(terms_[chunk.term].differentiation, chunk, rows, [&] {
         const TableArguments table = table_of(chunk);
         load(chunk, table);
-        layers_.run_both_ways(chunk.term, table,
-                              [&](const auto&... layer) { write_layer(rows, layer...); });
-        clear_other_networks(plan_.terms[chunk.term], rows);
+        std::vector<int> layers_written(plan_.networks.size());
+        layers_.run_both_ways(chunk.term, table, [&](const auto&... layer) {
+          write_layer(rows, layers_written, layer...);
+        });
+        clear_other_networks(layers_written, rows);
       });
     });
   }
@@ -178,15 +180,16 @@ class CudaResiduals final : public newton::Residuals {
     layers_.load(table);
   }
 
-  void write_layer(MatrixView rows, const PlannedNetwork& network, int index,
-                   const RuleArguments& factors) const {
+  void write_layer(MatrixView rows, std::vector<int>& layers_written, const PlannedNetwork& network,
+                   int index, const RuleArguments& factors) const {
     const LayerShape& layer = network.shape.layers[index];
     const JacobianArguments arguments{
         .factors = factors,
         .count = rows.rows,
         .inputs = layer.inputs,
         .units = layer.units,
-        .is_first = index == 0,
+        .has_unit_vectors = has_unit_vectors(factors.operation.streams, network.shape, index),
+        .add = layers_written[factors.operation.network]++ >= std::ssize(network.shape.layers),
         .columns = rows.data + (network.first_parameter + layer.weights) * rows.stride,
         .stride = rows.stride};
     runtime_->launch(
@@ -194,14 +197,10 @@ class CudaResiduals final : public newton::Residuals {
         arguments);
   }
 
-  void clear_other_networks(const PlannedTerm& term, MatrixView rows) const {
-    std::vector<bool> trained(plan_.networks.size());
-    for (const Stage& stage : term.stages) {
-      for (const NetworkUse& use : stage.uses) trained[use.network] = use.trained;
-    }
-    for (std::size_t i = 0; i < trained.size(); ++i) {
+  void clear_other_networks(const std::vector<int>& layers_written, MatrixView rows) const {
+    for (std::size_t i = 0; i < layers_written.size(); ++i) {
       const PlannedNetwork& network = plan_.networks[i];
-      if (trained[i] || network.first_parameter >= unknowns_) continue;
+      if (layers_written[i] > 0 || network.first_parameter >= unknowns_) continue;
       runtime_->launch({fill_kernel_, static_cast<long long>(network.shape.parameter_count())},
                        FillArguments{.to = rows.data + network.first_parameter * rows.stride,
                                      .to_stride = rows.stride,

@@ -14,9 +14,10 @@ namespace {
 
 /// In the order of `Rule`.
 constexpr std::array kRuleKernels{
-    "biritz_coordinates", "biritz_forward",         "biritz_emit",
-    "biritz_unit",        "biritz_gradient",        "biritz_cotangent",
-    "biritz_tangent",     "biritz_tangent_adjoint", "biritz_adjoint"};
+    "biritz_coordinates", "biritz_forward",          "biritz_emit",
+    "biritz_unit",        "biritz_gradient",         "biritz_cotangent",
+    "biritz_tangent",     "biritz_tangent_adjoint",  "biritz_adjoint",
+    "biritz_inputs",      "biritz_composed_forward", "biritz_composed_adjoint"};
 static_assert(kRuleKernels.size() == static_cast<std::size_t>(Rule::cotangents_program));
 
 StageLayout lay_out(const Plan& plan, const PlannedTerm& term, const Stage& stage) {
@@ -149,7 +150,8 @@ LayeredTerms::PreparedStage LayeredTerms::prepare(const PlannedTerm& term, const
                                                   std::optional<Kernel> cotangents) const {
   PreparedStage prepared{.layout = lay_out(plan_, term, stage), .cotangents = cotangents};
   for (const Phase& phase : prepared.layout.pipeline.phases) {
-    prepared.hessians.push_back(runtime_.upload(phase.hessian));
+    prepared.tables.push_back({runtime_.upload(phase.hessian), runtime_.upload(phase.sources),
+                               runtime_.upload(phase.products)});
   }
   return prepared;
 }
@@ -183,15 +185,20 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
   const auto row = [&](std::size_t first) {
     return number_at(table.table, type_, first * table.points);
   };
-  const bool is_first = operation.rule == Rule::forward && phase.layer == 0;
+  const bool skips_product = operation.rule == Rule::forward &&
+                             has_unit_vectors(operation.streams, network.shape, phase.layer);
+  const PhaseTables& tables = stage.tables[index];
   RuleArguments arguments{.operation = operation,
                           .points = table.points,
                           .product = row(stage.layout.product),
                           .table = table.table,
-                          .first_weights = is_first ? parameter(layer.weights) : nullptr,
+                          .first_weights = skips_product ? parameter(layer.weights) : nullptr,
                           .biases = parameter(layer.biases),
                           .frequencies = frequencies_[operation.network].address(),
-                          .hessian = static_cast<const StreamPair*>(stage.hessians[index].get())};
+                          .hessian = static_cast<const StreamPair*>(tables.hessian.get()),
+                          .sources = static_cast<const InputSource*>(tables.sources.get()),
+                          .products = static_cast<const StreamProduct*>(tables.products.get()),
+                          .product_count = static_cast<int>(phase.products.size())};
   for (int role = 0; role < kRoleCount; ++role) {
     const int array = phase.arrays[role];
     if (array == kNoArray) continue;

@@ -27,6 +27,11 @@ std::size_t layered_rows(const Plan& plan, const PlannedTerm& term);
 
 inline int whole_warps(int points) { return divide_up(points, kWarpSize) * kWarpSize; }
 
+/// Whether the input of this layer has a unit vector for each axis, which needs no product.
+inline bool has_unit_vectors(const Streams& streams, const NetworkShape& shape, int layer) {
+  return layer == 0 && streams.first_order > 0 && streams.first_order == shape.dimension();
+}
+
 /// An array from this feature on, with a column for each stream of each point.
 GemmOperand view_of(LayeredArray array, DataType type, int points, int feature = 0);
 
@@ -66,10 +71,17 @@ class LayeredTerms {
   void run_integrand(int term, const TableArguments& table) const;
 
  private:
+  /// Those of a `Phase`, on the device.
+  struct PhaseTables {
+    Memory hessian;
+    Memory sources;
+    Memory products;
+  };
+
   struct PreparedStage {
     StageLayout layout;
     std::optional<Kernel> cotangents;
-    std::vector<Memory> hessians;  ///< By phase.
+    std::vector<PhaseTables> tables;  ///< By phase.
   };
 
   struct PreparedTerm {

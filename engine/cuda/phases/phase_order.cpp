@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include "engine/cuda/phases/fixed_streams.h"
+
 namespace biritz::cuda {
 namespace {
 
@@ -46,15 +48,13 @@ class PhaseWriter {
  public:
   PhaseWriter(Pipeline& pipeline, const NetworkShape& shape, const NetworkUse& use,
               bool keep_in_range)
-      : pipeline_(pipeline), shape_(shape), use_(use), layers_(shape.layers.size()) {
-    if (use.jet.scheme != JetScheme::streams) return;
-    streams_ = {.count = use.jet.rows(),
-                .first_order = use.jet.dimension,
-                .laplacian = use.jet.laplacian,
-                .reach = keep_in_range ? reach_for(shape) : 1};
-    for (const HessianEntry entry : use.jet.hessian) {
-      hessian_.push_back({1 + entry.row, 1 + entry.column});
-    }
+      : pipeline_(pipeline),
+        shape_(shape),
+        use_(use),
+        layers_(shape.layers.size()),
+        fixed_(fixed_streams(use.jet)) {
+    streams_ = fixed_ ? fixed_->streams : Streams{.count = static_cast<int>(use.jet.inputs.size())};
+    if (keep_in_range && streams_.count > 1) streams_.reach = reach_for(shape);
   }
 
   void add_jet() {
@@ -88,6 +88,7 @@ class PhaseWriter {
 
   [[nodiscard]] int top() const { return static_cast<int>(layers_.size()) - 1; }
   [[nodiscard]] bool has_gradient_pass() const { return use_.jet.scheme == JetScheme::gradient; }
+  [[nodiscard]] bool is_composed() const { return !fixed_ && streams_.count > 1; }
   [[nodiscard]] int if_skip(int layer, int array) const {
     return shape_.layers[layer].skip ? array : kNoArray;
   }
@@ -110,7 +111,18 @@ class PhaseWriter {
     phase.operation.product = product;
     phase.operation.fourier = shape_.layers[layer].activation == Activation::fourier;
     phase.layer = product == Product::backward ? layer + 1 : layer;
-    phase.hessian = hessian_;
+    if (fixed_) phase.hessian = fixed_->hessian;
+    if (is_composed() && product != Product::none) phase.products = use_.jet.products;
+    return phase;
+  }
+
+  [[nodiscard]] Phase input_phase() const {
+    Phase phase = table_phase(fixed_ ? Rule::coordinates : Rule::inputs, shape_.dimension(), 0);
+    if (fixed_) return phase;
+    for (const InputStream& stream : use_.jet.inputs) {
+      const auto row = phase.sources.insert(phase.sources.end(), shape_.dimension(), {});
+      std::ranges::copy(stream.sources, row + stream.first);
+    }
     return phase;
   }
 
@@ -124,8 +136,8 @@ class PhaseWriter {
 
   void add_forward_pass() {
     layers_[0].input = add_array(pipeline_, shape_.dimension(), streams_.count);
-    add_phase(pipeline_, table_phase(Rule::coordinates, shape_.dimension(), 0),
-              Timing::beside_previous, {{Role::output, layers_[0].input}});
+    add_phase(pipeline_, input_phase(), Timing::beside_previous,
+              {{Role::output, layers_[0].input}});
     const bool returns = use_.trained || has_gradient_pass();
     for (int layer = 0; layer < top(); ++layer) {
       LayerArrays& arrays = layers_[layer];
@@ -134,7 +146,9 @@ class PhaseWriter {
       const int activation = array_for(layer, 1, returns && shape_.layers[layer].skip);
       arrays.activation = activation == kNoArray ? output : activation;
       arrays.saved = array_for(layer, streams_.count - 1, use_.trained);
-      add_phase(pipeline_, layer_phase(Rule::forward, Product::forward, layer),
+      add_phase(pipeline_,
+                layer_phase(is_composed() ? Rule::composed_forward : Rule::forward,
+                            Product::forward, layer),
                 Timing::after_previous,
                 {{Role::operand, arrays.input},
                  {Role::output, output},
@@ -180,7 +194,9 @@ class PhaseWriter {
   }
 
   void add_adjoint_pass(int adjoint) {
-    const Rule rule = has_gradient_pass() ? Rule::tangent_adjoint : Rule::adjoint;
+    const Rule rule = has_gradient_pass() ? Rule::tangent_adjoint
+                      : is_composed()     ? Rule::composed_adjoint
+                                          : Rule::adjoint;
     int carried = kNoArray;
     for (int layer = top() - 1; layer >= 0; --layer) {
       const int above = std::exchange(adjoint, array_for(layer, streams_.count));
@@ -210,8 +226,8 @@ class PhaseWriter {
   const NetworkShape& shape_;
   const NetworkUse& use_;
   std::vector<LayerArrays> layers_;
+  std::optional<FixedStreams> fixed_;
   Streams streams_;
-  std::vector<StreamPair> hessian_;
 };
 
 }  // namespace

@@ -25,6 +25,8 @@ struct Phase {
   int interval = 0;
   std::array<int, kRoleCount> arrays{};
   std::vector<StreamPair> hessian;
+  std::vector<InputSource> sources;     ///< For `Rule::inputs`, by stream and then by input.
+  std::vector<StreamProduct> products;  ///< For the composed rules.
 };
 
 /// One stage's jets, cotangents and gradient as a list of phases, for either path to execute.

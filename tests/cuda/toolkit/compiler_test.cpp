@@ -94,7 +94,8 @@ TEST(Nvrtc, CompilesTheKernelsOfGaussNewtonWithoutSpills) {
   const emulator::Machine machine("kernels=skipped");
   cuda::make_residuals(std::make_shared<cuda::Runtime>(0), plan, 0, false);
   const auto kernels = compile_all(machine);
-  for (const char* name : {"biritz_jacobian", "biritz_fill", "biritz_adjoint"}) {
+  for (const char* name :
+       {"biritz_jacobian", "biritz_fill", "biritz_adjoint", "biritz_composed_adjoint"}) {
     EXPECT_GT(kernels.at(name).registers, 0) << name;
     EXPECT_EQ(kernels.at(name).stack_bytes, 0) << name;
   }

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "engine/cuda/designs/fused/designs.h"
+#include "engine/cuda/phases/fixed_streams.h"
 
 namespace biritz::cuda {
 namespace {
@@ -13,6 +16,16 @@ namespace {
 constexpr std::size_t kMostPhases = 280;
 /// Keeps every index of a slot or of a tape within an int.
 constexpr std::size_t kMostParameters = 1U << 23U;
+
+bool reads_a_network_twice(const PlannedTerm& term) {
+  std::set<int> read;
+  for (const Stage& stage : term.stages) {
+    for (const NetworkUse& use : stage.uses) {
+      if (!read.insert(use.network).second) return true;
+    }
+  }
+  return false;
+}
 
 /// What no fused design can serve.
 std::string find_obstacle(const Plan& plan, const std::vector<FusedStage>& stages,
@@ -24,6 +37,13 @@ std::string find_obstacle(const Plan& plan, const std::vector<FusedStage>& stage
   }
   if (plan.terms.size() > kMaxFusedTerms) {
     return fmt::format("it serves up to {} sets of points", kMaxFusedTerms);
+  }
+  if (has_use(plan, [](const NetworkUse& use) { return !fixed_streams(use.jet); })) {
+    return "it serves networks of the plain coordinates, with their gradients, Hessians and whole "
+           "Laplacians";
+  }
+  if (std::ranges::any_of(plan.terms, reads_a_network_twice)) {
+    return "it serves one reading of a network in each mean";
   }
   std::size_t phases = 0;
   for (const FusedStage& stage : stages) {

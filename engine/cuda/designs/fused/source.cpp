@@ -16,11 +16,12 @@ std::string initialiser(const Operation& operation) {
   const Streams& streams = operation.streams;
   return fmt::format(
       "{{.rule = Rule({}), .product = Product({}), .features = {}, .fourier = {},\n"
-      "    .streams = {{.count = {}, .first_order = {}, .laplacian = {}, .reach = {:.1f}F}},\n"
+      "    .streams = {{.count = {}, .first_order = {}, .laplacian = {}, .reach = {:.1f}F,\n"
+      "                .skipped_axes = {}}},\n"
       "    .first_row = {}, .network = {}}}",
       static_cast<int>(operation.rule), static_cast<int>(operation.product), operation.features,
       operation.fourier, streams.count, streams.first_order, streams.laplacian, streams.reach,
-      operation.first_row, operation.network);
+      streams.skipped_axes, operation.first_row, operation.network);
 }
 
 /// Defines the programs, and returns the type that runs one of them by its index.
