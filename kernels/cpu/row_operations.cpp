@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/row_operations.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include "kernels/cpu/vector-inl.h"

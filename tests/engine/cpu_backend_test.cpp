@@ -159,6 +159,27 @@ TEST(NetworkJets, MatchTheFormulaThroughAnyInputsToTheFourthOrder) {
   }
 }
 
+TEST(NetworkJets, HaveActivationsThatAreRightToTheLastFewBits) {
+  std::vector<double> points =
+      sample(PointSet(4000, {(2.0 * uniform(0) - 1.0) * exp(20.0 * uniform(1) - 12.0)}),
+             {coordinate(0)}, 1);
+  points.insert(points.end(), {0.0, 1e-300});
+  const auto values = [&](const Network& u, const std::vector<double>& parameters) {
+    return Evaluator({value(u)}, 1, {{u}, parameters})(points);
+  };
+  const Network wave(1, {1}, {1});
+  on_every_target([&] {
+    const std::vector<double> tanh = values(Network(1, {1}), {1, 0, 1, 0});
+    const std::vector<double> cos = values(wave, {1, 0, 1, 0, 0});
+    const std::vector<double> sin = values(wave, {1, 0, 0, 1, 0});
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      ASSERT_NEAR(tanh[i], std::tanh(points[i]), 1e-15 * std::abs(std::tanh(points[i])));
+      ASSERT_NEAR(cos[i], std::cos(points[i]), 5e-16) << points[i];
+      ASSERT_NEAR(sin[i], std::sin(points[i]), 5e-16) << points[i];
+    }
+  });
+}
+
 TEST(Network, SkipsWhereALaterLayerKeepsItsWidth) {
   const Network u(4, {4, 8, 8, 1}, {1, 2, 3, 4});
   std::vector<bool> skips;
