@@ -53,12 +53,14 @@ struct ScaledDerivative {
 class Reading {
  public:
   explicit Reading(const Node& leaf) : inputs_(leaf.inputs->values), place_(leaf.operands) {
-    for (const Expr& input : inputs_) axes_.push_back(axes_read({input}));
+    for (int input = 0; input < std::ssize(inputs_); ++input) {
+      for (const int axis : axes_read({inputs_[input]})) readers_[axis].push_back(input);
+    }
   }
 
   /// Equal inputs are enough for a value. Derivatives must also be taken in the same coordinates.
   [[nodiscard]] bool serves(const Node& leaf) const {
-    if (leaf.derivative.order() == 0) return are_equal(inputs({}), leaf.inputs->values);
+    if (leaf.derivative.order() == 0) return are_equal(inputs({}).values, leaf.inputs->values);
     return are_equal(inputs_, leaf.inputs->values) && are_equal(place_, leaf.operands);
   }
 
@@ -84,8 +86,9 @@ class Reading {
                    .first_row = first_row};
     std::vector<ExprVector>& streams = jets.inputs.emplace_back();
     for (const Derivative& stream : composition.streams) {
-      ExprVector& values = streams.emplace_back(inputs(stream));
-      use.jet.inputs.push_back({.first = stream.order() == 0 ? 0 : trim_zeros(values)});
+      auto [first, values] = inputs(stream);
+      use.jet.inputs.push_back({.first = first});
+      streams.push_back(std::move(values));
     }
     jets.uses.push_back(std::move(use));
 
@@ -99,38 +102,51 @@ class Reading {
   }
 
  private:
+  /// Something of each input from the first on, which is zero for all other inputs.
+  struct InputRange {
+    int first = 0;
+    ExprVector values;
+  };
+
   static Expr jet_row(int row) { return make_expr({.op = Op::network, .index = row}); }
 
-  /// Drops the zeros at both ends, and returns how many were at the front.
-  static int trim_zeros(ExprVector& values) {
-    while (!values.empty() && values.back().is_zero()) values.pop_back();
-    const auto first = std::ranges::find_if_not(values, &Expr::is_zero);
-    const auto count = static_cast<int>(first - values.begin());
-    values.erase(values.begin(), first);
-    return count;
+  [[nodiscard]] InputRange differentiated_inputs(const Derivative& which) const {
+    std::map<int, Expr> found;
+    const auto consider = [&](int input) {
+      const Expr value = derivative(inputs_[input], which);
+      if (!value.is_zero()) found.emplace(input, value);
+    };
+    if (which.axes.empty()) {
+      for (int input = 0; input < std::ssize(inputs_); ++input) consider(input);
+    } else if (readers_.contains(which.axes.front())) {
+      std::ranges::for_each(readers_.at(which.axes.front()), consider);
+    }
+    InputRange range{.first = found.empty() ? 0 : found.begin()->first};
+    for (const auto& [input, value] : found) {
+      range.values.resize(input - range.first);
+      range.values.push_back(value);
+    }
+    return range;
   }
 
-  /// This derivative of each input.
-  [[nodiscard]] ExprVector inputs(const Derivative& which) const {
-    ExprVector result(inputs_.size(), 0.0);
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      const auto is_read = [&](int axis) { return std::ranges::binary_search(axes_[i], axis); };
-      if (std::ranges::all_of(which.axes, is_read)) result[i] = derivative(inputs_[i], which);
-    }
-    return place_.empty() ? result : substitute(result, place_);
+  /// This derivative of the inputs, at the place where the network is read.
+  [[nodiscard]] InputRange inputs(const Derivative& which) const {
+    InputRange range =
+        which.order() == 0 ? InputRange{.values = inputs_} : differentiated_inputs(which);
+    if (!place_.empty()) range.values = substitute(range.values, place_);
+    return range;
   }
 
   /// A first derivative, by the chain rule from the network's gradient in its inputs.
   [[nodiscard]] Expr through_gradient(const Derivative& which, int first_row) const {
-    ExprVector terms = inputs(which);
-    first_row += trim_zeros(terms);
-    for (Expr& term : terms) term = term * jet_row(first_row++);
+    auto [input, terms] = inputs(which);
+    for (Expr& term : terms) term = term * jet_row(first_row + input++);
     return sum(terms);
   }
 
   ExprVector inputs_;
   ExprVector place_;
-  std::vector<std::vector<int>> axes_;  ///< Those that each input depends on.
+  std::map<int, std::vector<int>> readers_;  ///< The inputs that depend on each axis.
   ExprVector leaves_;
 };
 
