@@ -7,6 +7,7 @@
 #include "engine/graph/lower.h"
 #include "engine/graph/node.h"
 #include "engine/machine/parallel.h"
+#include "engine/newton/newton_backend.h"
 #include "engine/plan/jets.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/random_series.h"
@@ -78,7 +79,8 @@ AnyJetFiller make_filler(const Weights& weights, const std::vector<NetworkUse>& 
 void require_only_coordinates(const ExprVector& outputs, int dimension) {
   for (const Expr& part : topological_order(outputs)) {
     const Node& node = part.node();
-    if (node.op == Op::uniform || (node.op == Op::input && node.index >= dimension)) {
+    if (node.op == Op::uniform || node.op == Op::column ||
+        (node.op == Op::input && node.index >= dimension)) {
       throw std::invalid_argument("an expression uses more than its points' coordinates");
     }
   }
@@ -167,6 +169,22 @@ std::vector<double> sample(const PointSet& points, const ExprVector& outputs, st
     store_by_point(rows, output_count, count, result.data() + first * output_count);
   }
   return result;
+}
+
+std::vector<double> sample(const PointSet& points, const ExprVector& outputs,
+                           const Weights& weights, std::uint64_t seed, int threads) {
+  check_weights(weights);
+  const newton::ResidualPlan plan =
+      newton::plan_values(outputs, points, points.series(kOneOffSampleSeries), weights.networks);
+  const auto values = newton::make_residuals(plan, seed, {}, threads);
+  values->draw(0);
+  values->set_parameters(weights.parameters);
+  std::vector<double> by_output(points.count() * outputs.size());
+  values->evaluate(plan.all_points(0), by_output.data());
+  std::vector<double> by_point(by_output.size());
+  store_by_point({by_output.data(), points.count()}, static_cast<int>(outputs.size()),
+                 static_cast<int>(points.count()), by_point.data());
+  return by_point;
 }
 
 }  // namespace biritz

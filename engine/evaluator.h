@@ -30,11 +30,15 @@ class Evaluator {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-/// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates and
-/// the set's `uniform` numbers. The result is row-major, count × outputs. No training step draws
-/// these points, unless `term` is given: then they are the first step's, for the loss's mean with
-/// that index.
+/// Draws the set's points once, and evaluates `outputs` there, which may use the coordinates, the
+/// set's `uniform` numbers and tables. The result is row-major, count × outputs. No training step
+/// draws these points, unless `term` is given: then they are the first step's, for the loss's point
+/// set with that index.
 std::vector<double> sample(const PointSet& points, const ExprVector& outputs, std::uint64_t seed,
                            std::optional<unsigned> term = {});
+
+/// The same points as without `term`, for outputs that may also read networks.
+std::vector<double> sample(const PointSet& points, const ExprVector& outputs,
+                           const Weights& weights, std::uint64_t seed, int threads = 0);
 
 }  // namespace biritz

@@ -60,7 +60,8 @@ GaussNewton::GaussNewton(const Loss& loss, const Weights& start, const GaussNewt
       groups_(checked_groups(loss, start, options)),
       policy_(options.device, newton_job(groups_, options), options.ranks, options.on_note),
       state_{.parameters = start.parameters,
-             .dampings = std::vector<double>(groups_.size(), kFirstDamping)} {
+             .dampings = std::vector<double>(groups_.size(), kFirstDamping)},
+      term_losses_(loss.terms.size()) {
   // Machines may round the first weights differently.
   options.ranks.broadcast(std::as_writable_bytes(std::span(state_.parameters)));
   policy_.run([this] { set_up(); }, [] {});
@@ -86,9 +87,9 @@ double GaussNewton::host_bytes(const Loss& loss, const std::vector<Network>& net
   const bool on_cpu = device.kind != Device::Kind::cuda;
   double bytes = 0;
   for (const newton::ResidualPlan& group : newton::plan_residuals(loss, networks)) {
-    double numbers = kCopies * static_cast<double>(group.plan.parameter_count);
+    double numbers = kCopies * static_cast<double>(group.plan.parameter_count + group.rows());
     for (const PlannedTerm& term : group.plan.terms) {
-      numbers += static_cast<double>(term.count) * ((on_cpu ? term.row_count : 0) + kCopies);
+      if (on_cpu) numbers += static_cast<double>(cpu::kept_numbers(term));
     }
     bytes += sizeof(double) * numbers;
     if (on_cpu) bytes += newton::LinearSystem::bytes(group, cpu::kJacobianBlockSize);
@@ -109,14 +110,17 @@ void GaussNewton::restore(GaussNewtonState state) {
 double GaussNewton::take_step() {
   GaussNewtonState next = state_;
   double total = 0;
+  std::vector<double> by_term(term_losses_.size());
   for (std::size_t i = 0; i < groups_.size(); ++i) {
     std::vector<double> own(groups_[i].plan.parameter_count);
     for_each_network(groups_[i], [&](std::size_t origin, std::size_t place, std::size_t count) {
       std::copy_n(&next.parameters[origin], count, &own[place]);
     });
     systems_[i].draw(next.step);
+    const std::vector<double> residuals = systems_[i].residuals_at(own);
+    systems_[i].add_squares(residuals, by_term);
     const std::optional<double> loss =
-        take_damped_step(systems_[i], own, next.dampings[i], options_.least_remainder);
+        take_damped_step(systems_[i], residuals, own, next.dampings[i], options_.least_remainder);
     if (!loss) throw Divergence(next.step);
     total += *loss;
     for_each_network(groups_[i], [&](std::size_t origin, std::size_t place, std::size_t count) {
@@ -125,6 +129,7 @@ double GaussNewton::take_step() {
   }
   ++next.step;
   state_ = std::move(next);
+  term_losses_ = std::move(by_term);
   return total;
 }
 

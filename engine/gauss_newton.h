@@ -46,8 +46,8 @@ struct GaussNewtonState {
 /// If a GPU fails or gives NaN, the run goes on from its last step where `DevicePolicy` sends it.
 class GaussNewton {
  public:
-  /// Each integrand must be a sum of terms `weight * square(residual)`, whose weights read no
-  /// network. Throws std::invalid_argument otherwise.
+  /// The integrand of each `mean` must be a sum of terms `weight * square(residual)`, whose weights
+  /// read no network. Throws std::invalid_argument otherwise.
   GaussNewton(const Loss& loss, const Weights& start, const GaussNewtonOptions& options = {});
 
   /// Roughly the host memory that one would take. It allocates nothing large to find out.
@@ -73,6 +73,9 @@ class GaussNewton {
   /// points, this throws Divergence and stays just before that step.
   double advance(std::int64_t steps = 1);
 
+  /// That loss, by term and with the terms' weights. A residual that trains nothing counts as 0.
+  [[nodiscard]] const std::vector<double>& term_losses() const { return term_losses_; }
+
  private:
   void set_up();
   double take_step();
@@ -84,6 +87,7 @@ class GaussNewton {
 
   std::vector<newton::LinearSystem> systems_;  ///< By group.
   GaussNewtonState state_;
+  std::vector<double> term_losses_;
 };
 
 }  // namespace biritz

@@ -43,11 +43,27 @@ NetworkShape make_shape(int dimension, const std::vector<int>& widths,
   return shape;
 }
 
+std::size_t first_parameter_of(const Weights& weights, const Network& network) {
+  check_weights(weights);
+  std::size_t first = 0;
+  for (const Network& each : weights.networks) {
+    if (each == network) return first;
+    first += each.shape().parameter_count();
+  }
+  throw std::invalid_argument("the weights do not list this network");
+}
+
 }  // namespace
 
 Network::Network(int dimension, const std::vector<int>& widths, std::vector<double> frequencies)
-    : shape_(std::make_shared<const NetworkShape>(
-          make_shape(dimension, widths, std::move(frequencies)))) {}
+    : Network(make_shape(dimension, widths, std::move(frequencies))) {}
+
+Network::Network(NetworkShape shape)
+    : shape_(std::make_shared<const NetworkShape>(std::move(shape))) {}
+
+Network Network::scalar() {
+  return Network(NetworkShape{.layers = {{.units = 1, .activation = Activation::linear}}});
+}
 
 std::vector<int> Network::widths() const {
   std::vector<int> result;
@@ -103,10 +119,22 @@ void check_weights(const Weights& weights) {
   }
 }
 
+std::span<double> parameters_of(Weights& weights, const Network& network) {
+  return {&weights.parameters[first_parameter_of(weights, network)],
+          network.shape().parameter_count()};
+}
+
+std::span<const double> parameters_of(const Weights& weights, const Network& network) {
+  return {&weights.parameters[first_parameter_of(weights, network)],
+          network.shape().parameter_count()};
+}
+
 Weights initial_weights(std::vector<Network> networks, std::uint64_t seed) {
   std::vector<double> parameters;
-  for (const Network& network : networks)
+  for (const Network& network : networks) {
     append_initial_parameters(network.shape(), seed, parameters);
+    if (network.is_scalar()) parameters.back() = 0;
+  }
   return {.networks = std::move(networks), .parameters = std::move(parameters)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "engine/graph/expr.h"
@@ -17,6 +18,10 @@ class Network {
   /// output is twice its width.
   Network(int dimension, const std::vector<int>& widths, std::vector<double> frequencies = {});
 
+  /// A trained constant: a network with no input, whose one parameter is its `value`.
+  static Network scalar();
+
+  [[nodiscard]] bool is_scalar() const { return dimension() == 0; }
   [[nodiscard]] const NetworkShape& shape() const { return *shape_; }
   [[nodiscard]] int dimension() const { return shape_->dimension(); }
   [[nodiscard]] std::vector<int> widths() const;
@@ -24,6 +29,8 @@ class Network {
   bool operator==(const Network&) const = default;
 
  private:
+  explicit Network(NetworkShape shape);
+
   std::shared_ptr<const NetworkShape> shape_;
 };
 
@@ -48,7 +55,11 @@ struct Weights {
 /// Throws unless the networks are distinct, and there is one number for each of their parameters.
 void check_weights(const Weights& weights);
 
-/// Every weight and bias drawn from N(0, 2 / (inputs + units)).
+/// Those of one network or scalar.
+std::span<double> parameters_of(Weights& weights, const Network& network);
+std::span<const double> parameters_of(const Weights& weights, const Network& network);
+
+/// Every weight and bias drawn from N(0, 2 / (inputs + units)), and every scalar 0.
 Weights initial_weights(std::vector<Network> networks, std::uint64_t seed);
 
 }  // namespace biritz

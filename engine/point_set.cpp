@@ -9,6 +9,20 @@
 
 namespace biritz {
 
+namespace {
+
+ExprVector first_columns(const Table& table, int count) {
+  ExprVector columns;
+  while (std::ssize(columns) < count)
+    columns.push_back(table.column(static_cast<int>(columns.size())));
+  return columns;
+}
+
+}  // namespace
+
+PointSet::PointSet(const Table& table, int dimension)
+    : PointSet(table.rows(), first_columns(table, dimension)) {}
+
 PointSet::PointSet(std::int64_t count, ExprVector position, Expr accept)
     : definition_(std::make_shared<const Definition>(
           Definition{count, std::move(position), std::move(accept)})) {

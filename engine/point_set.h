@@ -4,10 +4,11 @@
 #include <memory>
 
 #include "engine/graph/expr.h"
+#include "engine/table.h"
 
 namespace biritz {
 
-/// Random points, drawn afresh at each step. Copies name the same points.
+/// Random points, drawn afresh at each step, or the rows of a table. Copies name the same points.
 ///
 /// The sampler is itself an expression, so it runs on any device and the kernels know no geometry.
 class PointSet {
@@ -15,6 +16,9 @@ class PointSet {
   /// `position` gives the coordinates from `uniform` numbers. A point is redrawn until `accept`, an
   /// expression of the coordinates and the same numbers, is not zero.
   PointSet(std::int64_t count, ExprVector position, Expr accept = 1.0);
+
+  /// Meets each row of the table once in each step. Its first columns are the coordinates.
+  PointSet(const Table& table, int dimension);
 
   /// Another set like this one, whose first four `uniform` numbers are Sobol's, shifted at random
   /// at each step. Its points leave no gaps, so means over them are far less noisy up to 3-D.

@@ -51,7 +51,8 @@ Job training_job(const Plan& plan, const TrainingOptions& options) {
 }  // namespace
 
 Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& options)
-    : networks_(start.networks),
+    : loss_(loss),
+      networks_(start.networks),
       plan_(checked_plan(loss, start, options)),
       options_(options),
       policy_(options.device, training_job(plan_, options), options.ranks, options.on_note,
@@ -66,6 +67,7 @@ Trainer::Trainer(const Loss& loss, const Weights& start, const TrainingOptions& 
 }
 
 void Trainer::start_backend() {
+  means_.reset();
   backend_.reset();  // Frees its memory first.
   TrainingOptions there = options_;
   there.device = device();
@@ -131,6 +133,30 @@ LossGradient Trainer::gradient() {
   LossGradient result;
   on_device([&] { result = backend_->gradient(); });
   return result;
+}
+
+std::vector<double> Trainer::term_losses() {
+  const Ranks& ranks = options_.ranks;
+  std::vector<double> losses;
+  const auto evaluate_own_share = [&] {
+    if (!means_) {
+      means_plan_ = newton::plan_means(loss_, networks_);
+      means_ = newton::make_residuals(means_plan_, options_.seed, device(),
+                                      ranks.threads(options_.threads));
+    }
+    means_->draw(step());
+    means_->set_parameters(state_.parameters.to_vector());
+    losses.clear();
+    for (int term = 0; term < std::ssize(means_plan_.sets); ++term) {
+      const IndexRange own = ranks.share(means_plan_.plan.terms[term].count);
+      const std::vector<double> sums =
+          sums_over({term, own.first, own.count()}, means_plan_, *means_);
+      losses.insert(losses.end(), sums.begin(), sums.end());
+    }
+  };
+  on_device([&] { together(ranks, evaluate_own_share); });
+  ranks.sum(losses);
+  return losses;
 }
 
 bool Trainer::try_advance(std::int64_t steps, double& loss) {

@@ -10,6 +10,7 @@
 #include "engine/loss.h"
 #include "engine/machine/device_policy.h"
 #include "engine/network.h"
+#include "engine/newton/newton_backend.h"
 #include "engine/plan/backend.h"
 #include "engine/plan/plan.h"
 
@@ -54,6 +55,9 @@ class Trainer {
   /// At the current weights, on the points of the next step.
   LossGradient gradient();
 
+  /// The loss by term, with the terms' weights, there too. It takes a forward pass in fp64.
+  std::vector<double> term_losses();
+
   /// Runs one or more steps, and returns the loss of the last. If it throws Divergence, the trainer
   /// is left just before the step that failed.
   double advance(std::int64_t steps);
@@ -73,12 +77,16 @@ class Trainer {
   bool try_advance(std::int64_t steps, double& loss);
   double advance_by(const StepCount& steps_left);
 
+  Loss loss_;
   std::vector<Network> networks_;
   Plan plan_;
   TrainingOptions options_;
   DevicePolicy policy_;
   std::unique_ptr<Backend> backend_;
   std::string path_;
+  // For `term_losses`, made when it is first called.
+  newton::ResidualPlan means_plan_;
+  std::unique_ptr<newton::Residuals> means_;
   TrainingState state_;
   std::int64_t stride_ = 1;  ///< The steps that fill the time between two calls of an observer.
 };

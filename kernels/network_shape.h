@@ -24,7 +24,8 @@ struct LayerShape {
   }
 };
 
-/// One or more hidden layers, of which only the first may be Fourier, then one linear unit.
+/// One or more hidden layers, of which only the first may be Fourier, then one linear unit. A
+/// trained scalar has that unit alone, with no input.
 struct NetworkShape {
   std::vector<LayerShape> layers;
   std::vector<double> frequencies;  ///< Empty without a Fourier layer.

@@ -1,6 +1,7 @@
 #include "engine/checks/gradient_cases.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "engine/graph/calculus.h"
@@ -135,8 +136,58 @@ Objective moved_objective(const Shape& shape) {
   return {mean(square(residual - cube.datum), cube.interior), initial_weights({u}, 8)};
 }
 
+/// Rows of two coordinates and a measurement.
+Table measurements(int rows) {
+  std::vector<double> values(3UL * rows);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = 0.5 + 0.5 * std::sin(1.7 * static_cast<double>(i * i));
+  return {values, 3};
+}
+
+/// A fit to measurements, with a weight that is read from a table too.
+Objective table_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Table data = measurements(shape.interior_points);
+  const Table weights({2, 0.5}, 1);
+  const Expr misfit = value(u) + gradient(u)[1] - data.column(2);
+  return {weights.entry(1) * mean(square(misfit), PointSet(data, 2)) +
+              cube.misfit(value(u), weights.entry(0)),
+          initial_weights({u}, 9)};
+}
+
+/// A system with two unknown constants. One residual reads no network but a scalar.
+Objective scalars_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Network w(2, {3});
+  const Network speed = Network::scalar();
+  const Network viscosity = Network::scalar();
+  const Expr flow = value(speed) * value(u) * gradient(u)[0] - exp(value(viscosity)) * laplacian(u);
+  const Table data = measurements(9);
+  Objective objective{
+      mean(square(flow + gradient(w)[0]), cube.interior) +
+          mean(square(value(u) - data.column(2)), PointSet(data, 2)) +
+          mean(square(gradient(u)[1] * value(w) + gradient(w)[1] - 1.0), cube.interior) +
+          cube.misfit(value(speed), cube.datum),
+      initial_weights({speed, u, viscosity, w}, 10)};
+  parameters_of(objective.weights, speed)[0] = 0.7;
+  return objective;
+}
+
+/// An eigenvalue problem, whose size and shift are held by two means.
+Objective constrained_objective(const Shape& shape) {
+  const Cube cube(shape);
+  const Network u = make_network(shape);
+  const Network eigenvalue = Network::scalar();
+  return {3.0 * squared_mean(square(value(u)) - 1.0, cube.interior) +
+              mean(square(laplacian(u) + value(eigenvalue) * value(u)), cube.interior) +
+              squared_mean(gradient(u)[0] - value(eigenvalue), cube.interior),
+          initial_weights({u, eigenvalue}, 11)};
+}
+
 /// Sums of squares, which both lists have.
-void add_cases_of_inputs_and_orders(std::vector<GradientCase>& cases) {
+void add_shared_cases(std::vector<GradientCase>& cases) {
   cases.insert(
       cases.end(),
       {{"hessian_on_one_axis", [] { return energy_objective({3, {5, 4}}, one_second_derivative); }},
@@ -144,6 +195,8 @@ void add_cases_of_inputs_and_orders(std::vector<GradientCase>& cases) {
        {"composed_periodic_fourier", [] { return periodic_objective({2, {3, 6}, 1}); }},
        {"composed_fourth_order_tanh", [] { return fourth_order_objective({3, {4, 4}}); }},
        {"composed_fourth_order_fourier", [] { return fourth_order_objective({3, {3, 2}, 2}); }},
+       {"table", [] { return table_objective({2, {5, 4}}); }},
+       {"scalars", [] { return scalars_objective({2, {4, 4}}); }},
        {"composed_at_three_places", [] { return moved_objective({2, {5, 4}}); }}});
 }
 
@@ -171,8 +224,9 @@ const std::vector<GradientCase>& residual_cases() {
         {"chain_with_skips", [] { return strong_objective({2, {5, 5, 5}}, false); }},
         {"chain_with_many_points", [] { return strong_objective({5, {3, 4}, 2, 203, 50}, false); }},
         {"joint_fourier", [] { return strong_objective({2, {4, 3}, kTwoPi}, true); }},
+        {"squared_means", [] { return constrained_objective({2, {4, 3}}); }},
     };
-    add_cases_of_inputs_and_orders(cases);
+    add_shared_cases(cases);
     return cases;
   }();
   return kCases;
@@ -228,7 +282,7 @@ const std::vector<GradientCase>& gradient_cases() {
         {"hessian_entry", [=] { return energy_objective(plain, one_mixed_derivative); }});
     cases.push_back({"mutual", [=] { return mutual_objective(fourier); }});
     cases.push_back({"frozen", [=] { return frozen_objective(plain); }});
-    add_cases_of_inputs_and_orders(cases);
+    add_shared_cases(cases);
     return cases;
   }();
   return kCases;

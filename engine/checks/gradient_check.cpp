@@ -21,7 +21,9 @@ std::unique_ptr<Backend> fp64_backend(const Loss& loss, const std::vector<Networ
 Loss with_frozen_twins(Loss loss, std::vector<Network>& networks) {
   const std::vector<Network> originals = networks;
   for (const Network& net : originals) {
-    networks.emplace_back(net.dimension(), net.widths(), net.shape().frequencies);
+    networks.push_back(net.is_scalar()
+                           ? Network::scalar()
+                           : Network(net.dimension(), net.widths(), net.shape().frequencies));
   }
   const auto to_twin = [&](const Expr& part) -> std::optional<Expr> {
     Node node = part.node();
@@ -30,7 +32,7 @@ Loss with_frozen_twins(Loss loss, std::vector<Network>& networks) {
     node.network = networks[originals.size() + index];
     return make_expr(node);
   };
-  for (Mean& term : loss.means) {
+  for (Mean& term : loss.terms) {
     term.integrand = rewrite({term.integrand}, [&](const Expr& part) -> std::optional<Expr> {
                        if (part.node().op != Op::stop_gradient) return std::nullopt;
                        return rewrite(part.node().operands, to_twin).front();

@@ -10,7 +10,6 @@
 namespace biritz::cpu {
 namespace {
 
-/// A step evaluates its residuals many times, so it keeps the table of all its points.
 class CpuResiduals final : public newton::Residuals {
  public:
   CpuResiduals(const newton::ResidualPlan& group, std::uint64_t seed, int threads)
@@ -24,19 +23,25 @@ class CpuResiduals final : public newton::Residuals {
     unfolding_.resize(group.unknowns);
 
     ScratchSizes sizes;
-    for (const PlannedTerm& term : plan_.terms) terms_.push_back(compile(term, sizes));
+    int outputs = 0;
+    for (const PlannedTerm& term : plan_.terms) {
+      terms_.push_back(compile(term, sizes));
+      if (group.unknowns > 0) outputs = std::max(outputs, term.outputs());
+    }
     for (int i = 0; i < threads; ++i) {
-      workers_.push_back({{sizes, DataType::fp64}, std::vector<double>(group.unknowns * panel_)});
+      workers_.push_back({{sizes, DataType::fp64},
+                          Tensor({outputs * plan_.parameter_count * panel_}, DataType::fp64)});
     }
   }
 
   void draw(std::int64_t step) override {
+    step_ = static_cast<unsigned>(step);
     for (int index = 0; index < std::ssize(terms_); ++index) {
-      const PlannedTerm& term = plan_.terms[index];
-      const Draw draw{seed_, static_cast<unsigned>(step), term.series};
-      for_each_piece({index, 0, term.count}, [&](const Piece& piece, Worker& worker) {
-        piece.term.sampler.run(draw, piece.offset, piece.count, piece.table, registers(worker));
-      });
+      if (terms_[index].kept.empty()) continue;
+      for_each_piece({index, 0, plan_.terms[index].count},
+                     [&](newton::PointRange piece, Worker& worker) {
+                       sample(piece, kept_rows(piece), worker);
+                     });
     }
   }
 
@@ -47,28 +52,37 @@ class CpuResiduals final : public newton::Residuals {
   }
 
   void evaluate(newton::PointRange points, double* values) override {
-    for_each_piece(points, [&](const Piece& piece, Worker& worker) {
-      for (const StageExecutor<double>& stage : piece.term.stages) {
-        for (int done = 0; done < piece.count; done += panel_) {
-          stage.forward(piece.table.from_point(done), std::min(panel_, piece.count - done),
-                        worker.scratch);
+    const CompiledTerm& term = terms_[points.term];
+    for_each_piece(points, [&](newton::PointRange piece, Worker& worker) {
+      const Rows table = load(piece, worker);
+      const auto count = static_cast<int>(piece.count);
+      for (const StageExecutor<double>& stage : term.stages) {
+        for (int done = 0; done < count; done += panel_) {
+          stage.forward(table.from_point(done), std::min(panel_, count - done), worker.scratch);
         }
       }
-      piece.term.residual.run({.inputs = piece.table}, piece.count, {values + piece.offset, 0},
-                              registers(worker));
+      term.outputs.run({.inputs = table}, count,
+                       {values + (piece.first - points.first), points.count},
+                       worker.scratch.registers.address<double>());
     });
   }
 
   void differentiate(newton::PointRange points, MatrixView jacobian) override {
-    for_each_piece(points, [&](const Piece& piece, Worker& worker) {
+    const CompiledTerm& term = terms_[points.term];
+    for_each_piece(points, [&](newton::PointRange piece, Worker& worker) {
+      const Rows table = load(piece, worker);
+      const GradientSink<double> panels{worker.panels.address<double>(), true};
       for (int done = 0; done < piece.count; done += panel_) {
-        const Rows table = piece.table.from_point(done);
-        const int count = std::min(panel_, piece.count - done);
-        for (const StageExecutor<double>& stage : piece.term.stages) {
-          stage.forward(table, count, worker.scratch);
-          stage.backward(table, count, 1, {worker.panel.data(), true}, worker.scratch);
+        const int count = std::min(panel_, static_cast<int>(piece.count) - done);
+        for (const StageExecutor<double>& stage : term.stages) {
+          stage.forward(table.from_point(done), count, worker.scratch);
+          stage.backward(table.from_point(done), count, 1, panels, worker.scratch);
         }
-        move_panel(worker.panel.data(), jacobian.part(piece.offset + done, 0, count, 0));
+        for (int output = 0; output < term.outputs.output_count(); ++output) {
+          const std::int64_t row = output * points.count + piece.first - points.first + done;
+          move_panel(panels.from(output * plan_.parameter_count).data,
+                     jacobian.part(row, 0, count, 0));
+        }
       }
     });
   }
@@ -76,31 +90,23 @@ class CpuResiduals final : public newton::Residuals {
  private:
   struct CompiledTerm {
     PointSampler sampler;
-    Interpreter residual;
+    Interpreter outputs;
     std::vector<StageExecutor<double>> stages;
-    std::vector<double> table;
+    std::vector<double> kept;  ///< See `kept_numbers`.
   };
 
   struct Worker {
     Scratch scratch;
-    std::vector<double> panel;  ///< One panel's rows of the Jacobian. Zero between uses.
+    Tensor panels;  ///< For each output, one panel's rows of the Jacobian. Zero between uses.
   };
-
-  struct Piece {
-    const CompiledTerm& term;
-    std::int64_t offset;  ///< From the first point of the range.
-    int count;
-    Rows table;
-  };
-
-  static double* registers(Worker& worker) { return worker.scratch.registers.address<double>(); }
 
   CompiledTerm compile(const PlannedTerm& term, ScratchSizes& sizes) const {
     CompiledTerm compiled{.sampler = {term.sampler.accept, term.sampler.rows},
-                          .residual = Interpreter(term.integrand),
-                          .table = std::vector<double>(term.count * term.row_count)};
+                          .outputs = Interpreter(term.integrand),
+                          .kept = std::vector<double>(kept_numbers(term))};
     sizes.raise_to(
-        {.registers = std::max(compiled.sampler.scratch_size(), compiled.residual.scratch_size())});
+        {.table = static_cast<std::size_t>(term.row_count) * piece_size_,
+         .registers = std::max(compiled.sampler.scratch_size(), compiled.outputs.scratch_size())});
     for (const Stage& stage : term.stages) {
       sizes.raise_to(compiled.stages.emplace_back(plan_, stage, networks_, panel_).scratch_sizes());
     }
@@ -110,15 +116,36 @@ class CpuResiduals final : public newton::Residuals {
   /// Points do not affect each other, so the bits do not depend on who takes which.
   template <class Work>
   void for_each_piece(newton::PointRange points, const Work& work) {
-    CompiledTerm& term = terms_[points.term];
-    const Rows table{term.table.data() + points.first, plan_.terms[points.term].count};
-    const int size = 4 * panel_;
     const auto run_piece = [&](std::int64_t index, int thread) {
-      const std::int64_t offset = index * size;
-      const auto count = static_cast<int>(std::min<std::int64_t>(size, points.count - offset));
-      work(Piece{term, offset, count, table.from_point(offset)}, workers_[thread]);
+      const std::int64_t offset = index * piece_size_;
+      work({points.term, points.first + offset, std::min(piece_size_, points.count - offset)},
+           workers_[thread]);
     };
-    run_in_parallel((points.count + size - 1) / size, static_cast<int>(workers_.size()), run_piece);
+    run_in_parallel((points.count + piece_size_ - 1) / piece_size_,
+                    static_cast<int>(workers_.size()), run_piece);
+  }
+
+  Rows kept_rows(newton::PointRange piece) {
+    return {&terms_[piece.term].kept[piece.first], plan_.terms[piece.term].count};
+  }
+
+  void sample(newton::PointRange piece, Rows to, Worker& worker) const {
+    terms_[piece.term].sampler.run({seed_, step_, plan_.terms[piece.term].series}, piece.first,
+                                   static_cast<int>(piece.count), to,
+                                   worker.scratch.registers.address<double>());
+  }
+
+  /// The worker's table, with the sampler's rows filled in.
+  Rows load(newton::PointRange piece, Worker& worker) {
+    const Rows table{worker.scratch.table.address<double>(), piece_size_};
+    if (terms_[piece.term].kept.empty()) {
+      sample(piece, table, worker);
+      return table;
+    }
+    for (int row = 0; row < std::ssize(plan_.terms[piece.term].sampler.rows.outputs); ++row) {
+      std::copy_n(kept_rows(piece)[row], piece.count, table[row]);
+    }
+    return table;
   }
 
   void move_panel(double* panel, MatrixView to) const {
@@ -131,9 +158,11 @@ class CpuResiduals final : public newton::Residuals {
     std::fill(panel - unfolding_.size() * panel_, panel, 0.0);
   }
 
-  const Plan& plan_;
+  Plan plan_;
   std::uint64_t seed_;
+  unsigned step_ = 0;
   int panel_ = primitives<double>().panel_points;
+  std::int64_t piece_size_ = std::int64_t{4} * panel_;
   std::vector<double> unfolding_;  ///< For each unknown, what `unfold_gradient` multiplies it by.
   std::vector<PackedNetwork<double>> networks_;
   std::vector<CompiledTerm> terms_;
@@ -141,6 +170,11 @@ class CpuResiduals final : public newton::Residuals {
 };
 
 }  // namespace
+
+std::size_t kept_numbers(const PlannedTerm& term) {
+  const std::size_t all = term.count * term.sampler.rows.outputs.size();
+  return all <= kJacobianBlockSize ? all : 0;
+}
 
 newton::NewtonBackend make_newton_backend(int threads, std::size_t block_size) {
   return {

@@ -20,7 +20,10 @@ Scratch::Scratch(const ScratchSizes& sizes, DataType type)
 template <class T>
 StageExecutor<T>::StageExecutor(const Plan& plan, const Stage& stage,
                                 const std::vector<PackedNetwork<T>>& networks, int tile)
-    : cotangents_(stage.cotangents), tile_(tile) {
+    : cotangents_(stage.cotangents),
+      adjoints_(stage.adjoints),
+      parameter_count_(plan.parameter_count),
+      tile_(tile) {
   for (const NetworkUse& use : stage.uses) {
     uses_.push_back({use, plan.networks[use.network].first_parameter, activations_,
                      NetworkPass<T>::make(networks[use.network], use.jet, tile)});
@@ -50,9 +53,10 @@ void StageExecutor<T>::backward(Rows table, int count, double scale, GradientSin
   T* activations = scratch.activations.address<T>();
   Rows cotangents{scratch.outputs.address<double>(), tile_};
   cotangents_.run({.inputs = table}, count, cotangents, scratch.registers.address<double>());
-  for (const Use& use : uses_) {
-    if (!use.planned.trained) continue;
-    use.pass->backward(cotangents, scale, count, gradient.from(use.first_parameter),
+  for (const Adjoint& adjoint : adjoints_) {
+    const Use& use = uses_[adjoint.use];
+    use.pass->backward(cotangents, scale, count,
+                       gradient.from(adjoint.output * parameter_count_ + use.first_parameter),
                        activations + use.first_activation);
     cotangents = cotangents.from_row(use.planned.jet.rows());
   }

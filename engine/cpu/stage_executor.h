@@ -44,7 +44,8 @@ class StageExecutor {
 
   /// Fills in the stage's rows of the table.
   void forward(Rows table, int count, Scratch& scratch) const;
-  /// Follows `forward`. Adds `scale` times the integrand's gradient in the packed weights.
+  /// Follows `forward`. Adds `scale` times the integrand's gradient in the packed weights. Those of
+  /// its outputs follow each other.
   void backward(Rows table, int count, double scale, GradientSink<T> gradient,
                 Scratch& scratch) const;
 
@@ -57,6 +58,8 @@ class StageExecutor {
   };
 
   Interpreter cotangents_;
+  std::vector<Adjoint> adjoints_;
+  std::size_t parameter_count_;
   int tile_;
   std::size_t activations_ = 0;
   std::vector<Use> uses_;

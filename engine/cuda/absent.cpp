@@ -26,6 +26,12 @@ newton::NewtonBackend make_newton_backend(int /*device*/, bool /*eager*/) {
   throw InputError(kReason);
 }
 
+std::unique_ptr<newton::Residuals> make_checked_residuals(int /*device*/,
+                                                          const newton::ResidualPlan& /*plan*/,
+                                                          std::uint64_t /*seed*/) {
+  throw InputError(kReason);
+}
+
 double sgemm_gflops(int /*device*/) { throw InputError(kReason); }
 
 bool factorize_qr(int /*device*/, MatrixView /*matrix*/) { throw InputError(kReason); }

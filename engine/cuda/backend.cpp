@@ -127,6 +127,7 @@ class CudaBackend final : public Backend {
 
   /// A step that has to be repeated leaves the clock behind, and a further round makes up for it.
   void move_clock(std::int64_t steps, const std::function<void(std::int64_t)>& attempt) {
+    sampling_.refresh_tables();
     const std::int64_t end = next_step() + steps;
     std::int64_t idle_tries = 0;
     for (std::int64_t left = steps; left > 0;) {

@@ -50,6 +50,11 @@ void compile_kernels(const Plan& plan, const TrainingOptions& options);
 /// See `newton::make_backend`.
 newton::NewtonBackend make_newton_backend(int device, bool eager = false);
 
+/// See `newton::make_residuals`.
+std::unique_ptr<newton::Residuals> make_checked_residuals(int device,
+                                                          const newton::ResidualPlan& plan,
+                                                          std::uint64_t seed);
+
 /// Times a large fp32 product of cuBLAS, without TF32.
 double sgemm_gflops(int device);
 

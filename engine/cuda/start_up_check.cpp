@@ -110,18 +110,6 @@ std::vector<double> try_algebra(Algebra& algebra) {
   return numbers;
 }
 
-std::vector<double> values_of(newton::Residuals& residuals, newton::PointRange points) {
-  std::vector<double> values(points.count);
-  residuals.evaluate(points, values.data());
-  return values;
-}
-
-std::vector<double> jacobian_of(newton::Residuals& residuals, newton::PointRange points,
-                                const TrialMatrix& space) {
-  residuals.differentiate(points, space);
-  return space.read();
-}
-
 }  // namespace
 
 double check_against_cpu(const std::shared_ptr<Runtime>& runtime, const Plan& plan,
@@ -181,16 +169,25 @@ void check_algebra(Algebra& algebra) {
   require_agreement("linear algebra", try_algebra(algebra), try_algebra(*make_cpu_algebra(1)));
 }
 
-void check_residuals(Algebra& algebra, newton::Residuals& residuals, newton::ResidualPlan plan,
+void check_residuals(Runtime& runtime, newton::Residuals& residuals, newton::ResidualPlan plan,
                      std::uint64_t seed) {
   plan.plan = with_fewer_points(std::move(plan.plan), kCheckedResiduals);
-  const auto cpu = cpu::make_newton_backend(1);
-  const auto expected = cpu.prepare(plan, seed);
+  const auto expected = cpu::make_newton_backend(1).prepare(plan, seed);
   for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
-    const newton::PointRange points{term, 0, plan.plan.terms[term].count};
-    const auto rows = static_cast<int>(points.count);
-    const TrialMatrix on_gpu(algebra, rows, static_cast<int>(plan.unknowns));
-    const TrialMatrix on_cpu(*cpu.algebra, rows, on_gpu.columns);
+    const newton::PointRange points = plan.all_points(term);
+    const auto rows = static_cast<int>(points.count * plan.plan.terms[term].outputs());
+    const auto values_of = [&](newton::Residuals& source) {
+      std::vector<double> values(rows);
+      source.evaluate(points, values.data());
+      return values;
+    };
+    // Not zeros, so that an entry that is left out shows.
+    const std::vector<double> ones(rows * plan.unknowns, 1);
+    const Tensor on_gpu = runtime.upload(ones, DataType::fp64);
+    const Tensor on_cpu = Tensor::from(ones);
+    const auto view_of = [&](const Tensor& entries) {
+      return MatrixView{entries.address<double>(), rows, static_cast<int>(plan.unknowns), rows};
+    };
     // The second round is replayed from graphs.
     for (const int round : {0, 1}) {
       const std::vector<double> parameters = untrained_parameters(plan.plan, round);
@@ -198,9 +195,11 @@ void check_residuals(Algebra& algebra, newton::Residuals& residuals, newton::Res
         each->draw(round);
         each->set_parameters(parameters);
       }
-      require_agreement("residuals", values_of(residuals, points), values_of(*expected, points));
-      require_agreement("Jacobian", jacobian_of(residuals, points, on_gpu),
-                        jacobian_of(*expected, points, on_cpu));
+      require_agreement("residuals", values_of(residuals), values_of(*expected));
+      if (plan.unknowns == 0) continue;
+      residuals.differentiate(points, view_of(on_gpu));
+      expected->differentiate(points, view_of(on_cpu));
+      require_agreement("Jacobian", runtime.download(on_gpu).to_vector(), on_cpu.to_vector());
     }
   }
 }

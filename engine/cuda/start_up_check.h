@@ -24,7 +24,7 @@ void check_replay(const std::shared_ptr<Runtime>& runtime, const Plan& plan, con
 void check_algebra(Algebra& algebra);
 
 /// Compares residuals and their Jacobian with the CPU's. Leaves them at other points and weights.
-void check_residuals(Algebra& algebra, newton::Residuals& residuals, newton::ResidualPlan plan,
+void check_residuals(Runtime& runtime, newton::Residuals& residuals, newton::ResidualPlan plan,
                      std::uint64_t seed);
 
 }  // namespace biritz::cuda

@@ -13,9 +13,11 @@
 namespace biritz {
 namespace {
 
-int table_index(Program& program, const std::vector<double>& table) {
-  const auto index = std::ranges::find(program.tables, table) - program.tables.begin();
-  if (index == std::ssize(program.tables)) program.tables.push_back(table);
+/// Appends it if it is new.
+template <class Item>
+int index_in(std::vector<Item>& list, const Item& item) {
+  const auto index = std::ranges::find(list, item) - list.begin();
+  if (index == std::ssize(list)) list.push_back(item);
   return static_cast<int>(index);
 }
 
@@ -30,9 +32,9 @@ Program lower(const ExprVector& outputs) {
     if (node.op == Op::network) throw std::invalid_argument("a network cannot be used here");
     if (node.symbol)
       throw std::invalid_argument("the symbol " + node.symbol->name + " is not bound");
-    Instruction next{.op = node.op,
-                     .index = node.table ? table_index(program, *node.table) : node.index,
-                     .constant = node.constant};
+    Instruction next{.op = node.op, .index = node.index, .constant = node.constant};
+    if (node.table) next.index = index_in(program.tables, *node.table);
+    if (node.contents) next.index = index_in(program.contents, node.contents);
     std::ranges::transform(node.operands, next.operands.begin(),
                            [&](const Expr& operand) { return position.at(&operand.node()); });
     if (node.op == Op::stop_gradient) {

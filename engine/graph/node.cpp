@@ -69,7 +69,7 @@ bool contains(const ExprVector& roots, std::initializer_list<Op> ops) {
 }
 
 bool is_schedule(const Expr& expression) {
-  return !contains({expression}, {Op::input, Op::uniform, Op::network, Op::symbol});
+  return !contains({expression}, {Op::input, Op::uniform, Op::column, Op::network, Op::symbol});
 }
 
 ExprVector topological_order(const ExprVector& roots) {

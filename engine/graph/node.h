@@ -10,6 +10,7 @@
 #include "engine/graph/derivative.h"
 #include "engine/graph/expr.h"
 #include "engine/network.h"
+#include "kernels/program.h"
 
 namespace biritz {
 
@@ -30,9 +31,10 @@ struct Node {
   Op op = Op::constant;
   /// Those of a network's derivative, if it has any, are the point where the derivative is taken.
   ExprVector operands;
-  double constant = 0;
-  int index = 0;  ///< Of an input or a random number.
+  double constant = 0;  ///< As in `Instruction`.
+  int index = 0;        ///< Of an input or a random number.
   std::shared_ptr<const std::vector<double>> table;
+  std::shared_ptr<const TableContents> contents;
   std::optional<Network> network;
   std::shared_ptr<const NetworkInputs> inputs;
   std::shared_ptr<const Symbol> symbol;
@@ -55,7 +57,7 @@ std::vector<int> axes_read(const ExprVector& roots);
 /// Whether any node below the roots has one of these operations.
 bool contains(const ExprVector& roots, std::initializer_list<Op> ops);
 
-/// Whether it depends on nothing but the step.
+/// Whether it depends on nothing but the step and single entries of tables.
 bool is_schedule(const Expr& expression);
 
 /// Every node below the roots once, each after its operands.

@@ -128,6 +128,17 @@ void update_triangle(MatrixView factor, MatrixView result, Scales scales, int th
   });
 }
 
+void solve_triangle(CBLAS_UPLO half, MatrixView triangle, MatrixView sides, int threads) {
+  const int bands = std::min(threads_for(0.5 * sides.rows * sides.rows * sides.columns, threads),
+                             (sides.columns + kTileStep - 1) / kTileStep);
+  run_in_parallel(bands, threads, [&](std::size_t index) {
+    const Band columns = band(sides.columns, bands, index);
+    cblas_dtrsm(CblasColMajor, CblasLeft, half, form_of(triangle), CblasNonUnit, sides.rows,
+                columns.count, 1, triangle.data, stride_of(triangle),
+                sides.part(0, columns.first, 0, 0).data, stride_of(sides));
+  });
+}
+
 }  // namespace
 
 void multiply(MatrixView left, MatrixView right, MatrixView result, bool add, int threads) {
@@ -172,15 +183,13 @@ bool factorize_cholesky(MatrixView matrix, int threads) {
   return true;
 }
 
+void solve_cholesky(MatrixView factor, MatrixView sides, int threads) {
+  solve_triangle(CblasLower, factor, sides, threads);
+  solve_triangle(CblasLower, factor.transpose(), sides, threads);
+}
+
 void solve_upper(MatrixView triangle, MatrixView sides, int threads) {
-  const int bands = std::min(threads_for(0.5 * sides.rows * sides.rows * sides.columns, threads),
-                             (sides.columns + kTileStep - 1) / kTileStep);
-  run_in_parallel(bands, threads, [&](std::size_t index) {
-    const Band columns = band(sides.columns, bands, index);
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, sides.rows,
-                columns.count, 1, triangle.data, stride_of(triangle),
-                sides.part(0, columns.first, 0, 0).data, stride_of(sides));
-  });
+  solve_triangle(CblasUpper, triangle, sides, threads);
 }
 
 }  // namespace biritz::cpu

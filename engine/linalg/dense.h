@@ -16,6 +16,9 @@ void multiply_by_transpose(MatrixView factor, MatrixView result, bool add, int t
 /// Replaces the lower triangle with its Cholesky factor. False if it is not positive definite.
 bool factorize_cholesky(MatrixView matrix, int threads);
 
+/// Replaces `sides` with the solutions for the matrix whose Cholesky factor this is.
+void solve_cholesky(MatrixView factor, MatrixView sides, int threads);
+
 /// Replaces `sides` with the solutions for the upper triangle of `triangle`.
 void solve_upper(MatrixView triangle, MatrixView sides, int threads);
 

@@ -92,9 +92,9 @@ std::optional<Trial> best_trial(LinearSystem& system, const CurvedPath& path, do
 
 }  // namespace
 
-std::optional<double> take_damped_step(LinearSystem& system, std::vector<double>& parameters,
-                                       double& damping, double least_remainder) {
-  const std::vector<double> residuals = system.residuals_at(parameters);
+std::optional<double> take_damped_step(LinearSystem& system, const std::vector<double>& residuals,
+                                       std::vector<double>& parameters, double& damping,
+                                       double least_remainder) {
   const double loss = sum_of_squares(residuals);
   if (!std::isfinite(loss)) return std::nullopt;
   if (loss < kNegligibleLoss) return loss;

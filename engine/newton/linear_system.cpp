@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -18,24 +20,6 @@ int checked_size(std::int64_t size) {
   return static_cast<int>(size);
 }
 
-/// Of nearly equal blocks.
-std::int64_t rows_in_block(std::int64_t rows, std::size_t unknowns, std::size_t block_size) {
-  const auto most = std::max<std::int64_t>(1, static_cast<std::int64_t>(block_size / unknowns));
-  const std::int64_t blocks = (rows - 1) / most + 1;
-  return (rows - 1) / blocks + 1;
-}
-
-/// Calls work(points, offset) for each term's part of these rows.
-template <class Work>
-void for_each_term(const Plan& plan, std::int64_t first_row, std::int64_t rows, const Work& work) {
-  std::int64_t start = 0;
-  for (int term = 0; term < std::ssize(plan.terms); start += plan.terms[term++].count) {
-    const std::int64_t first = std::max(first_row, start);
-    const std::int64_t end = std::min(first_row + rows, start + plan.terms[term].count);
-    if (first < end) work(PointRange{term, first - start, end - first}, first - first_row);
-  }
-}
-
 }  // namespace
 
 LinearSystem::LinearSystem(const ResidualPlan& plan, const NewtonBackend& backend,
@@ -43,15 +27,23 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, const NewtonBackend& backen
     : plan_(plan),
       algebra_(backend.algebra),
       ranks_(std::move(ranks)),
-      residuals_(backend.prepare(plan, seed)),
+      residuals_(plan, backend, seed),
       rows_(checked_size(plan.rows())),
       unknowns_(checked_size(static_cast<std::int64_t>(plan.unknowns))),
-      own_rows_(in_point_space() ? IndexRange{0, rows_} : ranks_.share(rows_)) {
-  if (std::max(rows_, unknowns_) < ranks_.size()) {
+      blocks_(cut_into_blocks(plan, ranks_, backend.block_size, !in_point_space())) {
+  std::set<int> busy_ranks;
+  for (const RowBlock& block : blocks_) {
+    pieces_.insert(pieces_.end(), block.pieces.begin(), block.pieces.end());
+    busy_ranks.insert(block.pieces.front().rank);
+  }
+  if ((in_point_space() ? unknowns_ : std::ssize(busy_ranks)) < ranks_.size()) {
     throw InputError("Gauss-Newton needs a point or a parameter for each rank: use fewer ranks");
   }
-  block_rows_ =
-      static_cast<int>(rows_in_block(own_rows_.count(), plan.unknowns, backend.block_size));
+  std::erase_if(blocks_, [&](const RowBlock& block) {
+    return !in_point_space() && block.pieces.front().rank != ranks_.rank();
+  });
+  const std::size_t block_size =
+      plan.unknowns * std::ranges::max_element(blocks_, {}, &RowBlock::rows)->rows;
   const auto allocate = [&](std::size_t count) {
     return Tensor({count}, DataType::fp64, algebra_->device());
   };
@@ -65,10 +57,8 @@ LinearSystem::LinearSystem(const ResidualPlan& plan, const NewtonBackend& backen
   by_row_ = matrix(rows_, 1);
   by_unknown_ = matrix(unknowns_, 1);
   // Not on first use, so that a lack of memory shows before the ranks depend on each other.
-  slot_.memory = allocate(plan.unknowns * block_rows_);
-  if (in_point_space() && block_rows_ < rows_) {
-    second_slot_.memory = allocate(plan.unknowns * block_rows_);
-  }
+  slot_.memory = allocate(block_size);
+  if (in_point_space() && blocks_.size() > 1) second_slot_.memory = allocate(block_size);
 }
 
 double LinearSystem::bytes(const ResidualPlan& plan, std::size_t block_size) {
@@ -80,29 +70,37 @@ double LinearSystem::bytes(const ResidualPlan& plan, std::size_t block_size) {
 }
 
 std::vector<double> LinearSystem::residuals_at(std::span<const double> parameters) {
-  residuals_->set_parameters(parameters);
+  residuals_.set_parameters(parameters);
   std::vector<double> values(rows_);
-  for_each_term(plan_.plan, 0, rows_, [&](PointRange points, std::int64_t offset) {
-    const IndexRange own = ranks_.share(points.count);
-    if (own.count() == 0) return;
-    residuals_->evaluate({points.term, own.first, own.count()}, values.data() + offset + own.first);
-  });
+  for (const RowPiece& piece : pieces_) {
+    if (piece.rank == ranks_.rank()) residuals_.evaluate(piece.points, &values[piece.first_row]);
+  }
   ranks_.sum(values);
   return values;
 }
 
-MatrixView LinearSystem::block(std::int64_t first_row, Slot& slot) {
-  const auto rows =
-      static_cast<int>(std::min<std::int64_t>(block_rows_, own_rows_.end - first_row));
-  const MatrixView jacobian{slot.memory.address<double>(), rows, unknowns_, rows};
-  if (slot.first_row == first_row) return jacobian;
+void LinearSystem::add_squares(std::span<const double> residuals,
+                               std::span<double> by_loss_term) const {
+  for (const RowPiece& piece : pieces_) {
+    const std::vector<int>& terms = plan_.sets[piece.points.term].loss_terms;
+    const std::size_t count = piece.rows / terms.size();
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const std::span own = residuals.subspan(piece.first_row + i * count, count);
+      by_loss_term[terms[i]] += std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
+    }
+  }
+}
+
+MatrixView LinearSystem::jacobian_of(const RowBlock& block, Slot& slot) {
+  const MatrixView jacobian{slot.memory.address<double>(), block.rows, unknowns_, block.rows};
+  if (slot.first_row == block.first_row) return jacobian;
   stop_point();
-  residuals_->set_parameters(linearized_);
-  for_each_term(plan_.plan, first_row, rows, [&](PointRange points, std::int64_t offset) {
-    residuals_->differentiate(points,
-                              jacobian.part(offset, 0, static_cast<int>(points.count), unknowns_));
-  });
-  slot.first_row = first_row;
+  residuals_.set_parameters(linearized_);
+  for (const RowPiece& piece : block.pieces) {
+    residuals_.differentiate(
+        piece.points, jacobian.part(piece.first_row - block.first_row, 0, piece.rows, unknowns_));
+  }
+  slot.first_row = block.first_row;
   return jacobian;
 }
 
@@ -118,24 +116,27 @@ void LinearSystem::linearize_at(std::span<const double> parameters) {
 }
 
 void LinearSystem::form_in_parameter_space() {
-  for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
-    algebra_->multiply_by_transpose(block(first, slot_).transpose(), gram_,
-                                    first > own_rows_.first);
+  for (const RowBlock& block : blocks_) {
+    algebra_->multiply_by_transpose(jacobian_of(block, slot_).transpose(), gram_,
+                                    &block != blocks_.data());
   }
 }
 
 void LinearSystem::form_in_point_space() {
   const IndexRange columns = ranks_.share(unknowns_);
-  const auto own_part = [&](std::int64_t first_row, Slot& slot) {
-    const MatrixView rows = block(first_row, slot);
-    return rows.part(0, columns.first, rows.rows, static_cast<int>(columns.count()));
+  const auto own_part = [&](const RowBlock& block, Slot& slot) {
+    return jacobian_of(block, slot)
+        .part(0, columns.first, block.rows, static_cast<int>(columns.count()));
   };
-  for (std::int64_t first = 0; first < rows_; first += block_rows_) {
-    const MatrixView rows = own_part(first, slot_);
-    algebra_->multiply_by_transpose(rows, gram_.part(first, first, rows.rows, rows.rows), false);
-    for (std::int64_t earlier = 0; earlier < first; earlier += block_rows_) {
-      algebra_->multiply(rows, own_part(earlier, second_slot_).transpose(),
-                         gram_.part(first, earlier, rows.rows, block_rows_), false);
+  for (const RowBlock& block : blocks_) {
+    const MatrixView rows = own_part(block, slot_);
+    const auto place_with = [&](const RowBlock& other) {
+      return gram_.part(block.first_row, other.first_row, block.rows, other.rows);
+    };
+    algebra_->multiply_by_transpose(rows, place_with(block), false);
+    for (const RowBlock* earlier = blocks_.data(); earlier != &block; ++earlier) {
+      algebra_->multiply(rows, own_part(*earlier, second_slot_).transpose(), place_with(*earlier),
+                         false);
     }
   }
 }
@@ -145,10 +146,10 @@ bool LinearSystem::factorize(double damping) {
 }
 
 void LinearSystem::multiply_by_transposed_jacobian() {
-  for (std::int64_t first = own_rows_.first; first < own_rows_.end; first += block_rows_) {
-    const MatrixView rows = block(first, slot_);
-    algebra_->multiply(rows.transpose(), by_row_.part(first, 0, rows.rows, 1), by_unknown_,
-                       first > own_rows_.first);
+  for (const RowBlock& block : blocks_) {
+    algebra_->multiply(jacobian_of(block, slot_).transpose(),
+                       by_row_.part(block.first_row, 0, block.rows, 1), by_unknown_,
+                       &block != blocks_.data());
   }
 }
 

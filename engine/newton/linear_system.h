@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/newton/newton_backend.h"
+#include "engine/newton/residual_rows.h"
+#include "engine/newton/row_blocks.h"
 #include "engine/tensor.h"
 
 namespace biritz::newton {
@@ -27,9 +28,12 @@ class LinearSystem {
   /// The device memory that its matrices take.
   static double bytes(const ResidualPlan& plan, std::size_t block_size);
 
-  void draw(std::int64_t step) { residuals_->draw(step); }
-  /// For all of the plan's parameters.
+  void draw(std::int64_t step) { residuals_.draw(step); }
+  /// For all of the plan's parameters. The rows are in the order of `cut_into_blocks`.
   std::vector<double> residuals_at(std::span<const double> parameters);
+
+  /// Adds the squares of such residuals to the entries for their terms of the loss.
+  void add_squares(std::span<const double> residuals, std::span<double> by_loss_term) const;
 
   void linearize_at(std::span<const double> parameters);
   /// Follows `linearize_at`. False if rounding leaves the damped matrix indefinite.
@@ -41,12 +45,11 @@ class LinearSystem {
   /// Device memory for one block of J.
   struct Slot {
     Tensor memory;
-    std::int64_t first_row = -1;
+    int first_row = -1;
   };
 
   [[nodiscard]] bool in_point_space() const { return rows_ < unknowns_; }
-  /// From the rank's first row on, in steps of `block_rows_`.
-  MatrixView block(std::int64_t first_row, Slot& slot);
+  MatrixView jacobian_of(const RowBlock& block, Slot& slot);
   void form_in_parameter_space();
   void form_in_point_space();
   void multiply_by_transposed_jacobian();
@@ -54,11 +57,11 @@ class LinearSystem {
   const ResidualPlan& plan_;
   std::shared_ptr<Algebra> algebra_;
   Ranks ranks_;
-  std::unique_ptr<Residuals> residuals_;
+  ResidualRows residuals_;
   int rows_;
   int unknowns_;
-  IndexRange own_rows_;  ///< Those of J that this rank computes.
-  int block_rows_ = 0;
+  std::vector<RowBlock> blocks_;    ///< Those of J that this rank computes.
+  std::vector<RowPiece> pieces_;    ///< Of all the ranks.
   std::vector<double> linearized_;  ///< The parameters that J belongs to.
   Slot slot_;
   Slot second_slot_;  ///< For the products of two blocks, in point space.

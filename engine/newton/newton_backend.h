@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "engine/linalg/algebra.h"
 #include "engine/newton/residual_plan.h"
@@ -12,14 +13,7 @@
 // What Gauss-Newton needs of a device. All numbers are fp64.
 namespace biritz::newton {
 
-/// Some neighbouring points of one term of a `ResidualPlan`.
-struct PointRange {
-  int term = 0;
-  std::int64_t first = 0;
-  std::int64_t count = 0;
-};
-
-/// The residuals of one plan, and their derivatives.
+/// The outputs of one plan at each of their points, and their derivatives.
 class Residuals {
  public:
   Residuals() = default;
@@ -32,9 +26,10 @@ class Residuals {
   /// All of the plan's, from host memory.
   virtual void set_parameters(std::span<const double> parameters) = 0;
 
-  /// One number for each point, to host memory.
+  /// Output after output, one number for each point. They go to the host or to the device.
   virtual void evaluate(PointRange points, double* values) = 0;
-  /// Overwrites `jacobian`, which has a row for each point and a column for each unknown.
+  /// Overwrites `jacobian`, which has a row for each of those numbers and a column for each
+  /// unknown.
   virtual void differentiate(PointRange points, MatrixView jacobian) = 0;
 };
 
@@ -42,11 +37,18 @@ struct NewtonBackend {
   std::shared_ptr<Algebra> algebra;
   /// The most numbers in a block of the Jacobian. The bits of a run depend on it.
   std::size_t block_size = 0;
-  /// The plan must outlive the result.
+
   std::function<std::unique_ptr<Residuals>(const ResidualPlan&, std::uint64_t seed)> prepare;
 };
 
 /// A GPU's kernels are checked against the CPU. With `eager` it records no graphs.
 NewtonBackend make_backend(Device device, int threads, bool eager = false);
+
+/// For a plan that is only evaluated, and so needs no algebra.
+std::unique_ptr<Residuals> make_residuals(const ResidualPlan& plan, std::uint64_t seed,
+                                          Device device, int threads);
+
+/// The sum of each output over the points.
+std::vector<double> sums_over(PointRange points, const ResidualPlan& plan, Residuals& residuals);
 
 }  // namespace biritz::newton

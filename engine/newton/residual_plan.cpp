@@ -31,7 +31,10 @@ Factored peel(Expr factor, const Expr& expression) {
 
 /// Appends the residuals whose squares sum to weight · integrand.
 void collect_residuals(const Expr& weight, const Expr& integrand, ExprVector& residuals) {
-  if (!integrand.node().reads_network) return;
+  if (!integrand.node().reads_network) {
+    residuals.push_back(sqrt(weight * integrand));
+    return;
+  }
   const auto [factor, core] = peel(weight, integrand);
   const Node& node = core.node();
   if (node.op == Op::add) {
@@ -39,8 +42,11 @@ void collect_residuals(const Expr& weight, const Expr& integrand, ExprVector& re
     return;
   }
   if (node.op == Op::multiply) {
-    const Factored left = peel(factor, node.operands[0]);
-    const Factored right = peel(left.factor, node.operands[1]);
+    // A plain square keeps the factors, and so the sign, of its residual.
+    const bool is_square = &node.operands[0].node() == &node.operands[1].node();
+    const Factored left =
+        is_square ? Factored{factor, node.operands[0]} : peel(factor, node.operands[0]);
+    const Factored right = is_square ? left : peel(left.factor, node.operands[1]);
     if (&left.core.node() == &right.core.node() && right.factor.constant().value_or(0) >= 0) {
       residuals.push_back(sqrt(right.factor) * right.core);
       return;
@@ -52,31 +58,72 @@ void collect_residuals(const Expr& weight, const Expr& integrand, ExprVector& re
 }
 
 struct Residual {
-  Mean mean;
-  unsigned series = 0;
+  Mean mean;  ///< The residual itself, and not its square. It is summed if `is_squared`.
+  int loss_term = 0;
+  unsigned set = 0;  ///< Index into `Loss::point_sets`.
   std::set<int> trained;
-  std::set<int> read;
 };
 
-std::vector<Residual> find_residuals(const Loss& loss, const std::vector<Network>& networks) {
+/// `split` gives those of one term, from the share of a point in its mean.
+template <class Split>
+std::vector<Residual> list_residuals(const Loss& loss, const Split& split) {
+  const std::vector<PointSet> sets = loss.point_sets();
   std::vector<Residual> found;
-  for (unsigned index = 0; index < loss.means.size(); ++index) {
-    const PointSet& points = loss.means[index].points;
-    ExprVector expressions;
-    collect_residuals(1 / static_cast<double>(points.count()), loss.means[index].integrand,
-                      expressions);
-    for (const Expr& expression : expressions) {
-      Residual residual{.mean = {expression, points}, .series = points.series(index)};
-      const Plan plan = make_plan({{residual.mean}}, networks);
-      for (const Stage& stage : plan.terms.front().stages) {
-        for (const NetworkUse& use : stage.uses) {
-          residual.read.insert(use.network);
-          if (use.trained) residual.trained.insert(use.network);
-        }
-      }
-      if (!residual.trained.empty()) found.push_back(std::move(residual));
+  for (int index = 0; index < std::ssize(loss.terms); ++index) {
+    const Mean& term = loss.terms[index];
+    const auto set = static_cast<unsigned>(std::ranges::find(sets, term.points) - sets.begin());
+    for (const Expr& expression : split(term, 1 / static_cast<double>(term.points.count()))) {
+      found.push_back({{expression, term.points, term.is_squared}, index, set});
     }
   }
+  return found;
+}
+
+ExprVector residuals_of(const Mean& term, double share) {
+  if (term.is_squared) return {share * term.integrand};
+  ExprVector residuals;
+  collect_residuals(share, term.integrand, residuals);
+  return residuals;
+}
+
+/// Neighbours with the same key share a term of the plan.
+std::pair<unsigned, bool> key_of(const Residual& residual) {
+  return {residual.set, residual.mean.is_squared};
+}
+
+ResidualPlan plan_in_order(const std::vector<Residual>& residuals,
+                           const std::vector<Network>& networks) {
+  ResidualPlan result{.plan = make_plan({}, networks)};
+  for (auto next = residuals.begin(); next != residuals.end();) {
+    const Residual& first = *next;
+    ResidualSet set{.is_summed = first.mean.is_squared};
+    ExprVector outputs;
+    for (; next != residuals.end() && key_of(*next) == key_of(first); ++next) {
+      outputs.push_back(next->mean.integrand);
+      set.loss_terms.push_back(next->loss_term);
+    }
+    const PointSet& points = first.mean.points;
+    result.plan.terms.push_back(make_term(outputs, points, points.series(first.set), networks));
+    result.sets.push_back(std::move(set));
+  }
+  return result;
+}
+
+/// Those on one point set are neighbours.
+std::vector<Residual> find_trained_residuals(const Loss& loss,
+                                             const std::vector<Network>& networks) {
+  std::vector<Residual> found = list_residuals(loss, residuals_of);
+  std::ranges::stable_sort(found, {}, key_of);
+  const Plan plan = plan_in_order(found, networks).plan;
+  auto first = found.begin();
+  for (const PlannedTerm& term : plan.terms) {
+    for (const Stage& stage : term.stages) {
+      for (const Adjoint& adjoint : stage.adjoints)
+        first[adjoint.output].trained.insert(stage.uses[adjoint.use].network);
+    }
+    first += term.outputs();
+  }
+  std::erase_if(found, [](const Residual& residual) { return residual.trained.empty(); });
   if (found.empty()) throw std::invalid_argument("no residual of this loss trains a network");
   return found;
 }
@@ -100,26 +147,26 @@ std::set<int> connected_to(std::set<int> group, const std::vector<Residual>& res
 
 ResidualPlan plan_group(const std::set<int>& trained, const std::vector<Residual>& residuals,
                         const std::vector<Network>& networks) {
-  std::vector<int> order(trained.begin(), trained.end());
-  Loss loss;
-  for (const Residual& residual : residuals) {
-    loss.means.push_back(residual.mean);
-    for (const int network : residual.read) {
-      if (std::ranges::count(order, network) == 0) order.push_back(network);
-    }
+  std::vector<int> listed(trained.begin(), trained.end());
+  ExprVector expressions(residuals.size());
+  std::ranges::transform(residuals, expressions.begin(),
+                         [](const Residual& residual) { return residual.mean.integrand; });
+  for (const Expr& part : topological_order(expressions)) {
+    if (!part.node().network) continue;
+    const auto index =
+        static_cast<int>(std::ranges::find(networks, *part.node().network) - networks.begin());
+    if (std::ranges::count(listed, index) == 0) listed.push_back(index);
   }
 
-  ResidualPlan group;
-  const std::vector<PlannedNetwork> all = plan_networks(networks);
   std::vector<Network> used;
-  for (const int network : order) {
-    used.push_back(networks[network]);
+  used.reserve(listed.size());
+  for (const int network : listed) used.push_back(networks[network]);
+  ResidualPlan group = plan_in_order(residuals, used);
+  const std::vector<PlannedNetwork> all = plan_networks(networks);
+  for (const int network : listed) {
     group.origins.push_back(all[network].first_parameter);
     if (trained.contains(network)) group.unknowns += all[network].shape.parameter_count();
   }
-  group.plan = make_plan(loss, used);
-  for (std::size_t i = 0; i < residuals.size(); ++i)
-    group.plan.terms[i].series = residuals[i].series;
   return group;
 }
 
@@ -127,12 +174,12 @@ ResidualPlan plan_group(const std::set<int>& trained, const std::vector<Residual
 
 std::int64_t ResidualPlan::rows() const {
   std::int64_t sum = 0;
-  for (const PlannedTerm& term : plan.terms) sum += term.count;
+  for (int term = 0; term < std::ssize(plan.terms); ++term) sum += rows(all_points(term));
   return sum;
 }
 
 std::vector<ResidualPlan> plan_residuals(const Loss& loss, const std::vector<Network>& networks) {
-  std::vector<Residual> residuals = find_residuals(loss, networks);
+  std::vector<Residual> residuals = find_trained_residuals(loss, networks);
   std::vector<ResidualPlan> groups;
   while (!residuals.empty()) {
     const std::set<int> trained = connected_to(residuals.front().trained, residuals);
@@ -142,6 +189,28 @@ std::vector<ResidualPlan> plan_residuals(const Loss& loss, const std::vector<Net
     residuals.erase(residuals.begin(), others.begin());
   }
   return groups;
+}
+
+ResidualPlan plan_whole_loss(const Loss& loss, const std::vector<Network>& networks) {
+  ResidualPlan whole = plan_in_order(list_residuals(loss, residuals_of), networks);
+  whole.unknowns = whole.plan.parameter_count;
+  return whole;
+}
+
+ResidualPlan plan_values(const ExprVector& outputs, const PointSet& points, unsigned series,
+                         const std::vector<Network>& networks) {
+  ExprVector frozen(outputs.size());
+  std::ranges::transform(outputs, frozen.begin(), stop_gradient);
+  ResidualPlan values{.plan = make_plan({}, networks), .sets = {ResidualSet{}}};
+  values.plan.terms.push_back(make_term(frozen, points, series, networks));
+  return values;
+}
+
+ResidualPlan plan_means(const Loss& loss, const std::vector<Network>& networks) {
+  const auto frozen_share = [](const Mean& term, double share) {
+    return ExprVector{stop_gradient(share * term.integrand)};
+  };
+  return plan_in_order(list_residuals(loss, frozen_share), networks);
 }
 
 }  // namespace biritz::newton

@@ -1,7 +1,12 @@
 #include "engine/plan/plan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <iterator>
 #include <set>
+#include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "engine/graph/autograd.h"
@@ -13,15 +18,28 @@
 namespace biritz {
 namespace {
 
-ExprVector rows_of(const NetworkUse& use, const ExprVector& by_row) {
-  const auto first = by_row.begin() + use.first_row;
-  return {first, first + use.jet.rows()};
+/// By output, and then by row of the table.
+using Cotangents = std::vector<ExprVector>;
+
+Cotangents cotangents_of(const TableLayout& table) {
+  Cotangents cotangents;
+  for (const Expr& output : table.outputs)
+    cotangents.push_back(reverse_gradient(output, table.row_count));
+  return cotangents;
+}
+
+ExprVector rows_of(const NetworkUse& use, std::span<const ExprVector> cotangents) {
+  ExprVector rows;
+  for (const ExprVector& by_row : cotangents) {
+    std::copy_n(by_row.begin() + use.first_row, use.jet.rows(), std::back_inserter(rows));
+  }
+  return rows;
 }
 
 /// For each use, the uses that must have run forward before its adjoint can start: itself, those
 /// that its cotangents read, and so on.
 std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
-                                         const ExprVector& cotangents) {
+                                         const Cotangents& cotangents) {
   const int count = static_cast<int>(uses.size());
   std::vector<std::set<int>> needs(count);
   for (int user = 0; user < count; ++user) {
@@ -44,7 +62,7 @@ std::vector<std::set<int>> prerequisites(const std::vector<NetworkUse>& uses,
 
 /// Sorts the uses into the order in which they run, and returns the size of each stage. Uses with
 /// equal prerequisites need each other, so they share a stage.
-std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVector& cotangents) {
+std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const Cotangents& cotangents) {
   const std::vector<std::set<int>> needs = prerequisites(uses, cotangents);
   std::set<std::pair<std::size_t, std::set<int>>> stages;
   for (const std::set<int>& need : needs) stages.emplace(need.size(), need);
@@ -60,35 +78,31 @@ std::vector<int> sort_into_stages(std::vector<NetworkUse>& uses, const ExprVecto
   return sizes;
 }
 
-Stage make_stage(std::vector<NetworkUse> uses, const ExprVector& cotangents) {
-  ExprVector outputs;
-  for (NetworkUse& use : uses) {
-    const ExprVector own = rows_of(use, cotangents);
-    use.trained = !std::ranges::all_of(own, &Expr::is_zero);
-    if (use.trained) outputs.insert(outputs.end(), own.begin(), own.end());
+Stage make_stage(std::vector<NetworkUse> uses, const Cotangents& cotangents) {
+  Stage stage{.uses = std::move(uses)};
+  ExprVector rows;
+  for (int output = 0; output < std::ssize(cotangents); ++output) {
+    for (int use = 0; use < std::ssize(stage.uses); ++use) {
+      const ExprVector own = rows_of(stage.uses[use], {&cotangents[output], 1});
+      if (std::ranges::all_of(own, &Expr::is_zero)) continue;
+      stage.uses[use].trained = true;
+      stage.adjoints.push_back({output, use});
+      rows.insert(rows.end(), own.begin(), own.end());
+    }
   }
-  return {.uses = std::move(uses), .cotangents = lower(outputs)};
+  stage.cotangents = lower(rows);
+  return stage;
 }
 
-PlannedTerm make_term(const Mean& mean, const std::vector<Network>& networks) {
-  TableLayout table =
-      lay_out_table({mean.integrand}, networks, mean.points.dimension(), DataRows::all);
-  PlannedTerm term{.count = mean.points.count(),
-                   .sampler = make_sampler(mean.points, table.data),
-                   .row_count = table.row_count};
-  // The cotangents decide the order of the uses, and that order their rows: hence two rounds.
-  const std::vector<int> sizes =
-      sort_into_stages(table.uses, reverse_gradient(table.outputs.front(), term.row_count));
-  table.reassign_rows();
-  const ExprVector cotangents = reverse_gradient(table.outputs.front(), term.row_count);
-
-  auto next = table.uses.begin();
-  for (const int size : sizes) {
-    term.stages.push_back(make_stage({next, next + size}, cotangents));
-    next += size;
+void require_a_row_for_each_point(const Program& program, const PointSet& points) {
+  for (const Instruction& instruction : program.code) {
+    if (instruction.op != Op::column) continue;
+    const TableContents& table = *program.contents[instruction.index];
+    const std::int64_t rows = std::ssize(table.values) / table.columns;
+    if (rows == points.count()) continue;
+    throw std::invalid_argument(fmt::format(
+        "a column of a table of {} rows is read on a set of {} points", rows, points.count()));
   }
-  term.integrand = lower(table.outputs);
-  return term;
 }
 
 double multiply_adds_per_point(const NetworkShape& shape, const NetworkUse& use) {
@@ -111,16 +125,45 @@ SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs) 
   SamplerPrograms sampler{.rows = lower(substitute(outputs, points.position()))};
   if (points.accept().constant().value_or(0) == 0) {
     sampler.accept = lower({substitute(points.accept(), points.position())});
+    require_a_row_for_each_point(*sampler.accept, points);
   }
+  require_a_row_for_each_point(sampler.rows, points);
   return sampler;
+}
+
+PlannedTerm make_term(const ExprVector& outputs, const PointSet& points, unsigned series,
+                      const std::vector<Network>& networks) {
+  TableLayout table = lay_out_table(outputs, networks, points.dimension(), DataRows::all);
+  PlannedTerm term{.series = series,
+                   .count = points.count(),
+                   .sampler = make_sampler(points, table.data),
+                   .row_count = table.row_count};
+  // The cotangents decide the order of the uses, and that order their rows: hence two rounds.
+  const std::vector<int> sizes = sort_into_stages(table.uses, cotangents_of(table));
+  table.reassign_rows();
+  const Cotangents cotangents = cotangents_of(table);
+
+  auto next = table.uses.begin();
+  for (const int size : sizes) {
+    term.stages.push_back(make_stage({next, next + size}, cotangents));
+    next += size;
+  }
+  term.integrand = lower(table.outputs);
+  return term;
 }
 
 Plan make_plan(const Loss& loss, const std::vector<Network>& networks) {
   Plan plan{.networks = plan_networks(networks)};
   for (const Network& network : networks) plan.parameter_count += network.shape().parameter_count();
-  for (const Mean& mean : loss.means) {
-    plan.terms.push_back(make_term(mean, networks));
-    plan.terms.back().series = mean.points.series(plan.terms.size() - 1);
+  if (std::ranges::any_of(loss.terms, &Mean::is_squared))
+    throw std::invalid_argument("only Gauss-Newton takes a squared mean");
+  for (const PointSet& points : loss.point_sets()) {
+    Expr integrand;
+    for (const Mean& term : loss.terms) {
+      if (term.points == points) integrand = integrand + term.integrand;
+    }
+    plan.terms.push_back(
+        make_term({integrand}, points, points.series(plan.terms.size()), networks));
   }
   return plan;
 }

@@ -24,12 +24,19 @@ struct NetworkUse {
   bool trained = false;  ///< False if no gradient reaches the network from this term.
 };
 
+/// The way back from one output of the integrand through one use.
+struct Adjoint {
+  int output = 0;
+  int use = 0;  ///< Index into `Stage::uses`.
+};
+
 /// Networks whose jets must all be known before any of their adjoints can start. That is usually
 /// one: in the coupled method, w is one stage, and u, which reads w's value, the next.
 struct Stage {
   std::vector<NetworkUse> uses;
-  /// From the table's rows up to this stage's: ∂integrand/∂row for every row of the jet of every
-  /// trained use, in order. They are not yet divided by the number of points.
+  std::vector<Adjoint> adjoints;  ///< Those that are not zero.
+  /// From the table's rows up to this stage's: for each adjoint, ∂output/∂row for every row of its
+  /// use's jet. They are not yet divided by the number of points.
   Program cotangents;
 };
 
@@ -41,14 +48,17 @@ struct SamplerPrograms {
   Program rows;
 };
 
-/// One mean of the loss.
+/// What is computed on one point set.
 struct PlannedTerm {
   unsigned series = 0;  ///< The `Draw::series` of its points.
   std::int64_t count = 0;
   SamplerPrograms sampler;
   std::vector<Stage> stages;  ///< In order.
-  Program integrand;          ///< One output, from the whole table.
+  Program integrand;  ///< From the whole table. It has one output for Adam, and one for each
+                      ///< residual for Gauss-Newton.
   int row_count = 0;
+
+  [[nodiscard]] int outputs() const { return static_cast<int>(integrand.outputs.size()); }
 };
 
 struct PlannedNetwork {
@@ -67,7 +77,11 @@ struct Plan {
 /// `outputs` are expressions of the coordinates, the random numbers and the step.
 SamplerPrograms make_sampler(const PointSet& points, const ExprVector& outputs);
 
-/// Differentiates the loss, and picks for each network the cheapest scheme that serves it.
+/// Differentiates the outputs, and picks for each network the cheapest scheme that serves them.
+PlannedTerm make_term(const ExprVector& outputs, const PointSet& points, unsigned series,
+                      const std::vector<Network>& networks);
+
+/// With one term for each point set of the loss.
 Plan make_plan(const Loss& loss, const std::vector<Network>& networks);
 
 /// Whether some term uses a network in this way.

@@ -10,8 +10,8 @@
 
 namespace biritz {
 
-IndexRange Ranks::share(std::int64_t count) const {
-  return {count * rank() / size(), count * (rank() + 1) / size()};
+IndexRange Ranks::share(std::int64_t count, int of_rank) const {
+  return {count * of_rank / size(), count * (of_rank + 1) / size()};
 }
 
 int Ranks::threads(int requested) const {

@@ -57,7 +57,8 @@ class Ranks {
   [[nodiscard]] int local_rank() const { return place_.local_rank; }
 
   /// This rank's part of `count` things. The parts follow each other, and differ by one at most.
-  [[nodiscard]] IndexRange share(std::int64_t count) const;
+  [[nodiscard]] IndexRange share(std::int64_t count) const { return share(count, rank()); }
+  [[nodiscard]] IndexRange share(std::int64_t count, int of_rank) const;
   /// As `resolve_threads`, but 0 means this rank's part of the cores.
   [[nodiscard]] int threads(int requested) const;
 

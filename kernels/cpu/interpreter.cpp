@@ -56,6 +56,16 @@ const double* Interpreter::value_of(int instruction, const Arguments& arguments,
   return registers[registers_[instruction]];
 }
 
+void Interpreter::read_table(const Instruction& instruction, const unsigned* points, int count,
+                             double* result) const {
+  const TableContents& table = *program_.contents[instruction.index];
+  const double* first = &table.values[static_cast<std::size_t>(instruction.constant)];
+  for (int i = 0; i < count; ++i) {
+    result[i] =
+        instruction.op == Op::entry ? *first : first[std::ptrdiff_t{table.columns} * points[i]];
+  }
+}
+
 void Interpreter::run_block(const Arguments& arguments, int count, Rows registers) const {
   for (std::size_t i = 0; i < program_.code.size(); ++i) {
     const Instruction& instruction = program_.code[i];
@@ -66,6 +76,8 @@ void Interpreter::run_block(const Arguments& arguments, int count, Rows register
     };
     if (operations_[i] != nullptr) {
       operations_[i](operand(0), operand(1), operand(2), result, count);
+    } else if (instruction.op == Op::column || instruction.op == Op::entry) {
+      read_table(instruction, arguments.points, count, result);
     } else if (operand_count(instruction.op) == 0) {
       std::fill_n(result, count,
                   instruction.op == Op::step ? arguments.step : instruction.constant);
@@ -85,7 +97,8 @@ void Interpreter::run(const Arguments& arguments, int count, Rows outputs, doubl
   for (int first = 0; first < count; first += kBlock) {
     const int size = std::min(kBlock, count - first);
     const Arguments block{arguments.inputs.from_point(first), arguments.uniforms.from_point(first),
-                          arguments.step};
+                          arguments.step,
+                          arguments.points != nullptr ? arguments.points + first : nullptr};
     run_block(block, size, registers);
     for (int row = 0; row < output_count(); ++row) {
       std::copy_n(value_of(program_.outputs[row], block, registers), size, outputs[row] + first);

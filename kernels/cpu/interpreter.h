@@ -19,6 +19,7 @@ class Interpreter {
     Rows inputs;
     Rows uniforms;
     double step = 0;
+    const unsigned* points = nullptr;  ///< Their indices in their set, for `Op::column`.
   };
 
   explicit Interpreter(Program program);
@@ -35,6 +36,8 @@ class Interpreter {
   void assign_registers();
   [[nodiscard]] const double* value_of(int instruction, const Arguments& arguments,
                                        Rows registers) const;
+  void read_table(const Instruction& instruction, const unsigned* points, int count,
+                  double* result) const;
   void run_block(const Arguments& arguments, int count, Rows registers) const;
 
   Program program_;

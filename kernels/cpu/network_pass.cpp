@@ -51,7 +51,7 @@ typename NetworkPass<T>::Buffer NetworkPass<T>::reserve(int rows, int panels) {
 
 template <class T>
 int NetworkPass<T>::widest() const {
-  return std::ranges::max(network_.shape().layers, {}, &LayerShape::inputs).inputs;
+  return std::max(1, std::ranges::max(network_.shape().layers, {}, &LayerShape::inputs).inputs);
 }
 
 template <class T>

@@ -41,8 +41,9 @@ void PointSampler::run_on(const Interpreter& program, Draw draw, const Block& bl
     draw_uniforms(draw, block.points.data(), block.attempts.data(), block.count, group,
                   uniforms[std::ptrdiff_t{4} * group], kBlock);
   }
-  program.run({.uniforms = uniforms, .step = static_cast<double>(draw.step)}, block.count, outputs,
-              uniforms[4 * groups]);
+  program.run(
+      {.uniforms = uniforms, .step = static_cast<double>(draw.step), .points = block.points.data()},
+      block.count, outputs, uniforms[4 * groups]);
 }
 
 void PointSampler::find_accepted_attempts(Draw draw, Block& block, double* scratch) const {

@@ -33,6 +33,9 @@ struct Samples {
   double weight = 0;  ///< Of a point in its mean.
 };
 
+/// For a program, the values of each of its `Program::contents`.
+using TableList = const double* const*;
+
 struct SampleArguments {
   const Clock* clock = nullptr;
   Samples samples;
@@ -40,6 +43,8 @@ struct SampleArguments {
   unsigned first_point = 0;
   unsigned series = 0;
   unsigned long long seed = 0;
+  TableList accept_tables = nullptr;
+  TableList row_tables = nullptr;
 };
 
 /// The arrays are in the order of the plan's parameters.
@@ -60,6 +65,7 @@ struct RateArguments {
   const Clock* clock = nullptr;
   AdamArrays optimizer;
   int steps = 0;
+  TableList tables = nullptr;
 };
 
 /// Each warp that evaluates an integrand owns one sum, and the host adds them up in order.
@@ -87,7 +93,7 @@ struct LayeredArray {
 struct RuleArguments {
   Operation operation;
   int points = 0;
-  void* product = nullptr;
+  void* product = nullptr;  ///< Null for a trained scalar, which has only its bias.
   void* table = nullptr;
   /// Set for the first layer's forward rule, if its input has a unit vector for each axis and then
   /// zeros. Only the first stream of its product is stored: the others are these weights.

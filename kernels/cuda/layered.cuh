@@ -59,6 +59,7 @@ class LayeredSite {
     return feature == feature_ ? value : 0;
   }
   BIRITZ_DEVICE Real product(int stream) const {
+    if (!product_.exists()) return 0;
     const auto* const weights = static_cast<const Real*>(arguments_.first_weights);
     if (weights == nullptr || stream == 0) return product_gain_ * product_.load(stream);
     if (stream > streams().first_order) return 0;

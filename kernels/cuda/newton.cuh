@@ -42,8 +42,8 @@ class JacobianTile {
   }
 
  private:
-  /// Some neighbouring features of an array, at this point. Past `end` they repeat the last one, so
-  /// that no load needs a branch.
+  /// Some neighbouring features of an array, at this point. Past `end` they repeat the first one,
+  /// so that no load needs a branch.
   template <int count>
   class Features {
    public:
@@ -53,7 +53,7 @@ class JacobianTile {
       numbers_ = static_cast<const double*>(array.numbers) + tile.point_;
 #pragma unroll
       for (int i = 0; i < count; ++i) {
-        offsets_[i] = (first + i < end ? first + i : end - 1) * array.streams * points_;
+        offsets_[i] = (first + i < end ? first + i : 0) * array.streams * points_;
       }
     }
 

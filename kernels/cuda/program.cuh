@@ -1,5 +1,6 @@
 // What generated programs need. A program is a struct whose `run` takes a point, which has the type
-// `Real` and whichever of `input`, `random_bits`, `step` and `output` the program calls.
+// `Real` and whichever of `input`, `random_bits`, `step`, `table_entry` and `output` the program
+// calls.
 #pragma once
 
 #include "kernels/cuda/arguments.h"

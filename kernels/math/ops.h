@@ -11,6 +11,8 @@ enum class Op : unsigned char {
   input,    ///< A coordinate in an expression; a row of the input table in a program.
   uniform,  ///< One of the point's random numbers.
   step,     ///< The index of the training step.
+  column,   ///< An entry of a `Table`, in the point's own row.
+  entry,    ///< One that is the same for all points.
   network,  ///< A network's value or derivative. Expressions only.
   symbol,   ///< An unknown function or its derivative. Expressions only.
 

@@ -18,8 +18,8 @@ TEST_P(CudaGradient, MatchesFiniteDifferencesAtTheStartAndWhenTrained) {
   const Objective objective = test.make();
   const bool has_second_derivatives =
       test.name.starts_with("direct") || test.name.starts_with("hessian") || test.name == "mutual";
-  if ((target.is_fused() &&
-       (test.name == "direct_many_dimensions" || test.name.starts_with("composed"))) ||
+  if ((target.is_fused() && (test.name == "direct_many_dimensions" || test.name == "scalars" ||
+                             test.name.starts_with("composed"))) ||
       (target.path == Target::Path::fused_registers && has_second_derivatives)) {
     EXPECT_THROW(static_cast<void>(target.backend(objective)), InputError);
     return;

@@ -10,6 +10,7 @@
 #include "engine/cuda/start_up_check.h"
 #include "engine/gauss_newton.h"
 #include "engine/plan/initial_parameters.h"
+#include "engine/trainer.h"
 #include "tests/cuda/target.h"
 #include "tests/support/gradient_check.h"
 #include "tests/support/joint_problem.h"
@@ -27,8 +28,8 @@ std::vector<newton::ResidualPlan> groups_of(const Objective& objective) {
 /// ones that must otherwise stay as it is.
 std::vector<double> linearization(const newton::NewtonBackend& backend,
                                   newton::Residuals& residuals, newton::PointRange points,
-                                  int unknowns) {
-  const auto rows = static_cast<int>(points.count);
+                                  int outputs, int unknowns) {
+  const auto rows = static_cast<int>(points.count * outputs);
   std::vector<double> numbers(static_cast<std::size_t>(rows + 3) * unknowns, 1);
   const Tensor memory = Tensor::from(numbers).to(backend.algebra->device(), DataType::fp64);
   residuals.differentiate(points, {memory.address<double>(1), rows, unknowns, rows + 3});
@@ -61,8 +62,9 @@ class CudaNewton : public ::testing::TestWithParam<Target> {
       std::vector<std::vector<double>> terms;
       for (int term = 0; term < std::ssize(plan.plan.terms); ++term) {
         const std::int64_t count = plan.plan.terms[term].count;
-        terms.push_back(
-            linearization(on, *residuals, {term, 2, count - 3}, static_cast<int>(plan.unknowns)));
+        terms.push_back(linearization(on, *residuals, {term, 2, count - 3},
+                                      plan.plan.terms[term].outputs(),
+                                      static_cast<int>(plan.unknowns)));
       }
       return terms;
     };
@@ -98,6 +100,7 @@ TEST_P(CudaNewton, CutsThePointsIntoChunksThatFitTheWorkspace) {
   limits_.workspace_bytes = 1;
   expect_the_jacobian_of_the_cpu(
       groups_of(objective_named(residual_cases(), "chain_with_many_points")).back());
+  expect_the_jacobian_of_the_cpu(JointProblem(70).plan);
 }
 
 TEST_P(CudaNewton, TrainsAsTheCpuDoes) {
@@ -108,6 +111,29 @@ TEST_P(CudaNewton, TrainsAsTheCpuDoes) {
   EXPECT_LT(on_gpu.advance(7), first / 2);
   on_cpu.advance(8);
   EXPECT_LT(relative_error(on_gpu.state().parameters, on_cpu.state().parameters), 1e-8);
+}
+
+TEST_P(CudaNewton, SumsMeansAndReadsReplacedTablesAsTheCpuDoes) {
+  auto [loss, start] = objective_named(residual_cases(), "squared_means");
+  Table weight({1}, 1);
+  loss = weight.entry(0) * loss;
+  GaussNewton on_gpu(loss, start, {.device = {Device::Kind::cuda, 0}});
+  GaussNewton on_cpu(loss, start, {.threads = 1});
+  for (const double next : {5.0, 0.1}) {
+    on_gpu.advance(2);
+    on_cpu.advance(2);
+    EXPECT_LT(relative_error(on_gpu.term_losses(), on_cpu.term_losses()), 1e-8);
+    weight.assign({next});
+  }
+}
+
+TEST_P(CudaNewton, GivesAdamTheLossByTerm) {
+  const auto [loss, start] = objective_named(residual_cases(), "scalars");
+  Trainer on_gpu(loss, start, {.device = {Device::Kind::cuda, 0}, .precision = Precision::fp64});
+  Trainer on_cpu(loss, start, {.precision = Precision::fp64, .threads = 1});
+  on_gpu.advance(2);
+  on_cpu.advance(2);
+  EXPECT_LT(relative_error(on_gpu.term_losses(), on_cpu.term_losses()), 1e-8);
 }
 
 TEST_P(CudaNewton, TakesTheStepsOfTheCpuInBothSpacesWholeOrInBlocks) {
@@ -147,11 +173,10 @@ TEST_P(CudaNewton, ReportsAFactorisationThatFails) {
 
 TEST_P(CudaNewton, StartUpCheckCatchesOtherPoints) {
   const JointProblem problem(20);
-  const auto gpu = backend();
-  const auto residuals = gpu.prepare(problem.plan, kPointSeed);
-  EXPECT_THAT(
-      [&] { cuda::check_residuals(*gpu.algebra, *residuals, problem.plan, kPointSeed + 1); },
-      ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("disagrees")));
+  const auto runtime = GetParam().runtime(limits_);
+  const auto residuals = cuda::make_newton_backend_on(runtime).prepare(problem.plan, kPointSeed);
+  EXPECT_THAT([&] { cuda::check_residuals(*runtime, *residuals, problem.plan, kPointSeed + 1); },
+              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("disagrees")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Paths, CudaNewton, ::testing::Values(Target{}));

@@ -80,6 +80,22 @@ TEST_P(CudaTraining, TakesTheAdamStepsOfTheCpu) {
   expect_to_follow_the_cpu(7);
 }
 
+TEST_P(CudaTraining, ReadsTablesThatAreReplacedBetweenReplaysOfAGraph) {
+  Table numbers({1, 1e-3}, 1);
+  objective = objective_named(gradient_cases(), "table");
+  objective.loss = numbers.entry(0) * objective.loss;
+  options.adam = {.learning_rate = numbers.entry(1), .epsilon = 1e-3};
+  const auto device = start();
+  const auto cpu = cpu_reference(objective, options);
+  for (const double factor : {3.0, 0.2}) {
+    const double loss = cpu->advance(2);
+    EXPECT_NEAR(device->advance(2), loss, 10 * GetParam().tolerance() * loss);
+    numbers.assign({factor, factor * 1e-2});
+  }
+  EXPECT_LT(relative_error(change_in(device->state()), change_in(cpu->state())),
+            10 * GetParam().tolerance());
+}
+
 TEST_P(CudaTraining, GivesTheSameBitsHoweverARunIsCut) {
   const auto whole = start();
   const double loss = whole->advance(19);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +10,7 @@
 #include "engine/cpu/residuals.h"
 #include "engine/error.h"
 #include "engine/evaluator.h"
+#include "engine/linearization.h"
 #include "engine/trainer.h"
 #include "tests/support/gradient_check.h"
 
@@ -22,23 +24,38 @@ double dot_product(const Numbers& a, const Numbers& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-Numbers exact_jacobian(const newton::ResidualPlan& group, const Numbers& parameters) {
-  const auto residuals = cpu::make_newton_backend(2).prepare(group, 7);
-  residuals->draw(0);
-  residuals->set_parameters(parameters);
+Numbers exact_jacobian(const newton::ResidualPlan& group, const Numbers& parameters,
+                       std::size_t block_size = cpu::kJacobianBlockSize) {
+  newton::ResidualRows residuals(group, cpu::make_newton_backend(2), 7);
+  residuals.draw(0);
+  residuals.set_parameters(parameters);
   Numbers entries(group.rows() * group.unknowns, NAN);
-  double* first_row = entries.data();
-  for (int term = 0; term < std::ssize(group.plan.terms); ++term) {
-    const auto count = static_cast<int>(group.plan.terms[term].count);
-    residuals->differentiate({term, 0, count},
-                             {first_row, count, static_cast<int>(group.unknowns), group.rows()});
-    first_row += count;
+  for (const newton::RowBlock& block : newton::cut_into_blocks(group, {}, block_size, false)) {
+    for (const newton::RowPiece& piece : block.pieces) {
+      residuals.differentiate(piece.points, {&entries[piece.first_row], piece.rows,
+                                             static_cast<int>(group.unknowns), group.rows()});
+    }
   }
   return entries;
 }
 
 class Residuals : public ::testing::TestWithParam<GradientCase> {
  protected:
+  /// Each term as the only one that counts, on the points that it has in the whole loss.
+  [[nodiscard]] Numbers terms_by_adam() const {
+    TrainingOptions options = checking_options();
+    options.precision = Precision::fp64;
+    Numbers losses;
+    for (const Mean& chosen : objective_.loss.terms) {
+      Loss alone;
+      for (const Mean& term : objective_.loss.terms)
+        alone = alone + mean(&term == &chosen ? term.integrand : 0.0, term.points);
+      const double loss = Trainer(alone, objective_.weights, options).gradient().loss;
+      losses.push_back(chosen.is_squared ? loss * loss : loss);
+    }
+    return losses;
+  }
+
   Objective objective_ = GetParam().make();
   std::vector<newton::ResidualPlan> groups_ =
       newton::plan_residuals(objective_.loss, objective_.weights.networks);
@@ -53,10 +70,47 @@ TEST_P(Residuals, SquareToTheLoss) {
     const Numbers values = system.residuals_at(parameters_of(group, objective_.weights.parameters));
     sum += dot_product(values, values);
   }
-  TrainingOptions options = checking_options();
-  options.precision = Precision::fp64;
-  EXPECT_NEAR(sum, Trainer(objective_.loss, objective_.weights, options).gradient().loss,
-              1e-12 * sum);
+  const Numbers terms = terms_by_adam();
+  EXPECT_NEAR(sum, std::accumulate(terms.begin(), terms.end(), 0.0), 1e-12 * sum);
+}
+
+TEST_P(Residuals, GiveTheLossByTerm) {
+  GaussNewton optimizer(objective_.loss, objective_.weights, {.seed = 7, .threads = 1});
+  const double loss = optimizer.advance();
+  const Numbers& terms = optimizer.term_losses();
+  EXPECT_NEAR(std::accumulate(terms.begin(), terms.end(), 0.0), loss, 1e-12 * loss);
+  // A later group meets the networks that an earlier one has moved.
+  if (groups_.size() == 1) {
+    EXPECT_LT(relative_error(terms, terms_by_adam()), 1e-12);
+  }
+}
+
+TEST_P(Residuals, AreLinearizedTermAfterTerm) {
+  Weights weights = objective_.weights;
+  const auto linearized = [&] {
+    return Linearization(objective_.loss, weights, {.seed = 7, .threads = 1});
+  };
+  Linearization start = linearized();
+  const Numbers& residuals = start.residuals();
+  Numbers terms;
+  for (std::size_t term = 0; term < objective_.loss.terms.size(); ++term) {
+    const Numbers own(residuals.begin() + start.first_rows()[term],
+                      residuals.begin() + start.first_rows()[term + 1]);
+    terms.push_back(dot_product(own, own));
+  }
+  EXPECT_LT(relative_error(terms, terms_by_adam()), 1e-12);
+  if (groups_.size() > 1) return;  // Differences would see through stop_gradient.
+
+  constexpr double kShift = 1e-7;
+  const Numbers jacobian = start.jacobian();
+  Numbers expected(residuals.size());
+  for (std::size_t i = 0; i < jacobian.size(); ++i)
+    expected[i % residuals.size()] += kShift * jacobian[i] * std::cos(i / residuals.size());
+  for (std::size_t i = 0; i < weights.parameters.size(); ++i)
+    weights.parameters[i] += kShift * std::cos(i);
+  Numbers change = linearized().residuals();
+  std::ranges::transform(change, residuals, change.begin(), std::minus());
+  EXPECT_LT(relative_error(change, expected), 1e-4);
 }
 
 TEST_P(Residuals, HaveTheJacobianOfFiniteDifferencesAtTheStartAndWhenTrained) {
@@ -81,8 +135,8 @@ TEST_P(Residuals, GiveAStepThatMeetsTheNormalEquationsWithAnyBlockSize) {
   constexpr double kDamping = 0.3;
   for (const newton::ResidualPlan& group : groups_) {
     const Numbers parameters = parameters_of(group, objective_.weights.parameters);
-    const Numbers jacobian = exact_jacobian(group, parameters);
     for (const std::size_t block_rows : {1, 13, 1000}) {
+      const Numbers jacobian = exact_jacobian(group, parameters, block_rows * group.unknowns);
       const auto backend = cpu::make_newton_backend(1, block_rows * group.unknowns);
       newton::LinearSystem system(group, backend, 7);
       system.draw(0);

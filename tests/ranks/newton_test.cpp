@@ -37,6 +37,17 @@ TEST(SharedNewton, TrainsALossOfOnesOwn) {
   EXPECT_LT(relative_error(shared.state().parameters, alone.state().parameters), 1e-7);
 }
 
+TEST(SharedNewton, SharesTablesScalarsAndMeans) {
+  for (const char* name : {"table", "scalars", "squared_means"}) {
+    const auto [loss, start] = objective_named(residual_cases(), name);
+    GaussNewton alone(loss, start, {.threads = 1});
+    GaussNewton shared(loss, start, {.threads = 1, .ranks = join_ranks()});
+    alone.advance(3);
+    shared.advance(3);
+    EXPECT_LT(relative_error(shared.term_losses(), alone.term_losses()), 1e-8) << name;
+  }
+}
+
 TEST(SharedNewton, AgreesOnGpusThatHoldOnlyBlocksOfTheJacobian) {
   const emulator::Machine machine("card=h100 card=h100");
   cuda::Limits limits = emulator::kH100;

@@ -189,5 +189,14 @@ TEST_F(SharedTrainer, FindsTheStepThatDiverged) {
   EXPECT_EQ(trainer.step(), 7);
 }
 
+TEST(SharedTerms, OfTablesAndScalarsAreThoseOfOneProcess) {
+  const auto [loss, start] = objective_named(gradient_cases(), "scalars");
+  Trainer alone(loss, start, {.precision = Precision::fp64, .threads = 1});
+  Trainer shared(loss, start, {.precision = Precision::fp64, .threads = 1, .ranks = join_ranks()});
+  alone.advance(3);
+  shared.advance(3);
+  EXPECT_LT(relative_error(shared.term_losses(), alone.term_losses()), 1e-10);
+}
+
 }  // namespace
 }  // namespace biritz::testing

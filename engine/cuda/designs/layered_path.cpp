@@ -69,8 +69,9 @@ class LayeredPath final : public Path {
   }
 
  private:
-  void add_weight_gradient(const PlannedNetwork& network, int index, const RuleArguments& factors) {
-    const LayerShape& layer = network.shape.layers[index];
+  void add_weight_gradient(const PlannedNetwork& network, const Phase& phase,
+                           const RuleArguments& factors) {
+    const LayerShape& layer = network.shape.layers[phase.layer];
     const DataType type = context_.type;
     const auto view = [&](Role role, int feature = 0) {
       return view_of(factors.arrays[role], type, factors.points, feature);
@@ -89,6 +90,7 @@ class LayeredPath final : public Path {
     // A Fourier layer's cosines and sines both add to the weights that they share.
     for (int feature = 0; feature < layer.outputs(); feature += layer.units) {
       add({ones_.address(), factors.points}, 1, view(Role::adjoints, feature), layer.biases);
+      if (layer.inputs == 0) continue;
       add(view(Role::inputs), layer.inputs, view(Role::adjoints, feature), layer.weights);
       if (factors.arrays[Role::tangents].numbers != nullptr) {
         add(view(Role::tangents), layer.inputs, view(Role::deltas, feature), layer.weights);

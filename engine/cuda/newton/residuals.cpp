@@ -17,6 +17,8 @@ namespace {
 
 using newton::PointRange;
 
+constexpr const char* kChecking = "biritz start-up check";
+
 /// A block of the Jacobian takes one of this many parts of the device's memory. Each network of a
 /// chain may hold two blocks, beside its square matrices.
 constexpr std::size_t kBlocksInMemory = 16;
@@ -37,9 +39,12 @@ std::vector<int> fitting_chunks(const Plan& plan, const Limits& limits) {
 /// small net's kernels take less time to run than to launch.
 class Replay {
  public:
-  /// The same points and the same place for the result must mean the same work.
-  void run(Runtime& runtime, PointRange points, MatrixView result, const Runtime::Work& work) {
-    const Request request{points.first, points.count, result.data, result.stride};
+  /// The points, and the place for the result.
+  using Request =
+      std::tuple<std::int64_t, std::int64_t, const double*, const double*, std::int64_t>;
+
+  /// The same request must mean the same work.
+  void run(Runtime& runtime, const Request& request, const Runtime::Work& work) {
     if (std::exchange(latest_, request) != request) {
       graph_ = nullptr;
       return work();
@@ -49,8 +54,6 @@ class Replay {
   }
 
  private:
-  using Request = std::tuple<std::int64_t, std::int64_t, const double*, std::int64_t>;
-
   Request latest_;
   Runtime::Work graph_;
 };
@@ -62,7 +65,7 @@ class CudaResiduals final : public newton::Residuals {
       : runtime_(std::move(runtime)),
         plan_(group.plan),
         unknowns_(group.unknowns),
-        seed_(seed),
+
         eager_(eager),
         capacities_(fitting_chunks(plan_, runtime_->limits())),
         clock_(runtime_->allocate(sizeof(Clock))),
@@ -74,12 +77,13 @@ class CudaResiduals final : public newton::Residuals {
     const std::string source = sampler_source(plan_, DataType::fp64);
     for (std::size_t i = 0; i < plan_.terms.size(); ++i) {
       const std::size_t rows = plan_.terms[i].sampler.rows.outputs.size();
-      terms_.push_back({.sampler = sampler_kernel(*runtime_, source, i),
+      terms_.push_back({.sampler = {*runtime_, source, plan_, i, seed, tables_},
                         .samples = runtime_->zeros(rows * capacities_[i])});
     }
   }
 
   void draw(std::int64_t step) override {
+    tables_.refresh();
     const Clock time{.next = step, .running = step};
     runtime_->copy(clock(), &time, sizeof time);
     for (int term = 0; term < std::ssize(terms_); ++term) {
@@ -94,36 +98,37 @@ class CudaResiduals final : public newton::Residuals {
   void evaluate(PointRange points, double* values) override {
     for_each_chunk("biritz residuals", points, [&](PointRange chunk, std::int64_t offset) {
       const TableArguments table = table_of(chunk);
-      enqueue(terms_[chunk.term].evaluation, chunk, {}, [&] {
+      enqueue(terms_[chunk.term].evaluation, {chunk.first, chunk.count, {}, {}, 0}, [&] {
         load(chunk, table);
         layers_.run_forward(chunk.term, table);
         layers_.run_integrand(chunk.term, table);
       });
-      const std::int64_t first = std::int64_t{table.first_cotangent_row} * table.points;
-      runtime_->copy(values + offset, static_cast<const double*>(table.table) + first,
-                     chunk.count * sizeof(double));
+      for (std::int64_t output = 0; output < plan_.terms[chunk.term].outputs(); ++output) {
+        const std::int64_t first = (table.first_cotangent_row + output) * table.points;
+        runtime_->copy(values + output * points.count + offset,
+                       static_cast<const double*>(table.table) + first,
+                       chunk.count * sizeof(double));
+      }
     });
   }
 
   void differentiate(PointRange points, MatrixView jacobian) override {
     for_each_chunk("biritz Jacobian", points, [&](PointRange chunk, std::int64_t offset) {
-      const MatrixView rows =
-          jacobian.part(offset, 0, static_cast<int>(chunk.count), jacobian.columns);
-      enqueue(terms_[chunk.term].differentiation, chunk, rows, [&] {
-        const TableArguments table = table_of(chunk);
-        load(chunk, table);
-        std::vector<int> layers_written(plan_.networks.size());
-        layers_.run_both_ways(chunk.term, table, [&](const auto&... layer) {
-          write_layer(rows, layers_written, layer...);
-        });
-        clear_other_networks(layers_written, rows);
-      });
+      std::vector<MatrixView> rows(plan_.terms[chunk.term].outputs());
+      for (std::int64_t output = 0; output < std::ssize(rows); ++output) {
+        rows[output] = jacobian.part(output * points.count + offset, 0,
+                                     static_cast<int>(chunk.count), jacobian.columns);
+      }
+      // The first and the last output's rows settle where the others' are.
+      const Replay::Request request{chunk.first, chunk.count, rows.front().data, rows.back().data,
+                                    jacobian.stride};
+      enqueue(terms_[chunk.term].differentiation, request, [&] { write_rows(chunk, rows); });
     });
   }
 
  private:
   struct TermState {
-    Kernel sampler;
+    TermSampler sampler;
     Tensor samples;  ///< One chunk.
     Replay evaluation;
     Replay differentiation;
@@ -147,9 +152,9 @@ class CudaResiduals final : public newton::Residuals {
     });
   }
 
-  void enqueue(Replay& replay, PointRange chunk, MatrixView result, const Runtime::Work& work) {
+  void enqueue(Replay& replay, const Replay::Request& request, const Runtime::Work& work) {
     if (eager_) return work();
-    replay.run(*runtime_, chunk, result, work);
+    replay.run(*runtime_, request, work);
   }
 
   [[nodiscard]] Samples samples_of(PointRange chunk) const {
@@ -166,18 +171,26 @@ class CudaResiduals final : public newton::Residuals {
   }
 
   void draw_chunk(PointRange chunk) const {
-    runtime_->launch({terms_[chunk.term].sampler, divide_up<long long>(chunk.count, kPlainThreads)},
-                     SampleArguments{.clock = clock(),
-                                     .samples = samples_of(chunk),
-                                     .steps = 1,
-                                     .first_point = static_cast<unsigned>(chunk.first),
-                                     .series = plan_.terms[chunk.term].series,
-                                     .seed = seed_});
+    terms_[chunk.term].sampler.draw(clock(), samples_of(chunk), chunk.first, 1);
   }
 
   void load(PointRange chunk, const TableArguments& table) const {
     if (!is_kept(chunk.term)) draw_chunk(chunk);
     layers_.load(table);
+  }
+
+  /// `rows` are by output.
+  void write_rows(PointRange chunk, const std::vector<MatrixView>& rows) const {
+    const TableArguments table = table_of(chunk);
+    load(chunk, table);
+    std::vector layers_written(rows.size(), std::vector<int>(plan_.networks.size()));
+    layers_.run_both_ways(
+        chunk.term, table,
+        [&](const PlannedNetwork& network, const Phase& phase, const RuleArguments& factors) {
+          write_layer(rows[phase.output], layers_written[phase.output], network, phase.layer,
+                      factors);
+        });
+    for (std::size_t i = 0; i < rows.size(); ++i) clear_other_networks(layers_written[i], rows[i]);
   }
 
   void write_layer(MatrixView rows, std::vector<int>& layers_written, const PlannedNetwork& network,
@@ -209,20 +222,35 @@ class CudaResiduals final : public newton::Residuals {
   }
 
   std::shared_ptr<Runtime> runtime_;
-  const Plan& plan_;
+  Plan plan_;
   std::size_t unknowns_;
-  std::uint64_t seed_;
+
   bool eager_;
   std::vector<int> capacities_;
   Memory clock_;
   Tensor parameters_;
+  DeviceTables tables_{*runtime_};
   LayeredTerms layers_;
   Kernel jacobian_kernel_;
   Kernel fill_kernel_;
   std::vector<TermState> terms_;
 };
 
+std::unique_ptr<newton::Residuals> checked_residuals(const std::shared_ptr<Runtime>& runtime,
+                                                     const newton::ResidualPlan& plan,
+                                                     std::uint64_t seed, bool eager) {
+  auto residuals = make_residuals(runtime, plan, seed, eager);
+  runtime->annotate(kChecking, [&] { check_residuals(*runtime, *residuals, plan, seed); });
+  return residuals;
+}
+
 }  // namespace
+
+std::unique_ptr<newton::Residuals> make_checked_residuals(int device,
+                                                          const newton::ResidualPlan& plan,
+                                                          std::uint64_t seed) {
+  return checked_residuals(open_gpu(device), plan, seed, false);
+}
 
 std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runtime,
                                                   const newton::ResidualPlan& plan,
@@ -235,13 +263,10 @@ std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runti
 }
 
 newton::NewtonBackend make_newton_backend_on(const std::shared_ptr<Runtime>& runtime, bool eager) {
-  constexpr const char* kChecking = "biritz start-up check";
   const std::shared_ptr<Algebra> algebra = make_algebra(runtime);
   runtime->annotate(kChecking, [&] { check_algebra(*algebra); });
   const auto prepare = [=](const newton::ResidualPlan& plan, std::uint64_t seed) {
-    auto residuals = make_residuals(runtime, plan, seed, eager);
-    runtime->annotate(kChecking, [&] { check_residuals(*algebra, *residuals, plan, seed); });
-    return residuals;
+    return checked_residuals(runtime, plan, seed, eager);
   };
   // The libraries' interfaces count in 32 bits.
   const std::size_t block_size =

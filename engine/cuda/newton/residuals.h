@@ -7,7 +7,7 @@
 
 namespace biritz::cuda {
 
-/// On the layered fp64 kernels, with no start-up check. The plan must outlive the result.
+/// On the layered fp64 kernels, with no start-up check.
 std::unique_ptr<newton::Residuals> make_residuals(std::shared_ptr<Runtime> runtime,
                                                   const newton::ResidualPlan& plan,
                                                   std::uint64_t seed, bool eager);

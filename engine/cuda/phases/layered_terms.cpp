@@ -73,7 +73,7 @@ std::string loss_source(const Plan& plan, DataType type, LayeredTerms::Result re
 }  // namespace
 
 std::size_t layered_rows(const Plan& plan, const PlannedTerm& term) {
-  std::size_t rows = term.row_count;
+  std::size_t rows = term.row_count + term.outputs();
   for (const Stage& stage : term.stages) rows = std::max(rows, lay_out(plan, term, stage).rows);
   return rows;
 }
@@ -98,7 +98,7 @@ LayeredTerms::LayeredTerms(Runtime& runtime, const Plan& plan, DataType type, vo
   for (std::size_t index = 0; index < plan.terms.size(); ++index) {
     const PlannedTerm& term = plan.terms[index];
     PreparedTerm prepared{.integrand = generated(fmt::format("biritz_loss_term{}", index))};
-    std::size_t rows = term.row_count;
+    std::size_t rows = term.row_count + term.outputs();
     for (std::size_t i = 0; i < term.stages.size(); ++i) {
       prepared.forward.push_back(prepare(term, without_adjoints(term.stages[i]), {}));
       prepared.both_ways.push_back(
@@ -190,7 +190,7 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
   const PhaseTables& tables = stage.tables[index];
   RuleArguments arguments{.operation = operation,
                           .points = table.points,
-                          .product = row(stage.layout.product),
+                          .product = layer.inputs > 0 ? row(stage.layout.product) : nullptr,
                           .table = table.table,
                           .first_weights = skips_product ? parameter(layer.weights) : nullptr,
                           .biases = parameter(layer.biases),
@@ -206,8 +206,10 @@ void LayeredTerms::run_phase(const PreparedStage& stage, std::size_t index,
                               stage.layout.pipeline.arrays[array].streams};
   }
 
-  if (operation.rule == Rule::weight_gradient) return sink(network, phase.layer, arguments);
-  if (operation.product != Product::none) multiply(arguments, layer, parameter(layer.weights));
+  if (operation.rule == Rule::weight_gradient) return sink(network, phase, arguments);
+  if (operation.product != Product::none && layer.inputs > 0) {
+    multiply(arguments, layer, parameter(layer.weights));
+  }
   runtime_.launch({rule_kernels_[static_cast<int>(operation.rule)],
                    1LL * operation.features * divide_up(table.points, kPlainThreads)},
                   arguments);

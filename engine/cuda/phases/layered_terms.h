@@ -42,12 +42,12 @@ class LayeredTerms {
   /// What becomes of the integrand.
   enum class Result : unsigned char {
     mean,    ///< Each warp's share goes to `TableArguments::loss`.
-    values,  ///< It fills row `TableArguments::first_cotangent_row` of the table.
+    values,  ///< Its outputs fill the rows from `TableArguments::first_cotangent_row` on.
   };
 
   /// Enqueues what reads the factors of one layer's weight gradient, which are the arrays from
   /// `Role::inputs` on.
-  using FactorSink = std::function<void(const PlannedNetwork&, int layer, const RuleArguments&)>;
+  using FactorSink = std::function<void(const PlannedNetwork&, const Phase&, const RuleArguments&)>;
 
   /// `capacities` has the most points in a chunk of each term. `parameters` is on the device. The
   /// runtime and the plan must outlive this.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <span>
 #include <utility>
 
 #include "engine/cuda/phases/fixed_streams.h"
@@ -135,7 +136,8 @@ class PhaseWriter {
   }
 
   void add_forward_pass() {
-    layers_[0].input = add_array(pipeline_, shape_.dimension(), streams_.count);
+    // The Jacobian's kernel loads, and then ignores, an input even of a trained scalar.
+    layers_[0].input = add_array(pipeline_, std::max(1, shape_.dimension()), streams_.count);
     add_phase(pipeline_, input_phase(), Timing::beside_previous,
               {{Role::output, layers_[0].input}});
     const bool returns = use_.trained || has_gradient_pass();
@@ -244,10 +246,12 @@ Pipeline make_pipeline(const Plan& plan, const PlannedTerm& term, const Stage& s
       pipeline,
       {.operation = {.rule = Rule::cotangents_program, .network = stage.uses.front().network}},
       Timing::after_previous);
-  for (std::size_t i = 0; i < uses.size(); ++i) {
-    if (!stage.uses[i].trained) continue;
-    uses[i].add_adjoint(pipeline.table_rows);
-    pipeline.table_rows += stage.uses[i].jet.rows();
+  for (const Adjoint& adjoint : stage.adjoints) {
+    const std::size_t first = pipeline.phases.size();
+    // A copy, so that each output starts from the arrays of the forward pass.
+    PhaseWriter(uses[adjoint.use]).add_adjoint(pipeline.table_rows);
+    for (Phase& phase : std::span(pipeline.phases).subspan(first)) phase.output = adjoint.output;
+    pipeline.table_rows += stage.uses[adjoint.use].jet.rows();
   }
   return pipeline;
 }

@@ -20,8 +20,9 @@ struct Array {
 
 struct Phase {
   Operation operation;
-  int layer = 0;  ///< Whose weights the product or the weight gradient is about.
-  /// The phases of one interval do not depend on each other.
+  int layer = 0;   ///< Whose weights the product or the weight gradient is about.
+  int output = 0;  ///< Of the integrand, for a phase of an adjoint.
+                   /// The phases of one interval do not depend on each other.
   int interval = 0;
   std::array<int, kRoleCount> arrays{};
   std::vector<StreamPair> hessian;

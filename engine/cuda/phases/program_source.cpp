@@ -135,6 +135,11 @@ class ProgramWriter {
         return fmt::format("to_uniform(bits{}.word[{}])", index / 4, index % 4);
       case Op::step:
         return "point.step()";
+      case Op::column:
+      case Op::entry:
+        return fmt::format("point.table_entry({}, {}, {})", index,
+                           static_cast<long long>(instruction.constant),
+                           instruction.op == Op::column ? program_.contents[index]->columns : 0);
       case Op::lookup:
       case Op::search:
         return fmt::format("table_{}(reinterpret_cast<const double*>({}_table{}), {}, {})",

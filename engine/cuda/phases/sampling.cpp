@@ -44,13 +44,32 @@ std::string sampler_source(const Plan& plan, DataType type) {
   return source_file("sampler.cuh", body);
 }
 
-Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t term) {
-  return runtime.kernel(source, fmt::format("biritz_sample_term{}", term), kPlainThreads, 0);
+TermSampler::TermSampler(Runtime& runtime, const std::string& source, const Plan& plan,
+                         std::size_t term, std::uint64_t seed, DeviceTables& tables)
+    : runtime_(&runtime),
+      kernel_(runtime.kernel(source, fmt::format("biritz_sample_term{}", term), kPlainThreads, 0)),
+      arguments_{.series = plan.terms[term].series, .seed = seed} {
+  const SamplerPrograms& programs = plan.terms[term].sampler;
+  if (programs.accept) arguments_.accept_tables = tables.add(*programs.accept);
+  arguments_.row_tables = tables.add(programs.rows);
+}
+
+void TermSampler::draw(const Clock* clock, const Samples& samples, std::int64_t first_point,
+                       int steps) const {
+  SampleArguments arguments = arguments_;
+  arguments.clock = clock;
+  arguments.samples = samples;
+  arguments.steps = steps;
+  arguments.first_point = static_cast<unsigned>(first_point);
+  runtime_->launch({kernel_, divide_up<long long>(1LL * samples.count * steps, kPlainThreads)},
+                   arguments);
 }
 
 Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& options,
                    DataType type, double step_bytes, int most_steps_ahead)
-    : runtime_(runtime), seed_(options.seed) {
+    : runtime_(runtime),
+      tables_(runtime),
+      rate_tables_(tables_.add(lower({options.adam.learning_rate}))) {
   // Sizes follow the largest share, so that all ranks cut their steps and graphs alike.
   const auto largest_share = [&](const PlannedTerm& term) {
     return divide_up<std::int64_t>(term.count, options.ranks.size());
@@ -85,8 +104,7 @@ Sampling::Sampling(Runtime& runtime, const Plan& plan, const TrainingOptions& op
                                       .count = capacity,
                                       .weight = is_idle ? 0 : 1 / static_cast<double>(term.count)},
                       .memory = std::move(memory),
-                      .kernel = sampler_kernel(runtime, code, terms_.size()),
-                      .series = term.series});
+                      .sampler = {runtime, code, plan, terms_.size(), options.seed, tables_}});
   }
 }
 
@@ -104,19 +122,13 @@ Samples Sampling::samples(int term, int chunk) const {
 void Sampling::draw(const Clock* clock, int chunk, int steps) const {
   for (int term = 0; term < std::ssize(terms_); ++term) {
     const Samples drawn = samples(term, chunk);
-    runtime_.launch(
-        {terms_[term].kernel, divide_up<long long>(1LL * drawn.count * steps, kPlainThreads)},
-        SampleArguments{.clock = clock,
-                        .samples = drawn,
-                        .steps = steps,
-                        .first_point = static_cast<unsigned>(terms_[term].share.first +
-                                                             std::int64_t{chunk} * drawn.capacity),
-                        .series = terms_[term].series,
-                        .seed = seed_});
+    terms_[term].sampler.draw(
+        clock, drawn, terms_[term].share.first + std::int64_t{chunk} * drawn.capacity, steps);
   }
 }
 
-void Sampling::compute_rates(const RateArguments& arguments) const {
+void Sampling::compute_rates(RateArguments arguments) const {
+  arguments.tables = rate_tables_;
   runtime_.launch({rates_kernel_, divide_up(arguments.steps, kPlainThreads)}, arguments);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/cuda/phases/device_tables.h"
 #include "engine/cuda/runtime.h"
 #include "engine/plan/backend.h"
 #include "engine/plan/plan.h"
@@ -12,8 +13,21 @@
 namespace biritz::cuda {
 
 std::string sampler_source(const Plan& plan, DataType type);
-/// Draws this term's points. It takes `SampleArguments`, and a thread for each point and step.
-Kernel sampler_kernel(Runtime& runtime, const std::string& source, std::size_t term);
+
+/// The kernel that draws one term's points, from the `sampler_source` of its plan.
+class TermSampler {
+ public:
+  TermSampler(Runtime& runtime, const std::string& source, const Plan& plan, std::size_t term,
+              std::uint64_t seed, DeviceTables& tables);
+
+  /// Enqueues the draws of so many steps from the clock's next one on.
+  void draw(const Clock* clock, const Samples& samples, std::int64_t first_point, int steps) const;
+
+ private:
+  Runtime* runtime_;
+  Kernel kernel_;
+  SampleArguments arguments_;
+};
 
 /// This rank's points and the learning rates of the coming steps.
 ///
@@ -32,25 +46,28 @@ class Sampling {
   [[nodiscard]] int steps_ahead() const { return steps_ahead_; }
   [[nodiscard]] Samples samples(int term, int chunk) const;
 
+  /// Comes before the steps are enqueued or replayed.
+  void refresh_tables() { tables_.refresh(); }
+
   /// Both start at the clock's next step, and cover up to `steps_ahead`.
   void draw(const Clock* clock, int chunk, int steps) const;
-  void compute_rates(const RateArguments& arguments) const;
+  void compute_rates(RateArguments arguments) const;
 
  private:
-  struct TermSampler {
+  struct TermPoints {
     IndexRange share;
     Samples first_chunk;
     Tensor memory;
-    Kernel kernel;
-    unsigned series = 0;
+    TermSampler sampler;
   };
 
   Runtime& runtime_;
-  std::uint64_t seed_;
+  DeviceTables tables_;
   int chunks_ = 1;
   int steps_ahead_ = 1;
-  std::vector<TermSampler> terms_;
+  std::vector<TermPoints> terms_;
   Kernel rates_kernel_;
+  TableList rate_tables_;
 };
 
 }  // namespace biritz::cuda

@@ -87,6 +87,11 @@ TEST(Nvrtc, CompilesTheLayeredPathForTuring) {
   expect_to_compile(objective, "t4", Precision::fp64, "cuda-layered-fp64");
 }
 
+TEST(Nvrtc, CompilesTablesAndScalars) {
+  expect_to_compile(objective_named(gradient_cases(), "scalars"), "h100", Precision::automatic,
+                    "cuda-layered-fp32");
+}
+
 TEST(Nvrtc, CompilesTheKernelsOfGaussNewtonWithoutSpills) {
   const Network u(2, {5, 5});
   const Loss loss = mean(square(laplacian(u) - 1.0), PointSet(9, {uniform(0), uniform(1)}));

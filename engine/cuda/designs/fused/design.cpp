@@ -35,6 +35,10 @@ std::string find_obstacle(const Plan& plan, const std::vector<FusedStage>& stage
   if (stages.empty() || plan.networks.size() > kMaxFusedNetworks) {
     return fmt::format("it serves 1 to {} networks", kMaxFusedNetworks);
   }
+  const auto is_scalar = [](const PlannedNetwork& network) {
+    return network.shape.dimension() == 0;
+  };
+  if (std::ranges::any_of(plan.networks, is_scalar)) return "it serves no trained scalars";
   if (plan.terms.size() > kMaxFusedTerms) {
     return fmt::format("it serves up to {} sets of points", kMaxFusedTerms);
   }
