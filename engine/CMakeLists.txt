@@ -10,3 +10,8 @@ set_source_files_properties(linalg/matrix.cpp PROPERTIES COMPILE_OPTIONS "$<$<CO
 biritz_embed_mpi_plugins(biritz_engine)
 
 add_subdirectory(cuda)
+# A custom command serves only the targets of the folder that states it.
+get_target_property(has_toolkit biritz_engine BIRITZ_HAS_TOOLKIT)
+if(has_toolkit)
+  include(cuda/selection_plugin.cmake)
+endif()

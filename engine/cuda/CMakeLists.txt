@@ -1,4 +1,4 @@
-# No source here needs nvcc: the program carries the kernels' headers and compiles them with NVRTC.
+# No source of the engine needs nvcc: the program carries the kernels' headers and compiles them with NVRTC.
 # It links nothing of the toolkit either, and opens each library when it first needs it.
 if(BIRITZ_CUDA)
   find_package(CUDAToolkit 12.0)

@@ -32,6 +32,8 @@ std::unique_ptr<newton::Residuals> make_checked_residuals(int /*device*/,
   throw InputError(kReason);
 }
 
+double select_points(int /*device*/, const Selection& /*selection*/) { throw InputError(kReason); }
+
 double sgemm_gflops(int /*device*/) { throw InputError(kReason); }
 
 bool factorize_qr(int /*device*/, MatrixView /*matrix*/) { throw InputError(kReason); }

@@ -8,6 +8,7 @@
 #include "engine/newton/newton_backend.h"
 #include "engine/plan/backend.h"
 #include "engine/plan/plan.h"
+#include "kernels/math/selection.h"
 
 // All that the rest of the engine knows of CUDA. A build without the toolkit links absent.cpp.
 namespace biritz::cuda {
@@ -54,6 +55,9 @@ newton::NewtonBackend make_newton_backend(int device, bool eager = false);
 std::unique_ptr<newton::Residuals> make_checked_residuals(int device,
                                                           const newton::ResidualPlan& plan,
                                                           std::uint64_t seed);
+
+/// As `cpu::select_points`. The work on the candidates must have ended.
+double select_points(int device, const Selection& selection);
 
 /// Times a large fp32 product of cuBLAS, without TF32.
 double sgemm_gflops(int device);

@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -14,12 +12,12 @@
 #include "embedded/mpi_plugins.h"
 #include "engine/error.h"
 #include "engine/ranks/launch.h"
+#include "engine/machine/memory_file.h"
 
 namespace biritz::mpi {
 namespace {
 
-/// The path of a file in memory that holds the family's plugin. It stays open: the loader knows a
-/// library by its path, and would take a later file with the same number for this one.
+/// The path of the family's plugin.
 std::string unpack(std::string_view family) {
   const auto plugin = embedded::mpi_plugins().find(family);
   if (plugin == embedded::mpi_plugins().end()) {
@@ -28,12 +26,9 @@ std::string unpack(std::string_view family) {
         "again",
         family));
   }
-  const std::string_view bytes = plugin->second;
-  const int file = memfd_create("biritz-mpi-plugin", MFD_CLOEXEC);
-  if (file < 0 || write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
-    throw InputError(fmt::format("it cannot be unpacked ({})", std::strerror(errno)));
-  }
-  return fmt::format("/proc/self/fd/{}", file);
+  const std::optional<std::string> path = make_memory_file(plugin->second);
+if (!path) throw InputError(fmt::format("it cannot be unpacked ({})", std::strerror(errno)));
+return *path;
 }
 
 const Interface& open_plugin(std::string_view name) {

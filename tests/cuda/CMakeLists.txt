@@ -7,7 +7,11 @@ target_link_libraries(cuda_portable_tests PUBLIC biritz_test_support GTest::gmoc
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${portable})
-add_executable(cuda_tests ${sources} toolkit/compiler_test.cpp)
+add_executable(cuda_tests ${sources} toolkit/compiler_test.cpp thrust/selection_test.cpp)
+target_compile_definitions(cuda_tests PRIVATE BIRITZ_NVCC_HAS_THRUST=$<BOOL:${BIRITZ_NVCC_HAS_THRUST}>)
+# From CUDA 13 on, Thrust has a folder of its own.
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE thrust_folders)
+target_include_directories(cuda_tests SYSTEM PRIVATE ${thrust_folders})
 target_include_directories(cuda_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_tests PRIVATE cuda_portable_tests biritz_emulator biritz_solvers)
 gtest_discover_tests(cuda_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS cuda)

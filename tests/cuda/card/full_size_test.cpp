@@ -6,6 +6,7 @@
 #include "engine/gauss_newton.h"
 #include "engine/trainer.h"
 #include "tests/support/gradient_check.h"
+#include "tests/support/selection_case.h"
 
 namespace biritz::testing {
 namespace {
@@ -43,6 +44,13 @@ TEST(Gpu, TakesFullSizeGaussNewtonStepsInBothSpaces) {
     EXPECT_EQ(replayed.state().parameters, eager.state().parameters);
     EXPECT_LT(relative_error(replayed.state().parameters, cpu.state().parameters), 1e-7);
   }
+}
+
+TEST(RealCard, SelectsThePointsOfTheCpuByThrust) {
+if (!Target{}.why_skipped().empty()) GTEST_SKIP() << Target{}.why_skipped();
+const SelectionCase test;
+const auto fail = [](const std::string& note) { ADD_FAILURE() << note; };
+EXPECT_LT(relative_error(test.rows({.device = {Device::Kind::cuda, 0}, .on_note = fail}, 2), test.rows({}, 2)), 1e-12);
 }
 
 }  // namespace
