@@ -13,7 +13,8 @@ namespace biritz::checks {
 namespace {
 
 /// The first has fewer residuals than unknowns, and the second more.
-constexpr std::array kNewtonCases{"chain_with_skips", "chain_with_many_points", "joint_fourier"};
+constexpr std::array kNewtonCases{"chain_with_skips", "chain_with_many_points", "joint_fourier",
+                                  "composed_periodic_tanh"};
 constexpr double kCheckedDamping = 0.3;
 constexpr std::uint64_t kResidualSeed = 7;
 /// Each costs two passes over the points. A fault in any other shows in these too, through Jx.
