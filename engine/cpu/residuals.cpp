@@ -149,7 +149,15 @@ class CpuResiduals final : public newton::Residuals {
   }
 
   void move_panel(double* panel, MatrixView to) const {
+    // The columns lie too far apart for the hardware to see these writes coming.
+    constexpr int kColumnsAhead = 16;
+    constexpr int kLine = 8;
+    std::size_t left = unfolding_.size();
     for (const double factor : unfolding_) {
+      for (int point = 0; left > kColumnsAhead && point < to.rows; point += kLine) {
+        __builtin_prefetch(to.data + kColumnsAhead * to.stride + point, 1);
+      }
+      --left;
 #pragma omp simd
       for (int point = 0; point < to.rows; ++point) to.data[point] = factor * panel[point];
       panel += panel_;

@@ -4,12 +4,13 @@
 #include <lapacke.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "engine/device.h"
 #include "engine/machine/parallel.h"
+#include "engine/tensor.h"
+#include "kernels/cpu/gram.h"
 
 namespace biritz::cpu {
 namespace {
@@ -54,26 +55,21 @@ MatrixView rows_of(const MatrixView& matrix, Band rows) {
                            : matrix.part(rows.first, 0, rows.count, matrix.columns);
 }
 
-/// result = scale · left · right + kept · result
-struct Scales {
-  double scale = 1;
-  double kept = 0;
-};
-
-void multiply_tile(MatrixView left, MatrixView right, MatrixView result, Scales scales, Band rows,
+void multiply_tile(MatrixView left, MatrixView right, MatrixView result, bool add, Band rows,
                    Band columns) {
   if (rows.count == 0 || columns.count == 0) return;
+  const double kept = add ? 1 : 0;
   left = rows_of(left, rows);
   right = rows_of(right.transpose(), columns).transpose();
   result = result.part(rows.first, columns.first, rows.count, columns.count);
   if (right.columns == 1 && !right.transposed) {
-    cblas_dgemv(CblasColMajor, form_of(left), left.rows, left.columns, scales.scale, left.data,
-                stride_of(left), right.data, 1, scales.kept, result.data, 1);
+    cblas_dgemv(CblasColMajor, form_of(left), left.rows, left.columns, 1, left.data,
+                stride_of(left), right.data, 1, kept, result.data, 1);
     return;
   }
   cblas_dgemm(CblasColMajor, form_of(left), form_of(right), result.rows, result.columns,
-              depth_of(left), scales.scale, left.data, stride_of(left), right.data,
-              stride_of(right), scales.kept, result.data, stride_of(result));
+              depth_of(left), 1, left.data, stride_of(left), right.data, stride_of(right), kept,
+              result.data, stride_of(result));
 }
 
 /// The bands of rows that make so many tiles, as near to square as can be.
@@ -88,44 +84,53 @@ int row_bands_for(const MatrixView& result, int tiles) {
   return best;
 }
 
-/// The bands that finish a triangle soonest. Two tiles on the diagonal count as one.
-int bands_for_triangle(int size, int threads) {
-  constexpr double kPackingColumns = 16;  // Packing a tile's factors costs as much as so many more.
-  const auto time = [&](int bands) {
-    const double width = static_cast<double>(size) / bands;
-    return std::ceil(bands * bands / (2.0 * threads)) * width * (width + kPackingColumns);
-  };
-  int best = 1;
-  for (int bands = 2; threads > 1 && bands <= threads + 1; ++bands) {
-    if (time(bands) < time(best)) best = bands;
-  }
-  return best;
-}
-
-void update_triangle(MatrixView factor, MatrixView result, Scales scales, int threads) {
+/// The lower triangle of result = scale · factor · factorᵀ, plus its old value if `add`.
+void update_triangle(MatrixView factor, MatrixView result, double scale, bool add, int threads) {
+  // Both factors of a tile stay in L2. Its size is a multiple of every strip.
+  constexpr int kTile = 96;
+  constexpr int kMostDepth = 256;
+  const GramKernels kernels = gram_kernels();
   const int size = result.rows;
-  threads = threads_for(0.5 * size * size * depth_of(factor), threads);
-  const int bands =
-      std::max(bands_for_triangle(size, threads),
-               static_cast<int>(std::ceil(size * std::sqrt(depth_of(factor) / kMostProducts))));
+  const int bands = (size + kTile - 1) / kTile;
+  const int slices = (depth_of(factor) + kMostDepth - 1) / kMostDepth;
+  const std::ptrdiff_t row_step = factor.transposed ? factor.stride : 1;
+  const std::ptrdiff_t depth_step = factor.transposed ? 1 : factor.stride;
   // The diagonal's tiles are half the work, and so come last.
-  std::vector<std::pair<Band, Band>> tiles;
+  std::vector<std::pair<int, int>> corners;
   for (int below = bands - 1; below >= 0; --below) {
-    for (int row = below; row < bands; ++row) {
-      tiles.emplace_back(band(size, bands, row), band(size, bands, row - below));
-    }
+    for (int row = below; row < bands; ++row)
+      corners.emplace_back(row * kTile, (row - below) * kTile);
   }
-  const std::size_t off_diagonal = tiles.size() - bands;
-  run_in_parallel(tiles.size(), threads, [&](std::size_t index) {
-    const auto [rows, columns] = tiles[index];
-    if (index < off_diagonal) {
-      multiply_tile(factor, factor.transpose(), result, scales, rows, columns);
-      return;
-    }
-    cblas_dsyrk(CblasColMajor, CblasLower, form_of(factor), rows.count, depth_of(factor),
-                scales.scale, rows_of(factor, rows).data, stride_of(factor), scales.kept,
-                result.part(rows.first, rows.first, 0, 0).data, stride_of(result));
-  });
+  const int most_depth = std::min(depth_of(factor), kMostDepth);
+  const Tensor packed({std::size_t{kTile} * bands * most_depth}, DataType::fp64);
+  std::vector<char> is_zero((size - 1) / kernels.strip_rows + 1);
+  threads = threads_for(0.5 * size * size * most_depth, threads);
+
+  for (int index = 0; index < slices; ++index) {
+    const Band slice = band(depth_of(factor), slices, index);
+    const auto strip_at = [&](std::size_t row) {
+      return packed.address<double>(row * slice.count);
+    };
+    run_in_blocks(size, kernels.strip_rows, threads, [&](std::size_t row, std::size_t rows) {
+      is_zero[row / kernels.strip_rows] = static_cast<char>(
+          kernels.pack(factor.data + row * row_step + slice.first * depth_step, row_step,
+                       depth_step, static_cast<int>(rows), slice.count, strip_at(row)));
+    });
+    run_in_parallel(corners.size(), threads, [&](std::size_t tile) {
+      const auto [row, column] = corners[tile];
+      kernels.multiply({.left = strip_at(row),
+                        .right = strip_at(column),
+                        .left_is_zero = &is_zero[row / kernels.strip_rows],
+                        .right_is_zero = &is_zero[column / kernels.strip_rows],
+                        .rows = std::min(kTile, size - row),
+                        .columns = std::min(kTile, size - column),
+                        .depth = slice.count,
+                        .scale = scale,
+                        .add = add || index > 0,
+                        .result = result.part(row, column, 0, 0).data,
+                        .stride = result.stride});
+    });
+  }
 }
 
 void solve_triangle(CBLAS_UPLO half, MatrixView triangle, MatrixView sides, int threads) {
@@ -147,21 +152,19 @@ void multiply(MatrixView left, MatrixView right, MatrixView result, bool add, in
   const int tiles = threads * (1 + static_cast<int>(products / kMostProducts / threads));
   const int row_bands = row_bands_for(result, tiles);
   run_in_parallel(tiles, threads, [&](std::size_t index) {
-    multiply_tile(left, right, result, {.kept = add ? 1.0 : 0.0},
-                  band(result.rows, row_bands, index % row_bands),
+    multiply_tile(left, right, result, add, band(result.rows, row_bands, index % row_bands),
                   band(result.columns, tiles / row_bands, index / row_bands));
   });
 }
 
 void multiply_by_transpose(MatrixView factor, MatrixView result, bool add, int threads) {
-  update_triangle(factor, result, {.kept = add ? 1.0 : 0.0}, threads);
+  update_triangle(factor, result, 1, add, threads);
 }
 
 bool factorize_cholesky(MatrixView matrix, int threads) {
   const int size = matrix.rows;
   threads = resolve_threads(threads);
-  const bool is_one_job = threads == 1 && std::pow(size, 3) / 6 < kMostProducts;
-  const int widest = is_one_job ? size : std::clamp(size / 8 / kTileStep * kTileStep, 64, 256);
+  const int widest = std::clamp(size / 16 / kTileStep * kTileStep, 48, 192);
   const ThreadScope serial_blas(1);
   for (int first = 0; first < size; first += widest) {
     const int width = std::min(widest, size - first);
@@ -178,7 +181,7 @@ bool factorize_cholesky(MatrixView matrix, int threads) {
       cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, rows.rows, width,
                   1, corner.data, stride_of(matrix), rows.data, stride_of(matrix));
     });
-    update_triangle(panel, matrix.part(next, next, panel.rows, panel.rows), {-1, 1}, threads);
+    update_triangle(panel, matrix.part(next, next, panel.rows, panel.rows), -1, true, threads);
   }
   return true;
 }

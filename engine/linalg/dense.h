@@ -2,9 +2,9 @@
 
 #include "engine/linalg/algebra.h"
 
-// Dense algebra, cut into tiles that OpenBLAS works through on one thread each. Its own threads
-// spin until all have arrived, which stalls them on a busy machine. The tiles, and so the bits,
-// depend on the sizes and on `threads` alone. `threads` is as in `resolve_threads`.
+// Dense algebra, cut into tiles that one thread each works through, mostly with OpenBLAS. Its own
+// threads spin until all have arrived, which stalls them on a busy machine. The tiles, and so the
+// bits, depend on the sizes and on `threads` alone. `threads` is as in `resolve_threads`.
 namespace biritz::cpu {
 
 /// result = left · right, or with `add`, result += left · right.

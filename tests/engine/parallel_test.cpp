@@ -13,6 +13,7 @@
 
 #include "engine/device.h"
 #include "engine/linalg/dense.h"
+#include "kernels/cpu/simd_targets.h"
 
 namespace biritz {
 namespace {
@@ -125,9 +126,41 @@ TEST_P(DenseAlgebra, CholeskyFindsTheTriangleThatMadeTheMatrix) {
     for (int i = 0; i < kSize; ++i) {
       for (int j = 0; j <= i; ++j) ASSERT_NEAR(gram(i, j), lower(i, j), 1e-11);
     }
+    Numbers solutions(kSize, 11);
+    Numbers halfway(kSize, 11);
+    Numbers sides(kSize, 11);
+    cpu::multiply(lower.view.transpose(), solutions.view, halfway.view, false, 1);
+    cpu::multiply(lower.view, halfway.view, sides.view, false, 1);
+    cpu::solve_cholesky(gram.view, sides.view, GetParam());
+    for (int i = 0; i < kSize; ++i) ASSERT_NEAR(sides(i, i % 11), solutions(i, i % 11), 1e-11);
     cpu::multiply_by_transpose(lower.view, gram.view, false, GetParam());
     gram(kSize - 1, kSize - 1) = -1;
     EXPECT_FALSE(cpu::factorize_cholesky(gram.view, GetParam()));
+  }
+}
+
+TEST_P(DenseAlgebra, GramProductsFillTheLowerTriangleAloneOnEveryInstructionSet) {
+  for (const std::string& target : cpu::simd_targets()) {
+    const cpu::SimdTargetScope scope(target);
+    for (const auto& [size, depth, transposed, add] : {std::tuple(1, 1, false, false),
+                                                       {35, 531, true, false},
+                                                       {29, 263, false, true},
+                                                       {101, 13, true, true}}) {
+      Numbers factor(size, depth, transposed);
+      // Strips of zeros, in the first slices of the depth only.
+      for (int i = 0; i < size * 3 / 4 * (depth * 3 / 4); ++i)
+        factor(i % (size * 3 / 4), i / (size * 3 / 4)) = 0;
+      Numbers before(size, size);
+      Numbers result(size, size);
+      cpu::multiply_by_transpose(factor.view, result.view, add, GetParam());
+      for (int i = 0; i < size; ++i) {
+        for (int j = 0; j < size; ++j) {
+          double sum = add || j > i ? before(i, j) : 0;
+          for (int k = 0; j <= i && k < depth; ++k) sum += factor(i, k) * factor(j, k);
+          ASSERT_NEAR(result(i, j), sum, 1e-11) << target << ", size " << size;
+        }
+      }
+    }
   }
 }
 
