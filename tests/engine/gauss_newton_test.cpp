@@ -11,6 +11,7 @@
 #include "engine/error.h"
 #include "engine/evaluator.h"
 #include "engine/linearization.h"
+#include "engine/machine/parallel.h"
 #include "engine/trainer.h"
 #include "tests/support/gradient_check.h"
 
@@ -201,6 +202,27 @@ TEST(GaussNewton, GoesOnFromASavedStateWithTheSameBits) {
   EXPECT_EQ(resumed.advance(4), whole.advance(4));
   EXPECT_EQ(resumed.state().parameters, whole.state().parameters);
   EXPECT_THROW(NonlinearProblem(200, 5).optimizer().restore(whole.state()), InputError);
+}
+
+/// Stops one optimiser wherever it happens to be, and then lets it go on beside one left alone.
+template <class Optimizer>
+void expect_no_trace_of_a_stop(Optimizer stopped, Optimizer undisturbed) {
+  {
+    const PollScope scope([] { throw std::range_error("stop"); });
+    EXPECT_THROW(stopped.advance(1'000'000'000), std::range_error);
+  }
+  stopped.advance(2);
+  undisturbed.advance(stopped.step());
+  EXPECT_EQ(stopped.weights().parameters, undisturbed.weights().parameters);
+}
+
+TEST(Optimizers, StayAtAWholeStepWhenStoppedWithinOne) {
+  const NonlinearProblem problem(20'000);
+  const auto adam = [&] {
+    return Trainer(problem.loss, initial_weights({problem.u}, 1), {.threads = 2});
+  };
+  expect_no_trace_of_a_stop(adam(), adam());
+  expect_no_trace_of_a_stop(problem.optimizer(), problem.optimizer());
 }
 
 TEST(GaussNewton, RaisesTheDampingWhenTheFactorisationFails) {
