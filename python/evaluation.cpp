@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "apps/library/output/fields.h"
 #include "engine/machine/parallel.h"
+#include "solvers/fields/field_evaluator.h"
 
 namespace biritz::python {
 namespace {
@@ -22,12 +22,12 @@ std::size_t even_batch_size(std::size_t points, std::size_t largest, int threads
 Table evaluate_fields(const Model& model, std::span<const double> points,
                       const std::vector<std::string>& fields, int threads,
                       Interpreter& interpreter) {
-  const app::FieldEvaluator evaluate(model.problem, *model.solution,
-                                     app::parse_fields(fields, model.problem));
+  require_fields(fields, model.problem, "fields");
+  const FieldEvaluator evaluate(model.problem, *model.solution, fields);
   const std::size_t dimension = model.problem.dimension();
   const std::size_t count = points.size() / dimension;
   Table table;
-  for (const app::Column& column : evaluate({}, 1)) table.names.push_back(column.name);
+  for (const Column& column : evaluate({}, 1)) table.names.push_back(column.name);
   table.values = std::make_unique_for_overwrite<double[]>(table.names.size() * count);
 
   const std::size_t size = even_batch_size(count, evaluate.batch_size(), resolve_threads(threads));
@@ -36,7 +36,7 @@ Table evaluate_fields(const Model& model, std::span<const double> points,
     if (interpreter.is_own_thread() && !interpreter.poll()) stopped = true;
     if (stopped) return;
     const std::size_t first = batch * size;
-    const app::Samples samples = evaluate.sample(
+    const SampledFields samples = evaluate.sample(
         points.subspan(first * dimension, std::min(size, count - first) * dimension));
     for (std::size_t i = 0; i < samples.columns.size(); ++i) {
       std::ranges::copy(samples.columns[i].values, &table.values[i * count + first]);

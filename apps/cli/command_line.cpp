@@ -10,6 +10,8 @@
 #include "apps/library/run/followers.h"
 #include "engine/error.h"
 #include "engine/ranks/world.h"
+#include "solvers/fields/output_fields.h"
+#include "solvers/formula/spelling.h"
 #include "solvers/methods.h"
 
 namespace biritz::app {
@@ -147,8 +149,8 @@ class CommandLine {
         ->type_name("N")
         ->check(CLI::Range(2, 100'000'000).description(""))
         ->excludes(points);
-    add_list(command, "--fields", eval_.fields,
-             "Any of u (default), gradient, laplacian, hessian, moments, shear, stress, error")
+    const auto names = names_of_fields([](const OutputField&) { return true; });
+    add_list(command, "--fields", eval_.fields, "Any of " + in_words(names) + " (default: u)")
         ->delimiter(',')
         ->type_name("A,B,...");
   }

@@ -79,8 +79,8 @@ struct Tally {
   std::size_t unconverged = 0;
 };
 
-Tally stream_table(const PointSource& source, const Model& model, const Fields& fields,
-                   PointTable::Format format, int threads,
+Tally stream_table(const PointSource& source, const Model& model,
+                   const std::vector<std::string>& fields, PointTable::Format format, int threads,
                    const std::function<void(std::string_view)>& write) {
   const int dimension = model.problem.dimension();
   const FieldEvaluator evaluate(model.problem, *model.solution, fields);
@@ -94,7 +94,7 @@ Tally stream_table(const PointSource& source, const Model& model, const Fields& 
     const bool first = tally.points == 0;
     run_in_parallel(batches.size(), threads, [&](std::size_t i) {
       Batch& batch = batches[i];
-      const Samples samples = evaluate.sample(batch.points);
+      const SampledFields samples = evaluate.sample(batch.points);
       batch.outside = std::ranges::count(samples.inside, false);
       batch.unconverged = samples.unconverged;
       batch.text = table.rows(batch.points, samples, first && i == 0);
@@ -128,7 +128,7 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
   for (const Warning& warning : warnings_about(model.problem, *model.solution, common.threads)) {
     console.warn(warning_line(warning));
   }
-  const Fields fields = parse_fields(options.fields, model.problem);
+  require_fields(options.fields, model.problem, "--fields");
 
   std::ifstream file;
   std::optional<PointReader> reader;
@@ -147,7 +147,7 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
   if (!path.empty()) output.emplace(path);
   const bool json = common.json || path.extension() == ".json";
   const Tally tally = stream_table(
-      source, model, fields, json ? PointTable::Format::json : PointTable::Format::csv,
+      source, model, options.fields, json ? PointTable::Format::json : PointTable::Format::csv,
       common.threads,
       [&](std::string_view text) { output ? output->append(text) : print_output(text); });
   if (output) {

@@ -157,7 +157,7 @@ void write_paper_figures(int example, const std::vector<Report>& reports, const 
   const View view(problem.domain);
   Columns columns;
   if (result.solution) {
-    columns = FieldEvaluator(problem, *result.solution, {Field::error})(view.mesh().nodes, threads);
+    columns = FieldEvaluator(problem, *result.solution, {"error"})(view.mesh().nodes, threads);
     figures.push_back({folder.file(Output::exact_picture), [&] {
                          return view.draw(
                              {.heading = {title("the exact solution")}, .value_name = "u"},

@@ -21,7 +21,7 @@ std::string PointTable::opening() const {
   return json_ ? "[" : fmt::format("{},inside\n", fmt::join(names_, ","));
 }
 
-std::string PointTable::rows(std::span<const double> points, const Samples& samples,
+std::string PointTable::rows(std::span<const double> points, const SampledFields& samples,
                              bool first) const {
   const auto& [inside, columns, unconverged] = samples;
   std::string text;

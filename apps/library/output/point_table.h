@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/library/output/fields.h"
+#include "solvers/fields/field_evaluator.h"
 
 namespace biritz::app {
 
@@ -19,7 +19,7 @@ class PointTable {
 
   [[nodiscard]] std::string opening() const;
   /// `first` is true for the rows that follow the opening.
-  [[nodiscard]] std::string rows(std::span<const double> points, const Samples& samples,
+  [[nodiscard]] std::string rows(std::span<const double> points, const SampledFields& samples,
                                  bool first) const;
   [[nodiscard]] std::string closing() const;
 

@@ -90,8 +90,8 @@ Report make_report(const Problem& problem, Result result, int threads) {
   std::vector<double> points;
   for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
   const Solution& solution = *report.result.solution;
-  const Fields fields{Field::u,     Field::gradient, Field::laplacian, Field::moments,
-                      Field::shear, Field::stress,   Field::error};
+  const auto fields = names_of_fields(
+      [](const OutputField& field) { return field.needs != &DerivativeRequest::hessian; });
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   if (problem.is_plate()) {
     report.plate = summarize_plate(solution, threads);

@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "apps/library/output/fields.h"
+#include "solvers/fields/field_evaluator.h"
 #include "solvers/fundamental/results/summary.h"
 #include "solvers/run/warnings.h"
 #include "solvers/solve.h"

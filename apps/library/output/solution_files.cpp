@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "apps/library/output/figures.h"
@@ -19,30 +18,14 @@ namespace {
 constexpr int kVolumeResolution = 28;
 constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an edge, gets no mark.
 
-struct FieldPicture {
-  Output output;
-  const char* column;
-  const char* title;  ///< That of u is for a plate.
-};
-
-constexpr std::array kFieldPictures{
-    FieldPicture{Output::solution_picture, "u", "Deflection"},
-    FieldPicture{Output::mx_picture, "mx", "Bending moment mx"},
-    FieldPicture{Output::my_picture, "my", "Bending moment my"},
-    FieldPicture{Output::mxy_picture, "mxy", "Twisting moment mxy"},
-    FieldPicture{Output::qx_picture, "qx", "Shear force qx"},
-    FieldPicture{Output::qy_picture, "qy", "Shear force qy"},
-    FieldPicture{Output::stress_picture, "stress", "Largest principal stress on the surface"},
-    FieldPicture{Output::error_picture, "error", "Error against the exact solution"},
-};
+bool has_picture(const OutputField& field) { return *field.title != '\0'; }
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
-Fields fields_to_write(const Problem& problem) {
-  if (problem.is_plate()) {
-    return {Field::u, Field::moments, Field::shear, Field::stress, Field::error};
-  }
-  if (problem.dimension() > 2) return {Field::u, Field::error};
-  return {Field::u, Field::gradient, Field::laplacian, Field::error};
+std::vector<std::string> fields_to_write(const Problem& problem) {
+  std::vector<std::string> names = names_of_fields(has_picture);
+  if (!problem.is_plate() && problem.dimension() <= 2)
+    names.insert(names.end(), {"gradient", "laplacian"});
+  return names;
 }
 
 /// A picture travels without its result.json, so it says how far to trust it.
@@ -99,15 +82,15 @@ void keep_within_extremes(std::vector<double>& values, const std::string& quanti
   }
 }
 
-Canvas draw_picture(const FieldPicture& picture, const Report& report, const View& view,
+Canvas draw_picture(const OutputField& picture, const Report& report, const View& view,
                     const Column& column) {
   Heading heading = heading_for(report, picture.title);
-  if (picture.output == Output::error_picture) {
+  if (column.name == "error") {
     if (report.problem->exact) return draw_error(view, heading, column.values);
     heading.title = "Difference from the reference";
     return draw_error(view, heading, column.values, "reference");
   }
-  if (!report.problem->is_plate()) heading.title = "Solution";
+  if (report.problem->is_plate() && column.name == "u") heading.title = "Deflection";
   FieldPlot plot{.heading = heading, .value_name = picture.column};
   if (report.plate) mark_extremes(plot, *report.plate);
   if (plot.unbounded) plot.heading.title += " (scale cut off)";
@@ -132,10 +115,11 @@ void write_solution_files(const Report& report, const RunFolder& folder, int thr
   }
 
   std::vector<Figure> figures;
-  for (const FieldPicture& picture : kFieldPictures) {
-    if (const Column* column = find_column(columns, picture.column)) {
+  for (const OutputField& picture : output_fields()) {
+    if (const Column* column = find_column(columns, picture.column);
+        column && has_picture(picture)) {
       const auto draw = [&, column] { return draw_picture(picture, report, view, *column); };
-      figures.push_back({folder.file(picture.output), draw});
+      figures.push_back({folder.picture_of(column->name), draw});
     }
   }
   const auto draw = [&] {
@@ -151,9 +135,9 @@ Canvas draw_column(const Report& report, const std::string& name, int threads) {
   const View view(problem.domain);
   const Columns columns = evaluate(view.mesh().nodes, threads);
   std::vector<std::string> known;
-  for (const FieldPicture& picture : kFieldPictures) {
+  for (const OutputField& picture : output_fields()) {
     const Column* column = find_column(columns, picture.column);
-    if (column == nullptr) continue;
+    if (column == nullptr || !has_picture(picture)) continue;
     if (column->name == folded(name)) return draw_picture(picture, report, view, *column);
     known.push_back(column->name);
   }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "apps/library/mesh/mesh.h"
-#include "apps/library/output/fields.h"
+#include "solvers/fields/field_evaluator.h"
 
 namespace biritz::app {
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/error.h"
+#include "solvers/fields/output_fields.h"
 #include "solvers/methods.h"
 
 namespace biritz::app {
@@ -26,16 +27,9 @@ const std::map<Output, fs::path> kFileNames{
     {Output::history, "history.csv"},
     {Output::table, "table.md"},
     {Output::vtk, "solution.vtk"},
-    {Output::solution_picture, "solution.png"},
     {Output::exact_picture, "exact.png"},
     {Output::error_picture, "error.png"},
     {Output::convergence_picture, "convergence.png"},
-    {Output::mx_picture, "mx.png"},
-    {Output::my_picture, "my.png"},
-    {Output::mxy_picture, "mxy.png"},
-    {Output::qx_picture, "qx.png"},
-    {Output::qy_picture, "qy.png"},
-    {Output::stress_picture, "stress.png"},
 };
 
 [[noreturn]] void refuse_folder(const fs::path& folder, std::error_code cause) {
@@ -118,12 +112,19 @@ RunFolder::RunFolder(const fs::path& requested, const std::string& name,
       writer_(writer_for(console)) {
   if (resume) return;
   // Also those that this run will not write, which would pass for its own.
+  for (const OutputField& field : output_fields()) {
+    if (*field.title != '\0') writer_.set_aside(picture_of(field.column));
+  }
   for (const auto& kind : kFileNames) {
     writer_.set_aside(file(kind.first));
     writer_.set_aside(file(kind.first, kAutomaticMethod));
     for (const std::string& method : names_of_methods())
       writer_.set_aside(file(kind.first, method));
   }
+}
+
+fs::path RunFolder::picture_of(const std::string& column) const {
+  return path_ / ((column == "u" ? "solution" : column) + ".png");
 }
 
 fs::path RunFolder::file(Output output, std::string_view method) const {

@@ -13,7 +13,7 @@ namespace biritz::app {
 /// Where files go without --out.
 constexpr const char* kDefaultOut = "out";
 
-/// Every kind of file that `solve` and `reproduce` write.
+/// The files that `solve` and `reproduce` write, beside the pictures of fields.
 enum class Output : unsigned char {
   model,
   checkpoint,
@@ -21,16 +21,9 @@ enum class Output : unsigned char {
   history,
   table,
   vtk,
-  solution_picture,
   exact_picture,
   error_picture,
   convergence_picture,
-  mx_picture,
-  my_picture,
-  mxy_picture,
-  qx_picture,
-  qy_picture,
-  stress_picture,
 };
 
 /// `method` tells apart the files of `reproduce`, as in "model-fcdnn.safetensors".
@@ -59,6 +52,7 @@ class RunFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path file(Output output, std::string_view method = {}) const;
+  [[nodiscard]] std::filesystem::path picture_of(const std::string& column) const;
   [[nodiscard]] FileWriter& writer() const { return writer_; }
   void write(Output output, std::string_view bytes) const { writer_.write(file(output), bytes); }
 

@@ -1,0 +1,140 @@
+#include "solvers/fields/output_fields.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/error.h"
+#include "engine/evaluator.h"
+#include "solvers/formula/spelling.h"
+
+namespace biritz {
+namespace {
+
+std::string_view never_missing(const Problem& /*problem*/) { return {}; }
+
+template <int kLeastDimension>
+std::string_view unless_plate(const Problem& problem) {
+  return problem.is_plate() && problem.dimension() >= kLeastDimension ? "" : "only a plate has it";
+}
+
+std::string_view unless_section(const Problem& problem) {
+  if (!problem.is_plate() || problem.equation.plate.section_modulus)
+    return unless_plate<1>(problem);
+  return problem.dimension() == 1
+             ? R"(the beam has no section. Give its "width" and "thickness", or its "section_modulus")"
+             : "the plate has no thickness";
+}
+
+std::string_view unless_formula(const Problem& problem) {
+  return problem.compared_formula()
+             ? ""
+             : "the problem has no exact solution, and no formula as its reference";
+}
+
+/// Entry `index` of each row of a row-major table.
+std::vector<double> strided(const std::vector<double>& table, std::size_t width,
+                            std::size_t index) {
+  std::vector<double> values(table.size() / width);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = table[row * width + index];
+  return values;
+}
+
+template <std::vector<double> Derivatives::* kMember>
+Columns plain_column(const PointValues& at) {
+  return {{.values = at.derivatives.*kMember}};
+}
+
+Columns gradient_columns(const PointValues& at) {
+  Columns columns(at.problem.dimension());
+  for (int i = 0; i < std::ssize(columns); ++i) {
+    columns[i] = {"u_" + axis_name(i), strided(at.derivatives.gradient, columns.size(), i)};
+  }
+  return columns;
+}
+
+Columns hessian_columns(const PointValues& at) {
+  const int dimension = at.problem.dimension();
+  Columns columns;
+  for (int i = 0; i < dimension; ++i) {
+    for (int j = i; j < dimension; ++j) {
+      columns.push_back(
+          {"u_" + axis_name(i) + axis_name(j),
+           strided(at.derivatives.hessian, dimension * dimension, i * dimension + j)});
+    }
+  }
+  return columns;
+}
+
+template <double PlateForces::* kMember>
+Columns force_column(const PointValues& at) {
+  std::vector<double> values(at.forces.size());
+  std::ranges::transform(at.forces, values.begin(), kMember);
+  return {{.values = std::move(values)}};
+}
+
+Columns error_columns(const PointValues& at) {
+  const Problem& problem = at.problem;
+  const std::vector<double> exact =
+      Evaluator({*problem.compared_formula()}, problem.dimension())(at.points, at.threads);
+  std::vector<double> error(exact.size());
+  std::ranges::transform(at.derivatives.value, exact, error.begin(), std::minus());
+  return {{problem.exact ? "exact" : "reference", exact}, {.values = std::move(error)}};
+}
+
+constexpr auto kOutputFields = std::to_array<OutputField>({
+    {"u", "u", "Solution", 0, never_missing, plain_column<&Derivatives::value>},
+    {"gradient", "", "", 1, never_missing, gradient_columns, &DerivativeRequest::gradient},
+    {"laplacian", "laplacian", "", 2, never_missing, plain_column<&Derivatives::laplacian>,
+     &DerivativeRequest::laplacian},
+    {"hessian", "", "", 2, never_missing, hessian_columns, &DerivativeRequest::hessian},
+    {"moments", "mx", "Bending moment mx", 2, unless_plate<1>, force_column<&PlateForces::mx>},
+    {"moments", "my", "Bending moment my", 2, unless_plate<2>, force_column<&PlateForces::my>},
+    {"moments", "mxy", "Twisting moment mxy", 2, unless_plate<2>, force_column<&PlateForces::mxy>},
+    {"shear", "qx", "Shear force qx", 3, unless_plate<1>, force_column<&PlateForces::qx>},
+    {"shear", "qy", "Shear force qy", 3, unless_plate<2>, force_column<&PlateForces::qy>},
+    {"stress", "stress", "Largest principal stress on the surface", 2, unless_section,
+     force_column<&PlateForces::stress>},
+    {"error", "error", "Error against the exact solution", 0, unless_formula, error_columns},
+});
+
+}  // namespace
+
+std::vector<double> Column::rough_values() const {
+  std::vector<double> all = values;
+  for (const auto& [index, value] : unconverged) all[index] = value;
+  return all;
+}
+
+const Column* find_column(const Columns& columns, std::string_view name) {
+  const auto found = std::ranges::find(columns, name, &Column::name);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+std::span<const OutputField> output_fields() { return kOutputFields; }
+
+std::vector<std::string> names_of_fields(bool (*passes)(const OutputField&)) {
+  std::vector<std::string> names;
+  for (const OutputField& field : kOutputFields) {
+    if (passes(field) && std::ranges::count(names, field.name) == 0) names.emplace_back(field.name);
+  }
+  return names;
+}
+
+void require_fields(const std::vector<std::string>& names, const Problem& problem,
+                    const std::string& place) {
+  for (const std::string& name : names) {
+    const auto* field = std::ranges::find(kOutputFields, folded(name),
+                                          [](const OutputField& row) { return folded(row.name); });
+    if (field == kOutputFields.end()) {
+      const auto known = names_of_fields([](const OutputField&) { return true; });
+      throw InputError(fmt::format("{}: {}", place, unknown_name("field", name, known)));
+    }
+    if (const std::string_view cause = field->why_missing(problem); !cause.empty()) {
+      throw InputError(fmt::format("{}: this model has no '{}': {}", place, name, cause));
+    }
+  }
+}
+
+}  // namespace biritz
