@@ -9,7 +9,8 @@ find_file(BIRITZ_FONT_LICENCE NAMES copyright LICENSE
   NO_DEFAULT_PATH)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS library/*.cpp)
-file(GLOB commands CONFIGURE_DEPENDS cli/commands/*.cpp)
+file(GLOB_RECURSE commands CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER commands EXCLUDE REGEX "/cli/(biritz|reproduce).cpp$")
 
 # What the commands are made of. Its tests need no more, which shortens the sanitizers' build.
 add_library(biritz_apps STATIC ${sources})
@@ -19,7 +20,7 @@ target_link_libraries(biritz_apps
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
 biritz_embed_files(biritz_apps fonts FILES ${BIRITZ_FONT})
 
-add_library(biritz_commands STATIC cli/command_line.cpp ${commands})
+add_library(biritz_commands STATIC ${commands})
 target_compile_definitions(biritz_commands PUBLIC BIRITZ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(biritz_commands
   PUBLIC biritz_apps

@@ -1,10 +1,7 @@
 #include "python/answers.h"
 
-#include <mutex>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "apps/cli/commands/solve.h"
 #include "apps/library/run/runner.h"
 #include "engine/error.h"
 
@@ -18,22 +15,6 @@ void check_options(const app::CommonOptions& common, const app::RunOptions& run)
   if (run.resume && common.out.empty()) {
     throw InputError("resume: name the folder of the run's checkpoint with out");
   }
-}
-
-/// A sweep of many solves hears each note about the device only once.
-SolveOptions options_for(const app::CommonOptions& common, const app::RunOptions& run,
-                         app::Console& console) {
-  static std::mutex mutex;
-  static std::set<std::string> told;
-  SolveOptions options = app::solve_options_for(common, run, console);
-  options.on_note = [&](const std::string& note) {
-    if (common.quiet) return;
-    std::unique_lock lock(mutex);
-    const bool is_new = told.insert(note).second;
-    lock.unlock();  // The console waits for Python's lock.
-    if (is_new) console.note(note);
-  };
-  return options;
 }
 
 ordered_json history_json(const Result& result) {
@@ -61,23 +42,16 @@ Answer answer_from(const app::Report& report, const ordered_json& result) {
 Answer solve_problem(const Problem& problem, const app::CommonOptions& common,
                      const app::RunOptions& run, app::Console& console, Interpreter& interpreter) {
   check_options(common, run);
-  SolveOptions options = options_for(common, run, console);
+  SolveOptions options = app::solve_options_for(common, run, console);
+  options.on_progress = [&](const Progress& /*shown_already*/) { return interpreter.poll(); };
   app::ProgressDisplay display(console, !common.out.empty());
   display.begin(check_solvable(problem, options));
 
-  app::Report report{};
-  if (common.out.empty()) {
-    options.on_progress = [&](const Progress& progress) {
-      display.update(progress);
-      return interpreter.poll();
-    };
-    report = app::make_report(problem, solve(problem, options), options.threads);
-  } else {
-    options.on_progress = [&](const Progress& /*shown_already*/) { return interpreter.poll(); };
-    const app::RunFolder folder(common.out, "", {""}, run.resume, console);
-    report = app::solve_into(folder, problem, options, run.resume, display, console);
-  }
-  app::warn_if_exact_disagrees(report, console);
+  std::optional<app::RunFolder> folder;
+  if (!common.out.empty())
+    folder.emplace(common.out, "", std::vector<std::string>{""}, run.resume, console);
+  app::Runner runner(problem, options, folder ? &*folder : nullptr, "", run.resume, console);
+  const app::Report report = runner.run_and_report(display);
   return answer_from(report, app::to_json(report));
 }
 

@@ -1,7 +1,6 @@
 #include "python/evaluation.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "engine/machine/parallel.h"
 #include "solvers/fields/field_evaluator.h"
@@ -20,8 +19,7 @@ std::size_t even_batch_size(std::size_t points, std::size_t largest, int threads
 }  // namespace
 
 Table evaluate_fields(const Model& model, std::span<const double> points,
-                      const std::vector<std::string>& fields, int threads,
-                      Interpreter& interpreter) {
+                      const std::vector<std::string>& fields, int threads) {
   require_fields(fields, model.problem, "fields");
   const FieldEvaluator evaluate(model.problem, *model.solution, fields);
   const std::size_t dimension = model.problem.dimension();
@@ -31,10 +29,7 @@ Table evaluate_fields(const Model& model, std::span<const double> points,
   table.values = std::make_unique_for_overwrite<double[]>(table.names.size() * count);
 
   const std::size_t size = even_batch_size(count, evaluate.batch_size(), resolve_threads(threads));
-  std::atomic<bool> stopped = false;
   run_in_parallel((count + size - 1) / size, threads, [&](std::size_t batch) {
-    if (interpreter.is_own_thread() && !interpreter.poll()) stopped = true;
-    if (stopped) return;
     const std::size_t first = batch * size;
     const SampledFields samples = evaluate.sample(
         points.subspan(first * dimension, std::min(size, count - first) * dimension));

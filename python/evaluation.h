@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "python/interpreter.h"
 #include "solvers/storage/model_file.h"
 
 namespace biritz::python {
@@ -16,9 +15,8 @@ struct Table {
   std::unique_ptr<double[]> values;
 };
 
-/// As `biritz eval`. The table is incomplete if Python raised an exception meanwhile.
+/// As `biritz eval`.
 Table evaluate_fields(const Model& model, std::span<const double> points,
-                      const std::vector<std::string>& fields, int threads,
-                      Interpreter& interpreter);
+                      const std::vector<std::string>& fields, int threads);
 
 }  // namespace biritz::python

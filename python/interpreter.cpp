@@ -2,6 +2,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include "engine/machine/parallel.h"
+
 namespace biritz::python {
 namespace {
 
@@ -11,10 +13,11 @@ constexpr double kPollSeconds = 0.1;
 }  // namespace
 
 void Interpreter::run_unlocked(const std::function<void()>& work) {
-  {
-    const nanobind::gil_scoped_release unlocked;
-    work();
-  }
+  const nanobind::gil_scoped_release unlocked;
+  const PollScope until_raised([this] {
+    if (!poll()) std::rethrow_exception(raised_);
+  });
+  work();
   if (raised_) std::rethrow_exception(raised_);
 }
 

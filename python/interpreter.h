@@ -2,7 +2,6 @@
 
 #include <exception>
 #include <functional>
-#include <thread>
 
 #include "engine/machine/stopwatch.h"
 
@@ -12,19 +11,18 @@ namespace biritz::python {
 /// meanwhile, such as KeyboardInterrupt, waits here, so that the work can end in good order.
 class Interpreter {
  public:
-  /// Runs `work` without the lock, and then throws what Python raised, if anything.
+  /// Runs `work` without the lock, and throws what Python raises: at a `stop_point` that no `Run`
+  /// guards, or else at the end.
   void run_unlocked(const std::function<void()>& work);
 
   /// Lets Python handle its signals, and returns whether the work should go on. Calls may be
   /// frequent, but must come from the thread that made this object.
   bool poll();
-  [[nodiscard]] bool is_own_thread() const { return std::this_thread::get_id() == thread_; }
 
   /// Runs `call` with the lock. It never throws.
   void run_locked(const std::function<void()>& call);
 
  private:
-  std::thread::id thread_ = std::this_thread::get_id();
   Stopwatch since_poll_;
   std::exception_ptr raised_;
 };

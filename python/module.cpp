@@ -86,11 +86,10 @@ AnswerPair load_path(const Path& path) {
 std::pair<std::vector<std::string>, Values> evaluate_model(const Model& model, const Points& points,
                                                            const std::vector<std::string>& fields,
                                                            int threads) {
-  Interpreter interpreter;
   Table table;
-  interpreter.run_unlocked([&] {
-    table = evaluate_fields(model, {points.data(), points.size()}, fields, checked_threads(threads),
-                            interpreter);
+  Interpreter().run_unlocked([&] {
+    table =
+        evaluate_fields(model, {points.data(), points.size()}, fields, checked_threads(threads));
   });
   const nb::capsule owner(table.values.get(),
                           [](void* values) noexcept { delete[] static_cast<double*>(values); });

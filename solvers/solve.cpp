@@ -11,6 +11,7 @@
 #include "solvers/estimate/comparison.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/methods.h"
+#include "solvers/run/memory.h"
 
 namespace biritz {
 
@@ -23,6 +24,7 @@ std::string check_solvable(const Problem& problem, const SolveOptions& options) 
                                  options.design,
                                  method.compile_ahead ? "is on the CPU" : "does not use Adam"));
   }
+  require_address_space(options.ranks.threads(options.threads));
   method.check(problem, options);
   return method.name;
 }
@@ -42,8 +44,8 @@ Result solve(const Problem& problem, const SolveOptions& options) {
     method.run(problem, run);
     compare_answer(problem, run.threads(), run.result);
   } catch (const Stopped& stopped) {
-    run.fall_short(stopped, run.result.solution ? "before the answer was checked"
-                                                : "before there was an answer");
+    stopped.cut_short(run.result, run.result.solution ? "before the answer was checked"
+                                                      : "before there was an answer");
   }
   return std::move(run).finish();
 }

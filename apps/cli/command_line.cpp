@@ -6,8 +6,8 @@
 #include <new>
 
 #include "apps/cli/commands/commands.h"
+#include "apps/cli/helper_ranks.h"
 #include "apps/library/run/console.h"
-#include "apps/library/run/followers.h"
 #include "engine/error.h"
 #include "engine/ranks/world.h"
 #include "solvers/fields/output_fields.h"
@@ -185,9 +185,9 @@ int run_on(const Ranks& ranks, std::vector<std::string> arguments) {
   int status = kExitSuccess;
   if (ranks.rank() == 0) {
     status = CommandLine(ranks).run(std::move(arguments));
-    dismiss_followers(ranks);
+    dismiss_helpers(ranks);
   } else {
-    follow(ranks);
+    help_first_rank(ranks);
   }
   leave_ranks();
   return status;

@@ -115,10 +115,9 @@ void Run::save_checkpoint() {
   options_.on_checkpoint(state);
 }
 
-void Run::fall_short(const Stopped& stopped, const std::string& when) {
-  if (result.outcome != Outcome::converged && !stopped.is_interrupted) return;
-  if (result.outcome == Outcome::converged) result.reason = stopped.cause() + (' ' + when);
-  result.outcome = stopped.outcome();
+void Stopped::cut_short(Result& result, const std::string& when) const {
+  if (result.outcome == Outcome::converged) result.reason = cause() + (' ' + when);
+  if (result.outcome == Outcome::converged || is_interrupted) result.outcome = outcome();
 }
 
 Result Run::finish() && {

@@ -20,6 +20,8 @@ struct Stopped {
   [[nodiscard]] const char* cause() const {
     return is_interrupted ? "interrupted" : "solver.max_seconds ran out";
   }
+  /// Sets the outcome. Unless the result has a reason already, it gets the cause and then `when`.
+  void cut_short(Result& result, const std::string& when) const;
 };
 
 /// The clock, the progress, the notes, the checkpoints and the result of one piece of work.
@@ -54,8 +56,6 @@ class Run {
   /// Saves the last checkpoint. The state is not asked for again.
   void end_checkpoints();
 
-  /// Unless the result has a reason already, it gets this cause, and then the words of `when`.
-  void fall_short(const Stopped& stopped, const std::string& when);
   /// Completes the result with the time.
   Result finish() &&;
 

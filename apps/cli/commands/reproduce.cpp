@@ -4,14 +4,15 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "apps/cli/background_compiler.h"
 #include "apps/cli/commands/commands.h"
 #include "apps/cli/commands/paper.h"
+#include "apps/cli/helper_ranks.h"
+#include "apps/cli/signals.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/report.h"
 #include "apps/library/output/text_table.h"
-#include "apps/library/run/background_compiler.h"
 #include "apps/library/run/runner.h"
-#include "apps/library/run/signals.h"
 #include "engine/error.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/methods.h"
@@ -186,6 +187,7 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
   for (const Problem& problem : problems) check_solvable(problem, solve_options);
 
   catch_stop_signals();
+  solve_options.on_progress = until_signal;
   std::vector<std::string> methods(problems.size());
   std::ranges::transform(problems, methods.begin(), method_of);
   const RunFolder folder(common.out, fmt::format("example{}", options.example), methods, run.resume,
@@ -195,7 +197,7 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
   std::vector<Runner> runners;
   runners.reserve(problems.size());
   for (const Problem& problem : problems) {
-    runners.emplace_back(problem, solve_options, folder, method_of(problem), run.resume, console);
+    runners.emplace_back(problem, solve_options, &folder, method_of(problem), run.resume, console);
   }
 
   BackgroundCompiler compiler(runners, common.threads);
@@ -207,8 +209,9 @@ int run_reproduce(const ReproduceOptions& options, const RunOptions& run,
     display.begin(label, work_ratio(problems, i));
     // Not sooner, as a method has its own kernels to compile first.
     const auto compile_later_methods = [&] { compiler.start_from(i + 1); };
-    reports.push_back(
-        make_report(problems[i], runners[i].run(display, compile_later_methods), common.threads));
+    reports.push_back(make_report(problems[i],
+                                  runners[i].run(display, solve_on_ranks, compile_later_methods),
+                                  common.threads));
     const Result& result = reports.back().result;
 
     // The files are kept up to date, as the next method may take hours.

@@ -84,19 +84,22 @@ std::string verdict(const Result& result) {
 
 }  // namespace
 
-Report make_report(const Problem& problem, Result result, int threads) {
-  Report report{&problem, std::move(result)};
-  if (!report.result.solution) return report;
+void complete(Report& report, int threads) {
+  const Problem& problem = *report.problem;
+  if (!report.result.solution) return;
   std::vector<double> points;
   for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
   const Solution& solution = *report.result.solution;
   const auto fields = names_of_fields(
       [](const OutputField& field) { return field.needs != &DerivativeRequest::hessian; });
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
-  if (problem.is_plate()) {
-    report.plate = summarize_plate(solution, threads);
-  }
   report.warnings = warnings_about(problem, solution, threads);
+  if (problem.is_plate()) report.plate = summarize_plate(solution, threads);
+}
+
+Report make_report(const Problem& problem, Result result, int threads) {
+  Report report{&problem, std::move(result)};
+  complete(report, threads);
   return report;
 }
 

@@ -20,6 +20,8 @@ struct Report {
   std::string folder;  ///< Of the files of `solve`.
 };
 
+/// Fills in the probes, the warnings and the extremes, in that order.
+void complete(Report& report, int threads);
 Report make_report(const Problem& problem, Result result, int threads);
 
 /// The contents of result.json.

@@ -5,6 +5,8 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -27,6 +29,15 @@ Console::Console(bool quiet, bool is_terminal, Sink sink)
 
 void Console::note(std::string_view line) {
   if (!quiet_) warn(line);
+}
+
+void Console::note_once(const std::string& line) {
+  static std::mutex mutex;
+  static std::set<std::string> shown;
+  std::unique_lock lock(mutex);
+  if (quiet_ || !shown.insert(line).second) return;
+  lock.unlock();  // The sink may wait for another lock, such as Python's.
+  warn(line);
 }
 
 void Console::warn(std::string_view line) {

@@ -23,6 +23,8 @@ class Console {
 
   /// A line that --quiet leaves out.
   void note(std::string_view line);
+  /// The same, unless this process has shown it before, as in a sweep of many solves.
+  void note_once(const std::string& line);
   /// A line that is always shown.
   void warn(std::string_view line);
   /// On a terminal, a line that the next one replaces. Elsewhere a note.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "apps/library/output/report.h"
 #include "apps/library/run/console.h"
 #include "apps/library/run/options.h"
 #include "apps/library/run/progress.h"
@@ -14,32 +15,39 @@
 
 namespace biritz::app {
 
-/// The console hears each note about the device once, however many solves get these options.
 SolveOptions solve_options_for(const CommonOptions& common, const RunOptions& run,
                                Console& console);
 
-/// One call of `solve` with its progress display, its checkpoints and its model file.
+/// One solve with its progress display, its checkpoints and its files.
 class Runner {
  public:
-  /// `method` is that of `file_name`. To resume, it loads the checkpoint if there is one.
-  Runner(const Problem& problem, SolveOptions options, const RunFolder& folder,
+  /// `solve`, or a function that also brings in other processes.
+  using Solver = std::function<Result(const Problem&, const SolveOptions&)>;
+
+  /// Without a folder it writes nothing. `method` is that of `file_name`. To resume, it loads the
+  /// checkpoint if there is one.
+  Runner(const Problem& problem, SolveOptions options, const RunFolder* folder,
          const std::string& method, bool resume, Console& console);
 
   /// See `biritz::compile_ahead`. It may be called from another thread, also during `run`.
   void compile_ahead() const;
 
-  /// `once_started` is called at the first sign of progress, if there is any.
-  Result run(ProgressDisplay& display, const std::function<void()>& once_started = nullptr);
+  /// Solves, and saves the model. `once_started` is called at the first sign of progress, if any.
+  Result run(ProgressDisplay& display, const Solver& solver,
+             const std::function<void()>& once_started = nullptr);
+  /// Also makes the report and writes the other files, unless it is interrupted or runs out of
+  /// time.
+  Report run_and_report(ProgressDisplay& display, const Solver& solver = solve);
 
  private:
-  Result solve_and_keep(SolveOptions options);
+  void write_files(Report& report, bool with_pictures) const;
   void keep(const Archive& state);
   void report_interruption(const Result& result) const;
 
   const Problem* problem_;
   SolveOptions options_;
   Console* console_;
-  FileWriter* writer_;
+  const RunFolder* folder_;
   std::filesystem::path model_path_;
   std::filesystem::path checkpoint_path_;
   Archive resumed_;

@@ -56,8 +56,8 @@ class TrainingRun {
         });
       }
     } catch (const Stopped& stopped) {
-      run_.fall_short(stopped,
-                      fmt::format("at step {} of {}", trainer_.step(), setup_.recipe.steps));
+      stopped.cut_short(run_.result,
+                        fmt::format("at step {} of {}", trainer_.step(), setup_.recipe.steps));
     } catch (const Divergence& divergence) {
       result.outcome = Outcome::diverged;
       result.reason = fmt::format("{}. {}", divergence.what(), likely_cause());

@@ -1,4 +1,4 @@
-#include "apps/library/run/signals.h"
+#include "apps/cli/signals.h"
 
 #include <atomic>
 #include <csignal>

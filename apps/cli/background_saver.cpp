@@ -1,9 +1,9 @@
-#include "apps/library/run/background_saver.h"
+#include "apps/cli/background_saver.h"
 
 #include <chrono>
 #include <utility>
 
-#include "apps/library/run/signals.h"
+#include "apps/cli/signals.h"
 #include "engine/machine/stopwatch.h"
 
 namespace biritz::app {

@@ -1,4 +1,4 @@
-#include "apps/library/run/background_compiler.h"
+#include "apps/cli/background_compiler.h"
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "solvers/run/options.h"
+
 namespace biritz::app {
 
 constexpr int kExitInterrupted = 130;
@@ -9,5 +11,8 @@ constexpr int kExitInterrupted = 130;
 void catch_stop_signals();
 
 bool stop_requested();
+
+/// For `SolveOptions::on_progress`.
+inline bool until_signal(const Progress& /*progress*/) { return !stop_requested(); }
 
 }  // namespace biritz::app

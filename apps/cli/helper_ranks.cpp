@@ -1,8 +1,9 @@
-#include "apps/library/run/followers.h"
+#include "apps/cli/helper_ranks.h"
 
 #include <sstream>
 
-#include "apps/library/run/signals.h"
+#include "apps/cli/background_saver.h"
+#include "apps/cli/signals.h"
 #include "solvers/problem/reader.h"
 #include "solvers/storage/safetensors.h"
 
@@ -39,7 +40,7 @@ void carry_out(const Order& order, const Ranks& ranks) {
                        .eager = order.options.eager,
                        .as_in_paper = order.options.as_in_paper,
                        .ranks = ranks,
-                       .on_progress = [](const Progress&) { return !stop_requested(); },
+                       .on_progress = until_signal,
                        .design = order.design};
   Archive state;
   if (!order.checkpoint.empty()) {
@@ -52,7 +53,13 @@ void carry_out(const Order& order, const Ranks& ranks) {
 
 }  // namespace
 
-Result solve_with_followers(const Problem& problem, const SolveOptions& options) {
+Result solve_on_ranks(const Problem& problem, const SolveOptions& given) {
+  if (given.ranks.size() == 1) return solve(problem, given);
+  BackgroundSaver saver(given.on_checkpoint, given.checkpoint_seconds);
+  SolveOptions options = given;
+  options.on_checkpoint = [&](const Archive& state) { saver.offer(state); };
+  options.checkpoint_seconds = 0;
+
   const Archive* state = options.resume_from;
   Order{.problem = problem.text,
         .file_name = problem.file_name,
@@ -63,13 +70,13 @@ Result solve_with_followers(const Problem& problem, const SolveOptions& options)
   return solve(problem, options);
 }
 
-void follow(const Ranks& ranks) {
+void help_first_rank(const Ranks& ranks) {
   Order order;
   for (order.pass_on(ranks); !order.problem.empty(); order.pass_on(ranks)) {
     carry_out(order, ranks);
   }
 }
 
-void dismiss_followers(const Ranks& ranks) { Order{}.pass_on(ranks); }
+void dismiss_helpers(const Ranks& ranks) { Order{}.pass_on(ranks); }
 
 }  // namespace biritz::app

@@ -7,10 +7,10 @@
 namespace biritz::app {
 
 /// `solve` on rank 0, which first sends the others all that they need to join in.
-Result solve_with_followers(const Problem& problem, const SolveOptions& options);
+Result solve_on_ranks(const Problem& problem, const SolveOptions& options);
 
 /// What the other ranks do, until they are dismissed.
-void follow(const Ranks& ranks);
-void dismiss_followers(const Ranks& ranks);
+void help_first_rank(const Ranks& ranks);
+void dismiss_helpers(const Ranks& ranks);
 
 }  // namespace biritz::app
