@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/error.h"
 
 namespace biritz {
@@ -43,6 +46,20 @@ std::string Archive::kind() const { return metadata.contains("kind") ? metadata.
 std::int64_t checked_count(double value, const std::string& name, double limit) {
   if (value < 0 || value > limit) throw InputError(fmt::format("its \"{}\" is out of range", name));
   return static_cast<std::int64_t>(value);
+}
+
+std::optional<double> squared_relative_error(std::span<const double> actual,
+                                             std::span<const double> expected) {
+  double unit = 0;  // Keeps the squares within the range of a double.
+  for (const double value : expected) unit = std::max(unit, std::abs(value));
+  if (unit == 0) return std::nullopt;
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    error += std::pow((actual[i] - expected[i]) / unit, 2);
+    size += std::pow(expected[i] / unit, 2);
+  }
+  return error / size;
 }
 
 }  // namespace biritz

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,6 +51,10 @@ struct Archive {
 
 /// A number of the array `name`, as a count. Throws InputError unless it is from 0 to `limit`.
 std::int64_t checked_count(double value, const std::string& name, double limit = 1e9);
+
+/// REL: Σ(actual − expected)² / Σexpected², or nothing if `expected` is zero throughout.
+std::optional<double> squared_relative_error(std::span<const double> actual,
+                                             std::span<const double> expected);
 
 /// The function u that a method has found.
 class Solution {

@@ -237,8 +237,7 @@ class Refinement {
   [[nodiscard]] std::optional<double> rel_of(const Level& level) const {
     if (!scaled_.problem.exact) return std::nullopt;
     const std::vector<double> exact = values_of(scaled_.in_scaled(*scaled_.problem.exact), probes_);
-    if (norm_of(exact) == 0) return std::nullopt;
-    return std::pow(distance_between(level.values, exact) / norm_of(exact), 2);
+    return squared_relative_error(level.values, exact);
   }
 
   void stop_early(const std::string& limit) {

@@ -36,20 +36,6 @@ std::vector<double> grid_points(const Problem& problem, std::int64_t intervals) 
 
 }  // namespace
 
-std::optional<double> squared_relative_error(std::span<const double> actual,
-                                             std::span<const double> expected) {
-  double unit = 0;  // Keeps the squares within the range of a double.
-  for (const double value : expected) unit = std::max(unit, std::abs(value));
-  if (unit == 0) return std::nullopt;
-  double error = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    error += std::pow((actual[i] - expected[i]) / unit, 2);
-    size += std::pow(expected[i] / unit, 2);
-  }
-  return error / size;
-}
-
 TestSet::TestSet(const Problem& problem)
     : points_(problem.solver.test_grid
                   ? grid_points(problem, *problem.solver.test_grid)

@@ -9,10 +9,6 @@
 
 namespace biritz {
 
-/// Σ(actual − expected)² / Σexpected², or nothing if `expected` is zero throughout.
-std::optional<double> squared_relative_error(std::span<const double> actual,
-                                             std::span<const double> expected);
-
 /// Fixed points of the domain, whatever the seed, on which errors are measured.
 class TestSet {
  public:

@@ -15,11 +15,12 @@ namespace {
 
 constexpr std::size_t kMaxProbes = 100'000;
 
-Problem read_sections(const JsonField& root, const std::string& file_name) {
+Problem read_sections(const JsonField& root, const std::string& file_name, Doubts doubts) {
   root.allow_keys({"domain", "equation", "boundary", "exact", "reference", "constants", "solver",
                    "probes", "title", "description", "comment", "$schema"});
   const JsonField domain = root.at("domain");
   ValueReader values(read_dimension(domain), root.find("constants"));
+  values.audits = doubts == Doubts::refuse;
   Problem problem{.domain = read_domain(domain, values), .file_name = file_name};
 
   std::optional<ExactAudit> exact;
@@ -55,6 +56,7 @@ Problem read_sections(const JsonField& root, const std::string& file_name) {
 
 Expr read_function(const JsonField& field, const Domain& domain, ValueReader& values) {
   Expr function = values.expression(field);
+  if (!values.audits) return function;
   require_finite_inside(function, domain, field, in_quotes(field.formula()));
   require_bounded(function, domain, field, in_quotes(field.formula()));
   return function;
@@ -64,7 +66,7 @@ Problem read_problem(std::string_view text, const std::string& file_name,
                      const std::vector<std::string>& overrides, Doubts doubts) {
   try {
     Document document(text, overrides);
-    Problem problem = read_sections(document.root(), file_name);
+    Problem problem = read_sections(document.root(), file_name, doubts);
     if (doubts == Doubts::refuse && !problem.doubts.empty()) throw InputError(problem.doubts[0]);
     if (problem.reference && !problem.reference->formula) document.erase("reference");
     problem.text = document.text();

@@ -17,6 +17,7 @@ namespace biritz {
 enum class Doubts : unsigned char {
   refuse,
   /// Takes the reading that every stored model and checkpoint has, and fills `Problem::doubts`.
+  /// It takes the formulas as they are, with no search for poles.
   keep,
 };
 

@@ -7,10 +7,12 @@
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "engine/error.h"
 #include "solvers/estimate/verdict.h"
 #include "solvers/problem/reader.h"
+#include "solvers/problem/reading/document.h"
 #include "solvers/storage/safetensors.h"
 #include "solvers/storage/stable_hash.h"
 
@@ -102,9 +104,10 @@ std::string first_difference(const Problem& a, const Problem& b) {
   for (const json& change : json::diff(json::parse(a.text), json::parse(b.text))) {
     std::string key = change.at("path").get<std::string>().substr(1);
     std::ranges::replace(key, '/', '.');
-    if (!key.starts_with("probes") && !key.starts_with("reference") &&
-        key != "solver.max_seconds" && key != "solver.tolerance")
-      return key;
+    const auto is_unseen = [](const auto& step) {
+      return is_unseen_by_training(std::string(step.begin(), step.end()));
+    };
+    if (std::ranges::none_of(std::views::split(key, '.'), is_unseen)) return key;
   }
   return "its settings";
 }

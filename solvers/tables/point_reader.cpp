@@ -55,10 +55,10 @@ std::vector<double> PointReader::read(std::size_t count) {
     for (std::size_t i = 0; i < count && next_row(); ++i) {
       check_cells();
       for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-        points.push_back(number_in(layout_.columns[axis], axes_[axis]));
+        points.push_back(number_in(format_.columns[axis], axes_[axis]));
       }
       for (std::size_t value = 0; value < values_.size(); ++value) {
-        points.push_back(number_in(layout_.value_columns[value], values_[value]));
+        points.push_back(number_in(format_.value_columns[value], values_[value]));
       }
     }
     return points;
@@ -72,7 +72,7 @@ std::vector<std::string> PointReader::warnings() const {
   if (commented_points_ > 0) {
     add(fmt::format("{} row(s) of numbers start with # or %, and were skipped", commented_points_));
   }
-  for (const std::string& warning : layout_.warnings) add(warning);
+  for (const std::string& warning : format_.warnings) add(warning);
   if (deck_.includes_a_file()) add("the file of an *Include was not read, nor any nodes in it");
   if (deck_.places_a_part()) {
     add("an *Instance moves its part, but the points are the part's own coordinates");
@@ -84,16 +84,16 @@ void PointReader::open(int dimension) {
   while (opening_.size() < kOpeningLines && lines_.read(row_)) {
     if (!is_blank(row_.text)) opening_.push_back(row_);
   }
-  layout_ = find_layout(opening_, dimension, values_);
-  next_opening_ = layout_.first_row;
-  decimal_mark_ = DecimalMark(layout_.separator);
+  format_ = find_format(opening_, dimension, values_);
+  next_opening_ = format_.first_row;
+  decimal_mark_ = DecimalMark(format_.separator);
   for (std::size_t index = 0; index < opening_.size(); ++index) {
     const std::string& text = opening_[index].text;
-    if (index < layout_.first_row) {
-      commented_points_ += is_remark(text) && layout_.reads_as_point(text.substr(1));
-    } else if (!is_comment(text) && layout_.reads_as_point(text)) {
-      const Cells cells = cells_of(text, layout_.separator);
-      for (const std::size_t column : layout_.columns) decimal_mark_.observe(cells[column]);
+    if (index < format_.first_row) {
+      commented_points_ += is_remark(text) && format_.reads_as_point(text.substr(1));
+    } else if (!is_comment(text) && format_.reads_as_point(text)) {
+      const Cells cells = cells_of(text, format_.separator);
+      for (const std::size_t column : format_.columns) decimal_mark_.observe(cells[column]);
     }
   }
 }
@@ -108,20 +108,20 @@ bool PointReader::next_row() {
   do {
     if (is_past_table_ || !next_line(row_)) return false;
   } while (!is_row());
-  if (!split_cells(row_.text, layout_.separator, cells_)) join_quoted_lines();
+  if (!split_cells(row_.text, format_.separator, cells_)) join_quoted_lines();
   return true;
 }
 
 /// Joined files and Ansys's listings repeat the header.
 bool PointReader::is_row() {
-  if (is_blank(row_.text) || row_.text == layout_.header) return false;
-  if (layout_.kind == Layout::Kind::abaqus_input) return deck_.is_node(row_);
-  if (layout_.kind == Layout::Kind::abaqus_report) return !is_summary(row_.text);
-  if (layout_.kind == Layout::Kind::comsol && row_.text.starts_with('%')) {
+  if (is_blank(row_.text) || row_.text == format_.header) return false;
+  if (format_.kind == TableFormat::Kind::abaqus_input) return deck_.is_node(row_);
+  if (format_.kind == TableFormat::Kind::abaqus_report) return !is_summary(row_.text);
+  if (format_.kind == TableFormat::Kind::comsol && row_.text.starts_with('%')) {
     is_past_table_ = folded(row_.text).starts_with("%elements");
     if (is_past_table_) return false;
     // Below a header that is not a remark, the sign may start a point's name.
-    if (!is_remark(layout_.header) && layout_.reads_as_point(row_.text)) return true;
+    if (!is_remark(format_.header) && format_.reads_as_point(row_.text)) return true;
   } else if (!is_comment(row_.text)) {
     return true;
   }
@@ -130,26 +130,26 @@ bool PointReader::is_row() {
 }
 
 void PointReader::skip_comment() {
-  const bool starts_with_a_name = std::ranges::count(layout_.columns, 0) == 0;
-  if (starts_with_a_name && layout_.reads_as_point(row_.text)) {
+  const bool starts_with_a_name = std::ranges::count(format_.columns, 0) == 0;
+  if (starts_with_a_name && format_.reads_as_point(row_.text)) {
     refuse(fmt::format(
         "the row could be a comment, or a point whose name starts with {}. Delete it, or put the "
         "name in quotes",
         row_.text.front()));
   }
-  if (is_another_header(row_, layout_)) refuse("this header puts the coordinates in other columns");
-  commented_points_ += layout_.reads_as_point(row_.text.substr(1));
+  if (is_another_header(row_, format_)) refuse("this header puts the coordinates in other columns");
+  commented_points_ += format_.reads_as_point(row_.text.substr(1));
 }
 
 /// A cell in quotes may span lines. But so does a stray quote, which would swallow their points.
 void PointReader::join_quoted_lines() {
   const auto holds_point = [&](std::string text) {
     std::erase(text, '"');
-    return static_cast<int>(layout_.reads_as_point(text));
+    return static_cast<int>(format_.reads_as_point(text));
   };
   int points = holds_point(row_.text);
   Line more;
-  for (std::size_t joined = 0; !split_cells(row_.text, layout_.separator, cells_); ++joined) {
+  for (std::size_t joined = 0; !split_cells(row_.text, format_.separator, cells_); ++joined) {
     if (joined == kOpeningLines || !next_line(more)) refuse("a quote is never closed");
     row_.text += '\n' + more.text;
     points += holds_point(more.text);
@@ -161,30 +161,30 @@ void PointReader::join_quoted_lines() {
 
 void PointReader::check_cells() {
   // Between spaces, a missing cell moves those after it.
-  if (cells_.size() > layout_.width ||
-      (layout_.separator == kSpaces && cells_.size() < layout_.width)) {
+  if (cells_.size() > format_.width ||
+      (format_.separator == kSpaces && cells_.size() < format_.width)) {
     refuse(fmt::format(
-        "there are {} columns, where {} were expected{}", cells_.size(), layout_.width,
-        layout_.separator == ',' ? ". Decimal commas need semicolons between the columns" : ""));
+        "there are {} columns, where {} were expected{}", cells_.size(), format_.width,
+        format_.separator == ',' ? ". Decimal commas need semicolons between the columns" : ""));
   }
   if (!cells_.empty() && names_a_sum(cells_.front())) {
     refuse(
         fmt::format("the row {} could sum up the others. Delete it, or give the point another name",
                     in_quotes(cells_.front())));
   }
-  for (std::size_t column = 0; column < std::min(layout_.margin, cells_.size()); ++column) {
+  for (std::size_t column = 0; column < std::min(format_.margin, cells_.size()); ++column) {
     if (cells_[column].empty()) continue;
     refuse(fmt::format(
         "column {} is empty in the first row, but not here. Name the columns in a header",
         column + 1));
   }
-  for (const std::size_t column : layout_.spare_columns) {
+  for (const std::size_t column : format_.spare_columns) {
     if (!spare_coordinate_.empty() || column >= cells_.size()) continue;
     const std::string_view digits = cells_[column].substr(0, cells_[column].find_first_of("eE"));
     if (std::ranges::none_of(digits, [](char c) { return c >= '1' && c <= '9'; })) continue;
     spare_coordinate_ = fmt::format(
         "the model is {}-D, so the coordinate in column {} was ignored, though it is {} in line {}",
-        layout_.columns.size(), column + 1, in_quotes(cells_[column]), row_.number);
+        format_.columns.size(), column + 1, in_quotes(cells_[column]), row_.number);
   }
 }
 

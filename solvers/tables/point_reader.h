@@ -7,7 +7,7 @@
 
 #include "solvers/tables/abaqus_deck.h"
 #include "solvers/tables/decimal_mark.h"
-#include "solvers/tables/layout.h"
+#include "solvers/tables/table_format.h"
 
 namespace biritz {
 
@@ -42,9 +42,9 @@ class PointReader {
   std::vector<std::string> axes_;
   std::vector<std::string> values_;
 
-  std::vector<Line> opening_;  ///< The lines that were read ahead to find the layout.
+  std::vector<Line> opening_;  ///< The lines that were read ahead to find the format.
   std::size_t next_opening_ = 0;
-  Layout layout_;
+  TableFormat format_;
   DecimalMark decimal_mark_{','};
   AbaqusDeck deck_;
   bool is_past_table_ = false;

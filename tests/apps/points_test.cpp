@@ -90,7 +90,7 @@ TEST(PointReader, ReadsTheExportsOfOtherPrograms) {
        "*Element, type=S4R\n1, 1, 2, 3, 4\n*NODE, NSET=B\n  2,  1.,  0.002, 0.\n*Node "
        "Output\nU,\n"},
       {"Abaqus report",
-       "Field Output Report, written Wed May 01 09:30:00 2024\n   Frame: Increment  1: Step Time = "
+       "Field Output Report, written Wed May 01 09:30:00 2024\n   Axes: Increment  1: Step Time = "
        "1.000\n"
        "      Node Label     COORD.COOR1     COORD.COOR2\n                  @Loc 1      @Loc 1\n"
        "-----------------------------\n   1   500.E-03   -250.E-03\n   2   1.   2.E-03\n\n"

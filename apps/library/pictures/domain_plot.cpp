@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "apps/library/mesh/section.h"
-#include "apps/library/pictures/frame.h"
+#include "apps/library/pictures/axes.h"
 #include "apps/library/pictures/shading.h"
 
 namespace biritz::app {
@@ -58,34 +58,34 @@ std::vector<Loop> plane_outline(const Domain& domain) {
            {Segment{{bar.max[0], bar.min[1]}, {bar.max[0], bar.max[1]}}, 1}}};
 }
 
-void fill_interior(Canvas& canvas, const Frame& frame, std::vector<Loop> outline, int dimension) {
+void fill_interior(Canvas& canvas, const Axes& axes, std::vector<Loop> outline, int dimension) {
   if (dimension > 2) outline.resize(1);  // Projected holes may overlap, and need not go through.
   const Surface surface = triangulate(std::move(outline), 64);
-  shade(canvas, surface, frame.pixels(surface.nodes), std::vector<double>(surface.nodes.size()),
+  shade(canvas, surface, axes.pixels(surface.nodes), std::vector<double>(surface.nodes.size()),
         {.colours = {kInterior}});
 }
 
 /// Outside the domain if there is room, at the first free place along the curve.
-void name_part(Labeller& labeller, const Frame& frame, const Curve& curve, const std::string& name,
+void name_part(Labeller& labeller, const Axes& axes, const Curve& curve, const std::string& name,
                Colour colour) {
   for (const double side : {1, -1}) {
     for (const double t : {0.5, 0.25, 0.75, 0.0}) {
       const Vec2 away = side * curve.normal(t);
-      if (labeller.label_beside(name, frame.pixel(curve.point(t)), {away.x, -away.y}, colour))
+      if (labeller.label_beside(name, axes.pixel(curve.point(t)), {away.x, -away.y}, colour))
         return;
     }
   }
 }
 
-void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Frame& frame,
+void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Axes& axes,
                            const Problem& problem) {
   const auto pixel = [&](const Point& point) {
-    return frame.pixel({point[0], point.size() > 1 ? point[1] : 0});
+    return axes.pixel({point[0], point.size() > 1 ? point[1] : 0});
   };
   const Plate& plate = problem.equation.plate;
   for (const PatchLoad& patch : plate.patch_loads) {
     for (const Loop& loop : plane_outline(patch.region)) {
-      for (const Curve& curve : loop) canvas.polyline(frame.pixels(trace(curve)), {kLoadInk, 1.2});
+      for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {kLoadInk, 1.2});
     }
     labeller.label("load", pixel(centre_of(patch.region.bounds())), kLoadInk);
   }
@@ -112,25 +112,25 @@ Canvas draw_domain(const Problem& problem) {
   const Heading heading = heading_for(domain.dimension());
   std::vector<LegendEntry> legend = legend_for(problem);
   list_hidden_faces(legend, problem);
-  const Frame frame = Frame::around(plane_bounds(domain), 520, kRoomForNames);
-  Canvas canvas(std::max(heading.width(), frame.area.right() + legend_width(legend)),
-                frame.area.bottom() + kBottomMargin);
+  const Axes axes = Axes::around(plane_bounds(domain), 520, kRoomForNames);
+  Canvas canvas(std::max(heading.width(), axes.area.right() + legend_width(legend)),
+                axes.area.bottom() + kBottomMargin);
   heading.draw(canvas);
-  frame.draw_x_axis(canvas);
-  if (domain.dimension() > 1) frame.draw_y_axis(canvas);
-  draw_legend(canvas, legend, frame.area);
+  axes.draw_x_axis(canvas);
+  if (domain.dimension() > 1) axes.draw_y_axis(canvas);
+  draw_legend(canvas, legend, axes.area);
 
   const std::vector<Loop> outline = plane_outline(domain);
-  fill_interior(canvas, frame, outline, domain.dimension());
-  Labeller labeller(canvas, frame.area);
+  fill_interior(canvas, axes, outline, domain.dimension());
+  Labeller labeller(canvas, axes.area);
   for (const Loop& loop : outline) {
     for (const Curve& curve : loop) {
       const Colour colour = colour_of(curve.part, problem, legend);
-      canvas.polyline(frame.pixels(trace(curve)), {colour, 3.5});
-      name_part(labeller, frame, curve, domain.parts()[curve.part].name, colour);
+      canvas.polyline(axes.pixels(trace(curve)), {colour, 3.5});
+      name_part(labeller, axes, curve, domain.parts()[curve.part].name, colour);
     }
   }
-  mark_loads_and_probes(canvas, labeller, frame, problem);
+  mark_loads_and_probes(canvas, labeller, axes, problem);
   return canvas;
 }
 

@@ -100,10 +100,10 @@ void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces,
   }
 }
 
-void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const Frame& frame,
+void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const Axes& axes,
                 const Bands& bands, const Axis& scale) {
   const Surface& surface = *panel.surface;
-  const std::vector<Pixel> nodes = frame.pixels(surface.nodes);
+  const std::vector<Pixel> nodes = axes.pixels(surface.nodes);
   const std::vector<double> values = fill_gaps(panel);
   shade(canvas, surface, nodes, values, bands);
 
@@ -113,15 +113,15 @@ void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const
     canvas.line(piece.from, piece.to, {mix(bands.colours[piece.level], kInk, 0.45), 0.9});
   }
   for (const Loop& loop : surface.outline) {
-    for (const Curve& curve : loop) canvas.polyline(frame.pixels(trace(curve)), {kInk, 1.8});
+    for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {kInk, 1.8});
   }
 
-  Labeller labeller(canvas, frame.area);
-  for (const Marker& marker : plot.markers) labeller.mark(marker.text, frame.pixel(marker.at));
-  label_contours(labeller, pieces, bands, scale, frame.area);
-  draw_text(canvas, panel.caption, {frame.area.left + frame.area.width / 2.0, frame.area.top - 6.0},
+  Labeller labeller(canvas, axes.area);
+  for (const Marker& marker : plot.markers) labeller.mark(marker.text, axes.pixel(marker.at));
+  label_contours(labeller, pieces, bands, scale, axes.area);
+  draw_text(canvas, panel.caption, {axes.area.left + axes.area.width / 2.0, axes.area.top - 6.0},
             {.align = Align::centre});
-  frame.draw_x_axis(canvas);
+  axes.draw_x_axis(canvas);
 }
 
 void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Axis& scale) {
@@ -129,7 +129,7 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
     const Colour colour = bands.colours[row * bands.count() / bar.height];
     canvas.fill({bar.left, bar.bottom() - 1 - row, bar.width, 1}, colour);
   }
-  canvas.frame(bar, kFaintInk);
+  canvas.axes(bar, kFaintInk);
   for (const Tick& tick : scale.ticks()) {
     const double y = bar.bottom() - scale.share(tick.value) * bar.height;
     canvas.fill({bar.right(), static_cast<int>(y), 6, 1}, kFaintInk);
@@ -142,11 +142,11 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
 
 Canvas draw(const FieldPlot& plot) {
   const auto panels = static_cast<int>(plot.panels.size());
-  Frame frame = Frame::around(plot.bounds, panels == 1 ? 560 : 340, kPadding);
-  if (panels > 1) frame.area.top += kCaptionHeight;
-  const int stride = frame.area.width + kPanelGap;
-  const Rectangle bar{frame.area.left + panels * stride - kPadding, frame.area.top + kPadding, 22,
-                      std::max(kLeastColourBarHeight, frame.area.height - 2 * kPadding)};
+  Axes axes = Axes::around(plot.bounds, panels == 1 ? 560 : 340, kPadding);
+  if (panels > 1) axes.area.top += kCaptionHeight;
+  const int stride = axes.area.width + kPanelGap;
+  const Rectangle bar{axes.area.left + panels * stride - kPadding, axes.area.top + kPadding, 22,
+                      std::max(kLeastColourBarHeight, axes.area.height - 2 * kPadding)};
 
   const Bands bands = bands_for(plot);
   const Axis scale = scale_for(plot, bands, std::min(12, bar.height / 26));
@@ -154,12 +154,12 @@ Canvas draw(const FieldPlot& plot) {
   const int bar_room = std::max(
       kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
   Canvas canvas(std::max(plot.heading.width(), bar.left + bar_room),
-                std::max(frame.area.bottom() + kBottomMargin, bar.bottom() + 2 * kPadding));
+                std::max(axes.area.bottom() + kBottomMargin, bar.bottom() + 2 * kPadding));
   plot.heading.draw(canvas);
-  frame.draw_y_axis(canvas);
+  axes.draw_y_axis(canvas);
   for (const Panel& panel : plot.panels) {
-    draw_panel(canvas, plot, panel, frame, bands, scale);
-    frame.area.left += stride;
+    draw_panel(canvas, plot, panel, axes, bands, scale);
+    axes.area.left += stride;
   }
   draw_colour_bar(canvas, bar, bands, scale);
   return canvas;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "apps/library/mesh/surface.h"
-#include "apps/library/pictures/frame.h"
+#include "apps/library/pictures/axes.h"
 
 namespace biritz::app {
 

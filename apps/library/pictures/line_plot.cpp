@@ -9,7 +9,7 @@ namespace {
 constexpr Rectangle kArea{kLeftMargin, kHeadingHeight, 720, 440};
 constexpr std::size_t kMostDots = 25;  // A series with no more points than this shows each.
 
-Frame frame_for(const LinePlot& plot, const std::vector<Series>& shown) {
+Axes frame_for(const LinePlot& plot, const std::vector<Series>& shown) {
   std::vector<Vec2> all;
   for (const Series& series : shown)
     all.insert(all.end(), series.points.begin(), series.points.end());
@@ -37,22 +37,22 @@ Canvas draw(const LinePlot& plot) {
     if (shown.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
   }
 
-  const Frame frame = frame_for(plot, shown);
+  const Axes axes = frame_for(plot, shown);
   Canvas canvas(std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend)),
                 kArea.bottom() + kBottomMargin);
   plot.heading.draw(canvas);
-  frame.draw_grid(canvas);
-  frame.draw_x_axis(canvas);
-  frame.draw_y_axis(canvas);
+  axes.draw_grid(canvas);
+  axes.draw_x_axis(canvas);
+  axes.draw_y_axis(canvas);
   draw_legend(canvas, legend, kArea);
   for (std::size_t i = 0; i < shown.size(); ++i) {
-    const std::vector<Pixel> pixels = frame.pixels(shown[i].points);
+    const std::vector<Pixel> pixels = axes.pixels(shown[i].points);
     canvas.polyline(pixels, {series_colour(i), 2});
     if (pixels.size() > kMostDots) continue;
     for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), 7});
   }
   Labeller labeller(canvas, kArea);
-  for (const Marker& marker : plot.markers) labeller.mark(marker.text, frame.pixel(marker.at));
+  for (const Marker& marker : plot.markers) labeller.mark(marker.text, axes.pixel(marker.at));
   return canvas;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/library/pictures/frame.h"
+#include "apps/library/pictures/axes.h"
 
 namespace biritz::app {
 

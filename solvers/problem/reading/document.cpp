@@ -186,9 +186,6 @@ void apply_override(Json& root, const std::string& assignment) {
 
 /// The same for any spelling of keys and numbers, and without what training never sees.
 Json essentials(const Json& value, const std::string& own_key) {
-  static const std::set<std::string> kIgnored = {"$schema",   "title",    "description",
-                                                 "comment",   "probes",   "maxseconds",
-                                                 "tolerance", "reference"};
   if (value.is_number()) {
     const auto number = value.get<double>();
     return std::abs(number) < 0x1p53 ? Json(number) : value;
@@ -202,13 +199,20 @@ Json essentials(const Json& value, const std::string& own_key) {
     }
     const std::string key = comparable(own_key, member.key());
     const Json kept = essentials(*member, key);
-    const bool is_ignored = own_key != "constants" && kIgnored.contains(key);
+    const bool is_ignored = own_key != "constants" && is_unseen_by_training(key);
     if (!is_ignored && !kept.empty()) result[key] = kept;
   }
   return result;
 }
 
 }  // namespace
+
+bool is_unseen_by_training(std::string_view key) {
+  static const std::set<std::string> kIgnored = {"$schema",   "title",    "description",
+                                                 "comment",   "probes",   "maxseconds",
+                                                 "tolerance", "reference"};
+  return kIgnored.contains(folded(key));
+}
 
 Document::Document(std::string_view text, const std::vector<std::string>& overrides)
     : json_(std::make_shared<Json>(parse_json(text, ""))) {

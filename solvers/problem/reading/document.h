@@ -14,6 +14,9 @@ namespace biritz {
 
 constexpr std::size_t kMaxProblemBytes = 8'000'000;
 
+/// Whether a resumed run may have another value for this key.
+bool is_unseen_by_training(std::string_view key);
+
 /// The JSON of a problem file, with the overrides of solvers/problem/reader.h applied.
 class Document {
  public:

@@ -47,6 +47,9 @@ class ValueReader {
   /// The message for a file whose x[k] would all make sense if counted from 0 too.
   [[nodiscard]] std::optional<std::string> doubt_about_indices() const;
 
+  /// False for a stored problem, which a stricter audit than its release had must not lock out.
+  bool audits = true;
+
  private:
   int dimension_;
   FormulaReader formulas_;

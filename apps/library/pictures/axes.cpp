@@ -1,4 +1,4 @@
-#include "apps/library/pictures/frame.h"
+#include "apps/library/pictures/axes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,14 +25,14 @@ bool overlap(Rectangle a, Rectangle b) {
   return a.left < b.right() && b.left < a.right() && a.top < b.bottom() && b.top < a.bottom();
 }
 
-int tick_column(const Frame& frame, const Tick& tick) {
-  return frame.area.left - 1 +
-         static_cast<int>(std::lround(frame.x.share(tick.value) * (frame.area.width + 1)));
+int tick_column(const Axes& axes, const Tick& tick) {
+  return axes.area.left - 1 +
+         static_cast<int>(std::lround(axes.x.share(tick.value) * (axes.area.width + 1)));
 }
 
-int tick_row(const Frame& frame, const Tick& tick) {
-  return frame.area.bottom() -
-         static_cast<int>(std::lround(frame.y.share(tick.value) * (frame.area.height + 1)));
+int tick_row(const Axes& axes, const Tick& tick) {
+  return axes.area.bottom() -
+         static_cast<int>(std::lround(axes.y.share(tick.value) * (axes.area.height + 1)));
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ void Heading::draw(Canvas& canvas) const {
     draw_text(canvas, warning, {kLeftMargin, 65}, {.size = kTextSize, .colour = kWarningInk});
 }
 
-Frame Frame::around(const Box& bounds, int size, int padding) {
+Axes Axes::around(const Box& bounds, int size, int padding) {
   const double aspect =
       std::clamp((bounds.max[0] - bounds.min[0]) / (bounds.max[1] - bounds.min[1]),
                  1 / kMostSlender, kMostSlender);
@@ -71,14 +71,14 @@ Frame Frame::around(const Box& bounds, int size, int padding) {
           axis(1, height)};
 }
 
-std::vector<Pixel> Frame::pixels(const std::vector<Vec2>& points) const {
+std::vector<Pixel> Axes::pixels(const std::vector<Vec2>& points) const {
   std::vector<Pixel> result;
   result.reserve(points.size());
   for (const Vec2 point : points) result.push_back(pixel(point));
   return result;
 }
 
-void Frame::draw_grid(Canvas& canvas) const {
+void Axes::draw_grid(Canvas& canvas) const {
   for (const Tick& tick : x.ticks()) {
     canvas.fill({tick_column(*this, tick), area.top, 1, area.height}, kGridInk);
   }
@@ -87,7 +87,7 @@ void Frame::draw_grid(Canvas& canvas) const {
   }
 }
 
-void Frame::draw_x_axis(Canvas& canvas) const {
+void Axes::draw_x_axis(Canvas& canvas) const {
   canvas.fill({area.left - 1, area.bottom(), area.width + 2, 1}, kFaintInk);
   double free_from = 0;
   for (const Tick& tick : x.ticks()) {
@@ -103,7 +103,7 @@ void Frame::draw_x_axis(Canvas& canvas) const {
             {.size = kAxisTitleSize, .align = Align::centre});
 }
 
-void Frame::draw_y_axis(Canvas& canvas) const {
+void Axes::draw_y_axis(Canvas& canvas) const {
   canvas.fill({area.left - 1, area.top - 1, 1, area.height + 2}, kFaintInk);
   double widest = 0;
   for (const Tick& tick : y.ticks()) {

@@ -1,4 +1,4 @@
-#include "solvers/tables/layout.h"
+#include "solvers/tables/table_format.h"
 
 #include <fmt/format.h>
 
@@ -66,7 +66,7 @@ Cells words_of(std::string_view text, int gap) {
   return words;
 }
 
-struct Heading {
+struct HeaderLine {
   Cells names;
   char separator = kSpaces;  ///< Of the rows.
   std::size_t width = 0;
@@ -74,12 +74,13 @@ struct Heading {
 
 /// The line as the header of this row, which is empty if there is none. Words between spaces are a
 /// sentence, unless they are as many as the row's cells.
-std::optional<Heading> heading_of(const std::string& line, std::string_view row, int dimension) {
+std::optional<HeaderLine> header_line_of(const std::string& line, std::string_view row,
+                                         int dimension) {
   const std::string_view text = header_text(line);
   const char own = separator_of(text);
   const Cells cells = cells_of(text, own);
   if (row.empty() || (own != kSpaces && (!is_remark(line) || row.find(own) != row.npos))) {
-    return Heading{cells, own, cells.size()};
+    return HeaderLine{cells, own, cells.size()};
   }
   // A comma with no space after it may be a decimal mark.
   const bool has_commas = separator_of(row) == ',' && row.find(", ") == row.npos;
@@ -87,7 +88,7 @@ std::optional<Heading> heading_of(const std::string& line, std::string_view row,
     const std::size_t width = cells_of(row, separator).size();
     for (const Cells& names : {words_of(text, 2), words_of(text, 1), cells}) {
       if (names.size() == width && std::ssize(names) >= dimension)
-        return Heading{names, separator, width};
+        return HeaderLine{names, separator, width};
     }
   }
   // COMSOL's coordinates come first, and the names after them may hold any number of spaces.
@@ -95,81 +96,82 @@ std::optional<Heading> heading_of(const std::string& line, std::string_view row,
   const std::size_t width = cells_of(row).size();
   if (!line.starts_with('%') || names.size() < width || std::ssize(names) < dimension) return {};
   names.resize(std::min<std::size_t>(width, std::max(dimension, 3)));
-  return Heading{names, separator_of(row), width};
+  return HeaderLine{names, separator_of(row), width};
 }
 
-void set_columns(Layout& layout, const std::vector<std::size_t>& columns, int dimension) {
-  layout.columns.assign(columns.begin(), columns.begin() + dimension);
-  layout.spare_columns.assign(columns.begin() + dimension, columns.end());
-  std::erase(layout.spare_columns, kNoColumn);
+void set_columns(TableFormat& format, const std::vector<std::size_t>& columns, int dimension) {
+  format.columns.assign(columns.begin(), columns.begin() + dimension);
+  format.spare_columns.assign(columns.begin() + dimension, columns.end());
+  std::erase(format.spare_columns, kNoColumn);
 }
 
 /// A rule, units such as "[mm],[mm]", a remark, or the second line of an Abaqus report's header.
-bool belongs_to_header(std::string_view line, const Layout& layout) {
-  if (line.starts_with("% ")) return !layout.reads_as_point(line);
+bool belongs_to_header(std::string_view line, const TableFormat& format) {
+  if (line.starts_with("% ")) return !format.reads_as_point(line);
   if (line.find_first_not_of("-=_+|: \t") == line.npos) return true;
-  if (layout.kind == Layout::Kind::abaqus_report && line.find("@Loc") != line.npos) return true;
-  const Cells cells = cells_of(line, layout.separator);
-  return std::ranges::all_of(layout.columns, [&](std::size_t column) {
+  if (format.kind == TableFormat::Kind::abaqus_report && line.find("@Loc") != line.npos)
+    return true;
+  const Cells cells = cells_of(line, format.separator);
+  return std::ranges::all_of(format.columns, [&](std::size_t column) {
     return column < cells.size() &&
            (is_length_unit(cells[column]) || cells[column] == "-" || cells[column] == "[-]");
   });
 }
 
 /// A dash stands for "no unit", but also for a missing number.
-bool has_dash_for_coordinate(std::string_view line, const Layout& layout) {
-  const Cells cells = cells_of(line, layout.separator);
-  return std::ranges::any_of(layout.columns, [&](std::size_t column) {
+bool has_dash_for_coordinate(std::string_view line, const TableFormat& format) {
+  const Cells cells = cells_of(line, format.separator);
+  return std::ranges::any_of(format.columns, [&](std::size_t column) {
     return column < cells.size() && (cells[column] == "-" || cells[column] == "--");
   });
 }
 
-std::optional<Layout> layout_under(Lines opening, std::size_t index, int dimension) {
+std::optional<TableFormat> format_under(Lines opening, std::size_t index, int dimension) {
   const Line& line = opening[index];
   const bool is_report = line.text.find("COORD.COOR") != std::string::npos;
   const Lines below = opening.subspan(index + 1);
   const auto row = std::ranges::find_if(below, [&](const Line& other) {
     return looks_like_data(other.text, dimension) && other.text.find("@Loc") == std::string::npos;
   });
-  const auto heading =
-      heading_of(line.text, row == below.end() ? std::string_view() : row->text, dimension);
-  if (!heading) return std::nullopt;
-  Layout layout{.separator = heading->separator,
-                .width = heading->width,
-                .header = line.text,
-                .names = {heading->names.begin(), heading->names.end()},
-                .first_row = index + 1};
-  if (is_report && layout.separator == kSpaces) layout.kind = Layout::Kind::abaqus_report;
-  set_columns(layout, coordinate_columns(heading->names, dimension, line.number), dimension);
-  if (std::ranges::count(layout.columns, kNoColumn) > 0) return std::nullopt;
+  const auto header_line =
+      header_line_of(line.text, row == below.end() ? std::string_view() : row->text, dimension);
+  if (!header_line) return std::nullopt;
+  TableFormat format{.separator = header_line->separator,
+                     .width = header_line->width,
+                     .header = line.text,
+                     .names = {header_line->names.begin(), header_line->names.end()},
+                     .first_row = index + 1};
+  if (is_report && format.separator == kSpaces) format.kind = TableFormat::Kind::abaqus_report;
+  set_columns(format, coordinate_columns(header_line->names, dimension, line.number), dimension);
+  if (std::ranges::count(format.columns, kNoColumn) > 0) return std::nullopt;
   for (const Line& next : below) {
-    if (!belongs_to_header(next.text, layout)) break;
-    ++layout.first_row;
-    if (!has_dash_for_coordinate(next.text, layout)) continue;
-    layout.warnings.push_back(
+    if (!belongs_to_header(next.text, format)) break;
+    ++format.first_row;
+    if (!has_dash_for_coordinate(next.text, format)) continue;
+    format.warnings.push_back(
         fmt::format("line {}: {} was skipped as part of the header, though it could be a point "
                     "with no coordinates",
                     next.number, in_quotes(next.text)));
   }
-  return layout;
+  return format;
 }
 
 /// The first line that names every coordinate, or else the last comment that does.
-std::optional<Layout> layout_by_name(Lines opening, int dimension) {
-  std::optional<Layout> found;
+std::optional<TableFormat> format_by_name(Lines opening, int dimension) {
+  std::optional<TableFormat> found;
   for (std::size_t index = 0; index < opening.size(); ++index) {
     const std::string& text = opening[index].text;
     const Cells cells = cells_of(text);
     if (std::ssize(cells) >= dimension && std::ranges::all_of(cells, is_number)) break;
-    std::optional<Layout> layout = layout_under(opening, index, dimension);
-    if (!layout) continue;
+    std::optional<TableFormat> format = format_under(opening, index, dimension);
+    if (!format) continue;
     for (const Line& above : opening.first(index)) {
-      if (is_remark(above.text) || !layout->reads_as_point(above.text)) continue;
+      if (is_remark(above.text) || !format->reads_as_point(above.text)) continue;
       if (found) return found;
       refuse_line(above.number, fmt::format("this row is above the header, which is in line {}",
                                             opening[index].number));
     }
-    found = std::move(layout);
+    found = std::move(format);
     if (!is_remark(text)) break;
   }
   return found;
@@ -196,9 +198,9 @@ bool lists_other_coordinates(std::string_view line, std::string_view row, int di
 
 /// Going by position under a header such as "y,t" or "lat,lon" could swap the columns.
 void refuse_if_header(const Line& line, const Line& row, int dimension) {
-  const auto heading = heading_of(line.text, row.text, dimension);
-  if (heading) {
-    const auto columns = coordinate_columns(heading->names, dimension, line.number);
+  const auto header_line = header_line_of(line.text, row.text, dimension);
+  if (header_line) {
+    const auto columns = coordinate_columns(header_line->names, dimension, line.number);
     const auto missing = static_cast<int>(std::ranges::find(columns, kNoColumn) - columns.begin());
     if (std::ranges::count(columns, kNoColumn) < std::ssize(columns) && missing < dimension) {
       refuse_line(line.number,
@@ -208,9 +210,9 @@ void refuse_if_header(const Line& line, const Line& row, int dimension) {
   }
   // A comment is more likely prose, unless it is a list of single words.
   const bool is_prose = is_remark(line.text) && (separator_of(line.text) == kSpaces ||
-                                                 (heading && !are_words(heading->names)));
+                                                 (header_line && !are_words(header_line->names)));
   const bool names_columns =
-      heading && !is_prose && dimension > 1 && heading->width == cells_of(row.text).size();
+      header_line && !is_prose && dimension > 1 && header_line->width == cells_of(row.text).size();
   if (!names_columns && !lists_other_coordinates(line.text, row.text, dimension) &&
       !mentions_another_order(line.text)) {
     return;
@@ -230,19 +232,19 @@ std::vector<std::string> pandas_header(std::size_t width) {
 }
 
 /// pandas writes a column's numbers either all with a decimal mark or all without.
-bool could_be_from_pandas(Lines rows, const Layout& layout) {
+bool could_be_from_pandas(Lines rows, const TableFormat& format) {
   std::set<std::pair<std::size_t, bool>> styles;
   for (const Line& row : rows) {
-    const Cells cells = cells_of(row.text, layout.separator);
+    const Cells cells = cells_of(row.text, format.separator);
     for (std::size_t column = 0; column < cells.size(); ++column) {
       styles.emplace(column, cells[column].find_first_of(".,e") != std::string_view::npos);
     }
   }
-  return styles.size() == layout.width;
+  return styles.size() == format.width;
 }
 
 /// The coordinates come first, and then so many values.
-Layout layout_by_position(Lines opening, int dimension, int values) {
+TableFormat format_by_position(Lines opening, int dimension, int values) {
   const auto first = first_data(opening, dimension);
   if (first == opening.end()) throw InputError("found no row of numbers at the top of the file");
   for (const Line& above : Lines(opening.begin(), first))
@@ -253,10 +255,10 @@ Layout layout_by_position(Lines opening, int dimension, int values) {
   // A table need not start in a sheet's first column.
   const auto numbers =
       std::span(std::ranges::find_if_not(cells, &std::string_view::empty), cells.end());
-  Layout layout{.separator = separator_of(first->text),
-                .margin = cells.size() - numbers.size(),
-                .width = cells.size(),
-                .first_row = static_cast<std::size_t>(first - opening.begin())};
+  TableFormat format{.separator = separator_of(first->text),
+                     .margin = cells.size() - numbers.size(),
+                     .width = cells.size(),
+                     .first_row = static_cast<std::size_t>(first - opening.begin())};
   if (std::ssize(numbers) != dimension + values) {
     refuse_line(first->number,
                 fmt::format("the row has {} value(s), but the model is {}-D. Give one column for "
@@ -264,45 +266,45 @@ Layout layout_by_position(Lines opening, int dimension, int values) {
                             numbers.size(), dimension, values > 0 ? " and each value" : "",
                             coordinate_names(dimension)));
   }
-  for (std::size_t column = layout.margin; column < cells.size(); ++column) {
-    (std::ssize(layout.columns) < dimension ? layout.columns : layout.value_columns)
+  for (std::size_t column = format.margin; column < cells.size(); ++column) {
+    (std::ssize(format.columns) < dimension ? format.columns : format.value_columns)
         .push_back(column);
   }
   const std::vector<std::string> header = pandas_header(numbers.size());
   if (rest.empty() || !std::is_permutation(numbers.begin(), numbers.end(), header.begin())) {
-    return layout;
+    return format;
   }
-  const Cells next = cells_of(rest.front().text, layout.separator);
-  const bool has_index = layout.margin == 1 && !next.empty() && !next.front().empty();
+  const Cells next = cells_of(rest.front().text, format.separator);
+  const bool has_index = format.margin == 1 && !next.empty() && !next.front().empty();
   if (has_index && std::ranges::equal(numbers, header)) {
-    layout.margin = 0;
-    layout.header = first->text;
-    ++layout.first_row;
-    return layout;
+    format.margin = 0;
+    format.header = first->text;
+    ++format.first_row;
+    return format;
   }
-  if (layout.margin > 0 || !could_be_from_pandas(rest, layout)) return layout;
-  if (layout.width > 1) {
+  if (format.margin > 0 || !could_be_from_pandas(rest, format)) return format;
+  if (format.width > 1) {
     refuse_line(first->number,
                 fmt::format("{} could be a point, or the header that pandas gives to columns with "
                             "no names. Put a header ({}) above it or in its place",
                             in_quotes(first->text), coordinate_names(dimension)));
   }
   // Most lists along a beam start at 0, so refusing those would do more harm than the extra row.
-  layout.warnings.emplace_back(
+  format.warnings.emplace_back(
       "the first 0 was read as a point, though pandas writes it as a header. A header x settles "
       "it");
-  return layout;
+  return format;
 }
 
 /// A row is a node's number, its coordinates, and perhaps a normal.
-Layout layout_of_abaqus_input(const Line& keyword, int dimension) {
+TableFormat format_of_abaqus_input(const Line& keyword, int dimension) {
   if (dimension > 3) {
     refuse_line(keyword.number,
                 fmt::format("these nodes are 3-D, but the model is {}-D", dimension));
   }
-  Layout layout{.kind = Layout::Kind::abaqus_input, .width = 7};
-  set_columns(layout, {1, 2, 3}, dimension);
-  return layout;
+  TableFormat format{.kind = TableFormat::Kind::abaqus_input, .width = 7};
+  set_columns(format, {1, 2, 3}, dimension);
+  return format;
 }
 
 /// Ansys heads its listings X, Y and Z in any coordinate system, and only DSYS 0 is the global one.
@@ -318,22 +320,22 @@ void refuse_if_other_axes(const Line& line) {
                           words.front()));
 }
 
-void find_values(Layout& layout, const std::vector<std::string>& values) {
+void find_values(TableFormat& format, const std::vector<std::string>& values) {
   for (const std::string& value : values) {
     const auto has_name = [&](const std::string& name) {
       return folded(name.substr(0, name.find_first_of("(["))) == folded(value);
     };
-    if (std::ranges::count_if(layout.names, has_name) != 1) {
+    if (std::ranges::count_if(format.names, has_name) != 1) {
       throw InputError(fmt::format("the header needs exactly one column named {}", value));
     }
-    layout.value_columns.push_back(std::ranges::find_if(layout.names, has_name) -
-                                   layout.names.begin());
+    format.value_columns.push_back(std::ranges::find_if(format.names, has_name) -
+                                   format.names.begin());
   }
 }
 
 }  // namespace
 
-bool Layout::reads_as_point(std::string_view line) const {
+bool TableFormat::reads_as_point(std::string_view line) const {
   const Cells cells = cells_of(line, separator);
   return (separator != kSpaces || cells.size() == width) &&
          std::ranges::all_of(columns, [&](std::size_t column) {
@@ -341,30 +343,30 @@ bool Layout::reads_as_point(std::string_view line) const {
          });
 }
 
-Layout find_layout(const std::vector<Line>& opening, int dimension,
-                   const std::vector<std::string>& values) {
+TableFormat find_format(const std::vector<Line>& opening, int dimension,
+                        const std::vector<std::string>& values) {
   for (const Line& line : opening) {
     if (values.empty() && AbaqusDeck::begins_nodes(line.text)) {
-      return layout_of_abaqus_input(line, dimension);
+      return format_of_abaqus_input(line, dimension);
     }
     refuse_if_other_axes(line);
     if (folded(line.text) == "%grid") {
       refuse_line(line.number, "this is COMSOL's grid format. Export in its spreadsheet format");
     }
   }
-  const std::optional<Layout> named = layout_by_name(opening, dimension);
-  Layout layout = named ? *named : layout_by_position(opening, dimension, std::ssize(values));
-  if (named) find_values(layout, values);
-  if (opening.front().text.starts_with('%')) layout.kind = Layout::Kind::comsol;
-  return layout;
+  const std::optional<TableFormat> named = format_by_name(opening, dimension);
+  TableFormat format = named ? *named : format_by_position(opening, dimension, std::ssize(values));
+  if (named) find_values(format, values);
+  if (opening.front().text.starts_with('%')) format.kind = TableFormat::Kind::comsol;
+  return format;
 }
 
-bool is_another_header(const Line& comment, const Layout& layout) {
+bool is_another_header(const Line& comment, const TableFormat& format) {
   const Cells names = cells_of(header_text(comment.text));
-  if (names.size() > layout.width && separator_of(comment.text) == kSpaces) return false;
-  auto columns = coordinate_columns(names, std::ssize(layout.columns), comment.number);
-  columns.resize(layout.columns.size());
-  return std::ranges::count(columns, kNoColumn) == 0 && columns != layout.columns;
+  if (names.size() > format.width && separator_of(comment.text) == kSpaces) return false;
+  auto columns = coordinate_columns(names, std::ssize(format.columns), comment.number);
+  columns.resize(format.columns.size());
+  return std::ranges::count(columns, kNoColumn) == 0 && columns != format.columns;
 }
 
 }  // namespace biritz

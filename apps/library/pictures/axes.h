@@ -25,14 +25,14 @@ struct Heading {
 };
 
 /// A part of a canvas with two axes.
-struct Frame {
+struct Axes {
   Rectangle area;
   Axis x;
   Axis y;
 
   /// For the first two coordinates of `bounds`, at equal scales unless the box is very slender. The
   /// area's longer side is about `size`, and `padding` pixels of it stay free on every side.
-  static Frame around(const Box& bounds, int size, int padding);
+  static Axes around(const Box& bounds, int size, int padding);
 
   [[nodiscard]] Pixel pixel(Vec2 point) const {
     return {area.left + x.share(point.x) * area.width,

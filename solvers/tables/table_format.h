@@ -9,7 +9,7 @@
 namespace biritz {
 
 /// How a table of points is written.
-struct Layout {
+struct TableFormat {
   /// The files that hold more than their table.
   enum class Kind : unsigned char { table, abaqus_input, abaqus_report, comsol };
 
@@ -30,12 +30,12 @@ struct Layout {
   [[nodiscard]] bool reads_as_point(std::string_view line) const;
 };
 
-/// Works the layout out from the first lines that are not blank. Where they allow two readings, it
+/// Works the format out from the first lines that are not blank. Where they allow two readings, it
 /// throws an InputError that names the line, though not the file.
-Layout find_layout(const std::vector<Line>& opening, int dimension,
-                   const std::vector<std::string>& values);
+TableFormat find_format(const std::vector<Line>& opening, int dimension,
+                        const std::vector<std::string>& values);
 
 /// Whether a comment among the rows is a header, and puts the coordinates in other columns.
-bool is_another_header(const Line& comment, const Layout& layout);
+bool is_another_header(const Line& comment, const TableFormat& format);
 
 }  // namespace biritz
