@@ -98,6 +98,18 @@ std::optional<CoordinateName> coordinate_named(std::string_view cell) {
   return coordinate;
 }
 
+/// Such as "X [N]", "X (m/s)" or "X (deg)", which is a component of something else.
+bool has_unit_of_no_length(std::string_view cell) {
+  const std::size_t bracket = std::min(cell.find_first_of("(["), cell.size());
+  const std::string_view unit = cell.substr(bracket);
+  const Words others{"n",   "kn",  "mn",  "lb",  "lbf", "kip", "kips", "kgf", "knm",     "nmm",
+                     "pa",  "kpa", "mpa", "gpa", "psi", "ksi", "bar",  "deg", "degrees", "°",
+                     "rad", "g",   "s",   "v",   "t",   "mt",  "hz",   "k",   "%"};
+  return std::ranges::count(others, letters_of(unit)) > 0 ||
+         std::ranges::any_of(Words{"/", "*", "·", "^", "²", "Nm"},
+                             [&](std::string_view sign) { return unit.find(sign) != unit.npos; });
+}
+
 /// The names that a header gives to coordinates.
 class Header {
  public:
@@ -140,6 +152,13 @@ class Header {
 
   void require_one_reading(const std::vector<std::size_t>& used) const {
     const CoordinateName first = at(used.front());
+    // Only the first is asked, as "Y (N)" may mean north.
+    if (has_unit_of_no_length(names_[used.front()])) {
+      refuse_line(line_,
+                  fmt::format("the unit of {} is no length. If that column is the coordinate "
+                              "all the same, name it x",
+                              in_quotes(names_[used.front()])));
+    }
     for (const std::size_t column : used) {
       const CoordinateName name = at(column);
       if (!first.unit.empty() && !name.unit.empty() && name.unit != first.unit) {

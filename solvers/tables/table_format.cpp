@@ -270,6 +270,15 @@ TableFormat format_by_position(Lines opening, int dimension, int values) {
     (std::ssize(format.columns) < dimension ? format.columns : format.value_columns)
         .push_back(column);
   }
+  if (first != opening.begin() && numbers.size() > 1) {
+    const Line& above = *(first - 1);
+    const auto names = header_line_of(above.text, first->text, dimension);
+    if (names && names->width == cells.size() && are_words(names->names)) {
+      format.warnings.push_back(fmt::format(
+          "line {}: {} names no coordinates, so the columns were read in order, {} first",
+          above.number, in_quotes(above.text), coordinate_names(dimension)));
+    }
+  }
   const std::vector<std::string> header = pandas_header(numbers.size());
   if (rest.empty() || !std::is_permutation(numbers.begin(), numbers.end(), header.begin())) {
     return format;

@@ -163,6 +163,9 @@ TEST(PointReader, WarnsOfWhatItLeavesOut) {
   };
   EXPECT_THAT(warnings("x,y,z\n# level 3\n1,2,-0.0e+01\n"), ElementsAre());
   EXPECT_THAT(warnings("x,y,z\n1,2,0.5\n"), ElementsAre(HasSubstr("column 3 was ignored")));
+  EXPECT_THAT(warnings("# height width\n1 2\n"),
+              ElementsAre(HasSubstr("read in order, x, y first")));
+  EXPECT_THAT(warnings("# the second floor\n1 2\n"), ElementsAre());
   EXPECT_THAT(warnings("# 3,4\n1,2\n# 5,6\n"), ElementsAre(HasSubstr("2 row(s)")));
   for (const char* text : {"x,y\n% 3,4\n1,2\n", "% x y\n1 2\n% 3 4\n"}) {
     EXPECT_THAT(warnings(text), ElementsAre(HasSubstr("1 row(s)"))) << text;
@@ -208,6 +211,8 @@ TEST(PointReader, NamesTheLineAndTheCause) {
       {"lat,lon\n1,2\n", "line 1: \"lat,lon\" leaves open"},
       {"b,a\nmm,mm\n1,2\n", "line 1: \"b,a\" leaves open"},
       {"# the columns are py and px\n1,2\n", "leaves open"},
+      {"X [N],Y [N]\n1,2\n", "is no length"},
+      {"id,X (m/s),Y (m/s)\n7,1,2\n", "is no length"},
       {"# lat,lon\n1,2\n", "leaves open"},
       {"250mm\n3,4\n", "line 1: the row has 1"},
       {"name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "line 4: the row \"Total\""},
