@@ -82,7 +82,8 @@ def test_resume_keeps_finished_methods_and_never_overwrites_a_model() -> None:
     assert "no checkpoint" in refusal(*tiny, "--method", "cdnn", "--resume")
     assert "different problem" in refusal(*tiny, "--example", 1, "--resume")
     both = json.loads(run(*tiny, "--method", "drm,cdnn", "--resume", "--json").stdout)
-    assert (both[0], both[1]["method"]) == (first, "cdnn")
+    # The time includes that of judging the answer again.
+    assert (both[0] | {"seconds": first["seconds"]}, both[1]["method"]) == (first, "cdnn")
     Path("run/checkpoint-cdnn.safetensors").unlink()
     assert "checkpoint-cdnn" in refusal(*tiny, "--resume")
 

@@ -17,6 +17,25 @@
 namespace biritz {
 namespace {
 
+TEST(Parallel, EndsEndlessJobsOnAllThreadsWhenAPollThrows) {
+  const std::thread::id caller = std::this_thread::get_id();
+  const PollScope scope([&] {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    throw std::range_error("enough");
+  });
+  std::atomic<int> begun = 0;
+  const auto endless = [&](std::size_t) {
+    ++begun;
+    while (true) run_in_parallel(2, 0, [](std::size_t) { std::this_thread::yield(); });
+  };
+  EXPECT_THROW(run_in_parallel(100, 3, endless), std::range_error);
+  EXPECT_LE(begun, 3);
+
+  const PollScope undisturbed(nullptr);
+  std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  EXPECT_NO_THROW(stop_point());
+}
+
 TEST(Parallel, RunsEveryJobOnceAndSharesNoScratch) {
   for (int round = 0; round < 2000; ++round) {
     const int threads = 1 + round % 5;
