@@ -331,6 +331,16 @@ TEST(BadInput, KeysNamesAndTypes) {
        {{"domain.type.a=1"}, "--set \"domain.type.a=1\"", "plain value"}});
 }
 
+TEST(Sources, MayDependOnAnAngle) {
+  for (const char* angle : {"cos(x/hypot(x, y))", "(x - 0.3)/hypot(x - 0.3, y - 0.4, z - 0.1)"}) {
+    EXPECT_EQ(refusal([&] {
+                unit_square({"domain.min=[0, 0, 0, 0]", "domain.max=[1, 1, 1, 1]",
+                             std::string("equation.f=") + angle});
+              }),
+              "");
+  }
+}
+
 TEST(BadInput, DataThatAreNotFinite) {
   expect_refusals(
       unit_square,

@@ -56,14 +56,18 @@ std::vector<double> values_towards(const Point& point, const Evaluator& evaluate
 }
 
 /// Whether they rise faster than r^(−2/3) over a factor of 128 in r. The rises show a faint pole on
-/// a large background, and their steadiness tells it from the rounding in (exp(x) − 1 − x)/x².
-bool approach_a_pole(const std::vector<double>& values) {
+/// a large background, and their steadiness tells it from the rounding in (exp(x) − 1 − x)/x². A
+/// function of the angle alone also changes so, as the path ends beside its centre, but by little
+/// against its `size`.
+bool approach_a_pole(const std::vector<double>& values, double size) {
   int run = 0;
-  for (std::size_t i = 2; i < values.size() && run < 14; ++i) {
-    const double growth = (values[i] - values[i - 1]) / (values[i - 1] - values[i - 2]);
+  for (std::size_t i = 2; i < values.size(); ++i) {
+    const double rise = values[i] - values[i - 1];
+    const double growth = rise / (values[i - 1] - values[i - 2]);
     run = growth > 1.26 && std::isfinite(growth) ? run + 1 : 0;
+    if (run >= 14 && std::abs(rise) > 0.03 * size) return true;
   }
-  return run == 14 || (!values.empty() && std::isinf(values.front()));
+  return !values.empty() && std::isinf(values.front());
 }
 
 }  // namespace
@@ -103,10 +107,15 @@ void require_bounded(const Expr& expression, const Domain& domain, const JsonFie
   }
   std::mt19937 random;
   for (const Point& point : singular_points(expression, domain)) {
+    std::vector<std::vector<double>> paths(kPaths);
+    double size = 0;
+    for (std::vector<double>& near : paths) {
+      near = values_towards(point, evaluate, domain, random);
+      if (!near.empty()) size = std::fmax(size, std::abs(near.front()));
+    }
     int undefined_paths = 0;
-    for (int path = 0; path < kPaths; ++path) {
-      const std::vector<double> near = values_towards(point, evaluate, domain, random);
-      if (approach_a_pole(near)) refuse_value(field, what, point, "grows without bound near");
+    for (const std::vector<double>& near : paths) {
+      if (approach_a_pole(near, size)) refuse_value(field, what, point, "grows without bound near");
       undefined_paths +=
           std::ranges::count_if(near, [](double x) { return std::isnan(x); }) > kUndefinedSteps;
     }

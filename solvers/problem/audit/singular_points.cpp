@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "engine/graph/node.h"
-#include "solvers/intervals/enclosure.h"
+#include "solvers/intervals/bisection.h"
 
 namespace biritz {
 namespace {
@@ -28,19 +27,12 @@ std::optional<Expr> margin_of(const Node& node) {
   }
 }
 
-Point centre_of(const Box& box) {
-  Point centre(box.min.size());
-  std::ranges::transform(box.min, box.max, centre.begin(),
-                         [](double a, double b) { return std::midpoint(a, b); });
-  return centre;
-}
-
 bool may_reach(const Domain& domain, const Box& box) {
   double diagonal = 0;
   for (std::size_t axis = 0; axis < box.min.size(); ++axis) {
     diagonal = std::hypot(diagonal, box.max[axis] - box.min[axis]);
   }
-  return domain.contains(centre_of(box), diagonal / 2);
+  return domain.contains(intervals::point_in(box), diagonal / 2);
 }
 
 /// Halves the boxes in which the margin may reach 0, and keeps the few at whose centres it is
@@ -51,19 +43,16 @@ std::optional<Point> worst_point(const Expr& margin, const Domain& domain, long&
   intervals::Enclosure enclosure({margin});
   const auto range_on = [&](const Box& box) {
     steps_left -= enclosure.size() + dimension;
-    enclosure.bound(box.min, box.max);
+    enclosure.bound(box);
     return enclosure.ranges()[enclosure.outputs().front()];
   };
   std::vector<std::pair<double, Box>> boxes{{0, domain.bounds()}};
   for (int cut = 0; cut < kHalvings * dimension; ++cut) {
-    const int axis = cut % dimension;
     std::vector<std::pair<double, Box>> halves;
     for (const auto& [rank, box] : boxes) {
-      for (const auto side : {&Box::min, &Box::max}) {
-        Box half = box;
-        (half.*side)[axis] = std::midpoint(box.min[axis], box.max[axis]);
+      for (const Box& half : intervals::halves(box, cut % dimension)) {
         if (range_on(half).low > 0 || !may_reach(domain, half)) continue;
-        const Point centre = centre_of(half);
+        const Point centre = intervals::point_in(half);
         halves.emplace_back(range_on({centre, centre}).high, half);
       }
     }
@@ -72,7 +61,7 @@ std::optional<Point> worst_point(const Expr& margin, const Domain& domain, long&
     halves.resize(std::min(halves.size(), most_boxes));
     boxes = std::move(halves);
   }
-  return centre_of(boxes.front().second);
+  return intervals::point_in(boxes.front().second);
 }
 
 }  // namespace
