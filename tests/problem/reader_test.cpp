@@ -43,6 +43,11 @@ Problem unit_square(const Overrides& overrides) {
                       "square.json", overrides, Doubts::keep);
 }
 
+/// The same as a new file, whose formulas are audited.
+Problem new_square(const Overrides& overrides) {
+  return read_problem(unit_square({}).text, "square.json", overrides);
+}
+
 std::string text_refusal(const std::string& text) {
   return refusal([&] { read_problem(text, "p.json"); });
 }
@@ -334,8 +339,8 @@ TEST(BadInput, KeysNamesAndTypes) {
 TEST(Sources, MayDependOnAnAngle) {
   for (const char* angle : {"cos(x/hypot(x, y))", "(x - 0.3)/hypot(x - 0.3, y - 0.4, z - 0.1)"}) {
     EXPECT_EQ(refusal([&] {
-                unit_square({"domain.min=[0, 0, 0, 0]", "domain.max=[1, 1, 1, 1]",
-                             std::string("equation.f=") + angle});
+                new_square({"domain.min=[0, 0, 0, 0]", "domain.max=[1, 1, 1, 1]",
+                            std::string("equation.f=") + angle});
               }),
               "");
   }
@@ -343,7 +348,7 @@ TEST(Sources, MayDependOnAnAngle) {
 
 TEST(BadInput, DataThatAreNotFinite) {
   expect_refusals(
-      unit_square,
+      new_square,
       {{{"equation.f=1/0"}, "equation.f", "\"1/0\" is not finite"},
        {{"equation.f=log(x - 2)"}, "equation.f", "\"log(x - 2)\" is not finite"},
        {{"equation.f=sqrt(x - 1e-5)"}, "equation.f", "undefined at"},
@@ -368,9 +373,9 @@ TEST(BadInput, DataThatAreNotFinite) {
         "1e-11/((hypot(x - 0.5, y - 0.5) - 0.3)^2 + 1e-18)", "(exp(x) - 1 - x)/x^2",
         "(exp(y - 0.3) - 0.7 - y)/(y - 0.3)^2", "sqrt(x^2 - 2*x*y + y^2 + 1e-15)",
         "hypot(x - 0.3, y - 0.4)^-0.5", "log(hypot(x - 0.3, y - 0.4))"}) {
-    EXPECT_EQ(refusal([&] { unit_square({std::string("equation.f=") + sound}); }), "");
+    EXPECT_EQ(refusal([&] { new_square({std::string("equation.f=") + sound}); }), "");
   }
-  EXPECT_EQ(refusal([] { unit_square({"exact=hypot(x, y)^(2/3)*sin(2/3*atan2(y, x))"}); }), "");
+  EXPECT_EQ(refusal([] { new_square({"exact=hypot(x, y)^(2/3)*sin(2/3*atan2(y, x))"}); }), "");
 }
 
 TEST(BadInput, WhatIsNotSolved) {
