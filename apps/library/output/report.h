@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "apps/library/output/fields.h"
+#include "solvers/fields/field_evaluator.h"
 #include "solvers/fundamental/results/summary.h"
 #include "solvers/run/warnings.h"
 #include "solvers/solve.h"
@@ -20,6 +20,8 @@ struct Report {
   std::string folder;  ///< Of the files of `solve`.
 };
 
+/// Fills in the probes, the warnings and the extremes, in that order.
+void complete(Report& report, int threads);
 Report make_report(const Problem& problem, Result result, int threads);
 
 /// The contents of result.json.
