@@ -12,7 +12,7 @@ namespace biritz {
 namespace {
 
 std::optional<double> rel_to_reference(Problem problem, const Solution& solution, int threads) {
-  const Reference& reference = *problem.reference;
+  const Reference& reference = problem.references.front();
   if (!reference.formula) {
     return squared_relative_error(solution.evaluate(reference.points, {}, threads).value,
                                   reference.values);
@@ -25,7 +25,8 @@ std::optional<double> rel_to_reference(Problem problem, const Solution& solution
 
 void compare_answer(const Problem& problem, int threads, Result& result) {
   if (!result.solution) return;
-  if (problem.reference) result.rel = rel_to_reference(problem, *result.solution, threads);
+  if (!problem.references.empty())
+    result.rel = rel_to_reference(problem, *result.solution, threads);
   if (problem.taken_from_exact.empty()) return;
   if (const std::optional<std::string> reason = disagreement_with_exact(problem, result)) {
     result.outcome = Outcome::not_converged;

@@ -34,7 +34,7 @@ bool is_split(const Problem& problem, NetworkMethod method) {
 std::optional<ErrorEstimate> compare_with(const SolverSettings& settings, Problem problem, Run& run,
                                           const Solution& solution) {
   problem.exact.reset();
-  problem.reference.reset();
+  problem.references.clear();
   problem.solver = settings;
   Result reference;
   try {

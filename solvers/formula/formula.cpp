@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <optional>
+#include <set>
 
 #include "engine/graph/node.h"
 #include "solvers/formula/functions.h"
@@ -25,33 +25,6 @@ constexpr std::size_t kMaxArguments = 256;
 /// A long sum is added up in runs of this many terms, so that a series makes no deep graph.
 constexpr int kTermsInRun = 32;
 
-/// The number of the coordinate, from 1, for which a name such as "y" or "x12" stands.
-std::optional<int> coordinate_number(std::string_view name) {
-  if (name == "x" || name == "y" || name == "z") return name[0] - 'x' + 1;
-  int number = 0;
-  const char* end = name.data() + name.size();
-  const auto [stop, error] = std::from_chars(name.data() + 1, end, number);
-  if (name[0] != 'x' || error != std::errc() || stop != end) return std::nullopt;
-  return number;
-}
-
-std::string coordinates_in_words(int dimension) {
-  if (dimension > 3) return fmt::format("x1 to x{}", dimension);
-  return dimension == 1 ? "only x" : dimension == 2 ? "only x and y" : "only x, y and z";
-}
-
-/// Why a name that is not defined will never be, where that can be told.
-std::optional<std::string> out_of_scope(const std::string& name) {
-  if (name == "t" || name == "time") {
-    return "time-dependent problems are not supported: a formula can use only the coordinates";
-  }
-  if (name == "u" || name.starts_with("u_") || name == "ux" || name == "uy") {
-    return "a formula cannot use the solution u: only the linear equations of \"type\" are solved, "
-           "and nonlinear problems are not supported";
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 /// Recursive descent, with one method for each level of precedence, from the loosest.
@@ -60,22 +33,79 @@ class FormulaReader::Parser {
   Parser(FormulaReader& reader, std::string_view formula)
       : reader_(reader), formula_(formula), tokens_(tokenize(formula)) {}
 
-  Expr whole() {
+  Quantity whole() {
     if (peek().kind == Token::Kind::end) fail(peek(), "the formula is empty");
-    Expr result = comparison();
+    if (const auto equals = std::ranges::find(tokens_, "=", &Token::text);
+        equals != tokens_.end()) {
+      fail(*equals, "unexpected =; give the right side alone, or use == to compare");
+    }
+    Quantity result = alternatives();
     expect("");
     return result;
   }
 
+  Expr whole_number() { return scalar(whole(), tokens_.front()); }
+
+  Expr whole_equation() {
+    if (std::ranges::count(tokens_, "=", &Token::text) != 1) {
+      fail(
+          tokens_.back(),
+          R"(an equation has one =, as in u_t = u_xx. Several go in a list, as in ["u = 0", "v = 0"])");
+    }
+    const Expr left = number(&Parser::alternatives);
+    expect("=");
+    const Expr right = number(&Parser::alternatives);
+    expect("");
+    return left - right;
+  }
+
  private:
+  /// What a level reads, which must not be a vector.
+  Expr number(Quantity (Parser::*level)()) {
+    const Token& start = peek();
+    return scalar((this->*level)(), start);
+  }
+
+  [[nodiscard]] Expr scalar(const Quantity& value, const Token& token) const {
+    return placed(token, [&] { return value.scalar(); });
+  }
+
+  /// Runs an action whose InputError has only the cause.
+  template <class Action>
+  std::invoke_result_t<Action> placed(const Token& token, const Action& action) const {
+    try {
+      return action();
+    } catch (const InputError& error) {
+      fail(token, error.what());
+    }
+  }
+
+  Quantity alternatives() {
+    Quantity result = conjunction();
+    while (at("|") || at("||") || at("or")) {
+      const Expr first = scalar(result, take());
+      result = checked(select(first, 1.0, select(number(&Parser::conjunction), 1.0, 0.0)));
+    }
+    return result;
+  }
+
+  Quantity conjunction() {
+    Quantity result = comparison();
+    while (at("&") || at("&&") || at("and")) {
+      const Expr first = scalar(result, take());
+      result = checked(select(first, 1.0, 0.0) * select(number(&Parser::comparison), 1.0, 0.0));
+    }
+    return result;
+  }
+
   /// a < b < c means that both hold.
-  Expr comparison() {
-    Expr left = terms();
+  Quantity comparison() {
+    Quantity left = terms();
     ExprVector tests;
-    while (at("<") || at("<=") || at(">") || at(">=") || at("==") || at("!=")) {
-      const std::string_view relation = take().text;
-      const Expr right = terms();
-      tests.push_back(compare(left, relation, right));
+    while (at("<") || at("<=") || at(">") || at(">=") || at("==") || at("!=") || at("~=")) {
+      const Token& relation = take();
+      const Expr right = number(&Parser::terms);
+      tests.push_back(compare(scalar(left, relation), relation.text, right));
       left = right;
     }
     return checked(tests.empty() ? left : product(tests));
@@ -89,76 +119,133 @@ class FormulaReader::Parser {
     return relation == "==" ? equal(a, b) : 1 - equal(a, b);
   }
 
-  Expr terms() {
-    ExprVector runs = {factors()};
+  Quantity terms() {
+    Quantity run = factors();
+    std::vector<ExprVector> runs(run.parts.size());  // By component.
+    const auto end_run = [&] {
+      for (std::size_t i = 0; i < runs.size(); ++i)
+        runs[i].push_back(std::exchange(run.parts[i], 0.0));
+    };
     for (int count = 1; at("+") || at("-"); ++count) {
-      if (count % kTermsInRun == 0) runs.emplace_back();
-      const Op op = take().text == "+" ? Op::add : Op::subtract;
-      runs.back() = operation(op, {runs.back(), factors()});
+      if (count % kTermsInRun == 0) end_run();
+      const Token& sign = take();
+      const Quantity term = factors();
+      run = placed(sign,
+                   [&] { return combine(sign.text == "+" ? Op::add : Op::subtract, run, term); });
     }
-    return sum(runs);
+    end_run();
+    std::ranges::transform(runs, run.parts.begin(), [](const ExprVector& own) { return sum(own); });
+    return run;
   }
 
-  Expr factors() {
-    Expr result = signed_power();
+  Quantity factors() {
+    Quantity result = signed_power();
     while (at("*") || at("/")) {
-      const Op op = take().text == "*" ? Op::multiply : Op::divide;
-      result = checked(operation(op, {result, signed_power()}));
+      const Token& sign = take();
+      const Quantity factor = signed_power();
+      result = checked(placed(sign, [&] {
+        return combine(sign.text == "*" ? Op::multiply : Op::divide, result, factor);
+      }));
     }
     return result;
   }
 
   /// Every recursion passes through here.
-  Expr signed_power() {
+  Quantity signed_power() {
     if (nesting_++ > kMaxNesting) {
       fail(peek(), fmt::format("the formula is nested past the limit of {} levels", kMaxNesting));
     }
-    Expr result;
+    Quantity result;
     if (accept("-")) {
-      result = -signed_power();
+      result = signed_power();
+      for (Expr& part : result.parts) part = -part;
     } else if (accept("+")) {
       result = signed_power();
     } else {
       result = primary();
-      if (accept("^") || accept("**")) result = pow(result, signed_power());
+      while (at("'"))
+        result = checked(placed(take(), [&] { return reader_.calculus_.prime(result); }));
+      if (at("^") || at("**")) {
+        const Expr base = scalar(result, take());
+        result = pow(base, number(&Parser::signed_power));
+      }
     }
     --nesting_;
     return result;
   }
 
-  Expr primary() {
+  Quantity primary() {
     const Token& token = take();
-    if (token.kind == Token::Kind::number) return token.number;
+    if (token.kind == Token::Kind::number) return {token.number};
     if (token.kind == Token::Kind::name) {
       if (at("(")) return call(token);
-      return at("[") ? indexed_coordinate(token) : variable(token);
+      return at("[") ? component(token) : variable(token);
     }
+    if (token.text == "[") return Quantity(numbers(list_until("]"), token));
+    if (token.text == "|") fail(token, "|x| is written abs(x)");
     if (token.text != "(") fail(token, "expected a number, a name or \"(\", but " + found(token));
-    Expr inner = comparison();
+    Quantity inner = alternatives();
     expect(")");
     return inner;
   }
 
-  Expr call(const Token& name) {
+  std::vector<Quantity> list_until(std::string_view end) {
+    std::vector<Quantity> items = {alternatives()};
+    while (accept(",")) items.push_back(alternatives());
+    expect(end);
+    return items;
+  }
+
+  [[nodiscard]] ExprVector numbers(const std::vector<Quantity>& items, const Token& token) const {
+    ExprVector all;
+    all.reserve(items.size());
+    for (const Quantity& item : items) all.push_back(scalar(item, token));
+    return all;
+  }
+
+  Quantity call(const Token& name) {
     const std::string lower = lower_case(name.text);
     if (lower == "sum") return sum(over_coordinates());
     if (lower == "prod") return product(over_coordinates());
-    const auto entry = formula_functions().find(lower);
-    if (entry == formula_functions().end()) refuse_function(name);
-    const FormulaFunction& function = entry->second;
-
+    const auto table = vocabulary().tables.find(name.text);
+    if (table == vocabulary().tables.end() && !is_function(lower)) return field_at_its_inputs(name);
     expect("(");
-    ExprVector arguments = {comparison()};
-    while (accept(",")) arguments.push_back(comparison());
-    expect(")");
+    const std::vector<Quantity> items = list_until(")");
+    if (std::ranges::count(VectorCalculus::names(), lower) > 0) {
+      return placed(name, [&] { return reader_.calculus_.call(lower, items); });
+    }
+    const FormulaFunction& function =
+        is_function(lower) ? formula_functions().at(lower) : table->second;
+    const ExprVector arguments = numbers(items, name);
     const std::size_t least = function.arguments;
     const std::size_t most = function.takes_more ? kMaxArguments : least;
     if (arguments.size() < least || arguments.size() > most) {
-      fail(name, fmt::format("{} takes {}{} argument{}, not {}", lower, least,
+      fail(name, fmt::format("{} takes {}{} argument{}, not {}", name.text, least,
                              most > least ? fmt::format(" to {}", most) : "", most > 1 ? "s" : "",
                              arguments.size()));
     }
-    return function.build(arguments);
+    return placed(name, [&] { return function.build(arguments); });
+  }
+
+  /// u(x, t) is u.
+  Quantity field_at_its_inputs(const Token& name) {
+    const std::optional<Quantity> value = value_of(name);
+    if (!value) refuse_function(name);
+    const Expr& field = value->parts.front();
+    if (!Vocabulary::is_field(field)) {
+      fail(name, fmt::format("{0} is no function; did you mean {0}*(...)?", name.text));
+    }
+    expect("(");
+    const auto axis_of = [](const Expr& a) {
+      return a.node().op == Op::input ? a.node().index : -1;
+    };
+    if (std::ranges::equal(numbers(list_until(")"), name), field.node().symbol->axes, {}, axis_of))
+      return field;
+    fail(
+        name,
+        fmt::format(
+            R"(a field is read only at the point itself, so write {0} or {0}*(...). The place of a condition is given by "initial", "on" or "at")",
+            name.text));
   }
 
   /// Reads "(i, body)", and the body again for each value of i.
@@ -168,25 +255,32 @@ class FormulaReader::Parser {
     if (index.kind != Token::Kind::name || !accept(",")) {
       fail(index, "expected the name of an index and a comma, as in sum(i, x[i]^2)");
     }
-    if (value_of(index.text)) fail(index, "this name is taken; give the index another");
+    if (dimension() == 0)
+      fail(index, "the index runs over space, and this problem has no \"domain\"");
+    if (value_of(index) && !is_normal(index.text))
+      fail(index, "this name is taken; give the index another");
     const std::size_t body = next_;
     ExprVector values;
     for (int i = 1; i <= dimension(); ++i) {
       next_ = body;
       indices_[index.text] = i;
-      values.push_back(comparison());
+      values.push_back(number(&Parser::alternatives));
     }
     indices_.erase(index.text);
     expect(")");
     return values;
   }
 
-  Expr indexed_coordinate(const Token& name) {
-    if (lower_case(name.text) != "x") fail(peek(), "only x takes an index; group with ( )");
+  /// x[i], or the same of a vector.
+  Expr component(const Token& name) {
+    const ExprVector vector =
+        lower_case(name.text) == "x" ? reader_.coordinates_ : variable(name).parts;
+    if (std::ssize(vector) != dimension())
+      fail(peek(), "only x takes an index, and a vector; group with ( )");
     expect("[");
     const Token& start = peek();
     const std::size_t first = next_;
-    const std::optional<double> index = comparison().constant();
+    const std::optional<double> index = number(&Parser::alternatives).constant();
     expect("]");
     if (!index) fail(start, "an index cannot depend on the coordinates");
     if (*index != std::floor(*index) || *index < 1 || *index > dimension()) {
@@ -196,58 +290,80 @@ class FormulaReader::Parser {
                                             "write the coordinates' names"
                                           : ""));
     }
-    const auto number = static_cast<int>(*index);
+    const auto position = static_cast<int>(*index);
     const bool is_literal = std::none_of(&tokens_[first], &tokens_[next_], [&](const Token& token) {
       return indices_.contains(token.text);
     });
-    if (is_literal) reader_.highest_index_ = std::max(reader_.highest_index_, number);
-    return reader_.coordinates_[number - 1];
+    if (is_literal) reader_.highest_index_ = std::max(reader_.highest_index_, position);
+    return vector[position - 1];
   }
 
   /// The user's own names keep their case, as R and r often differ. So does e, as E is a modulus.
-  [[nodiscard]] std::optional<Expr> value_of(std::string_view name) const {
-    if (const auto index = indices_.find(name); index != indices_.end()) return index->second;
-    const auto constant = reader_.constants_.find(name);
-    if (constant != reader_.constants_.end()) return constant->second;
-    // Beside a constant E, an e is far likelier a slip than Euler's number.
-    if (name == "e" && !reader_.constants_.contains("E")) return std::numbers::e;
+  [[nodiscard]] std::optional<Quantity> value_of(const Token& token) const {
+    const std::string_view name = token.text;
+    if (const auto index = indices_.find(name); index != indices_.end()) return Expr(index->second);
+    if (const auto constant = reader_.constants_.find(name); constant != reader_.constants_.end()) {
+      if (used_constants_.insert(name).second) {
+        std::ranges::copy(constant->second.differentiated,
+                          std::back_inserter(reader_.calculus_.differentiated));
+      }
+      return constant->second.value;
+    }
+    if (const auto own = vocabulary().names.find(name); own != vocabulary().names.end())
+      return own->second;
+    if (vocabulary().is_derivative(name)) {
+      return placed(token, [&] { return vocabulary().derivative_named(name); });
+    }
+    // Beside an E, an e is far likelier a slip than Euler's number.
+    if (name == "e" && !reader_.constants_.contains("E") && !vocabulary().names.contains("E")) {
+      return Expr(std::numbers::e);
+    }
     const std::string lower = lower_case(name);
-    if (lower == "pi") return std::numbers::pi;
-    const int number = coordinate_number(lower).value_or(0);
-    if (number < 1 || number > dimension()) return std::nullopt;
-    return reader_.coordinates_[number - 1];
+    if (lower == "pi") return Expr(std::numbers::pi);
+    if (is_normal(name)) {
+      return name == "n" ? Quantity(vocabulary().normal)
+                         : vocabulary().normal[*Vocabulary::axis_named(name.substr(1))];
+    }
+    const int axis = Vocabulary::axis_named(lower).value_or(dimension());
+    return axis < dimension() ? std::optional(Quantity(reader_.coordinates_[axis])) : std::nullopt;
   }
 
-  [[nodiscard]] Expr variable(const Token& name) const {
-    if (const std::optional<Expr> value = value_of(name.text)) return *value;
-    const std::string lower = lower_case(name.text);
-    if (coordinate_number(lower)) {
-      fail(name, fmt::format("there is no coordinate {}: this {}-D domain has {}", name.text,
-                             dimension(), coordinates_in_words(dimension())));
+  /// "n", or a component such as "nx".
+  [[nodiscard]] bool is_normal(std::string_view name) const {
+    if (vocabulary().normal.empty() || !name.starts_with('n')) return false;
+    return name == "n" ||
+           Vocabulary::axis_named(name.substr(1)).value_or(dimension()) < dimension();
+  }
+
+  [[nodiscard]] Quantity variable(const Token& name) const {
+    if (const std::optional<Quantity> value = value_of(name)) return *value;
+    if (is_function(name.text) || vocabulary().tables.contains(name.text)) {
+      fail(name, fmt::format("{0} is a function; write {0}(...)", name.text));
     }
-    if (formula_functions().contains(lower)) {
-      fail(name, fmt::format("{0} is a function; write {0}(...)", lower));
-    }
-    std::vector<std::string> names;
-    for (const char* common : {"x", "y", "z", "pi"}) {
-      if (value_of(common) && !reader_.constants_.contains(common)) names.emplace_back(common);
-    }
-    for (const auto& [own, value] : reader_.constants_) names.push_back(own);
-    const bool is_miscased = std::ranges::count(names, lower, lower_case) > 0;
-    const std::optional<std::string> reason = is_miscased ? std::nullopt : out_of_scope(lower);
-    fail(name, reason.value_or(unknown_name("name", name.text, names)));
+    std::set<std::string> names{"pi"};
+    for (int axis = 0; axis < std::min(dimension(), 3); ++axis) names.emplace(1, 'x' + axis);
+    for (const auto& [own, value] : reader_.constants_) names.insert(own);
+    for (const auto& [own, value] : vocabulary().names) names.insert(own);
+    const bool is_miscased = std::ranges::count(names, lower_case(name.text), lower_case) > 0;
+    const std::string advice = is_miscased ? "" : vocabulary().advice_on(std::string(name.text));
+    const char* kind = vocabulary().fields().empty() ? "name" : "field or name";
+    fail(name,
+         advice.empty() ? unknown_name(kind, name.text, {names.begin(), names.end()}) : advice);
   }
 
   [[noreturn]] void refuse_function(const Token& name) const {
-    if (value_of(name.text)) {
-      fail(name, fmt::format("{0} is no function; did you mean {0}*(...)?", name.text));
-    }
-    std::vector<std::string> names = {"sum", "prod"};
+    const std::string advice = vocabulary().advice_on(std::string(name.text));
+    if (!advice.empty()) fail(name, advice);
+    std::vector<std::string> names = VectorCalculus::names();
+    names.insert(names.end(), {"sum", "prod"});
     for (const auto& [known, function] : formula_functions()) names.push_back(known);
-    fail(name, out_of_scope(lower_case(name.text))
-                   .value_or(fmt::format("unknown function {}; the nearest valid one is {}",
-                                         in_quotes(name.text),
-                                         in_quotes(nearest_name(name.text, names)))));
+    for (const auto& [known, table] : vocabulary().tables) names.push_back(known);
+    const std::string lower = lower_case(name.text);
+    const std::string nearest = lower.starts_with("lap")    ? "lap"
+                                : lower.starts_with("grad") ? "grad"
+                                                            : nearest_name(name.text, names);
+    fail(name, fmt::format("unknown function {}; the nearest valid one is {}", in_quotes(name.text),
+                           in_quotes(nearest)));
   }
 
   /// The empty symbol stands for the end.
@@ -268,14 +384,16 @@ class FormulaReader::Parser {
     return token.kind == Token::Kind::end ? "the formula ends" : "found " + in_quotes(token.text);
   }
 
-  Expr checked(const Expr& expression) {
-    if (reader_.depth_of(expression) <= kMaxDepth) return expression;
+  Quantity checked(const Quantity& value) {
+    const auto is_shallow = [&](const Expr& part) { return reader_.depth_of(part) <= kMaxDepth; };
+    if (std::ranges::all_of(value.parts, is_shallow)) return value;
     fail(peek(), fmt::format("with its constants written out, the formula chains more operations "
                              "than the limit of {}",
                              kMaxDepth));
   }
 
-  [[nodiscard]] int dimension() const { return static_cast<int>(reader_.coordinates_.size()); }
+  [[nodiscard]] const Vocabulary& vocabulary() const { return reader_.vocabulary_; }
+  [[nodiscard]] int dimension() const { return vocabulary().dimension; }
   [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
   [[nodiscard]] bool at(std::string_view symbol) const { return peek().text == symbol; }
 
@@ -306,20 +424,32 @@ class FormulaReader::Parser {
   std::size_t next_ = 0;
   int nesting_ = 0;
   std::map<std::string_view, double> indices_;
+  mutable std::set<std::string_view> used_constants_;
 };
 
-Expr FormulaReader::read(std::string_view formula) { return Parser(*this, formula).whole(); }
+bool FormulaReader::is_function(std::string_view name) {
+  const std::string lower = lower_case(name);
+  return lower == "sum" || lower == "prod" || formula_functions().contains(lower) ||
+         std::ranges::count(VectorCalculus::names(), lower) > 0;
+}
 
-FormulaReader::FormulaReader(int dimension, const std::map<std::string, std::string>& constants)
-    : coordinates_(coordinates(dimension)) {
+Statement FormulaReader::read(std::string_view formula, bool is_equation) {
+  calculus_.differentiated.clear();
+  Parser parser(*this, formula);
+  const Expr expression = is_equation ? parser.whole_equation() : parser.whole_number();
+  return {expression, calculus_.differentiated};
+}
+
+FormulaReader::FormulaReader(Vocabulary vocabulary,
+                             const std::map<std::string, std::string>& constants)
+    : vocabulary_(std::move(vocabulary)),
+      calculus_(vocabulary_.dimension, vocabulary_.has_time,
+                vocabulary_.dimension + static_cast<int>(vocabulary_.has_time) + vocabulary_.ranges,
+                vocabulary_.normal),
+      coordinates_(coordinates(vocabulary_.dimension)) {
   for (const auto& [name, formula] : constants) {
-    if (!is_name(name)) {
-      throw ConstantError(name, "a name is a letter, followed by letters, digits or underscores");
-    }
-    const int number = coordinate_number(name).value_or(0);
-    if (name == "pi" || (number >= 1 && number <= dimension)) {
-      throw ConstantError(name, name + " is built in, and cannot be defined again");
-    }
+    const std::string objection = vocabulary_.objection_to(name);
+    if (!objection.empty()) throw ConstantError(name, objection);
   }
   std::vector<std::string> pending;
   for (const auto& [name, formula] : constants) define(name, constants, pending);
@@ -341,11 +471,17 @@ void FormulaReader::define(const std::string& name,
     const std::vector<Token> tokens = tokenize(formula);
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
       const std::string used(tokens[i].text);
-      const bool is_call = tokens[i + 1].text == "(" && formula_functions().contains(used);
+      const bool is_call = tokens[i + 1].text == "(" && is_function(used);
       if (definitions.contains(used) && !is_call) define(used, definitions, pending);
     }
     const int earlier_index = highest_index_;
-    constants_.emplace(name, read(formula));
+    calculus_.differentiated.clear();
+    const Quantity value = Parser(*this, formula).whole();
+    ExprVector& operands = calculus_.differentiated;
+    // Or each level of constants that use each other would double the list.
+    std::set<const Node*> seen;
+    std::erase_if(operands, [&](const Expr& a) { return !seen.insert(&a.node()).second; });
+    constants_.emplace(name, Constant{value, operands});
     if (highest_index_ > earlier_index) indexing_constant_ = name;
   } catch (const ConstantError&) {
     throw;

@@ -6,7 +6,7 @@ namespace biritz {
 namespace {
 
 FormulaFunction primitive(Op op) {
-  return {operand_count(op), [op](const ExprVector& a) { return operation(op, a); }};
+  return {operand_count(op), [op](const ExprVector& a) { return operation(op, a); }, false, op};
 }
 
 FormulaFunction of_one(Expr (*function)(const Expr&)) {
@@ -23,7 +23,7 @@ FormulaFunction of_many(Op op) {
     for (std::size_t i = 1; i < a.size(); ++i) result = operation(op, {result, a[i]});
     return result;
   };
-  return {2, build, true};
+  return {2, build, true, op};
 }
 
 Expr inverse_sinh(const Expr& a) {
@@ -31,6 +31,9 @@ Expr inverse_sinh(const Expr& a) {
   const Expr root = sqrt(square(a) + 1);
   return select(a < 0, -log(root - a), log(root + a));
 }
+
+Expr inverse_cosh(const Expr& a) { return log(a + sqrt(square(a) - 1)); }
+Expr inverse_tanh(const Expr& a) { return 0.5 * log((1 + a) / (1 - a)); }
 
 }  // namespace
 
@@ -55,8 +58,11 @@ const std::map<std::string, FormulaFunction>& formula_functions() {
       {"tanh", primitive(Op::tanh)},
       {"sech", reciprocal(Op::cosh)},
       {"asinh", of_one(inverse_sinh)},
-      {"acosh", of_one([](const Expr& a) { return log(a + sqrt(square(a) - 1)); })},
-      {"atanh", of_one([](const Expr& a) { return 0.5 * log((1 + a) / (1 - a)); })},
+      {"acosh", of_one(inverse_cosh)},
+      {"atanh", of_one(inverse_tanh)},
+      {"arcsinh", of_one(inverse_sinh)},
+      {"arccosh", of_one(inverse_cosh)},
+      {"arctanh", of_one(inverse_tanh)},
       {"exp", primitive(Op::exp)},
       {"log", primitive(Op::log)},
       {"ln", primitive(Op::log)},
@@ -65,6 +71,8 @@ const std::map<std::string, FormulaFunction>& formula_functions() {
       {"sqrt", primitive(Op::sqrt)},
       {"cbrt", of_one([](const Expr& a) { return sign(a) * pow(abs(a), 1.0 / 3); })},
       {"pow", primitive(Op::pow)},
+      {"power", primitive(Op::pow)},
+      {"square", of_one([](const Expr& a) { return square(a); })},
       {"hypot", {2, [](const ExprVector& a) { return sqrt(squared_norm(a)); }, true}},
       {"erf", primitive(Op::erf)},
       {"erfc", of_one([](const Expr& a) { return 1 - operation(Op::erf, {a}); })},
@@ -75,10 +83,21 @@ const std::map<std::string, FormulaFunction>& formula_functions() {
       {"mod", {2, [](const ExprVector& a) { return a[0] - a[1] * floor(a[0] / a[1]); }}},
       {"min", of_many(Op::min)},
       {"max", of_many(Op::max)},
+      {"minimum", of_many(Op::min)},
+      {"maximum", of_many(Op::max)},
       {"if", primitive(Op::select)},
       {"where", primitive(Op::select)},
   };
   return kFunctions;
+}
+
+std::string name_of_function(Op op) {
+  if (op == Op::log) return "log";
+  std::string shortest;
+  for (const auto& [name, function] : formula_functions()) {
+    if (function.op == op && (shortest.empty() || name.size() < shortest.size())) shortest = name;
+  }
+  return shortest;
 }
 
 }  // namespace biritz

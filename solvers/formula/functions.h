@@ -12,9 +12,12 @@ struct FormulaFunction {
   int arguments = 1;
   std::function<Expr(const ExprVector&)> build;
   bool takes_more = false;  ///< Whether `arguments` is only the least number.
+  Op op = Op::constant;     ///< The operation that it is, if it is just one.
 };
 
 /// The functions that a formula may call, by their names in lower case.
 const std::map<std::string, FormulaFunction>& formula_functions();
+/// The name by which a formula calls an operation that has no sign.
+std::string name_of_function(Op op);
 
 }  // namespace biritz

@@ -15,21 +15,34 @@ namespace {
 constexpr std::size_t kMaxFormulaLength = 100'000;
 
 /// Each comes before any that it starts with.
-constexpr std::array<std::string_view, 17> kSymbols = {
-    "**", "<=", ">=", "==", "!=", "+", "-", "*", "/", "^", "<", ">", "(", ")", "[", "]", ","};
+constexpr std::array<std::string_view, 24> kSymbols = {
+    "**", "<=", ">=", "==", "!=", "~=", "&&", "||", "+", "-", "*", "/",
+    "^",  "<",  ">",  "(",  ")",  "[",  "]",  ",",  "=", "&", "|", "'"};
+/// As in np.sin(x).
+constexpr std::array<std::string_view, 7> kModules = {"np.",    "numpy.", "math.", "jnp.",
+                                                      "torch.", "tf.",    "sympy."};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_name_part(char c) { return is_letter(c) || is_digit(c); }
 
 std::string advice_on(char stray) {
-  if (stray == '=') return "give the right side alone, or use == to compare";
-  if (stray == '&' || stray == '|')
-    return "join conditions with * (and) or max (or); |x| is abs(x)";
   if (stray == '?') return "write if(condition, a, b)";
   if (stray == '%') return "write mod(a, b)";
-  if (stray == '.') return "write functions and operators bare, as in sin(x)*y";
+  if (stray == '.') return "write functions bare, as in sin(x)";
   return "formulas are plain ASCII, such as 2*pi*x^2 - sin(y)";
+}
+
+/// Passes over spaces, and what Python and MATLAB put before functions and operators.
+std::string_view without_prefix(std::string_view rest) {
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+  if (rest.starts_with(".*") || rest.starts_with("./") || rest.starts_with(".^"))
+    return rest.substr(1);
+  for (const std::string_view module : kModules) {
+    if (rest.starts_with(module) && rest.size() > module.size() && is_letter(rest[module.size()]))
+      return rest.substr(module.size());
+  }
+  return rest;
 }
 
 /// The token with which `rest`, a tail of the formula, begins.
@@ -58,7 +71,7 @@ std::vector<Token> tokenize(std::string_view formula) {
   }
   std::vector<Token> tokens;
   for (std::string_view rest = formula;; rest.remove_prefix(tokens.back().text.size())) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+    rest = without_prefix(rest);
     tokens.push_back(rest.empty() ? Token{Token::Kind::end, rest} : first_token(formula, rest));
     if (rest.empty()) return tokens;
   }

@@ -263,6 +263,7 @@ class Refinement {
 };
 
 std::string why_not_least_squares(const Problem& problem) {
+  if (!problem.is_built_in()) return "solves only the built-in equations";
   if (problem.equation.order > 2) {
     return fmt::format("solves equations up to order 2, and this one has order {}",
                        problem.equation.order);

@@ -13,6 +13,7 @@ Method row_for(NetworkMethod method) {
                    "boundary_points", "test_every", "test_points", "test_grid"},
       .why_not =
           [](const Problem& problem) {
+            if (!problem.is_built_in()) return "solves only the built-in equations";
             return problem.is_plate() ? "cannot impose the edge conditions of a plate" : "";
           },
       .solution_kind = std::string(NetworkSolution::kKind),

@@ -43,6 +43,7 @@ struct BoundaryCondition {
   std::string type;  ///< As a problem file spells it.
   std::vector<BoundaryEquation> equations;
   std::vector<int> parts;  ///< Ascending indices into `Domain::parts`. Never empty.
+  Expr where = 1.0;        ///< On those parts. Only while a problem is read can it be another.
   int entry = 0;           ///< Its place in the file's list.
 
   [[nodiscard]] bool gives(Trace trace) const;

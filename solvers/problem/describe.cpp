@@ -1,14 +1,21 @@
 #include "solvers/problem/describe.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
+#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
+#include "solvers/formula/vector_calculus.h"
+#include "solvers/problem/printing.h"
+#include "solvers/problem/reading/boundary_cover.h"
 #include "solvers/problem/reading/document.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
+#include "solvers/problem/residuals.h"
+#include "solvers/problem/typed/read_typed.h"
 
 namespace biritz {
 namespace {
@@ -38,10 +45,10 @@ std::string shape_in_words(const Shape& shape) {
 }
 
 /// Indented, and cut short where there are many.
-std::string as_lines(const std::vector<std::string>& lines) {
+std::string as_lines(const std::vector<std::string>& lines, std::size_t most = kMostLines) {
   std::string text;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (i == kMostLines) return text + fmt::format("  and {} more\n", lines.size() - i);
+    if (i == most) return text + fmt::format("  and {} more\n", lines.size() - i);
     text += "  " + lines[i] + '\n';
   }
   return text;
@@ -109,7 +116,7 @@ std::string describe_equation(const Problem& problem, const JsonField& section) 
 }
 
 std::string describe_boundary(const Problem& problem, const JsonField& section) {
-  const std::vector<JsonField> entries = section.items(problem.conditions.size() + 1);
+  const std::vector<JsonField> entries = section.items(SIZE_MAX);
   std::vector<std::string> lines;
   for (const BoundaryCondition& condition : problem.conditions) {
     std::vector<std::string> data;
@@ -123,22 +130,125 @@ std::string describe_boundary(const Problem& problem, const JsonField& section) 
   return "Boundary:\n" + as_lines(lines);
 }
 
+std::string describe_unknowns(const Pde& pde) {
+  std::string text;
+  std::vector<std::string> periodic;
+  for (int axis = 0; axis < std::ssize(pde.inputs); ++axis) {
+    const Input& input = pde.inputs[axis];
+    if (input.is_periodic) periodic.push_back(input.name);
+    if (axis < pde.space) continue;
+    text += fmt::format("{}: {} from {:g} to {:g}\n",
+                        pde.has_time && axis == pde.space ? "Time" : "Range", input.name, input.min,
+                        input.max);
+  }
+  if (!periodic.empty()) text = "  periodic in " + in_words(periodic) + '\n' + text;
+  std::vector<std::string> fields;
+  for (const Unknown& field : pde.fields) {
+    std::vector<std::string> inputs;
+    for (const int axis : field.inputs) inputs.push_back(pde.inputs[axis].name);
+    if (inputs.size() > kMostLines) inputs = {inputs[0], inputs[1], "...", inputs.back()};
+    fields.push_back(fmt::format("{}({})", field.name, fmt::join(inputs, ", ")));
+  }
+  text += "Fields: " + in_words(fields) + '\n';
+  std::vector<std::string> parameters;
+  for (const Parameter& parameter : pde.parameters) {
+    parameters.push_back(fmt::format("{} (starts at {:g}{})", parameter.name, parameter.start,
+                                     parameter.is_positive ? ", positive" : ""));
+  }
+  return parameters.empty() ? text : text + "Parameters to find: " + in_words(parameters) + '\n';
+}
+
+/// As it was typed, and as it was read.
+std::string constraint_in_words(const Problem& problem, const Constraint& constraint) {
+  const Pde& pde = problem.pde;
+  std::string text = constraint.text.empty() ? constraint.name : in_quotes(constraint.text);
+  if (constraint.place == Place::inside) {
+    text += fmt::format(", {}linear, of order {}", is_linear(pde, constraint.residual) ? "" : "non",
+                        derivative_order({constraint.residual}));
+  } else if (constraint.place == Place::point) {
+    text += " at " + point_in_words(constraint.at);
+  } else if (constraint.place == Place::boundary) {
+    const std::string parts = " on " + parts_in_words(problem.domain, constraint.parts);
+    if (!text.ends_with(parts)) text += parts;
+    const std::string where = as_formula(pde, constraint.where);
+    if (!constraint.where.constant()) text += where.empty() ? ", in part" : ", where " + where;
+  }
+  const Node& node = constraint.residual.node();
+  const bool has_sides = node.op == Op::subtract && constraint.place != Place::mean;
+  const std::string left = as_formula(pde, has_sides ? node.operands[0] : constraint.residual);
+  const std::string right = has_sides ? as_formula(pde, node.operands[1]) : "0";
+  const std::string read =
+      (constraint.place == Place::mean ? "mean(" + left + ")" : left) + " = " + right;
+  return left.empty() || right.empty() || read == constraint.text ? text
+                                                                  : text + "\n    read as " + read;
+}
+
+std::string describe_constraints(const Problem& problem, const JsonField& root) {
+  const Pde& pde = problem.pde;
+  std::string text;
+  if (pde.energy)
+    text += "Energy to minimize: the integral of " +
+            in_quotes(root.at("equation").at("minimize").formula()) + '\n';
+  for (const std::string_view title : {"Equations", "Initial", "Boundary", "Constraints"}) {
+    constexpr std::array kTitles = {"Equations", "Boundary", "Initial", "Constraints",
+                                    "Constraints"};  // By `Place`.
+    std::vector<std::string> lines;
+    for (const Constraint& constraint : pde.constraints) {
+      if (kTitles.at(static_cast<std::size_t>(constraint.place)) == title)
+        lines.push_back(constraint_in_words(problem, constraint));
+    }
+    if (!lines.empty()) text += fmt::format("{}:\n{}", title, as_lines(lines, lines.size()));
+  }
+  std::vector<int> bare = open_parts(problem);
+  for (const Constraint& constraint : pde.constraints) {
+    std::erase_if(bare,
+                  [&](int part) { return std::ranges::binary_search(constraint.parts, part); });
+  }
+  if (!bare.empty()) text += "No condition on " + parts_in_words(problem.domain, bare) + '\n';
+  for (const Samples& samples : pde.data) {
+    text += fmt::format(
+        "Data: {} values of {}, {}\n", samples.values.size(), pde.fields[samples.field].name,
+        samples.noise ? fmt::format("with a noise of {:g}", *samples.noise) : "taken as exact");
+  }
+  if (!problem.is_built_in()) return text;
+  std::vector<std::string> conditions;
+  for (const BoundaryCondition& condition : problem.conditions) {
+    conditions.push_back(condition.type + " on " + parts_in_words(problem.domain, condition.parts));
+  }
+  return text + fmt::format("This is the built-in {} equation, with\n{}", problem.equation.name(),
+                            as_lines(conditions));
+}
+
+std::string describe_comparison(const Problem& problem, const JsonField& root) {
+  if (problem.exact) return "Exact solution: " + in_quotes(root.at("exact").formula()) + '\n';
+  std::string text;
+  for (std::size_t i = 0; i < problem.references.size(); ++i) {
+    const Reference& reference = problem.references[i];
+    std::string words = fmt::format("a table of {} values", reference.values.size());
+    if (reference.formula) {
+      const JsonField given = root.at(root.find("exact") ? "exact" : "reference");
+      words = in_quotes((given.is_object() ? given.members(SIZE_MAX)[i].second : given).formula());
+    }
+    text += fmt::format("Reference for {}, only to compare with: {}\n",
+                        problem.pde.fields[reference.field].name, words);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string describe(const Problem& problem) {
   // The formulas are shown as they were typed, which only the text keeps.
   const Document document(problem.text, {});
   const JsonField root = document.root();
-  std::string text = describe_domain(problem.domain) +
-                     describe_equation(problem, root.at("equation")) +
-                     describe_boundary(problem, root.at("boundary"));
-  if (problem.exact) text += "Exact solution: " + in_quotes(root.at("exact").formula()) + '\n';
-  if (problem.reference) {
-    const std::optional<JsonField> given = root.find("reference");
-    text += fmt::format("Reference, only to compare with: {}\n",
-                        given ? in_quotes((given->is_object() ? given->at("u") : *given).formula())
-                              : "the table " + in_quotes(problem.reference->file));
+  std::string text = problem.pde.space > 0 ? describe_domain(problem.domain) : "";
+  if (problem.is_built_in() && !is_typed(root)) {
+    text += describe_equation(problem, root.at("equation")) +
+            describe_boundary(problem, root.at("boundary"));
+  } else {
+    text += describe_unknowns(problem.pde) + describe_constraints(problem, root);
   }
+  text += describe_comparison(problem, root);
   std::vector<std::string> probes(problem.probes.size());
   std::ranges::transform(problem.probes, probes.begin(), point_in_words);
   if (!probes.empty()) text += "Probes: " + in_words(probes, 6) + '\n';

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/graph/node.h"
+#include "solvers/problem/reading/part_names.h"
+#include "solvers/problem/reading/values.h"
 
 namespace biritz {
 
@@ -14,22 +15,46 @@ bool Problem::has_condition(std::initializer_list<Trace> traces) const {
   });
 }
 
-Pde built_in_pde(const Problem& problem) {
+std::string Problem::why_outside(std::span<const double> point) const {
+  if (pde.space > 0 && !domain.contains(point.first(pde.space), domain.boundary_tolerance())) {
+    return fmt::format("the point {} lies outside the domain{}", point_in_words(point),
+                       domain.holes().empty() ? "" : ", or in a hole");
+  }
+  for (int axis = pde.space; axis < input_count(); ++axis) {
+    const Input& input = pde.inputs[axis];
+    const double margin = 1e-6 * (input.max - input.min);
+    if (point[axis] >= input.min - margin && point[axis] <= input.max + margin) continue;
+    return fmt::format("the point {} lies outside the domain: {} runs from {:g} to {:g}",
+                       point_in_words(point), input.name, input.min, input.max);
+  }
+  return "";
+}
+
+std::optional<Expr> Problem::compared_formula(int field) const {
+  const auto reference = std::ranges::find(references, field, &Reference::field);
+  return reference == references.end() ? exact : reference->formula;
+}
+
+std::vector<Constraint> built_in_constraints(const Problem& problem) {
   const Equation& equation = problem.equation;
   const Expr u = symbol_of_u(problem.dimension());
-  Pde pde{
-      .fields = {{"u", u.node().symbol->axes}},
-      .constraints = {{.name = "equation", .residual = equation.left_side(u) - equation.source}}};
+  std::vector<Constraint> constraints{
+      {.name = "equation", .residual = equation.left_side(u) - equation.source}};
   for (const BoundaryCondition& condition : problem.conditions) {
+    const bool is_alone =
+        std::ranges::count(problem.conditions, condition.entry, &BoundaryCondition::entry) == 1;
+    const std::string place =
+        is_alone ? "" : " on " + parts_in_words(problem.domain, condition.parts);
     for (const BoundaryEquation& given : condition.equations) {
-      pde.constraints.push_back(
-          {.name = fmt::format("boundary[{}].{}", condition.entry, given.key),
+      constraints.push_back(
+          {.name = fmt::format("boundary[{}].{}{}", condition.entry, given.key, place),
            .place = Place::boundary,
            .residual = given.left_side(u, equation.plate, problem.dimension()) - given.datum,
-           .parts = condition.parts});
+           .parts = condition.parts,
+           .where = condition.where});
     }
   }
-  return pde;
+  return constraints;
 }
 
 Expr by_condition(const Problem& problem, const Expr& part,

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,25 +20,26 @@ namespace biritz {
 
 /// What the answer is compared with. It has no part in the solve or in its verdict.
 struct Reference {
+  int field = 0;
   std::optional<Expr> formula;
-  std::string file;            ///< In place of a formula, as the problem file names it.
-  std::vector<double> points;  ///< The file's rows, row-major.
+  std::vector<double> points;  ///< In place of a formula. Row-major, with all the inputs.
   std::vector<double> values;
 };
 
 /// A problem file, read and checked. See solvers/problem/reader.h.
 struct Problem {
-  Domain domain;
+  Domain domain;  ///< In an ODE, the interval of t.
   /// What is to hold. It lacks a plate's point and patch loads, which are no expressions.
   Pde pde;
-  /// With `conditions`, the structure of `pde`, for the methods that rest on it.
+  /// With `conditions`, the structure of `pde`, for the methods that rest on it. Unless
+  /// `is_built_in`, its order is 0 and there are no conditions.
   Equation equation;
   std::vector<BoundaryCondition> conditions;  ///< Each part is in just one of them.
   std::vector<int> condition_of_part;         ///< Indices into `conditions`.
   std::optional<Expr> exact;
   /// The data that `exact` supplies and that are not 0, such as "the load".
   std::vector<std::string> taken_from_exact;
-  std::optional<Reference> reference;  ///< Never beside `exact`.
+  std::vector<Reference> references;  ///< At most one for a field, and none beside `exact`.
   std::vector<Point> probes;
   SolverSettings solver;
 
@@ -54,10 +56,17 @@ struct Problem {
   std::string fingerprint;
 
   [[nodiscard]] int dimension() const { return domain.dimension(); }
-  /// `exact`, or else the formula of `reference`.
-  [[nodiscard]] std::optional<Expr> compared_formula() const {
-    return reference ? reference->formula : exact;
+  /// The numbers of a point: its coordinates in space, then t, then the ranges.
+  [[nodiscard]] int input_count() const { return static_cast<int>(pde.inputs.size()); }
+  /// To within a millionth of the domain's size, and of each other interval.
+  [[nodiscard]] bool contains(std::span<const double> point) const {
+    return why_outside(point).empty();
   }
+  /// Such as "the point (2, 0) lies outside the domain", or else "".
+  [[nodiscard]] std::string why_outside(std::span<const double> point) const;
+  /// `exact`, or else the formula of the field's reference.
+  [[nodiscard]] std::optional<Expr> compared_formula(int field = 0) const;
+  [[nodiscard]] bool is_built_in() const { return equation.order > 0; }
   [[nodiscard]] bool is_plate() const { return equation.is_plate; }
   /// Whether some condition gives all of these.
   [[nodiscard]] bool has_condition(std::initializer_list<Trace> traces) const;
@@ -66,8 +75,8 @@ struct Problem {
   }
 };
 
-/// The statement that a built-in equation and its conditions make.
-Pde built_in_pde(const Problem& problem);
+/// Those that a built-in equation and its conditions state.
+std::vector<Constraint> built_in_constraints(const Problem& problem);
 
 /// One expression for the whole boundary: `datum` of the condition that holds on `part`, which is a
 /// sampler's `BoundarySampler::part`.

@@ -28,4 +28,8 @@ Problem read_problem(std::string_view text, const std::string& file_name = "prob
                      const std::vector<std::string>& overrides = {},
                      Doubts doubts = Doubts::refuse);
 
+/// A formula of a problem's inputs, unknowns and constants, such as "v_xx + p", in the terms of its
+/// `pde`. Throws an InputError with the cause.
+Expr read_expression(const Problem& problem, std::string_view formula);
+
 }  // namespace biritz

@@ -8,6 +8,7 @@
 #include "engine/error.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/geometry/shape.h"
+#include "solvers/tables/column_names.h"
 
 namespace biritz {
 namespace {
@@ -16,6 +17,14 @@ constexpr std::size_t kOpeningLines = 200;
 
 bool is_blank(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"") == std::string::npos;
+}
+
+std::vector<Line> opening_of(LineReader& lines) {
+  std::vector<Line> opening;
+  for (Line line; opening.size() < kOpeningLines && lines.read(line);) {
+    if (!is_blank(line.text)) opening.push_back(line);
+  }
+  return opening;
 }
 
 /// The lines below each table of an Abaqus report.
@@ -43,10 +52,21 @@ auto naming_file(const std::string& file_name, const Work& work) {
 }  // namespace
 
 PointReader::PointReader(std::istream& input, std::string file_name, int dimension,
-                         std::vector<std::string> values)
+                         std::vector<std::string> values, const std::vector<std::string>& optional)
     : lines_(input), file_name_(std::move(file_name)), values_(std::move(values)) {
   for (int axis = 0; axis < dimension; ++axis) axes_.push_back(axis_name(axis));
-  naming_file(file_name_, [&] { open(dimension); });
+  naming_file(file_name_, [&] { open(dimension, optional); });
+}
+
+std::vector<std::string> PointReader::all_names(std::istream& input, const std::string& file_name) {
+  LineReader lines(input);
+  return naming_file(file_name, [&] { return names_of_columns(opening_of(lines)); });
+}
+
+std::vector<std::string> PointReader::names() const {
+  std::vector<std::string> all = axes_;
+  all.insert(all.end(), values_.begin(), values_.end());
+  return all;
 }
 
 std::vector<double> PointReader::read(std::size_t count) {
@@ -80,11 +100,25 @@ std::vector<std::string> PointReader::warnings() const {
   return warnings;
 }
 
-void PointReader::open(int dimension) {
-  while (opening_.size() < kOpeningLines && lines_.read(row_)) {
-    if (!is_blank(row_.text)) opening_.push_back(row_);
-  }
+void PointReader::open(int dimension, const std::vector<std::string>& optional) {
+  opening_ = opening_of(lines_);
   format_ = find_format(opening_, dimension, values_);
+  std::vector<std::string> wanted = names();
+  wanted.insert(wanted.end(), optional.begin(), optional.end());
+  for (const std::string& name : optional) {
+    const std::size_t column = column_named(format_.names, name, wanted);
+    if (column == kNoColumn) continue;
+    values_.push_back(name);
+    format_.value_columns.push_back(column);
+  }
+  std::vector<std::size_t> used = format_.value_columns;
+  if (dimension > 0) used.insert(used.end(), format_.columns.begin(), format_.columns.end());
+  for (const std::size_t column : format_.value_columns) {
+    std::erase(format_.spare_columns, column);
+    if (std::ranges::count(used, column) == 1) continue;
+    throw InputError(fmt::format("the column {} has two readings; name the columns {}",
+                                 in_quotes(format_.names[column]), in_words(wanted)));
+  }
   next_opening_ = format_.first_row;
   decimal_mark_ = DecimalMark(format_.separator);
   for (std::size_t index = 0; index < opening_.size(); ++index) {
@@ -93,7 +127,9 @@ void PointReader::open(int dimension) {
       commented_points_ += is_remark(text) && format_.reads_as_point(text.substr(1));
     } else if (!is_comment(text) && format_.reads_as_point(text)) {
       const Cells cells = cells_of(text, format_.separator);
-      for (const std::size_t column : format_.columns) decimal_mark_.observe(cells[column]);
+      for (const std::size_t column : used) {
+        if (column < cells.size()) decimal_mark_.observe(cells[column]);
+      }
     }
   }
 }

@@ -15,9 +15,16 @@ namespace biritz {
 /// that has two readings, throws an InputError that names the file, the line and the cause.
 class PointReader {
  public:
-  /// `values` names further columns to read, such as "u".
+  /// `values` names further columns to read, such as "t" and "u", and `optional` those that follow
+  /// if the header has them. With a dimension of 0 there must be a value.
   PointReader(std::istream& input, std::string file_name, int dimension,
-              std::vector<std::string> values = {});
+              std::vector<std::string> values = {}, const std::vector<std::string>& optional = {});
+
+  /// The `values` with which a dimension of 0 reads every column of this input.
+  static std::vector<std::string> all_names(std::istream& input, const std::string& file_name);
+
+  /// Of the numbers in a row.
+  [[nodiscard]] std::vector<std::string> names() const;
 
   /// Up to `count` more points, row-major, each followed by its values. Empty at the end of the
   /// file.
@@ -27,7 +34,7 @@ class PointReader {
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  void open(int dimension);
+  void open(int dimension, const std::vector<std::string>& optional);
   bool next_line(Line& line);
   bool next_row();
   bool is_row();

@@ -40,7 +40,7 @@ bool looks_like_data(std::string_view line, int dimension) {
   if (separator_of(line) != kSpaces) return true;
   if (cells.size() == 1) {
     const bool is_date = cells[0].find_first_of("-/:", 1) != std::string_view::npos;
-    return dimension == 1 || is_number(cells[0]) || !is_date;
+    return dimension <= 1 || is_number(cells[0]) || !is_date;
   }
   return numbers >= std::max(2, dimension) ||
          numbers + std::ranges::count_if(cells, is_length_unit) == std::ssize(cells);
@@ -126,7 +126,8 @@ bool has_dash_for_coordinate(std::string_view line, const TableFormat& format) {
   });
 }
 
-std::optional<TableFormat> format_under(Lines opening, std::size_t index, int dimension) {
+std::optional<TableFormat> format_under(Lines opening, std::size_t index, int dimension,
+                                        const std::vector<std::string>& values) {
   const Line& line = opening[index];
   const bool is_report = line.text.find("COORD.COOR") != std::string::npos;
   const Lines below = opening.subspan(index + 1);
@@ -142,7 +143,11 @@ std::optional<TableFormat> format_under(Lines opening, std::size_t index, int di
                      .names = {header_line->names.begin(), header_line->names.end()},
                      .first_row = index + 1};
   if (is_report && format.separator == kSpaces) format.kind = TableFormat::Kind::abaqus_report;
-  set_columns(format, coordinate_columns(header_line->names, dimension, line.number), dimension);
+  if (dimension == 0) {
+    format.columns = {column_named(format.names, values.front(), values)};
+  } else {
+    set_columns(format, coordinate_columns(header_line->names, dimension, line.number), dimension);
+  }
   if (std::ranges::count(format.columns, kNoColumn) > 0) return std::nullopt;
   for (const Line& next : below) {
     if (!belongs_to_header(next.text, format)) break;
@@ -157,13 +162,14 @@ std::optional<TableFormat> format_under(Lines opening, std::size_t index, int di
 }
 
 /// The first line that names every coordinate, or else the last comment that does.
-std::optional<TableFormat> format_by_name(Lines opening, int dimension) {
+std::optional<TableFormat> format_by_name(Lines opening, int dimension,
+                                          const std::vector<std::string>& values) {
   std::optional<TableFormat> found;
   for (std::size_t index = 0; index < opening.size(); ++index) {
     const std::string& text = opening[index].text;
     const Cells cells = cells_of(text);
     if (std::ssize(cells) >= dimension && std::ranges::all_of(cells, is_number)) break;
-    std::optional<TableFormat> format = format_under(opening, index, dimension);
+    std::optional<TableFormat> format = format_under(opening, index, dimension, values);
     if (!format) continue;
     for (const Line& above : opening.first(index)) {
       if (is_remark(above.text) || !format->reads_as_point(above.text)) continue;
@@ -179,6 +185,17 @@ std::optional<TableFormat> format_by_name(Lines opening, int dimension) {
 
 std::string coordinate_names(int dimension) {
   return dimension == 1 ? "x" : dimension == 2 ? "x, y" : "x, y, …";
+}
+
+std::vector<std::string> all_names(int dimension, std::vector<std::string> values) {
+  for (int axis = dimension - 1; axis >= 0; --axis) values.insert(values.begin(), axis_name(axis));
+  return values;
+}
+
+/// Less a unit in brackets.
+std::string bare_name(std::string_view name) {
+  name = name.substr(0, name.find_first_of("(["));
+  return std::string(name.substr(0, name.find_last_not_of(' ') + 1));
 }
 
 bool are_words(const Cells& names) {
@@ -244,11 +261,20 @@ bool could_be_from_pandas(Lines rows, const TableFormat& format) {
 }
 
 /// The coordinates come first, and then so many values.
-TableFormat format_by_position(Lines opening, int dimension, int values) {
+TableFormat format_by_position(Lines opening, int dimension,
+                               const std::vector<std::string>& values) {
   const auto first = first_data(opening, dimension);
   if (first == opening.end()) throw InputError("found no row of numbers at the top of the file");
   for (const Line& above : Lines(opening.begin(), first))
     refuse_if_header(above, *first, dimension);
+  // Values could be swapped with each other, or with a coordinate.
+  if (first != opening.begin() && dimension + std::ssize(values) > 1 && !values.empty()) {
+    const Line& above = *(first - 1);
+    if (!is_remark(above.text) && cells_of(above.text).size() == cells_of(first->text).size()) {
+      refuse_line(above.number, fmt::format("the header needs columns named {}",
+                                            in_words(all_names(dimension, values))));
+    }
+  }
 
   const Cells cells = cells_of(first->text);
   const Lines rest(first + 1, opening.end());
@@ -259,12 +285,13 @@ TableFormat format_by_position(Lines opening, int dimension, int values) {
                      .margin = cells.size() - numbers.size(),
                      .width = cells.size(),
                      .first_row = static_cast<std::size_t>(first - opening.begin())};
-  if (std::ssize(numbers) != dimension + values) {
-    refuse_line(first->number,
-                fmt::format("the row has {} value(s), but the model is {}-D. Give one column for "
-                            "each coordinate{}, or a header that names them ({})",
-                            numbers.size(), dimension, values > 0 ? " and each value" : "",
-                            coordinate_names(dimension)));
+  if (std::ssize(numbers) != dimension + std::ssize(values)) {
+    refuse_line(
+        first->number,
+        fmt::format("the row has {} value(s), but the model is {}-D. Give one column for "
+                    "each coordinate{}, or a header that names them ({})",
+                    numbers.size(), dimension, values.empty() ? "" : " and for " + in_words(values),
+                    coordinate_names(dimension)));
   }
   for (std::size_t column = format.margin; column < cells.size(); ++column) {
     (std::ssize(format.columns) < dimension ? format.columns : format.value_columns)
@@ -279,6 +306,7 @@ TableFormat format_by_position(Lines opening, int dimension, int values) {
           above.number, in_quotes(above.text), coordinate_names(dimension)));
     }
   }
+  if (dimension == 0) format.columns = {format.value_columns.front()};
   const std::vector<std::string> header = pandas_header(numbers.size());
   if (rest.empty() || !std::is_permutation(numbers.begin(), numbers.end(), header.begin())) {
     return format;
@@ -331,14 +359,10 @@ void refuse_if_other_axes(const Line& line) {
 
 void find_values(TableFormat& format, const std::vector<std::string>& values) {
   for (const std::string& value : values) {
-    const auto has_name = [&](const std::string& name) {
-      return folded(name.substr(0, name.find_first_of("(["))) == folded(value);
-    };
-    if (std::ranges::count_if(format.names, has_name) != 1) {
+    format.value_columns.push_back(column_named(format.names, value, values));
+    if (format.value_columns.back() == kNoColumn) {
       throw InputError(fmt::format("the header needs exactly one column named {}", value));
     }
-    format.value_columns.push_back(std::ranges::find_if(format.names, has_name) -
-                                   format.names.begin());
   }
 }
 
@@ -363,11 +387,48 @@ TableFormat find_format(const std::vector<Line>& opening, int dimension,
       refuse_line(line.number, "this is COMSOL's grid format. Export in its spreadsheet format");
     }
   }
-  const std::optional<TableFormat> named = format_by_name(opening, dimension);
-  TableFormat format = named ? *named : format_by_position(opening, dimension, std::ssize(values));
+  const std::optional<TableFormat> named = format_by_name(opening, dimension, values);
+  TableFormat format = named ? *named : format_by_position(opening, dimension, values);
   if (named) find_values(format, values);
   if (opening.front().text.starts_with('%')) format.kind = TableFormat::Kind::comsol;
   return format;
+}
+
+std::size_t column_named(const std::vector<std::string>& header, const std::string& name,
+                         const std::vector<std::string>& others) {
+  std::vector<std::size_t> same;
+  std::vector<std::size_t> alike;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::string own = bare_name(header[column]);
+    if (own == name) same.push_back(column);
+    if (std::ranges::count(others, own) > 0) continue;
+    if (folded(own) == folded(name) || (name == "t" && folded(own) == "time"))
+      alike.push_back(column);
+  }
+  const std::vector<std::size_t>& found = same.empty() ? alike : same;
+  if (found.size() > 1)
+    throw InputError(fmt::format("the header needs exactly one column named {}", name));
+  return found.empty() ? kNoColumn : found.front();
+}
+
+std::vector<std::string> names_of_columns(const std::vector<Line>& opening) {
+  const Lines lines = opening;
+  const auto first = first_data(lines, 1);
+  if (first == lines.end()) throw InputError("found no row of numbers at the top of the file");
+  std::vector<std::string> names;
+  for (const Line& line : Lines(lines.begin(), first)) {
+    const auto heading = header_line_of(line.text, first->text, 1);
+    if (!heading || heading->width != cells_of(first->text, heading->separator).size()) continue;
+    if (is_remark(line.text) && !are_words(heading->names)) continue;
+    names.resize(heading->names.size());
+    std::ranges::transform(heading->names, names.begin(), bare_name);
+    std::erase(names, "");  // Such as pandas' index.
+    if (!is_remark(line.text)) break;
+  }
+  const std::size_t width = names.empty() ? cells_of(first->text).size() : 0;
+  for (std::size_t column = 1; column <= width; ++column)
+    names.push_back("column" + std::to_string(column));
+  return names;
 }
 
 bool is_another_header(const Line& comment, const TableFormat& format) {

@@ -32,8 +32,16 @@ struct TableFormat {
 
 /// Works the format out from the first lines that are not blank. Where they allow two readings, it
 /// throws an InputError that names the line, though not the file.
+/// With no coordinates, the first of the `values` tells which lines are rows.
 TableFormat find_format(const std::vector<Line>& opening, int dimension,
                         const std::vector<std::string>& values);
+
+/// The column with this name, or `kNoColumn`. Letter case counts only if `others` need it.
+std::size_t column_named(const std::vector<std::string>& header, const std::string& name,
+                         const std::vector<std::string>& others);
+
+/// Of all the columns, less their units. Without a header they are "column1" and so on.
+std::vector<std::string> names_of_columns(const std::vector<Line>& opening);
 
 /// Whether a comment among the rows is a header, and puts the coordinates in other columns.
 bool is_another_header(const Line& comment, const TableFormat& format);

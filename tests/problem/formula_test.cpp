@@ -22,17 +22,27 @@ constexpr double kY = 0.7;
 constexpr double kZ = -1.5;
 
 double formula_value(const std::string& formula, const Constants& constants = {}) {
-  return value_at(FormulaReader(3, constants).read(formula), {kX, kY, kZ});
+  return value_at(FormulaReader({3}, constants).read(formula).expression, {kX, kY, kZ});
 }
 
 std::string formula_refusal(const std::string& formula, const Constants& constants = {}) {
-  return refusal([&] { FormulaReader(2, constants).read(formula); });
+  return refusal([&] { FormulaReader({2}, constants).read(formula); });
 }
 
 void expect_values(const std::vector<std::pair<std::string, double>>& cases) {
   for (const auto& [formula, value] : cases) {
     EXPECT_NEAR(formula_value(formula), value, 1e-14 * (1 + std::abs(value))) << formula;
   }
+}
+
+TEST(Formula, MayBePastedFromPythonOrMatlab) {
+  expect_values({{"2*np.pi**2*np.sin(x)*math.exp(y)",
+                  2 * std::pow(std::numbers::pi, 2) * std::sin(kX) * std::exp(kY)},
+                 {"np.maximum(x, np.power(y, 2))", kY * kY},
+                 {"x.^2.*y./2 + 2.*z", kX * kX * kY / 2 + 2 * kZ},
+                 {"np.where((x > 0) & (y > 1), 5, 6)", 6},
+                 {"x > 0 or y > 1 and z > 0", 1},
+                 {"(x ~= y) + (y || z) + (x && z)", 3}});
 }
 
 TEST(Formula, OperatorsBindAsInMathematics) {
@@ -117,7 +127,7 @@ TEST(Formula, ConstantsAreSharedAndNotWrittenOut) {
   Constants constants = {{"c0", "x"}};
   for (int i = 1; i <= 100; ++i)
     constants[fmt::format("c{}", i)] = fmt::format("c{0} + c{0}", i - 1);
-  const Expr doubled = FormulaReader(1, constants).read("c100");
+  const Expr doubled = FormulaReader({1}, constants).read("c100").expression;
   EXPECT_EQ(topological_order({doubled}).size(), 101);
   EXPECT_EQ(value_at(gradient(doubled, 1)[0], {kX}), 0x1p100);
 }
@@ -164,8 +174,8 @@ TEST(Formula, ErrorsNameTheCause) {
       {"1e999", "out of range"},
       {"x²", "plain ASCII"},
       {"f = x", "right side alone"},
-      {"x > 0 && y > 0", "join conditions"},
-      {"np.sin(x)", "bare"}};
+      {"|x|", "abs(x)"},
+      {"scipy.sin(x)", "bare"}};
   for (const auto& [formula, cause] : cases) {
     EXPECT_THAT(formula_refusal(formula), HasSubstr(cause)) << formula;
   }
@@ -231,7 +241,7 @@ TEST(FormulaProperty, RandomFormulasKeepTheirValueAndDerivative) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
     const RandomFormula formula = RandomFormula::draw(random, 4);
-    const Expr parsed = FormulaReader(3).read(formula.text);
+    const Expr parsed = FormulaReader({3}).read(formula.text).expression;
     const double scale = 1 + std::abs(formula.value);
     ASSERT_NEAR(value_at(parsed, {kX, kY, kZ}), formula.value, 1e-12 * scale) << formula.text;
     const double h = 1e-6;

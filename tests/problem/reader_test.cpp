@@ -300,7 +300,7 @@ TEST(BadInput, BrokenJsonHasALineAndAColumn) {
   EXPECT_THAT(text_refusal(R"({"a": [0, {"b": 1, "B": 2}]})"),
               HasSubstr("a[1].B: this key is repeated"));
   EXPECT_THAT(text_refusal(repeated("[", 100000)), HasSubstr("limit of 32 levels"));
-  EXPECT_THAT(text_refusal(std::string(9'000'000, ' ')), HasSubstr("limit of 8000000 bytes"));
+  EXPECT_THAT(text_refusal(std::string(65'000'000, ' ')), HasSubstr("limit of 64000000 bytes"));
   EXPECT_THAT(refusal([] { read_problem_file("/no/such.json"); }), HasSubstr("No such file"));
   EXPECT_THAT(refusal([] { read_problem_file(BIRITZ_SOURCE_DIR); }), HasSubstr("directory"));
 }
@@ -381,9 +381,9 @@ TEST(BadInput, DataThatAreNotFinite) {
 TEST(BadInput, WhatIsNotSolved) {
   expect_refusals(
       unit_square,
-      {{{"equation.type=heat"}, "equation.type", "time-dependent"},
-       {{"initial_condition=0"}, "initial_condition", "time-dependent"},
-       {{"equation.type=Navier-Stokes"}, "equation.type", "nonlinear"},
+      {{{"equation.type=heat"}, "equation.type", "as a text"},
+       {{"initial=0"}, "initial", "as a text"},
+       {{"equation.type=Navier-Stokes"}, "equation.type", "as a text"},
        {{"equation.f=u^2"}, "equation.f", "nonlinear"},
        {{"equation.type=polyharmonic"}, "equation", "order"},
        {{"equation.type=polyharmonic", "equation.order=7"}, "equation.order", "at most 6"},

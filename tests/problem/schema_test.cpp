@@ -63,7 +63,11 @@ Names types_of(const json& choice) {
 
 TEST(Schema, HasTheReadersKeys) {
   EXPECT_EQ(keys_of(schema()), valid_names({}, "zz=1"));
-  EXPECT_EQ(keys_of(schema().at("properties").at("reference")), valid_names({}, "reference.zz=1"));
+  const Settings typed = {"equation=lap(u) = 1", R"(boundary=[{"condition": "u = 0"}])"};
+  EXPECT_EQ(keys_of(definition("condition")), valid_names(typed, "boundary[0].zz=1"));
+  EXPECT_EQ(keys_of(definition("constraint")), valid_names(typed, "constraints[0].zz=1"));
+  EXPECT_EQ(keys_of(definition("parameter")), valid_names(typed, "parameters.a.zz=1"));
+  EXPECT_EQ(keys_of(definition("data")), valid_names(typed, R"(data={"file": "a", "zz": 1})"));
   const std::vector<std::pair<std::string, std::string>> places = {
       {"solver", "solver"},
       {"widths_by_method", "solver.widths"},
@@ -87,7 +91,7 @@ TEST(Schema, HasTheReadersShapes) {
 
 TEST(Schema, HasTheReadersEquationsAndConditions) {
   const Names equations = valid_names({}, "equation.type=zz");
-  EXPECT_EQ(types_of(schema().at("properties").at("equation")), equations);
+  EXPECT_EQ(types_of(definition("built_in_equation")), equations);
   std::map<std::string, Names> keys_of_condition;
   for (const std::string& equation : equations) {
     Settings settings = {"equation.type=" + equation};
@@ -105,7 +109,7 @@ TEST(Schema, HasTheReadersEquationsAndConditions) {
     conditions.insert(condition);
     EXPECT_EQ(keys_of(definition(condition)), keys);
   }
-  EXPECT_EQ(types_of(schema().at("properties").at("boundary").at("items")), conditions);
+  EXPECT_EQ(types_of(definition("built_in_condition")), conditions);
 }
 
 /// The reader's verdict at each of the property's bounds, and past it.

@@ -143,9 +143,9 @@ TEST(Reference, IsLoadedFromBesideTheProblemAndLeftOutOfItsText) {
   std::ofstream(folder + "reference_beside.csv") << "u,y,x\n7,0.25,0.5\n";
   const Problem problem =
       read_problem(slab({}).text, folder + "slab.json", {"reference.file=reference_beside.csv"});
-  EXPECT_THAT(problem.reference.value().points, ElementsAre(0.5, 0.25));
-  EXPECT_THAT(problem.reference.value().values, ElementsAre(7));
-  EXPECT_THAT(describe(problem), HasSubstr("the table \"reference_beside.csv\""));
+  EXPECT_THAT(problem.references.at(0).points, ElementsAre(0.5, 0.25));
+  EXPECT_THAT(problem.references.at(0).values, ElementsAre(7));
+  EXPECT_THAT(describe(problem), HasSubstr("a table of 1 values"));
   EXPECT_EQ(problem.text, slab({}).text);
 }
 

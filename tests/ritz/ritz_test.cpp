@@ -188,7 +188,7 @@ TEST(Verdict, RestsOnTheTrueErrorInThePapersRuns) {
 
 TEST(Verdict, IgnoresTheReference) {
   Problem problem = small_problem(kNavier, {"solver.method=fcdnn"});
-  problem.reference = {.formula = 2.0 * *problem.exact};
+  problem.references = {{.formula = 2.0 * *problem.exact}};
   problem.exact.reset();
   const Result result = solve(problem, one_thread());
   EXPECT_EQ(result.outcome, Outcome::converged) << result.reason;

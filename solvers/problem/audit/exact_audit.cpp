@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "engine/evaluator.h"
-#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/audit/finite.h"
 #include "solvers/problem/reading/values.h"
@@ -42,11 +41,7 @@ ExactAudit::ExactAudit(ExactSolution solution, const Domain& domain)
       wave_number_(std::numbers::pi * domain.boundary_to_volume() / (2 * domain.dimension())) {}
 
 double ExactAudit::scale_of(const Datum& datum) const {
-  int order = 0;
-  for (const Expr& part : topological_order({datum.left_side})) {
-    order = std::max(order, part.node().derivative.order());
-  }
-  return datum.factor * height_ * std::pow(wave_number_, order);
+  return datum.factor * height_ * std::pow(wave_number_, derivative_order({datum.left_side}));
 }
 
 Expr ExactAudit::supply(const Datum& datum) {

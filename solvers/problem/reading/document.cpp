@@ -14,9 +14,11 @@
 namespace biritz {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kMaxJsonNesting = 32;
+/// In one object, whose keys are searched one by one.
+constexpr std::size_t kMaxJsonKeys = 2000;
 
 /// Finds what building the document would pass over or not survive: a repeated key, deep nesting.
 class SyntaxCheck : public Json::json_sax_t {
@@ -40,8 +42,12 @@ class SyntaxCheck : public Json::json_sax_t {
   bool key(string_t& key) override {
     Level& level = levels_.back();
     level.key = key;
-    const std::string& parent = levels_.size() > 1 ? levels_[levels_.size() - 2].key : path_;
-    if (level.keys.insert(comparable(parent, key)).second) return true;
+    if (level.keys.size() == kMaxJsonKeys) {
+      throw InputError(fmt::format("{}: the keys pass the limit of {}", path(), kMaxJsonKeys));
+    }
+    const bool is_name = path_.empty() ? levels_.size() > 1 && holds_names(levels_.front().key)
+                                       : holds_names(path_.substr(0, path_.find_first_of(".[")));
+    if (level.keys.insert(comparable(key, is_name)).second) return true;
     throw InputError(path() + ": this key is repeated; keep one of the two");
   }
 
@@ -174,7 +180,7 @@ void apply_override(Json& root, const std::string& assignment) {
       if (removes) return place->erase(index);
       place = &item;
     } else if (place->is_object()) {
-      const std::string key = spelling_in(*place, i > 0 ? steps[i - 1] : "", steps[i]);
+      const std::string key = spelling_in(*place, steps[i], i > 0 && holds_names(steps[0]));
       if (removes) return static_cast<void>(place->erase(key));
       place = &(*place)[key];
     } else {
@@ -185,22 +191,25 @@ void apply_override(Json& root, const std::string& assignment) {
 }
 
 /// The same for any spelling of keys and numbers, and without what training never sees.
-Json essentials(const Json& value, const std::string& own_key) {
+nlohmann::json essentials(const Json& value, bool has_names, bool is_root = false) {
+  using Sorted = nlohmann::json;
   if (value.is_number()) {
     const auto number = value.get<double>();
-    return std::abs(number) < 0x1p53 ? Json(number) : value;
+    return std::abs(number) < 0x1p53 ? Sorted(number) : Sorted(value);
   }
   if (!value.is_structured()) return value;
-  Json result = value.is_array() ? Json::array() : Json::object();
+  Sorted result = value.is_array() ? Sorted::array() : Sorted::object();
   for (auto member = value.begin(); member != value.end(); ++member) {
     if (value.is_array()) {
-      result.push_back(essentials(*member, ""));
+      result.push_back(essentials(*member, has_names));
       continue;
     }
-    const std::string key = comparable(own_key, member.key());
-    const Json kept = essentials(*member, key);
-    const bool is_ignored = own_key != "constants" && is_unseen_by_training(key);
-    if (!is_ignored && !kept.empty()) result[key] = kept;
+    const std::string key = comparable(member.key(), has_names);
+    if (!has_names && is_unseen_by_training(key)) continue;
+    Sorted kept = essentials(*member, has_names || (is_root && holds_names(key)));
+    if (!kept.empty()) result[key] = std::move(kept);
+    if (!is_root || key != "ranges") continue;
+    for (const auto& range : member->items()) result["order of ranges"].push_back(range.key());
   }
   return result;
 }
@@ -226,7 +235,15 @@ Document::Document(std::string_view text, const std::vector<std::string>& overri
   }
 }
 
-void Document::erase(const std::string& key) { json_->erase(spelling_in(*json_, "", key)); }
+void Document::erase(const std::string& key) { json_->erase(spelling_in(*json_, key)); }
+
+void Document::put_columns(const JsonField& table, const std::vector<std::string>& names,
+                           const std::vector<std::vector<double>>& numbers) {
+  Json& value = const_cast<Json&>(*table.value_);  // It lies in `json_`.
+  if (value.is_string()) value = Json::object();
+  value.erase(spelling_in(value, "file"));
+  for (std::size_t i = 0; i < names.size(); ++i) value[names[i]] = numbers[i];
+}
 
 std::string Document::text() const {
   return json_->dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -234,7 +251,7 @@ std::string Document::text() const {
 
 std::string Document::fingerprint() const {
   StableHash hash;
-  hash.add(essentials(*json_, "").dump(-1, ' ', false, Json::error_handler_t::replace));
+  hash.add(essentials(*json_, false, true).dump(-1, ' ', false, Json::error_handler_t::replace));
   return fmt::format("{:016x}", hash.value());
 }
 

@@ -12,7 +12,7 @@
 
 namespace biritz {
 
-constexpr std::size_t kMaxProblemBytes = 8'000'000;
+constexpr std::size_t kMaxProblemBytes = 64'000'000;
 
 /// Whether a resumed run may have another value for this key.
 bool is_unseen_by_training(std::string_view key);
@@ -24,12 +24,15 @@ class Document {
 
   [[nodiscard]] JsonField root() const { return {*json_, ""}; }
   void erase(const std::string& key);
+  /// Puts lists of numbers in the place of the path that `table`, a value of this document, gives.
+  void put_columns(const JsonField& table, const std::vector<std::string>& names,
+                   const std::vector<std::vector<double>>& numbers);
   /// See `Problem`.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string fingerprint() const;
 
  private:
-  std::shared_ptr<nlohmann::json> json_;
+  std::shared_ptr<nlohmann::ordered_json> json_;
 };
 
 }  // namespace biritz

@@ -11,18 +11,9 @@
 namespace biritz {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kMaxKeys = 1000;
-
-/// Why a key that no problem file has will not be found, where that can be told.
-std::string reason_against_key(const std::string& key) {
-  static const std::set<std::string> kOfTime = {
-      "time",     "t",  "dt",   "timestep", "initial", "initialcondition", "initialconditions",
-      "timespan", "u0", "tend", "tmax",     "endtime", "finaltime",        "timedependent"};
-  if (kOfTime.contains(key)) return "time-dependent problems are not supported; ";
-  return key.starts_with("nonlinear") ? "nonlinear problems are not supported; " : "";
-}
 
 }  // namespace
 
@@ -31,14 +22,20 @@ std::string child_path(const std::string& path, std::string_view key) {
   return path + (path.empty() ? "" : ".") + shown.substr(1, shown.size() - 2);
 }
 
-std::string comparable(std::string_view parent_key, std::string_view key) {
-  return folded(parent_key) == "constants" ? std::string(key) : folded(key);
+bool holds_names(std::string_view section) {
+  static const std::set<std::string> kSections = {"constants", "parameters", "ranges",
+                                                  "tables",    "data",       "reference"};
+  return kSections.contains(folded(section));
 }
 
-std::string spelling_in(const Json& object, const std::string& parent_key, const std::string& key) {
-  const std::string wanted = comparable(parent_key, key);
+std::string comparable(std::string_view key, bool is_name) {
+  return is_name ? std::string(key) : folded(key);
+}
+
+std::string spelling_in(const Json& object, const std::string& key, bool is_name) {
+  const std::string wanted = comparable(key, is_name);
   for (auto member = object.begin(); member != object.end(); ++member) {
-    if (comparable(parent_key, member.key()) == wanted) return member.key();
+    if (comparable(member.key(), is_name) == wanted) return member.key();
   }
   return key;
 }
@@ -92,10 +89,31 @@ std::size_t JsonField::choice(std::string_view what, const std::vector<std::stri
   return match - names.begin();
 }
 
-std::vector<JsonField> JsonField::items(std::size_t limit) const {
+void JsonField::require_list(std::size_t limit) const {
   if (!is_list()) expected("a list in [ ]");
   if (value_->size() > limit)
     fail(fmt::format("{} items pass the limit of {}", value_->size(), limit));
+}
+
+std::vector<JsonField> JsonField::one_or_items(std::size_t limit) const {
+  if (!is_list()) return {*this};
+  if (value_->empty()) fail("this list is empty");
+  return items(limit);
+}
+
+std::vector<double> JsonField::numbers(std::size_t limit) const {
+  require_list(limit);
+  std::vector<double> all;
+  for (const Json& item : *value_) {
+    if (!item.is_number())
+      JsonField(item, fmt::format("{}[{}]", path_, all.size())).expected("a number");
+    all.push_back(item.get<double>());
+  }
+  return all;
+}
+
+std::vector<JsonField> JsonField::items(std::size_t limit) const {
+  require_list(limit);
   std::vector<JsonField> fields;
   for (const Json& item : *value_) {
     fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()));
@@ -116,7 +134,7 @@ std::vector<std::pair<std::string, JsonField>> JsonField::members(std::size_t li
 
 std::optional<JsonField> JsonField::find(std::string_view key) const {
   if (!is_object()) expected("an object in { }");
-  const auto entry = value_->find(spelling_in(*value_, "", std::string(key)));
+  const auto entry = value_->find(spelling_in(*value_, std::string(key)));
   if (entry == value_->end()) return std::nullopt;
   return member(entry.key(), *entry);
 }
@@ -139,7 +157,7 @@ std::vector<JsonField> JsonField::items_at(std::string_view key, std::size_t lim
 void JsonField::allow_keys(const std::vector<std::string>& keys) const {
   for (const auto& [key, field] : members(kMaxKeys)) {
     if (std::ranges::count(keys, folded(key), folded) > 0) continue;
-    field.fail(reason_against_key(folded(key)) + unknown_name("key", key, keys));
+    field.fail(unknown_name("key", key, keys));
   }
 }
 

@@ -16,21 +16,25 @@ namespace biritz {
 /// The path of an object's member, for a message.
 std::string child_path(const std::string& path, std::string_view key);
 
-/// The form in which two keys are compared. The names of constants are the only keys in which
-/// letter case counts.
-std::string comparable(std::string_view parent_key, std::string_view key);
+/// Whether the keys below this one of a problem file are the user's own names, in which letter case
+/// counts.
+bool holds_names(std::string_view section);
+
+/// The form in which two keys are compared.
+std::string comparable(std::string_view key, bool is_name);
 
 /// The key as the object spells it, if it has it.
-std::string spelling_in(const nlohmann::json& object, const std::string& parent_key,
-                        const std::string& key);
+std::string spelling_in(const nlohmann::ordered_json& object, const std::string& key,
+                        bool is_name = false);
 
 /// A value in a JSON document, with the path that leads to it. Whatever it cannot give as asked, it
 /// refuses with an InputError of the form "PATH: CAUSE". Keys match in their `folded` form.
 class JsonField {
  public:
-  JsonField(const nlohmann::json& value, std::string path)
+  JsonField(const nlohmann::ordered_json& value, std::string path)
       : value_(&value), path_(std::move(path)) {}
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   /// "PATH: CAUSE".
   [[nodiscard]] std::string message(const std::string& cause) const;
   [[noreturn]] void fail(const std::string& cause) const;
@@ -64,6 +68,11 @@ class JsonField {
                                    const std::vector<std::string>& names) const;
 
   [[nodiscard]] std::vector<JsonField> items(std::size_t limit) const;
+  /// A list that is not empty, or else the value alone.
+  [[nodiscard]] std::vector<JsonField> one_or_items(std::size_t limit) const;
+  /// A list of plain numbers, which may be long.
+  [[nodiscard]] std::vector<double> numbers(std::size_t limit) const;
+  /// In the order of the file.
   [[nodiscard]] std::vector<std::pair<std::string, JsonField>> members(std::size_t limit) const;
   [[nodiscard]] std::optional<JsonField> find(std::string_view key) const;
   [[nodiscard]] JsonField at(std::string_view key) const;
@@ -73,9 +82,12 @@ class JsonField {
   void allow_keys(const std::vector<std::string>& keys) const;
 
  private:
-  [[nodiscard]] JsonField member(const std::string& key, const nlohmann::json& value) const;
+  friend class Document;
 
-  const nlohmann::json* value_;
+  void require_list(std::size_t limit) const;
+  [[nodiscard]] JsonField member(const std::string& key, const nlohmann::ordered_json& value) const;
+
+  const nlohmann::ordered_json* value_;
   std::string path_;
 };
 

@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "solvers/formula/spelling.h"
-#include "solvers/geometry/checks.h"
 #include "solvers/problem/audit/finite.h"
-#include "solvers/problem/reading/part_names.h"
+#include "solvers/problem/places.h"
+#include "solvers/problem/reading/boundary_cover.h"
 #include "solvers/problem/reading/sections.h"
 
 namespace biritz {
 namespace {
-
-constexpr std::size_t kMaxConditions = 1000;
-constexpr int kNoCondition = -1;
 
 /// Engineers' other words for a support. By spelling alone, "fixed" would be nearest to "free".
 std::optional<std::string> meant_by(const std::string& word, const Equation& equation) {
@@ -54,58 +51,18 @@ BoundaryCondition read_condition_type(const JsonField& field, const Equation& eq
   field.fail(unknown_name("condition", field.text(), suited));
 }
 
-/// For each part, the index of the entry that covers it.
-std::vector<int> assign_parts(const JsonField& list, const std::vector<JsonField>& entries,
-                              const Domain& domain, const PartNames& names) {
-  std::vector<int> owners(domain.parts().size(), kNoCondition);
-  int rest = kNoCondition;
-  for (int index = 0; index < std::ssize(entries); ++index) {
-    const std::optional<JsonField> on = entries[index].find("on");
-    if (!on) {
-      if (rest != kNoCondition) {
-        entries[index].fail(fmt::format(
-            R"(only one entry may leave out "on", and boundary[{}] already covers the rest)",
-            rest));
-      }
-      rest = index;
-      continue;
-    }
-    const std::vector<JsonField> picks = on->is_list() ? on->items(kMaxVertices) : std::vector{*on};
-    if (picks.empty()) on->fail("this list names no part");
-    for (const JsonField& pick : picks) {
-      for (const int part : names.find(pick)) {
-        if (owners[part] != kNoCondition && owners[part] != index) {
-          pick.fail(fmt::format("the part {} has two conditions: boundary[{}] already names it",
-                                domain.parts()[part].name, owners[part]));
-        }
-        owners[part] = index;
-      }
-    }
-  }
-  std::vector<int> unnamed;
-  for (int part = 0; part < std::ssize(owners); ++part) {
-    if (owners[part] != kNoCondition) continue;
-    owners[part] = rest;
-    unnamed.push_back(part);
-  }
-  if (rest == kNoCondition && !unnamed.empty()) {
-    list.fail(fmt::format(R"(there is no condition on {}. An entry without "on" covers the rest)",
-                          parts_in_words(domain, unnamed)));
-  }
-  return owners;
-}
-
 /// Reads the data of one entry, or derives them, and tests them on the entry's parts.
 class ConditionReader {
  public:
   ConditionReader(const JsonField& entry, const Problem& problem, ExactAudit* exact,
-                  ValueReader& values, const std::vector<int>& parts)
+                  ValueReader& values, const Cover& cover)
       : entry_(entry),
         problem_(problem),
         exact_(exact),
         values_(values),
-        sampler_(boundary_sampler(problem.domain, parts)),
-        place_(parts_in_words(problem.domain, parts)) {}
+        sampler_(sampler_of(
+            problem, {.place = Place::boundary, .parts = cover.parts, .where = cover.where})),
+        place_(parts_in_words(problem.domain, cover.parts)) {}
 
   /// Returns whether the condition, in a Poisson problem, fixes the constant in u.
   bool read(BoundaryCondition& condition) {
@@ -202,26 +159,33 @@ void add_corner_forces(const std::vector<JsonField>& entries, ExactAudit& exact,
 
 void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* exact,
                    ValueReader& values, Problem& problem) {
-  const std::vector<JsonField> entries = field.items(kMaxConditions);
+  const std::vector<JsonField> entries = field.items(kMaxBoundaryEntries);
   std::vector<BoundaryCondition> conditions;
   for (const JsonField& entry : entries) {
+    if (const std::optional<JsonField> typed = entry.find("condition")) {
+      typed->fail(
+          R"(a built-in equation takes conditions by "type". Or give the equation as a text too)");
+    }
     conditions.push_back(read_condition_type(entry.at("type"), problem.equation));
     std::vector<std::string> keys = conditions.back().keys();
-    keys.insert(keys.end(), {"on", "type"});
+    keys.insert(keys.end(), {"on", "where", "type"});
     entry.allow_keys(keys);
   }
-  const std::vector<int> owners = assign_parts(field, entries, problem.domain, names);
-  for (int part = 0; part < std::ssize(owners); ++part)
-    conditions[owners[part]].parts.push_back(part);
 
   bool is_anchored = false;
-  problem.condition_of_part.resize(owners.size());
-  for (std::size_t index = 0; index < entries.size(); ++index) {
-    BoundaryCondition& condition = conditions[index];
-    if (condition.parts.empty()) continue;  // It covers the rest, and nothing is left.
-    condition.entry = static_cast<int>(index);
-    is_anchored |=
-        ConditionReader(entries[index], problem, exact, values, condition.parts).read(condition);
+  problem.condition_of_part.resize(problem.domain.parts().size());
+  for (const Cover& cover : cover_boundary(field, names, values, problem, /*is_partition=*/true)) {
+    const JsonField& entry = entries[cover.entry];
+    if (!cover.where.constant() && (problem.is_plate() || problem.equation.order > 2)) {
+      entry.find("where").value_or(entry).fail(fmt::format(
+          R"(in a {} problem, a condition holds on the whole of a part, but this takes only some of {}. Put a vertex where it changes)",
+          problem.equation.name(), parts_in_words(problem.domain, cover.parts)));
+    }
+    BoundaryCondition condition = conditions[cover.entry];
+    condition.parts = cover.parts;
+    condition.where = cover.where;
+    condition.entry = cover.entry;
+    is_anchored |= ConditionReader(entry, problem, exact, values, cover).read(condition);
     for (const int part : condition.parts) {
       problem.condition_of_part[part] = static_cast<int>(problem.conditions.size());
     }

@@ -29,6 +29,7 @@ ShapeType read_shape_type(const JsonField& shape, const std::string& extra_key) 
   const std::size_t index = type.choice("shape", {"box", "ball", "ellipse", "polygon"});
   std::vector<std::string> keys = kKeys[index];
   keys.insert(keys.end(), {"type", extra_key});
+  if (name == "box" && folded(shape.path()) == "domain") keys.emplace_back("periodic");
   shape.allow_keys(keys);
   return static_cast<ShapeType>(index);
 }

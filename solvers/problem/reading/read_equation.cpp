@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/audit/finite.h"
@@ -13,24 +12,14 @@ namespace {
 constexpr std::size_t kMaxPointLoads = 1000;
 constexpr std::size_t kMaxPatchLoads = 100;
 
-/// What sort of problem a well-known name stands for, if it is a sort that we do not solve.
-std::string unsupported_sort(const std::string& name) {
-  static const std::set<std::string> kInTime = {
-      "heat", "wave", "diffusion", "parabolic", "advection", "transient", "schrodinger", "dynamic"};
-  static const std::set<std::string> kNonlinear = {
-      "navierstokes", "burgers",    "vonkarman", "allencahn",
-      "cahnhilliard", "plaplacian", "kdv",       "kuramotosivashinsky"};
-  if (kInTime.contains(name)) return "time-dependent problems are";
-  if (kNonlinear.contains(name) || name.starts_with("nonlinear")) return "nonlinear problems are";
-  return "";
-}
-
 std::string read_type(const JsonField& equation) {
   const JsonField type = equation.at("type");
   const std::vector<std::string> names = {"biharmonic", "poisson", "plate", "polyharmonic"};
-  if (const std::string sort = unsupported_sort(folded(type.text())); !sort.empty()) {
-    type.fail(fmt::format("{}: {} not supported. The equations are {}", in_quotes(type.text()),
-                          sort, in_words(names)));
+  if (std::ranges::none_of(names, [&](const std::string& name) {
+        return is_slip_for(type.text(), name) || folded(type.text()) == name;
+      })) {
+    type.fail(R"(give any other equation as a text, such as "equation": "u_t = u_xx"; )" +
+              unknown_name("equation", type.text(), names));
   }
   return names[type.choice("equation", names)];
 }

@@ -1,56 +1,58 @@
-#include <fmt/format.h>
+#include <algorithm>
 
-#include <filesystem>
-#include <fstream>
-
+#include "solvers/formula/spelling.h"
 #include "solvers/problem/reading/sections.h"
-#include "solvers/storage/files.h"
-#include "solvers/tables/point_reader.h"
+#include "solvers/problem/typed/checks.h"
 
 namespace biritz {
 namespace {
 
 constexpr std::size_t kMaxReferenceRows = 10'000'000;
 
-void load_table(const std::filesystem::path& path, Reference& reference, Problem& problem) {
-  const auto refuse = [&](const std::string& cause) {
-    throw InputError(path.string() + ": " + cause);
-  };
-  std::ifstream file = open_input(path);
-  const Domain& domain = problem.domain;
-  PointReader reader(file, path.string(), domain.dimension(), {"u"});
-  const std::vector<double> rows = reader.read(kMaxReferenceRows);
-  if (rows.empty()) refuse("the table has no rows");
-  if (!reader.read(1).empty()) {
-    refuse(fmt::format("it passes the limit of {} rows", kMaxReferenceRows));
-  }
-  std::ranges::copy(reader.warnings(), std::back_inserter(problem.warnings));
-
-  const std::size_t dimension = domain.dimension();
-  for (std::size_t first = 0; first < rows.size(); first += dimension + 1) {
-    const auto point = std::span(rows).subspan(first, dimension);
-    if (!domain.contains(point, domain.boundary_tolerance())) {
-      refuse(fmt::format("the point {} lies outside the domain", point_in_words(point)));
-    }
-    reference.points.insert(reference.points.end(), point.begin(), point.end());
-    reference.values.push_back(rows[first + dimension]);
-  }
+Expr read_compared(const JsonField& field, ValueReader& values, const Problem& problem) {
+  if (problem.input_count() == problem.pde.space)
+    return read_function(field, problem.domain, values);
+  Expr formula = values.expression(field);
+  require_finite_data(problem, {.residual = formula}, field);
+  return formula;
 }
 
 }  // namespace
 
-Reference read_reference(const JsonField& field, ValueReader& values, Problem& problem) {
-  if (!field.is_object()) return {.formula = read_function(field, problem.domain, values)};
-  field.allow_keys({"u", "file"});
-  const std::optional<JsonField> formula = field.find("u");
-  const std::optional<JsonField> file = field.find("file");
-  if (formula.has_value() == file.has_value()) field.fail(R"(give either "u" or "file")");
-  if (formula) return {.formula = read_function(*formula, problem.domain, values)};
-  if (file->text().empty()) file->expected("the path of a table");
-  Reference reference{.file = file->text()};
-  const auto folder = std::filesystem::path(problem.file_name).parent_path();
-  file->blame([&] { load_table(folder / reference.file, reference, problem); });
-  return reference;
+void read_reference(const JsonField& field, ValueReader& values, Problem& problem) {
+  const std::vector<Unknown>& fields = problem.pde.fields;
+  if (ColumnReader::is_table(field)) {
+    ColumnReader tables(problem.file_name);
+    for (Samples& samples : tables.samples(field, problem, kMaxReferenceRows)) {
+      problem.references.push_back(
+          {samples.field, {}, std::move(samples.points), std::move(samples.values)});
+    }
+    std::ranges::copy(tables.warnings, std::back_inserter(problem.warnings));
+    return;
+  }
+  if (!field.is_object()) {
+    if (fields.size() > 1) {
+      field.fail(R"(there are several fields, so give a formula under each name, as in {")" +
+                 fields[0].name + R"(": FORMULA})");
+    }
+    return problem.references.push_back({.formula = read_compared(field, values, problem)});
+  }
+  for (const auto& [name, formula] : field.members(fields.size() + 1)) {
+    const int index = field_keyed(problem.pde, name, formula, {"file"});
+    problem.references.push_back({index, read_compared(formula, values, problem)});
+  }
+  if (problem.references.empty())
+    field.fail(R"(give either a formula under a field's name, or a "file")");
+}
+
+int field_keyed(const Pde& pde, const std::string& key, const JsonField& value,
+                const std::vector<std::string>& other_keys) {
+  std::vector<std::string> names = field_names(pde);
+  auto found = std::ranges::find(names, key);
+  if (found == names.end()) found = std::ranges::find(names, folded(key), folded);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  names.insert(names.end(), other_keys.begin(), other_keys.end());
+  value.fail(unknown_name("field", key, names));
 }
 
 }  // namespace biritz

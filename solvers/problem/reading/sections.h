@@ -6,6 +6,7 @@
 
 #include "solvers/problem/audit/exact_audit.h"
 #include "solvers/problem/problem.h"
+#include "solvers/problem/reading/columns.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
 
@@ -32,7 +33,11 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* e
                    ValueReader& values, Problem& problem);
 
 /// A table is opened beside the problem's `file_name`.
-Reference read_reference(const JsonField& field, ValueReader& values, Problem& problem);
+void read_reference(const JsonField& field, ValueReader& values, Problem& problem);
+
+/// The index of the field that is the key of this value.
+int field_keyed(const Pde& pde, const std::string& key, const JsonField& value,
+                const std::vector<std::string>& other_keys = {});
 
 SolverSettings read_settings(const JsonField& field, ValueReader& values);
 

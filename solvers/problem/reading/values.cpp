@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/formula/tokens.h"
 #include "solvers/geometry/checks.h"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr std::size_t kMaxConstants = 1000;
 
-FormulaReader formula_reader(int dimension, const std::optional<JsonField>& constants) {
+FormulaReader formula_reader(const Vocabulary& vocabulary,
+                             const std::optional<JsonField>& constants) {
   std::map<std::string, std::string> definitions;
   std::map<std::string, JsonField> fields;
   if (constants) {
@@ -23,7 +25,7 @@ FormulaReader formula_reader(int dimension, const std::optional<JsonField>& cons
     }
   }
   try {
-    return FormulaReader(dimension, definitions);
+    return FormulaReader(vocabulary, definitions);
   } catch (const ConstantError& error) {
     fields.at(error.name()).fail(error.what());
   }
@@ -42,8 +44,8 @@ std::string range_in_words(const NumberRange& range) {
 
 }  // namespace
 
-ValueReader::ValueReader(int dimension, const std::optional<JsonField>& constants)
-    : dimension_(dimension), formulas_(formula_reader(dimension, constants)) {
+ValueReader::ValueReader(const Vocabulary& vocabulary, const std::optional<JsonField>& constants)
+    : dimension_(vocabulary.dimension), formulas_(formula_reader(vocabulary, constants)) {
   if (formulas_.highest_index() == 0) return;
   for (const auto& [name, field] : constants->members(kMaxConstants)) {
     if (name == formulas_.indexing_constant()) indexing_field_ = field;
@@ -64,16 +66,40 @@ std::optional<std::string> ValueReader::doubt_about_indices() const {
       index, name(index), name(index + 1)));
 }
 
-Expr ValueReader::expression(const JsonField& field) {
-  if (field.is_number()) return field.number();
+Statement ValueReader::statement(const JsonField& field, bool is_equation) {
   const std::string formula = field.formula();
   const int earlier_index = formulas_.highest_index();
   // A bare word is more often a value of the wrong type than a misspelt constant.
-  Expr result = field.blame([&] { return formulas_.read(formula); },
-                            is_name(formula) ? "expected a number or a formula: " : "");
+  Statement result =
+      field.blame([&] { return formulas_.read(formula, is_equation); },
+                  is_name(formula) && !is_equation ? "expected a number or a formula: " : "");
   if (formulas_.highest_index() > earlier_index) indexing_field_ = field;
-  if (!std::isfinite(result.constant().value_or(0)))
-    field.fail(in_quotes(formula) + " is not finite");
+  return result;
+}
+
+Expr ValueReader::of_unknowns(std::string_view formula) {
+  Expr result = formulas_.read(formula).expression;
+  for (const Expr& part : topological_order({result})) {
+    if (!part.node().symbol || is_name(part.node().symbol->name)) continue;
+    throw InputError(in_quotes(formula) +
+                     " has an integral or the normal, and so no value at a point");
+  }
+  return result;
+}
+
+Expr ValueReader::expression(const JsonField& field) {
+  if (field.is_number()) return field.number();
+  const auto [result, differentiated] = statement(field, /*is_equation=*/false);
+  const std::string quoted = in_quotes(field.formula());
+  if (!std::isfinite(result.constant().value_or(0))) field.fail(quoted + " is not finite");
+  if (contains({result}, {Op::symbol})) {
+    field.fail(quoted +
+               " depends on a field, a parameter, an integral or the normal, as only an equation "
+               "or a condition may");
+  }
+  if (may_jump(differentiated)) {
+    field.fail(quoted + " takes the derivative of a jump, which no formula can hold");
+  }
   return result;
 }
 

@@ -28,10 +28,16 @@ constexpr NumberRange kNotNegative{.low = 0};
 /// formula of the constants.
 class ValueReader {
  public:
-  ValueReader(int dimension, const std::optional<JsonField>& constants);
+  ValueReader(const Vocabulary& vocabulary, const std::optional<JsonField>& constants);
 
   [[nodiscard]] int dimension() const { return dimension_; }
 
+  /// A formula or an equation that may use the unknowns.
+  Statement statement(const JsonField& field, bool is_equation);
+  [[nodiscard]] const SymbolBindings& integrands() const { return formulas_.integrands(); }
+  /// One that is no value of the file, and holds at any point of the domain.
+  Expr of_unknowns(std::string_view formula);
+  /// A formula of the inputs alone.
   Expr expression(const JsonField& field);
   double number(const JsonField& field, NumberRange range = {});
   std::optional<double> number_at(const JsonField& object, std::string_view key,

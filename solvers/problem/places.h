@@ -1,0 +1,12 @@
+#pragma once
+
+#include "solvers/geometry/sampler.h"
+#include "solvers/problem/problem.h"
+
+namespace biritz {
+
+/// Uniform points of a constraint's place, with all the inputs. Only a boundary has a normal and a
+/// part, and `Place::mean` gives the inside.
+BoundarySampler sampler_of(const Problem& problem, const Constraint& constraint);
+
+}  // namespace biritz
