@@ -129,4 +129,4 @@ def test_a_toolkit_without_cublas_gives_a_build_without_cuda(tmp_path: Path) -> 
 
     assert done.returncode == 0, done.stderr
     assert "Building without CUDA" in done.stderr
-    assert "cuda/absent.cpp" in Path("build/compile_commands.json").read_text()
+    assert any("cuda/absent.cpp" in unit.read_text() for unit in Path("build").rglob("unity_*.cxx"))

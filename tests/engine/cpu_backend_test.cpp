@@ -60,7 +60,7 @@ TEST_P(CpuGradient, MatchesFiniteDifferencesWhenTrained) {
 
 INSTANTIATE_TEST_SUITE_P(Cases, CpuGradient, ::testing::ValuesIn(gradient_cases()));
 
-TEST(CpuGradientOfLargeNets, SurvivesTheBlockingOfTheProducts) {
+TEST(CpuGradientOfLargeNets, SurvivesTheBlockingOfTheProductsSlowly) {
   const Shape wide{
       .widths = {115, 230, 45}, .fourier_scale = 1, .interior_points = 9, .boundary_points = 3};
   expect_right_gradients(coupled_objective(wide), 0, 60);

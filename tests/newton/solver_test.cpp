@@ -49,14 +49,14 @@ void expect_solved(const Problem& problem, double tolerance) {
   EXPECT_LT(result.estimated_error.value(), error * 10);
 }
 
-TEST(NewtonSolves, NavierProblemsWithEitherNetwork) {
+TEST(NewtonSolves, NavierProblemsWithEitherNetworkSlowly) {
   for (const char* method : {R"(, "method": "cdnn")", R"(, "method": "fcdnn")"}) {
     expect_solved(
         manufactured(unit_cube(2), kBiharmonic, kNavier, kSmooth, by_newton(1e-4, method)), 1e-4);
   }
 }
 
-TEST(NewtonSolves, AProblemThatIsClampedInPart) {
+TEST(NewtonSolves, AProblemThatIsClampedInPartSlowly) {
   const char* edges = R"({"on": ["xmin", "ymax"], "type": "clamped"}, {"type": "navier"})";
   expect_solved(manufactured(unit_cube(2), kBiharmonic, edges, kSmooth, by_newton(1e-3)), 1e-3);
 }
@@ -69,18 +69,18 @@ TEST(NewtonSolves, PoissonWithEveryConditionFarFromUnitScale) {
                 1e-4);
 }
 
-TEST(NewtonSolves, ASixthOrderProblemByDefault) {
+TEST(NewtonSolves, ASixthOrderProblemByDefaultSlowly) {
   expect_solved(manufactured(unit_cube(2), R"({"type": "polyharmonic", "order": 3})", kNavier,
                              kSmooth, R"("tolerance": 1e-4)"),
                 1e-4);
 }
 
-TEST(NewtonSolves, FiveDimensionsByDefault) {
+TEST(NewtonSolves, FiveDimensionsByDefaultSlowly) {
   expect_solved(manufactured(unit_cube(5), kBiharmonic, kNavier, "sqrt(1 + sum(i, i*x[i]^2))"),
                 1e-3);
 }
 
-TEST(NewtonSolves, ASumOverFortyAxesByRestartingAlongThem) {
+TEST(NewtonSolves, ASumOverFortyAxesByRestartingAlongThemSlowly) {
   expect_solved(
       manufactured(unit_cube(40), kPoisson, kDirichlet, "sum(i, x[i]^3)", R"("steps": 45)"), 1e-3);
 }
@@ -105,7 +105,7 @@ TEST(NewtonRun, SaysThatItMissedTheToleranceAndByHowMuch) {
   }
 }
 
-TEST(NewtonRun, StopsWithinAStepThatTakesLong) {
+TEST(NewtonRun, StopsWithinAStepThatTakesLongSlowly) {
   const std::string many = R"("interior_points": 2000000, "widths": [20, 20], "max_seconds": )";
   const auto problem = [&](const char* seconds) {
     return manufactured(unit_cube(4), kPoisson, kDirichlet, kSmooth, many + seconds);

@@ -59,7 +59,7 @@ const std::vector<std::string> kBands = {
     "atan(1e-5/abs({0} - 0.4))",
     "((((cos({0} - 0.4)^64)^64)^64)^64)^64"};
 
-TEST(UnmetData, HoldEveryKindOfSheetAndShellInTheSource) {
+TEST(UnmetData, HoldEveryKindOfSheetAndShellInTheSourceSlowly) {
   for (const int dimension : {1, 2, 4, 30}) {
     for (const std::string& band : kBands) {
       for (const char* across : {"x", "sqrt(sum(i, (x[i] - 0.5)^2))"}) {
@@ -73,7 +73,7 @@ TEST(UnmetData, HoldEveryKindOfSheetAndShellInTheSource) {
   }
 }
 
-TEST(UnmetData, HoldEveryKindOfBandOnTheBoundary) {
+TEST(UnmetData, HoldEveryKindOfBandOnTheBoundarySlowly) {
   for (const std::string& band : kBands) {
     const std::string datum = fmt::format("1e4*({})", fmt::format(fmt::runtime(band), "y"));
     const std::string flux = fmt::format(
@@ -115,7 +115,7 @@ Problem manufactured_on(const std::string& domain, const char* exact, int order 
       domain, order, exact));
 }
 
-TEST(UnmetData, AreNegligibleWhereTheDataAreSmooth) {
+TEST(UnmetData, AreNegligibleWhereTheDataAreSmoothSlowly) {
   for (const int dimension : {2, 5, 10, 40, 256}) {
     for (const char* exact :
          {"1 + prod(i, sin(pi*x[i]))", "sum(i, x[i]^2)", "sin(sum(i, x[i]))",
@@ -168,7 +168,7 @@ TEST(UnmetData, HoldAQuotientsPeakHoweverNarrowButNoPole) {
   EXPECT_LT(unmet_error(poisson_with(unit_cube(4), "sin(3*atan2(y, x))/hypot(x, y)^0.5")), 1e-6);
 }
 
-TEST(UnmetData, AreNegligibleWhereASmoothPeakFillsNoVolume) {
+TEST(UnmetData, AreNegligibleWhereASmoothPeakFillsNoVolumeSlowly) {
   for (const int dimension : {8, 12, 20}) {
     for (const char* exact :
          {"1/(1 + sum(i, i*x[i]^2))", "1/(0.2 + sum(i, x[i]^2))", "exp(-sum(i, i*x[i]^2)) + x",

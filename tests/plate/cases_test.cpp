@@ -62,7 +62,7 @@ INSTANTIATE_TEST_SUITE_P(All, ReferenceCase,
                            return name;
                          });
 
-TEST(PaperExamples, ReachTenDigitsOfRel) {
+TEST(PaperExamples, ReachTenDigitsOfRelSlowly) {
   for (const int number : {1, 2, 3}) {
     const Problem problem =
         read_problem_file(fmt::format(BIRITZ_SOURCE_DIR "/examples/example{}.json", number));

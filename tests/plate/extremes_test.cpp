@@ -194,7 +194,7 @@ TEST(Extremes, LeaveOutSwingsThatBeginFurtherFromTheCorner) {
   }
 }
 
-TEST(Totals, BalanceOnAWideFoundation) {
+TEST(Totals, BalanceOnAWideFoundationSlowly) {
   for (
       const char* loads :
       {R"("patch_loads": [{"region": {"type": "ball", "center": [0.3, 0.1], "radius": 0.002}, "load": "3/pi/0.002^2"}])",

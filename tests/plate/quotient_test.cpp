@@ -18,7 +18,7 @@ Solved ball_with(std::string_view source, std::string_view t) {
                              fmt::format(R"("constants": {{"t": "{}"}})", t)));
 }
 
-TEST(Quotients, ANarrowSpotOrShellInSpaceIsNotPassed) {
+TEST(Quotients, ANarrowSpotOrShellInSpaceIsNotPassedSlowly) {
   EXPECT_FALSE(ball_with("1 + 1e12*(sin(t)/t)^8", "1e4*hypot(x - 0.3, y - 0.1, z)").converged());
   EXPECT_FALSE(ball_with("1 + 1e5*(sin(t)/t)^8", "1e6*(hypot(x, y, z) - 0.5)").converged());
 }

@@ -101,7 +101,7 @@ void expect_centre(std::string_view loads, double expected, double tolerance = 1
   expect_deflection(plate_text(kUnitSquare, loads, kSupported), {0.5, 0.5}, expected, tolerance);
 }
 
-TEST(PatchLoads, MayReachTheEdges) {
+TEST(PatchLoads, MayReachTheEdgesSlowly) {
   expect_centre(R"("load": "x < 0.5")", kUnderUniformLoad / 2);
   expect_centre(R"j("load": "if(x > y, 3, -1)")j", kUnderUniformLoad);
   expect_centre(
@@ -237,7 +237,7 @@ TEST(BoundaryData, MayJump) {
                     {0, 0}, std::asin(5e-3) / pi);
 }
 
-TEST(Trust, ALoadThatCannotBeMetIsReported) {
+TEST(Trust, ALoadThatCannotBeMetIsReportedSlowly) {
   // Each carries a force of about 1 where no random point would land.
   for (const char* load : {"1 + exp(-((x - 0.37)^2 + (y - 0.61)^2)/1e-10)/(pi*1e-10)",
                            "1 + 1e7*(abs(y - 0.5 - 0.1*sin(5*x)) < 5e-8)"}) {
@@ -248,7 +248,7 @@ TEST(Trust, ALoadThatCannotBeMetIsReported) {
   }
 }
 
-TEST(Trust, ASpeckOfDataOnAFaceIsNotMissed) {
+TEST(Trust, ASpeckOfDataOnAFaceIsNotMissedSlowly) {
   const auto two_levels = [](const Progress& progress) { return progress.step < 2; };
   for (
       const char* boundary :

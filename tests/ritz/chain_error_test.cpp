@@ -71,7 +71,7 @@ TEST(ChainError, IsCloseToTheTruthOnEveryKindOfDomainAndCondition) {
   }
 }
 
-TEST(ChainError, HasNoFloor) {
+TEST(ChainError, HasNoFloorSlowly) {
   const Problem problem =
       walked_problem({cube(1), "exact=sin(3*x)",
                       R"(solver={"optimizer": "gauss_newton", "tolerance": 1e-7, "steps": 500})"});
@@ -126,7 +126,7 @@ TEST(ChainError, FindsAFluxThroughAnEdgeThatNoWalkMeets) {
   EXPECT_NEAR(std::log(chain.estimated_error(problem_with("1e5/(2*pi)")) / 0.094), 0.2, 0.4);
 }
 
-TEST(ChainError, DoesNotOverrateAPeakInACorner) {
+TEST(ChainError, DoesNotOverrateAPeakInACornerSlowly) {
   const Chain chain(walked_problem({cube(20), "exact=1", "solver.steps=1"}));
   const auto error_with = [&](const char* values) {
     return chain.estimated_error(walked_problem({cube(20), "exact=1", values}));
@@ -136,7 +136,7 @@ TEST(ChainError, DoesNotOverrateAPeakInACorner) {
             2 * error_with("boundary[0].u=1") + 1e-6);
 }
 
-TEST(ChainError, TellsRoughResidualsOfALateLinkFromSmoothOnes) {
+TEST(ChainError, TellsRoughResidualsOfALateLinkFromSmoothOnesSlowly) {
   const Settings settings{"equation.order=4", "exact=1", "solver.steps=1"};
   const Chain chain(walked_problem(settings));
   const auto ratio_with = [&](const char* exact) {

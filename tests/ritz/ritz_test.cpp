@@ -69,7 +69,7 @@ INSTANTIATE_TEST_SUITE_P(
       return fmt::format("example{}_{}", std::get<0>(cell.param), std::get<1>(cell.param).name);
     });
 
-TEST(Recipe, GivesAShortRunOfThePapersNetsAGoodResult) {
+TEST(Recipe, GivesAShortRunOfThePapersNetsAGoodResultSlowly) {
   const Problem problem = paper_example(1, {"solver.steps=300", "solver.interior_points=500",
                                             "solver.boundary_points=125", "solver.test_grid=32"});
   for (const NetworkMethod method : kPaperMethods) {
@@ -77,7 +77,7 @@ TEST(Recipe, GivesAShortRunOfThePapersNetsAGoodResult) {
   }
 }
 
-TEST(Recipe, KeepsThePenaltyFromShrinkingTheSolutionInEightDimensions) {
+TEST(Recipe, KeepsThePenaltyFromShrinkingTheSolutionInEightDimensionsSlowly) {
   const Problem problem =
       paper_example(4, {"solver.steps=1000", "solver.widths=[64,24,24]",
                         "solver.interior_points=800", "solver.boundary_points=400"});
@@ -108,13 +108,13 @@ TEST(Recipe, SpreadsThePointsEvenlyUnlessAskedNotTo) {
   EXPECT_LT(emptiest_strip({"solver.sampling=random"}), 192 / 16);
 }
 
-TEST(RitzMethods, SolveANavierProblemWithDataThatAreNotZero) {
+TEST(RitzMethods, SolveANavierProblemWithDataThatAreNotZeroSlowly) {
   for (const NetworkMethod method : kPaperMethods) {
     EXPECT_LT(error_of(small_problem(kNavier, {"solver.steps=5000"}), method), 0.02) << method.name;
   }
 }
 
-TEST(RitzMethods, SolveAProblemThatIsClampedInPart) {
+TEST(RitzMethods, SolveAProblemThatIsClampedInPartSlowly) {
   const Problem problem = small_problem(
       kNavier, {"solver.method=fcdnn",
                 R"(boundary=[{"on": ["xmin", "ymax"], "type": "clamped"}, {"type": "navier"}])"});
@@ -124,7 +124,7 @@ TEST(RitzMethods, SolveAProblemThatIsClampedInPart) {
                   ::testing::AllOf(HasSubstr("clamped condition on xmin"), HasSubstr("fdrm"))));
 }
 
-TEST(RitzMethods, SolvePoissonWithEveryCondition) {
+TEST(RitzMethods, SolvePoissonWithEveryConditionSlowly) {
   const Problem problem = small_problem(R"json({
     "domain": {"type": "box", "min": [0, 0], "max": [2, 1],
                "holes": [{"type": "ball", "center": [0.6, 0.5], "radius": 0.2}]},
@@ -135,7 +135,7 @@ TEST(RitzMethods, SolvePoissonWithEveryCondition) {
   EXPECT_LT(error_of(problem, kFcdnn), 0.03);
 }
 
-TEST(RitzMethods, SolveASixthOrderProblemAsAChain) {
+TEST(RitzMethods, SolveASixthOrderProblemAsAChainSlowly) {
   const std::vector<std::string> sixth_order{"equation.type=polyharmonic", "equation.order=3"};
   Problem problem = small_problem(kNavier, sixth_order);
   EXPECT_LT(error_of(problem, kFcdnn), 0.03);
@@ -147,7 +147,7 @@ TEST(RitzMethods, SolveASixthOrderProblemAsAChain) {
   }
 }
 
-TEST(RitzMethods, AreAsAccurateInAnyUnits) {
+TEST(RitzMethods, AreAsAccurateInAnyUnitsSlowly) {
   for (const NetworkMethod method : {kFdrm, kFcdnn}) {
     const double in_unit_box = error_of(small_problem(kNavier), method);
     for (const char* size : {"1e9", "1e-9"}) {
@@ -160,7 +160,7 @@ TEST(RitzMethods, AreAsAccurateInAnyUnits) {
   }
 }
 
-TEST(Verdict, EstimatesTheErrorWithoutTheExactSolution) {
+TEST(Verdict, EstimatesTheErrorWithoutTheExactSolutionSlowly) {
   Problem problem = small_problem(kNavier, {"solver.method=fcdnn"});
   const Result known = solve(problem, one_thread());
   problem.exact.reset();
@@ -195,7 +195,7 @@ TEST(Verdict, IgnoresTheReference) {
   EXPECT_NEAR(std::sqrt(result.rel.value()), 0.5, 0.03);
 }
 
-TEST(Verdict, CatchesTheSplitAtAReentrantCorner) {
+TEST(Verdict, CatchesTheSplitAtAReentrantCornerSlowly) {
   const Result result = solve(small_problem(R"json({
     "domain": {"type": "polygon", "vertices": [[-1, -1], [0, -1], [0, 0], [1, 0], [1, 1], [-1, 1]]},
     "equation": {"type": "biharmonic", "f": 1}, "boundary": [{"type": "navier"}],
@@ -206,7 +206,7 @@ TEST(Verdict, CatchesTheSplitAtAReentrantCorner) {
   EXPECT_THAT(result.reason, HasSubstr("re-entrant corner"));
 }
 
-TEST(Verdict, DoesNotVouchForTheSplitAtACornerThatNothingChecks) {
+TEST(Verdict, DoesNotVouchForTheSplitAtACornerThatNothingChecksSlowly) {
   // The solution is 1 + x, which a short run finds, but only `exact` can show that.
   const auto solve_on = [](const std::string& domain) {
     return solve(small_problem(R"json({
@@ -223,7 +223,7 @@ TEST(Verdict, DoesNotVouchForTheSplitAtACornerThatNothingChecks) {
   EXPECT_THAT(obtuse.reason, HasSubstr("a wide corner"));
 }
 
-TEST(Verdict, ChecksADirectMethodAboveThreeDimensionsByGaussNewton) {
+TEST(Verdict, ChecksADirectMethodAboveThreeDimensionsByGaussNewtonSlowly) {
   const Result result = solve(small_problem(R"json({
     "domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1}, "equation": {"type": "biharmonic"},
     "boundary": [{"type": "clamped"}], "exact": "1 + x*y + z^2", "solver": {"method": "fdrm"}})json",
