@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "engine/error.h"
 
@@ -60,6 +61,16 @@ std::optional<double> squared_relative_error(std::span<const double> actual,
     size += std::pow(expected[i] / unit, 2);
   }
   return error / size;
+}
+
+Derivatives Solution::evaluate(std::span<const double> /*points*/, DerivativeRequest /*request*/,
+                               int /*threads*/) const {
+  throw std::logic_error("the solution of a typed equation is evaluated by values_of");
+}
+
+std::vector<double> Solution::values_of(const ExprVector& /*expressions*/,
+                                        std::span<const double> /*points*/, int /*threads*/) const {
+  throw std::logic_error("the solution of a built-in equation is evaluated by evaluate");
 }
 
 }  // namespace biritz

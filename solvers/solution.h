@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/graph/expr.h"
 #include "engine/tensor.h"
 
 namespace biritz {
@@ -56,7 +57,7 @@ std::int64_t checked_count(double value, const std::string& name, double limit =
 std::optional<double> squared_relative_error(std::span<const double> actual,
                                              std::span<const double> expected);
 
-/// The function u that a method has found.
+/// What a method has found. That of a built-in equation has `evaluate`, and any other `values_of`.
 class Solution {
  public:
   Solution() = default;
@@ -66,7 +67,12 @@ class Solution {
 
   /// `points` is row-major, n × d. `threads` = 0 means all cores.
   [[nodiscard]] virtual Derivatives evaluate(std::span<const double> points,
-                                             DerivativeRequest request, int threads) const = 0;
+                                             DerivativeRequest request, int threads) const;
+  /// Expressions in the terms of the problem's `pde`, at points that have all its inputs.
+  /// Row-major, n × expressions.
+  [[nodiscard]] virtual std::vector<double> values_of(const ExprVector& expressions,
+                                                      std::span<const double> points,
+                                                      int threads) const;
 
   /// All that `restore_solution` needs. The metadata's "kind" names the class.
   [[nodiscard]] virtual Archive archive() const = 0;

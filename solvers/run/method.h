@@ -34,6 +34,8 @@ struct Method {
   std::function<bool(const Problem&, const Archive*)> gives_way;
   /// Throws InputError, quickly, if a problem that it can try is too large or is ill posed.
   std::function<void(const Problem&, const SolveOptions&)> check;
+  /// What it would begin with, for `check`. Optional.
+  std::function<Choices(const Problem&)> choices;
   /// Fills in `Run::result`, and judges it. If Stopped passes through, what it has left there
   /// stands, as not converged.
   std::function<void(const Problem&, Run&)> run;

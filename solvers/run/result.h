@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/device.h"
@@ -29,6 +30,15 @@ struct Wording {
   std::string loss = "loss";
 };
 
+struct TrainedParameter {
+  std::string name;
+  double value = 0;
+  std::optional<double> deviation;
+};
+
+/// What a solver chose: each a topic, such as "networks", and words.
+using Choices = std::vector<std::pair<std::string, std::string>>;
+
 struct Result {
   std::string method;     ///< Never "auto".
   std::string optimizer;  ///< Of a network.
@@ -50,6 +60,9 @@ struct Result {
   std::vector<HistoryRow> history;
   /// Null after divergence, or if the run was stopped before it had any.
   std::shared_ptr<const Solution> solution;
+  std::vector<TrainedParameter> parameters;
+  std::vector<std::pair<std::string, double>> losses;  ///< By the names of the problem's terms.
+  Choices choices;
 };
 
 }  // namespace biritz
