@@ -195,4 +195,20 @@ Surface triangulate(std::vector<Loop> outline, int resolution) {
   return surface;
 }
 
+Surface grid_surface(Vec2 min, Vec2 max, int columns, int rows) {
+  Surface surface;
+  for (int row = 0; row <= rows; ++row) {
+    for (int column = 0; column <= columns; ++column) {
+      const auto node = static_cast<int>(surface.nodes.size());
+      surface.nodes.push_back({std::lerp(min.x, max.x, 1.0 * column / columns),
+                               std::lerp(min.y, max.y, 1.0 * row / rows)});
+      if (row == rows || column == columns) continue;
+      const int above = node + columns + 1;
+      surface.triangles.insert(surface.triangles.end(),
+                               {{node, node + 1, above + 1}, {node, above + 1, above}});
+    }
+  }
+  return surface;
+}
+
 }  // namespace biritz::app

@@ -18,4 +18,7 @@ struct Surface {
 /// outside, where a solution may have poles.
 Surface triangulate(std::vector<Loop> outline, int resolution);
 
+/// A rectangle with so many equal cells along each side, whatever its shape.
+Surface grid_surface(Vec2 min, Vec2 max, int columns, int rows);
+
 }  // namespace biritz::app

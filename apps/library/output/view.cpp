@@ -34,6 +34,13 @@ View::View(const Domain& domain) : bounds_(domain.bounds()) {
   }
 }
 
+View::View(const Domain& domain, const std::vector<std::string>& captions)
+    : bounds_(domain.bounds()) {
+  add_slice(domain, centre_of(bounds_), kSliceResolution, captions.front());
+  for (std::size_t i = 1; i < captions.size(); ++i)
+    slices_.push_back({captions[i], slices_.front().surface});
+}
+
 void View::add_slice(const Domain& domain, const Point& through, int resolution,
                      std::string caption) {
   slices_.push_back({std::move(caption), triangulate(section_of(domain, through), resolution)});

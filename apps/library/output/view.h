@@ -13,6 +13,9 @@ namespace biritz::app {
 class View {
  public:
   explicit View(const Domain& domain);
+  /// For two dimensions or more: the middle slice once for each caption, such as "t = 0.5". The
+  /// mesh has its nodes once, and `draw` takes the values of one copy after the other.
+  View(const Domain& domain, const std::vector<std::string>& captions);
 
   /// In one and two dimensions, a mesh of the whole domain. Above, only its nodes have a meaning.
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }

@@ -28,7 +28,7 @@ void Canvas::fill(Rectangle area, Colour colour, double opacity) {
   }
 }
 
-void Canvas::axes(Rectangle area, Colour colour) {
+void Canvas::border(Rectangle area, Colour colour) {
   fill({area.left - 1, area.top - 1, area.width + 2, 1}, colour);
   fill({area.left - 1, area.bottom(), area.width + 2, 1}, colour);
   fill({area.left - 1, area.top, 1, area.height}, colour);

@@ -51,7 +51,7 @@ class Canvas {
   }
   void fill(Rectangle area, Colour colour, double opacity = 1);
   /// A line of one pixel just outside `area`.
-  void axes(Rectangle area, Colour colour);
+  void border(Rectangle area, Colour colour);
   /// Anti-aliased, with round ends: a line from a point to itself is a dot.
   void line(Pixel from, Pixel to, Pen pen);
   void polyline(std::span<const Pixel> points, Pen pen);

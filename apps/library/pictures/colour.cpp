@@ -19,6 +19,11 @@ constexpr std::array kMagma{rgb(0x000004), rgb(0x1d1147), rgb(0x51127c),
                             rgb(0x832681), rgb(0xb73779), rgb(0xe75263),
                             rgb(0xfc8961), rgb(0xfec488), rgb(0xfcfdbf)};
 
+// The same of Moreland's cool-warm map.
+constexpr std::array kCoolWarm{rgb(0x3b4cc0), rgb(0x6282ea), rgb(0x8db0fe),
+                               rgb(0xb8d0f9), rgb(0xdddddd), rgb(0xf5c4ad),
+                               rgb(0xf49a7b), rgb(0xde604d), rgb(0xb40426)};
+
 // Okabe and Ito's palette for colour-blind readers, without its pale yellow.
 constexpr std::array kSeries{rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7),
                              rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000)};
@@ -26,7 +31,8 @@ constexpr std::array kSeries{rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0x
 }  // namespace
 
 Colour colour_at(ColourMap map, double share) {
-  const auto& stops = map == ColourMap::viridis ? kViridis : kMagma;
+  static constexpr std::array kMaps{kViridis, kMagma, kCoolWarm};
+  const auto& stops = kMaps[static_cast<std::size_t>(map)];
   const double position = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(position), stops.size() - 2);
   return mix(stops[below], stops[below + 1], position - static_cast<double>(below));

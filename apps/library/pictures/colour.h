@@ -27,8 +27,9 @@ inline Colour mix(Colour from, Colour to, double share) {
   return {channel(from.red, to.red), channel(from.green, to.green), channel(from.blue, to.blue)};
 }
 
-/// Both rise evenly in lightness, so they read in grey and with any colour vision.
-enum class ColourMap : unsigned char { viridis, magma };
+/// All read with any colour vision. The first two rise evenly in lightness, and `two_sided` goes
+/// from blue through grey to red.
+enum class ColourMap : unsigned char { viridis, magma, two_sided };
 
 /// `share` is clamped to [0, 1].
 Colour colour_at(ColourMap map, double share);

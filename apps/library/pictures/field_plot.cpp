@@ -18,6 +18,9 @@ constexpr int kColourBarRoom = 110;
 constexpr int kLeastColourBarHeight = 220;
 constexpr int kMostContours = 20;
 constexpr int kSmoothBands = 64;
+constexpr int kPanelsInRow = 3;
+/// Less than this share of the other sign, such as an overshoot, leaves a scale one-sided.
+constexpr double kLeastOtherSign = 0.05;
 constexpr double kCutOffShare = 0.003;  // Of the nodes of an unbounded field, at each end.
 
 std::pair<double, double> range_of(const FieldPlot& plot) {
@@ -47,9 +50,13 @@ Bands bands_for(const FieldPlot& plot) {
     bands.first = std::floor(low / bands.step + kSlack) * bands.step;
     count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kSlack));
   }
+  const double reach = std::max(-low, high);
+  const bool has_both_signs = std::min(-low, high) > kLeastOtherSign * reach;
   for (int i = 0; i < count; ++i) {
     bands.colours.push_back(
-        colour_at(smooth ? ColourMap::magma : ColourMap::viridis, (i + 0.5) / count));
+        has_both_signs && !smooth
+            ? colour_at(ColourMap::two_sided, 0.5 + (bands.level(i) + bands.step / 2) / (2 * reach))
+            : colour_at(smooth ? ColourMap::magma : ColourMap::viridis, (i + 0.5) / count));
   }
   return bands;
 }
@@ -100,6 +107,18 @@ void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces,
   }
 }
 
+void draw_streamline(Canvas& canvas, const std::vector<Pixel>& line) {
+  constexpr Pen kPen{kPaper, 1.3};
+  constexpr double kBarb = 6;
+  canvas.polyline(line, kPen);
+  const Pixel tip = line[line.size() / 2];
+  const Pixel before = line[line.size() / 2 - 1];
+  const double backwards = std::atan2(before.y - tip.y, before.x - tip.x);
+  for (const double angle : {backwards - 0.5, backwards + 0.5}) {
+    canvas.line(tip, {tip.x + kBarb * std::cos(angle), tip.y + kBarb * std::sin(angle)}, kPen);
+  }
+}
+
 void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const Axes& axes,
                 const Bands& bands, const Axis& scale) {
   const Surface& surface = *panel.surface;
@@ -108,10 +127,12 @@ void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const
   shade(canvas, surface, nodes, values, bands);
 
   std::vector<ContourPiece> pieces;
-  if (plot.style == FieldPlot::Style::contours) pieces = contours(surface, nodes, values, bands);
+  if (plot.style == FieldPlot::Style::contours && plot.streamlines.empty())
+    pieces = contours(surface, nodes, values, bands);
   for (const ContourPiece& piece : pieces) {
     canvas.line(piece.from, piece.to, {mix(bands.colours[piece.level], kInk, 0.45), 0.9});
   }
+  for (const std::vector<Vec2>& line : plot.streamlines) draw_streamline(canvas, axes.pixels(line));
   for (const Loop& loop : surface.outline) {
     for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {kInk, 1.8});
   }
@@ -129,7 +150,7 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
     const Colour colour = bands.colours[row * bands.count() / bar.height];
     canvas.fill({bar.left, bar.bottom() - 1 - row, bar.width, 1}, colour);
   }
-  canvas.axes(bar, kFaintInk);
+  canvas.border(bar, kFaintInk);
   for (const Tick& tick : scale.ticks()) {
     const double y = bar.bottom() - scale.share(tick.value) * bar.height;
     canvas.fill({bar.right(), static_cast<int>(y), 6, 1}, kFaintInk);
@@ -141,8 +162,9 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
 }  // namespace
 
 Canvas draw(const FieldPlot& plot) {
-  const auto panels = static_cast<int>(plot.panels.size());
-  Axes axes = Axes::around(plot.bounds, panels == 1 ? 560 : 340, kPadding);
+  const int panels = std::min(static_cast<int>(plot.panels.size()), kPanelsInRow);
+  const int rows = (static_cast<int>(plot.panels.size()) + panels - 1) / panels;
+  Axes axes = plot.axes.value_or(Axes::around(plot.bounds, panels == 1 ? 560 : 340, kPadding));
   if (panels > 1) axes.area.top += kCaptionHeight;
   const int stride = axes.area.width + kPanelGap;
   const Rectangle bar{axes.area.left + panels * stride - kPadding, axes.area.top + kPadding, 22,
@@ -151,15 +173,19 @@ Canvas draw(const FieldPlot& plot) {
   const Bands bands = bands_for(plot);
   const Axis scale = scale_for(plot, bands, std::min(12, bar.height / 26));
 
+  const int row_height = axes.area.height + kBottomMargin + kCaptionHeight;
   const int bar_room = std::max(
       kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
-  Canvas canvas(std::max(plot.heading.width(), bar.left + bar_room),
-                std::max(axes.area.bottom() + kBottomMargin, bar.bottom() + 2 * kPadding));
+  Canvas canvas(
+      std::max(plot.heading.width(), bar.left + bar_room),
+      std::max(axes.area.top + rows * row_height - kCaptionHeight, bar.bottom() + 2 * kPadding));
   plot.heading.draw(canvas);
-  axes.draw_y_axis(canvas);
-  for (const Panel& panel : plot.panels) {
-    draw_panel(canvas, plot, panel, axes, bands, scale);
-    axes.area.left += stride;
+  const Rectangle first = axes.area;
+  for (int i = 0; i < std::ssize(plot.panels); ++i) {
+    axes.area.left = first.left + i % panels * stride;
+    axes.area.top = first.top + i / panels * row_height;
+    if (i % panels == 0) axes.draw_y_axis(canvas);
+    draw_panel(canvas, plot, plot.panels[i], axes, bands, scale);
   }
   draw_colour_bar(canvas, bar, bands, scale);
   return canvas;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,12 +24,15 @@ struct FieldPlot {
 
   Heading heading;
   std::string value_name;
-  Box bounds;  ///< Of the domain.
+  Box bounds;                ///< Of the domain.
+  std::optional<Axes> axes;  ///< In place of x and y at equal scales.
   Style style = Style::contours;
   /// The field has a singular point. Its scale then covers all but the most extreme nodes.
   bool unbounded = false;
   std::vector<Panel> panels;
   std::vector<Marker> markers;
+  /// Drawn in place of the contours. Each has two points or more, and runs with the flow.
+  std::vector<std::vector<Vec2>> streamlines;
 };
 
 Canvas draw(const FieldPlot& plot);

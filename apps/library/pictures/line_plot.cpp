@@ -7,9 +7,10 @@ namespace biritz::app {
 namespace {
 
 constexpr Rectangle kArea{kLeftMargin, kHeadingHeight, 720, 440};
-constexpr std::size_t kMostDots = 25;  // A series with no more points than this shows each.
+constexpr std::size_t kMostDots =
+    25;  // A series of counts with no more points than this shows each.
 
-Axes frame_for(const LinePlot& plot, const std::vector<Series>& shown) {
+Axes axes_for(const LinePlot& plot, const std::vector<Series>& shown) {
   std::vector<Vec2> all;
   for (const Series& series : shown)
     all.insert(all.end(), series.points.begin(), series.points.end());
@@ -37,7 +38,7 @@ Canvas draw(const LinePlot& plot) {
     if (shown.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
   }
 
-  const Axes axes = frame_for(plot, shown);
+  const Axes axes = axes_for(plot, shown);
   Canvas canvas(std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend)),
                 kArea.bottom() + kBottomMargin);
   plot.heading.draw(canvas);
@@ -47,9 +48,10 @@ Canvas draw(const LinePlot& plot) {
   draw_legend(canvas, legend, kArea);
   for (std::size_t i = 0; i < shown.size(); ++i) {
     const std::vector<Pixel> pixels = axes.pixels(shown[i].points);
-    canvas.polyline(pixels, {series_colour(i), 2});
-    if (pixels.size() > kMostDots) continue;
-    for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), 7});
+    if (!shown[i].is_scattered) canvas.polyline(pixels, {series_colour(i), 2});
+    const bool has_few = pixels.size() <= kMostDots;
+    if (!shown[i].is_scattered && !(plot.counts && has_few)) continue;
+    for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), has_few ? 7 : 4.5});
   }
   Labeller labeller(canvas, kArea);
   for (const Marker& marker : plot.markers) labeller.mark(marker.text, axes.pixel(marker.at));

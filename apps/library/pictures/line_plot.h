@@ -8,8 +8,9 @@
 namespace biritz::app {
 
 struct Series {
-  std::string name;          ///< For the legend, which a single series does not get.
-  std::vector<Vec2> points;  ///< Those that the axes cannot show, such as NaN, are left out.
+  std::string name;           ///< For the legend, which a single series does not get.
+  std::vector<Vec2> points;   ///< Those that the axes cannot show, such as NaN, are left out.
+  bool is_scattered = false;  ///< Dots, with no line through them.
 };
 
 struct LinePlot {
