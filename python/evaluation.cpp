@@ -18,13 +18,13 @@ std::size_t even_batch_size(std::size_t points, std::size_t largest, int threads
 
 }  // namespace
 
-Table evaluate_fields(const Model& model, std::span<const double> points,
-                      const std::vector<std::string>& fields, int threads) {
-  require_fields(fields, model.problem, "fields");
-  const FieldEvaluator evaluate(model.problem, *model.solution, fields);
-  const std::size_t dimension = model.problem.dimension();
+ColumnArrays evaluate_fields(const Model& model, std::span<const double> points,
+                             const std::vector<std::string>& fields, int threads) {
+  const FieldEvaluator evaluate(model.problem, *model.solution,
+                                read_field_names(fields, model.problem, *model.solution, "fields"));
+  const std::size_t dimension = model.problem.input_count();
   const std::size_t count = points.size() / dimension;
-  Table table;
+  ColumnArrays table;
   for (const Column& column : evaluate({}, 1)) table.names.push_back(column.name);
   table.values = std::make_unique_for_overwrite<double[]>(table.names.size() * count);
 

@@ -9,14 +9,14 @@
 
 namespace biritz::python {
 
-struct Table {
+struct ColumnArrays {
   std::vector<std::string> names;
   /// One whole column after the other. NumPy takes it over, with no copy.
   std::unique_ptr<double[]> values;
 };
 
 /// As `biritz eval`.
-Table evaluate_fields(const Model& model, std::span<const double> points,
-                      const std::vector<std::string>& fields, int threads);
+ColumnArrays evaluate_fields(const Model& model, std::span<const double> points,
+                             const std::vector<std::string>& fields, int threads);
 
 }  // namespace biritz::python

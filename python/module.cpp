@@ -86,7 +86,7 @@ AnswerPair load_path(const Path& path) {
 std::pair<std::vector<std::string>, Values> evaluate_model(const Model& model, const Points& points,
                                                            const std::vector<std::string>& fields,
                                                            int threads) {
-  Table table;
+  ColumnArrays table;
   Interpreter().run_unlocked([&] {
     table =
         evaluate_fields(model, {points.data(), points.size()}, fields, checked_threads(threads));
@@ -97,10 +97,10 @@ std::pair<std::vector<std::string>, Values> evaluate_model(const Model& model, c
           Values(table.values.release(), {table.names.size(), points.shape(0)}, owner)};
 }
 
-nb::bytes draw_model(const Model& model, const std::string& column) {
+nb::bytes draw_model(const Model& model, const std::string& name) {
   std::string png;
   Interpreter().run_unlocked([&] {
-    png = app::draw_column(app::make_report(model.problem, result_of(model), 0), column, 0).png();
+    png = app::draw_by_name(app::make_report(model.problem, result_of(model), 0), name, 0).png();
   });
   return to_bytes(png);
 }
@@ -126,9 +126,10 @@ NB_MODULE(_core, module) {
   module.attr("version") = BIRITZ_VERSION;
 
   nb::class_<Model>(module, "Model")
-      .def_prop_ro("dimension", [](const Model& model) { return model.problem.dimension(); })
+      .def_prop_ro("inputs", [](const Model& model) { return input_names(model.problem.pde); })
+      .def_prop_ro("fields", [](const Model& model) { return field_names(model.problem.pde); })
       .def("evaluate", evaluate_model, "points"_a, "fields"_a, "threads"_a)
-      .def("picture", draw_model, "column"_a)
+      .def("picture", draw_model, "name"_a)
       .def(
           "save",
           [](const Model& model, const Path& path) {

@@ -149,9 +149,13 @@ class CommandLine {
         ->type_name("N")
         ->check(CLI::Range(2, 100'000'000).description(""))
         ->excludes(points);
-    const auto names = names_of_fields([](const OutputField&) { return true; });
-    add_list(command, "--fields", eval_.fields, "Any of " + in_words(names) + " (default: u)")
+    add_list(command, "--at", eval_.at, "Hold an input at one value, such as t=0.5")
         ->delimiter(',')
+        ->type_name("NAME=VALUE");
+    const auto names = names_of_fields([](const OutputField&) { return true; });
+    add_list(command, "--fields", eval_.fields,
+             "The problem's fields (default), a formula of them such as u_xx, residual, or " +
+                 in_words(names))
         ->type_name("A,B,...");
   }
 
@@ -164,7 +168,7 @@ class CommandLine {
     command->add_flag("--quick", selftest_.quick, "Only the small cases, with no times");
   }
 
-  CLI::App app_{"Solves plate, Poisson, biharmonic and polyharmonic problems.", "biritz"};
+  CLI::App app_{"Solves plates, and differential equations that you type.", "biritz"};
   std::map<const CLI::App*, std::function<int()>> actions_;
 
   CommonOptions common_;

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Solution:
-    """The function u that a solve has found, and what is known of its accuracy.
+    """The fields that a solve has found, and what is known of their accuracy.
 
     Attributes:
         result: The contents of result.json, such as "converged" and "estimated_error".
@@ -31,12 +31,28 @@ class Solution:
         self.history: dict[str, list[float | None]] = parts["history"]
         self._model = model
 
+    @property
+    def inputs(self) -> list[str]:
+        """The names of a point's d numbers: its coordinates, then t, then the ranges."""
+        return self._require_model().inputs
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of the unknowns."""
+        return self._require_model().fields
+
     def __call__(self, points: ArrayLike, *, threads: int = 0) -> NDArray[np.float64]:
-        """u at points of shape (..., d), with shape (...). It is NaN outside the domain."""
-        return self.evaluate(points, "u", threads=threads)["u"]
+        """The field at points of shape (..., d), with shape (...). It is NaN outside the domain.
+
+        Several fields come along a last axis, in the order of `fields`.
+        """
+        import numpy as np
+
+        columns = list(self.evaluate(points, threads=threads).values())
+        return columns[0] if len(columns) == 1 else np.stack(columns, axis=-1)
 
     def evaluate(
-        self, points: ArrayLike, fields: str | Iterable[str] = "u", *, threads: int = 0
+        self, points: ArrayLike, fields: str | Iterable[str] = (), *, threads: int = 0
     ) -> dict[str, NDArray[np.float64]]:
         """The columns of `biritz eval`, such as "mx", "my" and "mxy" for the field "moments".
 
@@ -44,22 +60,24 @@ class Solution:
         have not converged.
 
         Args:
-            points: Of shape (..., d). In one dimension a flat list will do.
-            fields: Any of u, gradient, laplacian, hessian, moments, shear, stress and error, as a
-                list or with commas between.
+            points: Of shape (..., d). With one input a flat list will do.
+            fields: A list, or a text with commas. Each is a field, a formula of them such as
+                "u_xx", or one of gradient, laplacian, hessian, residual, error, moments, shear and
+                stress. The default is the problem's own fields.
             threads: 0 means all cores.
         """
         # Here, so that the command starts without the tenth of a second that NumPy takes.
         from biritz._points import as_points
 
         model = self._require_model()
-        array = as_points(points, model.dimension)
-        wanted = fields.split(",") if isinstance(fields, str) else list(fields)
-        names, columns = model.evaluate(array.reshape(-1, model.dimension), wanted, threads)
+        width = len(model.inputs)
+        array = as_points(points, width)
+        wanted = [fields] if isinstance(fields, str) else list(fields)
+        names, columns = model.evaluate(array.reshape(-1, width), wanted, threads)
         return {name: columns[i].reshape(array.shape[:-1]) for i, name in enumerate(names)}
 
-    def picture(self, column: str = "u") -> bytes:
-        """The PNG file that `biritz solve` draws of u, error, mx, my, mxy, qx, qy or stress."""
+    def picture(self, column: str = "") -> bytes:
+        """A PNG file that `biritz solve` draws, such as that of "u", "mx", "error" or "fit"."""
         return self._require_model().picture(column)
 
     def save(self, path: str | os.PathLike[str]) -> None:

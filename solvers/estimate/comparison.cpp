@@ -5,20 +5,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/evaluator.h"
+#include "solvers/fields/field_evaluator.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/neural/test_set.h"
 
 namespace biritz {
 namespace {
 
-std::optional<double> rel_to_reference(Problem problem, const Solution& solution, int threads) {
-  const Reference& reference = problem.references.front();
-  if (!reference.formula) {
-    return squared_relative_error(solution.evaluate(reference.points, {}, threads).value,
-                                  reference.values);
+/// Over all the fields that have a reference, together.
+std::optional<double> rel_to_references(const Problem& problem, const Solution& solution,
+                                        int threads) {
+  std::vector<double> actual;
+  std::vector<double> expected;
+  for (Reference reference : problem.references) {
+    if (reference.formula) {
+      reference.points = test_points(problem);
+      reference.values =
+          Evaluator({*reference.formula}, problem.input_count())(reference.points, threads);
+    }
+    const FieldEvaluator evaluate(problem, solution, {problem.pde.fields[reference.field].name});
+    std::ranges::copy(evaluate(reference.points, threads).front().values,
+                      std::back_inserter(actual));
+    std::ranges::copy(reference.values, std::back_inserter(expected));
   }
-  problem.exact = reference.formula;
-  return TestSet(problem).rel(solution, threads);
+  return squared_relative_error(actual, expected);
 }
 
 }  // namespace
@@ -26,7 +37,7 @@ std::optional<double> rel_to_reference(Problem problem, const Solution& solution
 void compare_answer(const Problem& problem, int threads, Result& result) {
   if (!result.solution) return;
   if (!problem.references.empty())
-    result.rel = rel_to_reference(problem, *result.solution, threads);
+    result.rel = rel_to_references(problem, *result.solution, threads);
   if (problem.taken_from_exact.empty()) return;
   if (const std::optional<std::string> reason = disagreement_with_exact(problem, result)) {
     result.outcome = Outcome::not_converged;

@@ -1,10 +1,15 @@
 #include "solvers/fields/field_evaluator.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "engine/error.h"
 #include "engine/evaluator.h"
+#include "engine/graph/node.h"
+#include "solvers/fields/formula_fields.h"
 #include "solvers/formula/spelling.h"
 
 namespace biritz {
@@ -33,16 +38,86 @@ std::vector<double> spread(const std::vector<double>& values, const std::vector<
   return all;
 }
 
+/// The table calls the one field of a built-in equation u, whatever its own name.
+std::vector<const OutputField*> rows_named(const std::string& word, const Problem& problem) {
+  std::vector<const OutputField*> rows;
+  for (const OutputField& row : output_fields()) {
+    if (problem.is_built_in() && asks_for(word == problem.pde.fields[0].name ? "u" : word, row))
+      rows.push_back(&row);
+  }
+  return rows;
+}
+
+/// At the commas that are within no brackets.
+void split_list(std::string_view list, std::vector<std::string>& names) {
+  names.emplace_back();
+  int depth = 0;
+  for (const char letter : list) {
+    depth += static_cast<int>(letter == '(' || letter == '[') -
+             static_cast<int>(letter == ')' || letter == ']');
+    if (letter == ',' && depth == 0) {
+      names.emplace_back();
+    } else if (letter != ' ' || !names.back().empty()) {
+      names.back() += letter;
+    }
+  }
+}
+
+void require_field(const std::string& name, const Problem& problem, const Solution& solution) {
+  if (const auto rows = rows_named(name, problem); !rows.empty()) {
+    const std::string_view cause = rows.front()->why_missing(problem);
+    if (!cause.empty()) throw InputError(std::string(cause));
+    return;
+  }
+  try {
+    if (!FieldEvaluator(problem, solution, {name})({}, 1).empty()) return;
+  } catch (const InputError& error) {
+    std::vector<std::string> known = field_names(problem.pde);
+    known.insert(known.end(), {"gradient", "laplacian", "hessian", "error", "residual"});
+    if (problem.is_plate()) known = names_of_fields([](const OutputField&) { return true; });
+    if (!is_slip_for(name, nearest_name(name, known)) || name.size() < 5) throw;
+    throw InputError(unknown_name("field", name, known));
+  }
+  throw InputError("the problem has no formula as its reference, or no space");
+}
+
 }  // namespace
+
+std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
+                                          const Problem& problem, const Solution& solution,
+                                          const std::string& place) {
+  if (lists.empty()) return field_names(problem.pde);
+  std::vector<std::string> names;
+  for (const std::string& list : lists) split_list(list, names);
+  for (std::string& name : names) {
+    name.erase(name.find_last_not_of(' ') + 1);
+    try {
+      require_field(name, problem, solution);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: this model has no '{}': {}", place, name, error.what()));
+    }
+  }
+  return names;
+}
 
 FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
                                const std::vector<std::string>& wanted)
     : problem_(&problem), solution_(&solution) {
+  std::vector<const OutputField*> asked;
+  for (const std::string& word : wanted) {
+    const std::vector<const OutputField*> rows = rows_named(word, problem);
+    asked.insert(asked.end(), rows.begin(), rows.end());
+    if (!rows.empty()) continue;
+    for (const auto& [name, formula] : formula_columns(problem, word)) {
+      if (std::ranges::count(formula_names_, name) > 0) continue;
+      formula_names_.push_back(name);
+      formulas_.push_back(formula);
+    }
+  }
+  if (problem.is_built_in() && !formulas_.empty()) express_by_columns();
   int order = 0;
   for (const OutputField& field : output_fields()) {
-    if (std::ranges::count(wanted, folded(field.name), folded) == 0 ||
-        !field.why_missing(problem).empty())
-      continue;
+    if (std::ranges::count(asked, &field) == 0 || !field.why_missing(problem).empty()) continue;
     fields_.push_back(&field);
     order = std::max(order, field.order);
     if (field.needs != nullptr) request_.*field.needs = true;
@@ -51,6 +126,61 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
   needs_corners_ = !problem.is_plate() && order >= 1;
   if (needs_forces_) checks_ = force_checks(solution);
   if (needs_corners_) singularities_ = find_singularities(solution);
+}
+
+/// So a formula is withheld wherever a derivative that it reads is.
+void FieldEvaluator::express_by_columns() {
+  const int dimension = problem_->dimension();
+  const std::string& u = problem_->pde.fields[0].name;
+  std::vector<std::string> groups;
+  for (const Expr& leaf : topological_order(formulas_)) {
+    const Derivative& by = leaf.node().derivative;
+    if (leaf.node().op != Op::symbol) continue;
+    if (by.order() > 2)
+      throw InputError("a built-in equation's solver gives derivatives only to the second order");
+    groups.emplace_back(by.order() == 0   ? "u"
+                        : by.order() == 1 ? "gradient"
+                        : by.axes.empty() ? "laplacian"
+                                          : "hessian");
+  }
+  operands_ = std::make_unique<FieldEvaluator>(*problem_, *solution_, groups);
+  const Columns columns = (*operands_)({}, 1);
+  formulas_ = rewrite(formulas_, [&](const Expr& leaf) -> std::optional<Expr> {
+    if (leaf.node().op != Op::symbol) return std::nullopt;
+    const Derivative& by = leaf.node().derivative;
+    std::string name = by.axes.empty() ? by.order() == 0 ? u : "laplacian" : u + "_";
+    for (const int axis : by.axes) name += axis_name(axis);
+    return coordinate(dimension + static_cast<int>(find_column(columns, name) - columns.data()));
+  });
+}
+
+void FieldEvaluator::add_formulas(Columns& columns, std::span<const double> points,
+                                  int threads) const {
+  const std::size_t width = problem_->input_count();
+  const std::size_t count = points.size() / width;
+  Columns operands;
+  std::vector<double> values;
+  if (operands_) {
+    operands = (*operands_)(points, threads);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::ranges::copy(points.subspan(i * width, width), std::back_inserter(values));
+      for (const Column& operand : operands) values.push_back(operand.values[i]);
+    }
+    values = Evaluator(formulas_, static_cast<int>(width + operands.size()))(values, threads);
+  } else {
+    values = solution_->values_of(formulas_, points, threads);
+  }
+  for (std::size_t k = 0; k < formulas_.size(); ++k) {
+    if (find_column(columns, formula_names_[k]) != nullptr) continue;
+    Column& column =
+        columns.emplace_back(Column{formula_names_[k], strided(values, formulas_.size(), k)});
+    for (const Column& operand : operands) {
+      for (const auto& withheld : operand.unconverged) {
+        if (std::isnan(column.values[withheld.first]))
+          column.unconverged.emplace(withheld.first, NAN);
+      }
+    }
+  }
 }
 
 /// Where the solution cannot tell which corners are singular, each is taken to be as singular as
@@ -83,6 +213,12 @@ void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const doubl
 }
 
 Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
+  Columns columns = fields_.empty() ? Columns() : table_columns(points, threads);
+  if (!formulas_.empty()) add_formulas(columns, points, threads);
+  return columns;
+}
+
+Columns FieldEvaluator::table_columns(std::span<const double> points, int threads) const {
   PointValues at{*problem_, points, threads};
   if (needs_forces_) at.forces = plate_forces(*solution_, checks_, points, threads);
   // The forces come with u, which then needs no pass of its own.
@@ -97,7 +233,12 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
   Columns columns;
   for (const OutputField* field : fields_) {
     for (Column& column : field->columns(at)) {
-      if (column.name.empty()) column.name = field->column;
+      if (column.name.empty()) {
+        column.name = field->column;
+        column.title = field->title;
+      }
+      if (column.name == "u" || column.name.starts_with("u_"))
+        column.name.replace(0, 1, problem_->pde.fields[0].name);
       column.order = field->order;
       for (std::size_t i = 0; i < at.forces.size(); ++i) {
         if (!at.forces[i].has_converged(column.order))
@@ -111,15 +252,13 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
 }
 
 SampledFields FieldEvaluator::sample(std::span<const double> points) const {
-  const Domain& domain = problem_->domain;
-  const std::size_t dimension = domain.dimension();
-  const double tolerance = domain.boundary_tolerance();
+  const std::size_t dimension = problem_->input_count();
   std::vector<bool> inside(points.size() / dimension);
   std::vector<double> kept;
   kept.reserve(points.size());
   for (std::size_t i = 0; i < inside.size(); ++i) {
     const auto point = points.subspan(i * dimension, dimension);
-    inside[i] = domain.contains(point, tolerance);
+    inside[i] = problem_->contains(point);
     if (inside[i]) kept.insert(kept.end(), point.begin(), point.end());
   }
   Columns columns = (*this)(kept, 1);
@@ -132,7 +271,7 @@ SampledFields FieldEvaluator::sample(std::span<const double> points) const {
 }
 
 std::size_t FieldEvaluator::batch_size() const {
-  return 1 + kNumbersInBatch / (problem_->dimension() + (*this)({}, 1).size());
+  return 1 + kNumbersInBatch / (problem_->input_count() + (*this)({}, 1).size());
 }
 
 }  // namespace biritz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,7 +20,9 @@ struct SampledFields {
 /// Evaluates a solution's fields. Calls may overlap.
 class FieldEvaluator {
  public:
-  /// It leaves out those of `wanted` that the problem does not have.
+  /// Each of `wanted` is a row of `output_fields` or a name for `formula_columns`. It leaves out
+  /// the rows that the problem does not have, and throws InputError for a formula that it cannot
+  /// give.
   FieldEvaluator(const Problem& problem, const Solution& solution,
                  const std::vector<std::string>& wanted);
 
@@ -32,16 +35,29 @@ class FieldEvaluator {
   [[nodiscard]] std::size_t batch_size() const;
 
  private:
+  void express_by_columns();
+  [[nodiscard]] Columns table_columns(std::span<const double> points, int threads) const;
+  void add_formulas(Columns& columns, std::span<const double> points, int threads) const;
   void withhold_at_corners(Columns& columns, std::span<const double> points) const;
 
   const Problem* problem_;
   const Solution* solution_;
   std::vector<const OutputField*> fields_;
   DerivativeRequest request_;
+  std::vector<std::string> formula_names_;
+  ExprVector formulas_;
+  /// For a built-in equation, the formulas read its columns as further coordinates.
+  std::unique_ptr<FieldEvaluator> operands_;
   bool needs_forces_;
   ForceChecks checks_;
   bool needs_corners_;
   std::optional<std::vector<Singularity>> singularities_;
 };
+
+/// The names in users' lists such as "u, dot(grad(u), grad(v))". No list means the problem's own
+/// fields. Throws an InputError that begins with `place` unless the model can give them all.
+std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
+                                          const Problem& problem, const Solution& solution,
+                                          const std::string& place);
 
 }  // namespace biritz

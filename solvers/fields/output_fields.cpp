@@ -1,11 +1,8 @@
 #include "solvers/fields/output_fields.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "engine/error.h"
 #include "engine/evaluator.h"
 #include "solvers/formula/spelling.h"
 
@@ -31,14 +28,6 @@ std::string_view unless_formula(const Problem& problem) {
   return problem.compared_formula()
              ? ""
              : "the problem has no exact solution, and no formula as its reference";
-}
-
-/// Entry `index` of each row of a row-major table.
-std::vector<double> strided(const std::vector<double>& table, std::size_t width,
-                            std::size_t index) {
-  std::vector<double> values(table.size() / width);
-  for (std::size_t row = 0; row < values.size(); ++row) values[row] = table[row * width + index];
-  return values;
 }
 
 template <std::vector<double> Derivatives::* kMember>
@@ -107,6 +96,13 @@ std::vector<double> Column::rough_values() const {
   return all;
 }
 
+std::vector<double> strided(const std::vector<double>& table, std::size_t width,
+                            std::size_t index) {
+  std::vector<double> values(table.size() / width);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = table[row * width + index];
+  return values;
+}
+
 const Column* find_column(const Columns& columns, std::string_view name) {
   const auto found = std::ranges::find(columns, name, &Column::name);
   return found == columns.end() ? nullptr : &*found;
@@ -122,19 +118,9 @@ std::vector<std::string> names_of_fields(bool (*passes)(const OutputField&)) {
   return names;
 }
 
-void require_fields(const std::vector<std::string>& names, const Problem& problem,
-                    const std::string& place) {
-  for (const std::string& name : names) {
-    const auto* field = std::ranges::find(kOutputFields, folded(name),
-                                          [](const OutputField& row) { return folded(row.name); });
-    if (field == kOutputFields.end()) {
-      const auto known = names_of_fields([](const OutputField&) { return true; });
-      throw InputError(fmt::format("{}: {}", place, unknown_name("field", name, known)));
-    }
-    if (const std::string_view cause = field->why_missing(problem); !cause.empty()) {
-      throw InputError(fmt::format("{}: this model has no '{}': {}", place, name, cause));
-    }
-  }
+bool asks_for(const std::string& word, const OutputField& field) {
+  return !word.empty() &&
+         (folded(word) == folded(field.name) || folded(word) == folded(field.column));
 }
 
 }  // namespace biritz

@@ -18,13 +18,17 @@ struct Column {
   std::vector<double> values;
   /// The rough values that are withheld for the second reason, by the point's index.
   std::map<std::size_t, double> unconverged;
-  int order = 0;  ///< Of the derivatives of u in it.
+  int order = 0;      ///< Of the derivatives of u in it.
+  std::string title;  ///< Of its picture. Empty if it gets none.
 
   /// With those put back, for a picture.
   [[nodiscard]] std::vector<double> rough_values() const;
 };
 
 using Columns = std::vector<Column>;
+
+/// Entry `index` of each row of a row-major table.
+std::vector<double> strided(const std::vector<double>& table, std::size_t width, std::size_t index);
 
 /// Null if there is none of this name.
 const Column* find_column(const Columns& columns, std::string_view name);
@@ -38,7 +42,7 @@ struct PointValues {
   std::vector<PlateForces> forces;  ///< For a plate's fields from the second order on.
 };
 
-/// Something that can be reported of a solution at a point: a row of the table of output fields.
+/// Something that can be reported of a built-in equation's solution at a point: a row of a table.
 struct OutputField {
   const char* name;    ///< By which users ask for it. Several rows may share one.
   const char* column;  ///< The name of the last of its columns, unless those name themselves.
@@ -54,9 +58,7 @@ std::span<const OutputField> output_fields();
 /// The names of those that pass the test, each once.
 std::vector<std::string> names_of_fields(bool (*passes)(const OutputField&));
 
-/// Throws InputError for a name that is unknown, or of a field that this problem does not have. The
-/// message begins with `place`.
-void require_fields(const std::vector<std::string>& names, const Problem& problem,
-                    const std::string& place);
+/// Whether a user's word asks for this row, by its name or its column's.
+bool asks_for(const std::string& word, const OutputField& field);
 
 }  // namespace biritz

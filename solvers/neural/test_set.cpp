@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/evaluator.h"
-#include "solvers/geometry/sampler.h"
+#include "solvers/problem/places.h"
 #include "solvers/run/memory.h"
 
 namespace biritz {
@@ -36,11 +36,14 @@ std::vector<double> grid_points(const Problem& problem, std::int64_t intervals) 
 
 }  // namespace
 
-TestSet::TestSet(const Problem& problem)
-    : points_(problem.solver.test_grid
-                  ? grid_points(problem, *problem.solver.test_grid)
-                  : sample(interior_sampler(problem.domain).points(candidate_count(problem)),
-                           coordinates(problem.dimension()), 0)) {
+std::vector<double> test_points(const Problem& problem) {
+  if (problem.solver.test_grid && problem.is_built_in())
+    return grid_points(problem, *problem.solver.test_grid);
+  return sample(sampler_of(problem, {}).points(candidate_count(problem)),
+                coordinates(problem.input_count()), 0);
+}
+
+TestSet::TestSet(const Problem& problem) : points_(test_points(problem)) {
   if (problem.exact) exact_ = Evaluator({*problem.exact}, problem.dimension())(points_, 1);
 }
 

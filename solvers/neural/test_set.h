@@ -9,7 +9,10 @@
 
 namespace biritz {
 
-/// Fixed points of the domain, whatever the seed, on which errors are measured.
+/// Fixed points of the domain, whatever the seed, on which errors are measured. Row-major.
+std::vector<double> test_points(const Problem& problem);
+
+/// Those points, with the values of `exact`.
 class TestSet {
  public:
   explicit TestSet(const Problem& problem);

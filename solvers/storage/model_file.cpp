@@ -98,6 +98,30 @@ std::pair<Archive, std::string> decode(std::istream& file, const std::string& fi
   return {std::move(archive), std::move(problem)};
 }
 
+std::string training_text(const Model& model) {
+  nlohmann::json parameters = nlohmann::json::array();
+  for (const auto& [name, value, deviation] : model.parameters)
+    parameters.push_back({name, value, deviation.value_or(NAN)});
+  return nlohmann::json::array({parameters, model.losses, model.choices}).dump();
+}
+
+/// JSON has null for a number that is not finite.
+void read_training(const std::string& text, Model& model) try {
+  const auto number = [](const nlohmann::json& value) {
+    return value.is_null() ? NAN : value.get<double>();
+  };
+  const nlohmann::json lists = nlohmann::json::parse(text);
+  for (const nlohmann::json& row : lists.at(0)) {
+    model.parameters.push_back({row.at(0), number(row.at(1))});
+    if (!row.at(2).is_null()) model.parameters.back().deviation = row.at(2);
+  }
+  for (const nlohmann::json& row : lists.at(1))
+    model.losses.emplace_back(row.at(0), number(row.at(1)));
+  lists.at(2).get_to(model.choices);
+} catch (const nlohmann::json::exception&) {
+  throw InputError("the file is damaged: its record of the training cannot be read");
+}
+
 /// Such as "solver.steps".
 std::string first_difference(const Problem& a, const Problem& b) {
   using nlohmann::json;
@@ -120,16 +144,23 @@ Model model_of(const Problem& problem, const Result& result) {
           .warning = result.outcome == Outcome::converged ? "" : result.reason,
           .method = result.method,
           .rel = result.rel,
-          .estimated_error = result.estimated_error};
+          .estimated_error = result.estimated_error,
+          .parameters = result.parameters,
+          .losses = result.losses,
+          .choices = result.choices};
 }
 
 Result result_of(const Model& model) {
-  return {.method = model.method,
-          .outcome = model.warning.empty() ? Outcome::converged : Outcome::not_converged,
-          .reason = model.warning,
-          .rel = model.rel,
-          .estimated_error = model.estimated_error,
-          .solution = model.solution};
+  Result result{.method = model.method,
+                .outcome = model.warning.empty() ? Outcome::converged : Outcome::not_converged,
+                .reason = model.warning,
+                .rel = model.rel,
+                .estimated_error = model.estimated_error,
+                .solution = model.solution};
+  result.parameters = model.parameters;
+  result.losses = model.losses;
+  result.choices = model.choices;
+  return result;
 }
 
 std::string encode_model(const Model& model) {
@@ -137,6 +168,7 @@ std::string encode_model(const Model& model) {
   if (model.rel) metadata["rel"] = fmt::format("{}", *model.rel);
   if (model.estimated_error)
     metadata["estimated_error"] = fmt::format("{}", *model.estimated_error);
+  if (!model.losses.empty()) metadata["training"] = training_text(model);
   return encode(model.problem, model.solution->archive(), std::move(metadata));
 }
 
@@ -148,6 +180,8 @@ Model decode_model(std::istream& file, const std::string& file_name) {
               .rel = take_number(archive.metadata, "rel"),
               .estimated_error = take_number(archive.metadata, "estimated_error")};
   try {
+    if (archive.metadata.contains("training"))
+      read_training(take(archive.metadata, "training"), model);
     model.solution = restore_solution(model.problem, archive);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file_name, error.what()));

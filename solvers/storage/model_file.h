@@ -28,6 +28,9 @@ struct Model {
   std::string method;
   std::optional<double> rel;
   std::optional<double> estimated_error;
+  std::vector<TrainedParameter> parameters;
+  decltype(Result::losses) losses;
+  Choices choices;
 };
 
 /// `result` must have a solution.

@@ -7,6 +7,7 @@
 #include "apps/library/pictures/domain_plot.h"
 #include "apps/library/run/problem_input.h"
 #include "apps/library/run/runner.h"
+#include "solvers/methods.h"
 #include "solvers/problem/describe.h"
 #include "solvers/storage/files.h"
 
@@ -22,9 +23,10 @@ fs::path picture_path(const std::string& problem_path, const CommonOptions& comm
 
 nlohmann::ordered_json parts_json(const Problem& problem) {
   auto parts = nlohmann::ordered_json::array();
+  if (problem.pde.space == 0) return parts;
   for (const Part& part : problem.domain.parts()) {
-    const BoundaryCondition& condition = problem.condition_on(static_cast<int>(parts.size()));
-    parts.push_back({{"name", part.name}, {"type", condition.type}});
+    parts.push_back({{"name", part.name},
+                     {"type", condition_in_words(problem, static_cast<int>(parts.size()))}});
   }
   return parts;
 }
@@ -37,22 +39,31 @@ int run_check(const std::string& problem_path, const CommonOptions& common) {
       load_problem(problem_path, std::nullopt, common.overrides, /*resume=*/false, console);
   const std::string method = check_solvable(problem, solve_options_for(common, {}, console));
 
-  const fs::path picture = picture_path(problem_path, common);
-  require_writable_folder(picture.parent_path());
-  writer_for(console).write(picture, draw_domain(problem).png());
-
-  if (common.json) {
-    print_output(json_text({{"valid", true},
-                            {"method", method},
-                            {"dimension", problem.dimension()},
-                            {"parts", parts_json(problem)},
-                            {"description", describe(problem)},
-                            {"picture", picture.string()}}));
-  } else {
-    print_output(
-        fmt::format("{}\nThe problem is valid, and solve will use {}.\nThe domain is drawn in {}\n",
-                    describe(problem), method, picture.string()));
+  const Method& row = choose_method(problem);
+  const auto choices = row.choices ? row.choices(problem) : Choices();
+  nlohmann::ordered_json json = {{"valid", true},
+                                 {"method", method},
+                                 {"dimension", problem.pde.space},
+                                 {"inputs", input_names(problem.pde)},
+                                 {"fields", field_names(problem.pde)},
+                                 {"parts", parts_json(problem)},
+                                 {"description", describe(problem)},
+                                 {"choices", nlohmann::ordered_json::object()},
+                                 {"picture", nullptr}};
+  std::string text =
+      fmt::format("{}\nThe problem is valid, and solve will use {}.\n", describe(problem), method);
+  for (const auto& [topic, words] : choices) {
+    json["choices"][topic] = words;
+    text += fmt::format("  {}: {}\n", topic, words);
   }
+  if (problem.pde.space > 0) {
+    const fs::path picture = picture_path(problem_path, common);
+    require_writable_folder(picture.parent_path());
+    writer_for(console).write(picture, draw_domain(problem).png());
+    json["picture"] = picture.string();
+    text += fmt::format("The domain is drawn in {}\n", picture.string());
+  }
+  print_output(common.json ? json_text(json) : text);
   return kExitSuccess;
 }
 

@@ -23,7 +23,8 @@ struct EvalOptions {
   std::string model;
   std::string points;  ///< A file, "-" for standard input, or empty for a grid.
   int grid = 0;
-  std::vector<std::string> fields{"u"};
+  std::vector<std::string> at;      ///< Such as "t=0.5".
+  std::vector<std::string> fields;  ///< Lists for `read_field_names`.
 };
 
 struct SelftestOptions {

@@ -151,7 +151,7 @@ void write_paper_figures(int example, const std::vector<Report>& reports, const 
     histories.push_back({label_of(*report.problem), &report.result});
   const std::string of_whom = reports.size() == 1 ? "REL of " + label_of(problem) : "REL";
   std::vector<Figure> figures{
-      {folder.file(Output::convergence_picture), [&] {
+      {file_name(Output::convergence_picture), [&] {
          return draw_convergence({title(of_whom), "Σ(ũ − u)²/Σu² on the test points"}, histories);
        }}};
 
@@ -159,12 +159,12 @@ void write_paper_figures(int example, const std::vector<Report>& reports, const 
   Columns columns;
   if (result.solution) {
     columns = FieldEvaluator(problem, *result.solution, {"error"})(view.mesh().nodes, threads);
-    figures.push_back({folder.file(Output::exact_picture), [&] {
+    figures.push_back({file_name(Output::exact_picture), [&] {
                          return view.draw(
                              {.heading = {title("the exact solution")}, .value_name = "u"},
                              find_column(columns, "exact")->values);
                        }});
-    figures.push_back({folder.file(Output::error_picture, method_of(problem)), [&] {
+    figures.push_back({file_name(Output::error_picture, method_of(problem)), [&] {
                          return draw_error(
                              view,
                              {title("the error of " + label_of(problem)),
@@ -173,7 +173,7 @@ void write_paper_figures(int example, const std::vector<Report>& reports, const 
                              find_column(columns, "error")->values);
                        }});
   }
-  write_figures(figures, folder.writer(), threads);
+  write_figures(figures, folder, threads);
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "apps/library/output/figures.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,10 +10,35 @@
 #include "engine/machine/parallel.h"
 
 namespace biritz::app {
+namespace {
 
-void write_figures(const std::vector<Figure>& figures, FileWriter& writer, int threads) {
-  run_in_parallel(figures.size(), threads,
-                  [&](std::size_t i) { writer.write(figures[i].path, figures[i].draw().png()); });
+/// A picture travels without its result.json, so it says how far to trust it.
+std::string provenance(const Result& result, bool is_plate) {
+  std::string text = result.method;
+  if (result.estimated_error) {
+    text += fmt::format(", estimated relative error{} {:.1e}", is_plate ? " of u" : "",
+                        *result.estimated_error);
+  }
+  return result.outcome == Outcome::converged ? text : "NOT CONVERGED: " + text;
+}
+
+}  // namespace
+
+Heading heading_for(const Report& report, const std::string& title) {
+  std::vector<std::string> labels;
+  for (const Warning& warning : report.warnings) {
+    if (!warning.label.empty() && std::ranges::count(labels, warning.label) == 0) {
+      labels.push_back(warning.label);
+    }
+  }
+  return {title, provenance(report.result, report.problem->is_plate()),
+          labels.empty() ? "" : fmt::format("WARNING: {}", fmt::join(labels, "; "))};
+}
+
+void write_figures(const std::vector<Figure>& figures, const RunFolder& folder, int threads) {
+  run_in_parallel(figures.size(), threads, [&](std::size_t i) {
+    folder.writer().write(folder.path() / figures[i].file, figures[i].draw().png());
+  });
 }
 
 Canvas draw_error(const View& view, Heading heading, std::vector<double> error,

@@ -5,20 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "apps/library/output/report.h"
 #include "apps/library/output/view.h"
-#include "solvers/solve.h"
-#include "solvers/storage/files.h"
+#include "apps/library/run/run_folder.h"
 
 namespace biritz::app {
 
 /// A picture that is yet to be drawn.
 struct Figure {
-  std::filesystem::path path;
+  std::filesystem::path file;  ///< Within the run's folder.
   std::function<Canvas()> draw;
 };
 
+/// With the method, the estimated error and the warnings.
+Heading heading_for(const Report& report, const std::string& title);
+
 /// Draws and writes them, several at a time.
-void write_figures(const std::vector<Figure>& figures, FileWriter& writer, int threads);
+void write_figures(const std::vector<Figure>& figures, const RunFolder& folder, int threads);
 
 /// |ũ − u|, from the signed error at the view's nodes.
 Canvas draw_error(const View& view, Heading heading, std::vector<double> error,

@@ -4,17 +4,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "solvers/geometry/shape.h"
-
 namespace biritz::app {
 
-PointTable::PointTable(Format format, int dimension, const Columns& columns)
-    : json_(format == Format::json), dimension_(dimension) {
-  for (int axis = 0; axis < dimension; ++axis) names_.push_back(axis_name(axis));
+PointTable::PointTable(Format format, std::vector<std::string> inputs, const Columns& columns)
+    : json_(format == Format::json), dimension_(inputs.size()), names_(std::move(inputs)) {
   for (const Column& column : columns) names_.push_back(column.name);
+  for (std::string& name : names_) {
+    // A name may be a formula, which has no quotes but any kind of white space.
+    std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, ' ');
+    if (json_ || name.find(',') != std::string::npos) name = '"' + name + '"';
+  }
 }
 
 std::string PointTable::opening() const {
@@ -45,7 +48,7 @@ std::string PointTable::rows(std::span<const double> points, const SampledFields
 std::string PointTable::closing() const { return json_ ? "\n]\n" : ""; }
 
 void PointTable::append_cell(std::string& text, std::size_t column, double value) const {
-  if (json_) text.append("\"").append(names_[column]).append("\":");
+  if (json_) text.append(names_[column]).append(":");
   if (std::isfinite(value)) {
     std::array<char, 32> digits{};
     text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));

@@ -15,7 +15,7 @@ class PointTable {
   enum class Format : unsigned char { csv, json };
 
   /// Of `columns` it takes only the names.
-  PointTable(Format format, int dimension, const Columns& columns);
+  PointTable(Format format, std::vector<std::string> inputs, const Columns& columns);
 
   [[nodiscard]] std::string opening() const;
   /// `first` is true for the rows that follow the opening.
@@ -28,7 +28,8 @@ class PointTable {
 
   bool json_;
   std::size_t dimension_;
-  std::vector<std::string> names_;  ///< The coordinates', and then the fields'.
+  std::vector<std::string>
+      names_;  ///< The coordinates', and then the fields', quoted as the format needs.
 };
 
 }  // namespace biritz::app

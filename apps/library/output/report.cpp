@@ -50,6 +50,32 @@ ordered_json warnings_json(const Report& report) {
   return warnings;
 }
 
+/// The keys that only a method which knows the terms of its loss can fill.
+void add_training(ordered_json& json, const Result& result) {
+  json["parameters"] = json["losses"] = json["choices"] = ordered_json::object();
+  for (const auto& [name, value, deviation] : result.parameters) {
+    json["parameters"][name] = {{"value", value}, {"deviation", or_null(deviation)}};
+  }
+  for (const auto& [name, loss] : result.losses) json["losses"][name] = loss;
+  for (const auto& [topic, words] : result.choices) json["choices"][topic] = words;
+}
+
+std::string parameters_table(const Result& result) {
+  std::vector<TextRow> rows{{"parameter", "value", "deviation"}};
+  for (const auto& [name, value, deviation] : result.parameters) {
+    rows.push_back(
+        {name, number_text(value), deviation ? fmt::format("{:.2g}", *deviation) : "not known"});
+  }
+  return format_table(rows);
+}
+
+std::string losses_table(const Result& result) {
+  std::vector<TextRow> rows{{"term", "loss"}};
+  for (const auto& [name, loss] : result.losses)
+    rows.push_back({name, fmt::format("{:.2e}", loss)});
+  return format_table(rows);
+}
+
 std::string probes_table(const Report& report) {
   const bool plate = report.problem->is_plate();
   std::vector<TextRow> rows{{"probe"}};
@@ -58,7 +84,7 @@ std::string probes_table(const Report& report) {
   }
   for (const Column& column : report.probes) {
     // The rest is in result.json. It would make the table too wide.
-    if (column.name.starts_with("u_") || (plate && column.name == "laplacian")) continue;
+    if (column.order == 1 || (plate && column.name == "laplacian")) continue;
     rows[0].push_back(column.name);
     for (std::size_t i = 0; i < column.values.size(); ++i) {
       rows[i + 1].push_back(column.unconverged.contains(i) ? kNotConverged
@@ -90,8 +116,12 @@ void complete(Report& report, int threads) {
   std::vector<double> points;
   for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
   const Solution& solution = *report.result.solution;
-  const auto fields = names_of_fields(
-      [](const OutputField& field) { return field.needs != &DerivativeRequest::hessian; });
+  std::vector<std::string> fields = field_names(problem.pde);
+  fields.emplace_back("error");
+  if (problem.is_built_in()) {
+    fields = names_of_fields(
+        [](const OutputField& field) { return field.needs != &DerivativeRequest::hessian; });
+  }
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   report.warnings = warnings_about(problem, solution, threads);
   if (problem.is_plate()) report.plate = summarize_plate(solution, threads);
@@ -125,6 +155,7 @@ ordered_json to_json(const Report& report) {
       {"relative_l2", or_null(relative_l2(result))},
       {"estimated_error", or_null(result.estimated_error)},
       {"probes", probes_json(report)}};
+  add_training(json, result);
   if (report.plate) json.update(to_json(*report.plate));
   if (!report.folder.empty()) json["out"] = report.folder;
   return json;
@@ -156,7 +187,11 @@ std::string summary(const Report& report) {
     text += "This is a plate strip: loads, moments and shears are per unit of its width.\n";
   }
   for (const Warning& warning : report.warnings) text += warning_line(warning) + '\n';
-  if (result.solution && !report.problem->probes.empty()) text += "\n" + probes_table(report);
+  if (!result.parameters.empty()) text += "\n" + parameters_table(result);
+  if (!result.losses.empty() && result.outcome == Outcome::not_converged)
+    text += "\n" + losses_table(result);
+  if (!report.probes.empty() && !report.problem->probes.empty())
+    text += "\n" + probes_table(report);
   if (report.plate) text += "\n" + summary(*report.plate, report.problem->domain.size());
   return text;
 }

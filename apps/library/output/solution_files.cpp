@@ -1,11 +1,11 @@
 #include "apps/library/output/solution_files.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/text_table.h"
 #include "apps/library/output/vtk.h"
@@ -15,37 +15,17 @@
 namespace biritz::app {
 namespace {
 
-constexpr int kVolumeResolution = 28;
 constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an edge, gets no mark.
-
-bool has_picture(const OutputField& field) { return *field.title != '\0'; }
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
 std::vector<std::string> fields_to_write(const Problem& problem) {
-  std::vector<std::string> names = names_of_fields(has_picture);
+  std::vector<std::string> names = field_names(problem.pde);
+  names.emplace_back("error");
+  if (!problem.is_built_in()) return names;
+  names = names_of_fields([](const OutputField& field) { return *field.title != '\0'; });
   if (!problem.is_plate() && problem.dimension() <= 2)
     names.insert(names.end(), {"gradient", "laplacian"});
   return names;
-}
-
-/// A picture travels without its result.json, so it says how far to trust it.
-std::string provenance(const Result& result) {
-  std::string text = result.method;
-  if (result.estimated_error) {
-    text += fmt::format(", estimated relative error of u {:.1e}", *result.estimated_error);
-  }
-  return result.outcome == Outcome::converged ? text : "NOT CONVERGED: " + text;
-}
-
-Heading heading_for(const Report& report, const std::string& title) {
-  std::vector<std::string> labels;
-  for (const Warning& warning : report.warnings) {
-    if (!warning.label.empty() && std::ranges::count(labels, warning.label) == 0) {
-      labels.push_back(warning.label);
-    }
-  }
-  return {title, provenance(report.result),
-          labels.empty() ? "" : fmt::format("WARNING: {}", fmt::join(labels, "; "))};
 }
 
 /// Marks the extremes of the plot's quantity, or the places where it has none.
@@ -82,16 +62,15 @@ void keep_within_extremes(std::vector<double>& values, const std::string& quanti
   }
 }
 
-Canvas draw_picture(const OutputField& picture, const Report& report, const View& view,
-                    const Column& column) {
-  Heading heading = heading_for(report, picture.title);
+Canvas draw_picture(const Report& report, const View& view, const Column& column) {
+  Heading heading = heading_for(report, column.title);
   if (column.name == "error") {
     if (report.problem->exact) return draw_error(view, heading, column.values);
     heading.title = "Difference from the reference";
     return draw_error(view, heading, column.values, "reference");
   }
   if (report.problem->is_plate() && column.name == "u") heading.title = "Deflection";
-  FieldPlot plot{.heading = heading, .value_name = picture.column};
+  FieldPlot plot{.heading = heading, .value_name = column.name};
   if (report.plate) mark_extremes(plot, *report.plate);
   if (plot.unbounded) plot.heading.title += " (scale cut off)";
   std::vector<double> values = column.rough_values();
@@ -99,49 +78,65 @@ Canvas draw_picture(const OutputField& picture, const Report& report, const View
   return view.draw(plot, values);
 }
 
+/// A built-in equation's fields on one view, which serves the VTK file too.
+struct ViewedFields {
+  ViewedFields(const Report& report, int threads)
+      : view(report.problem->domain),
+        columns(FieldEvaluator(*report.problem, *report.result.solution,
+                               fields_to_write(*report.problem))(view.mesh().nodes, threads)) {}
+
+  [[nodiscard]] std::vector<Figure> figures(const Report& report) const {
+    std::vector<Figure> all;
+    for (const Column& column : columns) {
+      if (column.title.empty()) continue;
+      all.push_back({(all.empty() ? "solution" : column.name) + ".png",
+                     [&] { return draw_picture(report, view, column); }});
+    }
+    return all;
+  }
+
+  View view;
+  Columns columns;
+};
+
 }  // namespace
 
 void write_solution_files(const Report& report, const RunFolder& folder, int threads) {
   const Problem& problem = *report.problem;
-  const Result& result = report.result;
-  const FieldEvaluator evaluate(problem, *result.solution, fields_to_write(problem));
-  const View view(problem.domain);
-  const Columns columns = evaluate(view.mesh().nodes, threads);
-  if (problem.dimension() <= 2) {
-    folder.write(Output::vtk, vtk_file(view.mesh(), columns));
-  } else {
-    const Mesh volume = volume_mesh(problem.domain, kVolumeResolution);
-    folder.write(Output::vtk, vtk_file(volume, evaluate(volume.nodes, threads)));
-  }
+  std::optional<ViewedFields> viewed;
+  if (problem.is_built_in()) viewed.emplace(report, threads);
+  std::vector<Figure> figures = viewed ? viewed->figures(report) : field_figures(report);
+  figures.push_back({file_name(Output::convergence_picture), [&] {
+                       return draw_convergence(heading_for(report, "Convergence"),
+                                               {{report.result.method, &report.result}});
+                     }});
+  write_figures(figures, folder, threads);
 
-  std::vector<Figure> figures;
-  for (const OutputField& picture : output_fields()) {
-    if (const Column* column = find_column(columns, picture.column);
-        column && has_picture(picture)) {
-      const auto draw = [&, column] { return draw_picture(picture, report, view, *column); };
-      figures.push_back({folder.picture_of(column->name), draw});
-    }
+  if (viewed && problem.dimension() <= 2) {
+    return folder.write(Output::vtk, vtk_file(viewed->view.mesh(), viewed->columns));
   }
-  const auto draw = [&] {
-    return draw_convergence(heading_for(report, "Convergence"), {{result.method, &result}});
-  };
-  figures.push_back({folder.file(Output::convergence_picture), draw});
-  write_figures(figures, folder.writer(), threads);
+  write_vtk_files(problem,
+                  FieldEvaluator(problem, *report.result.solution, fields_to_write(problem)),
+                  folder, threads);
 }
 
-Canvas draw_column(const Report& report, const std::string& name, int threads) {
+Canvas draw_by_name(const Report& report, const std::string& name, int threads) {
   const Problem& problem = *report.problem;
-  const FieldEvaluator evaluate(problem, *report.result.solution, fields_to_write(problem));
-  const View view(problem.domain);
-  const Columns columns = evaluate(view.mesh().nodes, threads);
+  std::optional<ViewedFields> viewed;
+  if (problem.is_built_in()) viewed.emplace(report, threads);
+  const std::vector<Figure> figures = viewed ? viewed->figures(report) : field_figures(report);
   std::vector<std::string> known;
-  for (const OutputField& picture : output_fields()) {
-    const Column* column = find_column(columns, picture.column);
-    if (column == nullptr || !has_picture(picture)) continue;
-    if (column->name == folded(name)) return draw_picture(picture, report, view, *column);
-    known.push_back(column->name);
+  for (const Figure& figure : figures) {
+    const std::string stem = figure.file.stem();
+    if (name.empty() || name == stem) return figure.draw();
+    const bool is_only_field = stem == "solution" && problem.pde.fields.size() == 1;
+    known.push_back(is_only_field ? problem.pde.fields[0].name
+                                  : stem.substr(stem.starts_with("solution-") ? 9 : 0));
   }
-  throw InputError(unknown_name("picture", name, known));
+  auto found = std::ranges::find(known, name);
+  if (found == known.end()) found = std::ranges::find(known, folded(name), folded);
+  if (found == known.end()) throw InputError(unknown_name("picture", name, known));
+  return figures[found - known.begin()].draw();
 }
 
 }  // namespace biritz::app

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "apps/library/mesh/section.h"
 #include "apps/library/pictures/line_plot.h"
@@ -16,6 +17,21 @@ constexpr int kPlaneResolution = 96;
 constexpr int kSliceResolution = 56;
 
 }  // namespace
+
+Point middle_of(const Pde& pde) {
+  Point middle;
+  for (const Input& input : pde.inputs) middle.push_back(std::midpoint(input.min, input.max));
+  return middle;
+}
+
+std::vector<double> with_inputs(const Mesh& mesh, const Point& held) {
+  std::vector<double> points;
+  for (auto node = mesh.nodes.begin(); node != mesh.nodes.end(); node += mesh.dimension) {
+    points.insert(points.end(), node, node + mesh.dimension);
+    points.insert(points.end(), held.begin() + mesh.dimension, held.end());
+  }
+  return points;
+}
 
 View::View(const Domain& domain) : bounds_(domain.bounds()) {
   const int dimension = domain.dimension();

@@ -5,8 +5,14 @@
 
 #include "apps/library/mesh/mesh.h"
 #include "apps/library/pictures/field_plot.h"
+#include "solvers/problem/pde.h"
 
 namespace biritz::app {
+
+/// The middle of each input's interval.
+Point middle_of(const Pde& pde);
+/// The mesh's nodes as whole points, which have the further inputs of `held`.
+std::vector<double> with_inputs(const Mesh& mesh, const Point& held);
 
 /// Where pictures look at a domain: along it in 1-D, over it in 2-D, and above that on three slices
 /// across the third coordinate. A field is evaluated at these few points, not at every pixel.

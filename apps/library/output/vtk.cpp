@@ -4,10 +4,18 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <nlohmann/json.hpp>
+
+#include "apps/library/output/report.h"
+#include "apps/library/output/view.h"
 
 namespace biritz::app {
 namespace {
+
+constexpr int kVolumeResolution = 28;
+constexpr int kTimeIntervals = 20;
 
 struct CellKind {
   std::int32_t code;
@@ -54,6 +62,27 @@ std::string vtk_file(const Mesh& mesh, const Columns& columns) {
     for (const double value : column.values) append_big_endian(file, value);
   }
   return file + "\n";
+}
+
+void write_vtk_files(const Problem& problem, const FieldEvaluator& evaluate,
+                     const RunFolder& folder, int threads) {
+  const Pde& pde = problem.pde;
+  const Mesh mesh = problem.dimension() > 2 ? volume_mesh(problem.domain, kVolumeResolution)
+                                            : View(problem.domain).mesh();
+  Point held = middle_of(pde);
+  const auto contents = [&] { return vtk_file(mesh, evaluate(with_inputs(mesh, held), threads)); };
+  if (!pde.has_time || pde.space == 0) return folder.write(Output::vtk, contents());
+
+  auto files = nlohmann::ordered_json::array();
+  for (int i = 0; i <= kTimeIntervals; ++i) {
+    const Input& time = pde.inputs[pde.space];
+    held[pde.space] = std::lerp(time.min, time.max, 1.0 * i / kTimeIntervals);
+    const std::string name = fmt::format("solution-{:03}.vtk", i);
+    folder.writer().write(folder.path() / name, contents());
+    files.push_back({{"name", name}, {"time", held[pde.space]}});
+  }
+  folder.writer().write(folder.path() / "solution.vtk.series",
+                        json_text({{"file-series-version", "1.0"}, {"files", files}}));
 }
 
 }  // namespace biritz::app

@@ -1,12 +1,15 @@
 #include "apps/library/pictures/domain_plot.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "apps/library/mesh/section.h"
 #include "apps/library/pictures/axes.h"
 #include "apps/library/pictures/shading.h"
+#include "solvers/formula/spelling.h"
+#include "solvers/problem/reading/boundary_cover.h"
 
 namespace biritz::app {
 namespace {
@@ -16,11 +19,17 @@ constexpr std::size_t kMostLegendLines = 10;
 constexpr Colour kInterior{236, 239, 243};
 constexpr Colour kLoadInk{176, 32, 48};
 
+std::string legend_name(const Problem& problem, int part) {
+  constexpr std::size_t kLongest = 60;
+  const std::string words = condition_in_words(problem, part);
+  return words.size() <= kLongest ? words : in_quotes(words, kLongest);
+}
+
 /// One entry for each type of condition that the problem has.
 std::vector<LegendEntry> legend_for(const Problem& problem) {
   std::vector<LegendEntry> legend;
-  for (const BoundaryCondition& condition : problem.conditions) {
-    const std::string& name = condition.type;
+  for (int part = 0; part < std::ssize(problem.domain.parts()); ++part) {
+    const std::string name = legend_name(problem, part);
     if (std::ranges::count(legend, name, &LegendEntry::name) > 0) continue;
     legend.push_back({name, series_colour(legend.size())});
   }
@@ -28,7 +37,7 @@ std::vector<LegendEntry> legend_for(const Problem& problem) {
 }
 
 Colour colour_of(int part, const Problem& problem, const std::vector<LegendEntry>& legend) {
-  return std::ranges::find(legend, problem.condition_on(part).type, &LegendEntry::name)->colour;
+  return std::ranges::find(legend, legend_name(problem, part), &LegendEntry::name)->colour;
 }
 
 /// Adds the faces of an outer box that a projection does not show.
@@ -36,7 +45,7 @@ void list_hidden_faces(std::vector<LegendEntry>& legend, const Problem& problem)
   const std::vector<Part>& parts = problem.domain.parts();
   for (int part = 4; problem.dimension() > 2 && part < std::ssize(parts) && parts[part].shape == 0;
        ++part) {
-    if (legend.size() == kMostLegendLines) {
+    if (legend.size() >= kMostLegendLines) {
       legend.back() = {"…", kPaper};
       return;
     }
@@ -80,7 +89,7 @@ void name_part(Labeller& labeller, const Axes& axes, const Curve& curve, const s
 void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Axes& axes,
                            const Problem& problem) {
   const auto pixel = [&](const Point& point) {
-    return axes.pixel({point[0], point.size() > 1 ? point[1] : 0});
+    return axes.pixel({point[0], problem.dimension() > 1 ? point[1] : 0});
   };
   const Plate& plate = problem.equation.plate;
   for (const PatchLoad& patch : plate.patch_loads) {
@@ -106,6 +115,18 @@ Heading heading_for(int dimension) {
 }
 
 }  // namespace
+
+std::string condition_in_words(const Problem& problem, int part) {
+  std::vector<std::string> texts;
+  for (const Constraint& constraint : problem.pde.constraints) {
+    if (std::ranges::count(constraint.parts, part) == 0) continue;
+    if (constraint.text.empty() && problem.is_built_in()) return problem.condition_on(part).type;
+    texts.push_back((constraint.text.empty() ? constraint.name : constraint.text) +
+                    (constraint.where.constant() ? "" : " in part"));
+  }
+  if (!texts.empty()) return fmt::to_string(fmt::join(texts, ", "));
+  return std::ranges::count(open_parts(problem), part) > 0 ? "no condition" : "periodic";
+}
 
 Canvas draw_domain(const Problem& problem) {
   const Domain& domain = problem.domain;

@@ -9,4 +9,7 @@ namespace biritz::app {
 /// the point and patch loads. Above two dimensions it is seen along the later coordinates.
 Canvas draw_domain(const Problem& problem);
 
+/// The type of a part's condition, or its typed equations, or "periodic" or "no condition".
+std::string condition_in_words(const Problem& problem, int part);
+
 }  // namespace biritz::app

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <map>
 #include <system_error>
@@ -31,6 +32,8 @@ const std::map<Output, fs::path> kFileNames{
     {Output::error_picture, "error.png"},
     {Output::convergence_picture, "convergence.png"},
 };
+
+constexpr std::array kKindsOfPicture{"solution", "snapshots", "error", "fit", "streamlines"};
 
 [[noreturn]] void refuse_folder(const fs::path& folder, std::error_code cause) {
   throw InputError(fmt::format("{}: cannot write to this folder: {}. Name another with --out",
@@ -63,6 +66,18 @@ fs::path choose_folder(const fs::path& requested, const std::string& name,
   }
   require_writable_folder(folder);
   return folder;
+}
+
+/// Such as mx.png, fit-v.png, solution-007.vtk or solution.vtk.series.
+bool is_file_of_fields(const fs::path& file) {
+  const std::string name = file.filename().string();
+  const std::string kind = name.substr(0, name.find_first_of("-."));
+  if (file.extension() != ".png")
+    return kind == "solution" && (name.ends_with(".vtk") || name.ends_with(".vtk.series"));
+  return std::ranges::count(kKindsOfPicture, kind) > 0 ||
+         std::ranges::any_of(output_fields(), [&](const OutputField& field) {
+           return *field.title != '\0' && file.stem() == field.column && kind != "u";
+         });
 }
 
 }  // namespace
@@ -112,19 +127,17 @@ RunFolder::RunFolder(const fs::path& requested, const std::string& name,
       writer_(writer_for(console)) {
   if (resume) return;
   // Also those that this run will not write, which would pass for its own.
-  for (const OutputField& field : output_fields()) {
-    if (*field.title != '\0') writer_.set_aside(picture_of(field.column));
+  std::vector<fs::path> of_fields;
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    if (is_file_of_fields(file)) of_fields.push_back(file);
   }
+  for (const fs::path& file : of_fields) writer_.set_aside(file);
   for (const auto& kind : kFileNames) {
     writer_.set_aside(file(kind.first));
     writer_.set_aside(file(kind.first, kAutomaticMethod));
     for (const std::string& method : names_of_methods())
       writer_.set_aside(file(kind.first, method));
   }
-}
-
-fs::path RunFolder::picture_of(const std::string& column) const {
-  return path_ / ((column == "u" ? "solution" : column) + ".png");
 }
 
 fs::path RunFolder::file(Output output, std::string_view method) const {

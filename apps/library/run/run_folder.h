@@ -52,7 +52,6 @@ class RunFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path file(Output output, std::string_view method = {}) const;
-  [[nodiscard]] std::filesystem::path picture_of(const std::string& column) const;
   [[nodiscard]] FileWriter& writer() const { return writer_; }
   void write(Output output, std::string_view bytes) const { writer_.write(file(output), bytes); }
 
