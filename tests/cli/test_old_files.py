@@ -67,7 +67,7 @@ def test_a_checkpoint_with_a_guessed_meaning_resumes() -> None:
     assert [warning["name"] for warning in result["warnings"]] == ["two_readings"]
 
 
-def test_a_checkpoint_resumes() -> None:
+def test_a_checkpoint_resumes_with_the_defaults_that_it_began_with() -> None:
     Path("run").mkdir()
     shutil.copy(FIXTURES / "format-1" / CHECKPOINT, "run")
     with safe_open(f"run/{CHECKPOINT}", "numpy") as file:
@@ -79,7 +79,7 @@ def test_a_checkpoint_resumes() -> None:
     result = json.loads(done.stdout)
     assert "Resuming" in done.stderr
     assert result["steps"] == problem["solver"]["steps"]
-    assert result["rel"] < 0.1
+    assert result["rel"] == pytest.approx(0.0244844, rel=1e-2)  # As release 0.2 ends this run.
 
 
 def test_reproduce_resumes_with_the_recipe_that_it_began_with() -> None:

@@ -9,7 +9,7 @@ namespace biritz {
 
 /// The keys of `solver` that only Adam's methods have. What the file leaves out is empty.
 struct AdamSettings {
-  bool spreads_points = true;  ///< Along a Sobol sequence, and otherwise at random.
+  std::optional<bool> spreads_points;  ///< Along a Sobol sequence, and otherwise at random.
 
   std::optional<double> learning_rate;
   std::optional<double> warmup;  ///< The first part of the run, over which the rate rises from 0.

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/schedule.h"
-#include "solvers/neural/energy/adam_settings.h"
+#include "solvers/neural/energy/checkpoint.h"
 
 namespace biritz {
 namespace {
@@ -50,8 +50,8 @@ double penalty_growth(int dimension, NetworkMethod method, std::int64_t steps) {
   return std::max(1.0, by_dimension * by_length);
 }
 
-Expr penalty_schedule(const Problem& problem, NetworkMethod method, std::int64_t steps) {
-  const auto settings = problem.solver.own<AdamSettings>();
+Expr penalty_schedule(const Problem& problem, NetworkMethod method, const AdamSettings& settings,
+                      std::int64_t steps) {
   // A penalty lets u slip by its slope over 2γ, and slopes are steeper where the domain is thin.
   const double thinness =
       problem.domain.boundary_to_volume() * problem.domain.size() / (2 * problem.dimension());
@@ -104,9 +104,9 @@ Adam make_adam(const AdamSettings& settings, std::int64_t steps) {
 
 }  // namespace
 
-Recipe make_recipe(const Problem& problem, NetworkMethod method) {
+Recipe make_recipe(const Problem& problem, NetworkMethod method, const Archive* resumed) {
   const SolverSettings& settings = problem.solver;
-  const auto own = settings.own<AdamSettings>();
+  const AdamSettings own = with_defaults_of(resumed, settings.own<AdamSettings>());
   const int dimension = problem.dimension();
   const std::int64_t steps = settings.steps.value_or(kDefaultSteps);
   const std::vector<int> widths =
@@ -118,12 +118,12 @@ Recipe make_recipe(const Problem& problem, NetworkMethod method) {
           .frequencies = frequencies(problem, method, widths.front()),
           .interior_points = settings.interior_points.value_or(std::min(1000 * dimension, 4000)),
           .boundary_points = settings.boundary_points.value_or(std::min(250 * dimension, 2000)),
-          .spreads_points = own.spreads_points,
+          .spreads_points = own.spreads_points.value_or(true),
           .steps = steps,
           .test_every = settings.test_every.value_or(usual_test_every),
           .averaged_steps = averaged_steps(own, steps),
           .adam = make_adam(own, steps),
-          .penalty = penalty_schedule(problem, method, steps)};
+          .penalty = penalty_schedule(problem, method, own, steps)};
 }
 
 }  // namespace biritz

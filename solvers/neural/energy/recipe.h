@@ -24,6 +24,7 @@ struct Recipe {
   Expr penalty;  ///< γ, as a schedule.
 };
 
-Recipe make_recipe(const Problem& problem, NetworkMethod method);
+/// `resumed` is the checkpoint that the run goes on from, if any.
+Recipe make_recipe(const Problem& problem, NetworkMethod method, const Archive* resumed = nullptr);
 
 }  // namespace biritz

@@ -9,7 +9,7 @@
 namespace biritz {
 
 RitzSetup::RitzSetup(const Problem& problem, NetworkMethod method, const SolveOptions& options)
-    : recipe(make_recipe(problem, method)),
+    : recipe(make_recipe(problem, method, options.resume_from)),
       solver(make_ritz_solver(problem, method, recipe)),
       scaling(problem.solver.normalize.value_or(!options.as_in_paper) ? fitted_scaling(problem)
                                                                       : raw_scaling(problem)),

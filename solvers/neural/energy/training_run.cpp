@@ -46,7 +46,8 @@ class TrainingRun {
     run_.progress = {.step = first_step_, .total_steps = setup_.recipe.steps};
     run_.restart_clock();
     run_.save_checkpoints_of([this] {
-      return archive_adam_state(trainer_.state(), mean_parameters_, trainer_.design());
+      return archive_adam_state(trainer_.state(), mean_parameters_, trainer_.design(),
+                                run_.options().resume_from);
     });
     try {
       for (const std::int64_t stop : setup_.recipe.averaged_steps) {
