@@ -1,63 +1,15 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "engine/linalg/qr.h"
-#include "engine/machine/parallel.h"
-#include "solvers/fundamental/fit/placement.h"
 #include "solvers/fundamental/fit/scheme.h"
+#include "solvers/fundamental/fit/system.h"
 #include "solvers/fundamental/loads/smooth_fit.h"
 #include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz::fundamental {
 namespace {
-
-/// Writes the columns of a cluster's unknowns, from `first` on.
-void fill_columns(const Cluster& cluster, const Operator& equation, const Stencil& stencil,
-                  int first, Matrix& system) {
-  const int width = neurons_per_source(cluster.kind, equation);
-  const bool is_tied = cluster.ties.columns() > 0;
-  std::vector<SourceJets> jets(stencil.points.size());
-  Matrix loose(is_tied ? system.rows() : 0, width);
-  for (int site = 0; site < std::ssize(cluster.sites); ++site) {
-    source_jets(cluster.kind, equation, cluster.sites[site], stencil.points, stencil.order, jets);
-    std::ranges::fill(loose.entries(), 0);
-    double* columns = is_tied ? &loose(0, 0) : &system(0, first + site * width);
-    for (const Stencil::Entry& entry : stencil.entries) {
-      for (int neuron = 0; neuron < width; ++neuron) {
-        columns[neuron * system.rows() + entry.row] +=
-            dot(entry.weights, jets[entry.point][neuron]);
-      }
-    }
-    for (int tied = 0; tied < cluster.ties.columns() * width; ++tied) {
-      const double weight = cluster.ties(site * width + tied % width, tied / width);
-      if (weight != 0)
-        add_scaled(weight, loose.column(tied % width), system.column(first + tied / width));
-    }
-  }
-}
-
-/// The sources of all clusters with these unknowns, as one term for each kind.
-Expansion collapse(const std::vector<Cluster>& clusters, const Operator& equation,
-                   std::span<const double> unknowns) {
-  std::map<SourceKind, std::pair<std::vector<Position>, std::vector<double>>> by_kind;
-  for (const Cluster& cluster : clusters) {
-    Matrix own(cluster.unknowns(equation), 1);
-    std::copy_n(unknowns.begin(), own.rows(), own.entries().begin());
-    unknowns = unknowns.subspan(own.rows());
-    if (cluster.ties.columns() > 0) own = multiply(cluster.ties, own);
-    auto& [sites, coefficients] = by_kind[cluster.kind];
-    sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
-    coefficients.insert(coefficients.end(), own.entries().begin(), own.entries().end());
-  }
-  Expansion expansion;
-  for (auto& [kind, sources] : by_kind) {
-    expansion.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
-                                                  std::move(sources.second)));
-  }
-  return expansion;
-}
 
 /// Neurons that meet a load, and whether the boundary data go with them.
 struct LoadCase {
@@ -88,7 +40,7 @@ class SourceScheme final : public Scheme {
     const Matrix solution = fit_columns(assemble(placement), sides, &place_);
     std::vector<Expansion> expansions;
     for (int side = 0; side < sides; ++side) {
-      expansions.push_back(collapse(placement.clusters, scaled_.equation, solution.column(side)));
+      expansions.push_back(collapse(placement, scaled_.equation, solution.column(side)));
       expansions.back().insert(expansions.back().end(), cases_[side].expansion.begin(),
                                cases_[side].expansion.end());
     }
@@ -103,18 +55,9 @@ class SourceScheme final : public Scheme {
   }
 
  private:
-  /// The first unknown of each cluster, and then their number.
-  [[nodiscard]] std::vector<int> first_unknowns(const Placement& placement) const {
-    std::vector<int> firsts{0};
-    for (const Cluster& cluster : placement.clusters) {
-      firsts.push_back(firsts.back() + cluster.unknowns(scaled_.equation));
-    }
-    return firsts;
-  }
-
   void require_affordable(const Placement& placement, int level) const {
     check_affordable(scaled_.problem, level, placement.fitted.rows(),
-                     first_unknowns(placement).back());
+                     count_unknowns(placement, scaled_.equation));
   }
 
   /// The first case is the problem's. If some of the load is not met, the second is a unit force
@@ -157,15 +100,11 @@ class SourceScheme final : public Scheme {
   }
 
   [[nodiscard]] Matrix assemble(const Placement& placement) const {
-    const std::vector<int> firsts = first_unknowns(placement);
     const Conditions& conditions = placement.fitted;
-    Matrix system(conditions.rows(), firsts.back() + static_cast<int>(cases_.size()));
-    run_in_parallel(placement.clusters.size(), 0, [&](std::size_t index) {
-      fill_columns(placement.clusters[index], scaled_.equation, conditions.on_homogeneous,
-                   firsts[index], system);
-    });
-    for (int side = 0; side < std::ssize(cases_); ++side) {
-      const std::span<double> column = system.column(firsts.back() + side);
+    const int sides = static_cast<int>(cases_.size());
+    Matrix system = system_of(placement, scaled_.equation, conditions, sides);
+    for (int side = 0; side < sides; ++side) {
+      const std::span<double> column = system.column(system.columns() - sides + side);
       if (cases_[side].has_data) add_scaled(1, conditions.targets, column);
       add_scaled(-1, conditions.apply(cases_[side].expansion), column);
     }
