@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "engine/error.h"
@@ -20,6 +21,23 @@ void require_same_length(const Quantity& a, const Quantity& b) {
   if (a.parts.size() == b.parts.size()) return;
   throw InputError(fmt::format("one side has {} component(s), and the other {}", a.parts.size(),
                                b.parts.size()));
+}
+
+bool is_jump(const Expr& part) {
+  const Op op = part.node().op;
+  return op == Op::sign || op == Op::floor || op == Op::less || op == Op::less_equal ||
+         op == Op::equal;
+}
+
+/// Whether it jumps, but not across any of the axes from `first` to `last`, as a step in t under a
+/// derivative in x does not.
+bool jumps_only_elsewhere(const Expr& operand, int first, int last) {
+  ExprVector jumps = topological_order({operand});
+  std::erase_if(jumps, std::not_fn(is_jump));
+  return !jumps.empty() && std::ranges::none_of(topological_order(jumps), [&](const Expr& part) {
+    const Node& node = part.node();
+    return node.symbol || (node.op == Op::input && node.index >= first && node.index <= last);
+  });
 }
 
 }  // namespace
@@ -49,7 +67,7 @@ int derivative_order(const ExprVector& expressions) {
 }
 
 bool may_jump(const ExprVector& expressions) {
-  return contains(expressions, {Op::sign, Op::floor, Op::less, Op::less_equal, Op::equal});
+  return std::ranges::any_of(topological_order(expressions), is_jump);
 }
 
 const std::vector<std::string>& VectorCalculus::names() {
@@ -86,12 +104,11 @@ Quantity VectorCalculus::call(std::string_view name, const std::vector<Quantity>
     return sum(terms);
   }
   require_no_normal(a.parts);
-  differentiated.insert(differentiated.end(), a.parts.begin(), a.parts.end());
+  note_operands(a.parts, 0, dimension_ - 1);
   if (name == "grad") return charged(gradient(a.scalar(), dimension_));
   ExprVector laplacians;
   for (const Expr& part : a.parts) {
-    std::ranges::copy(charged(gradient(part, dimension_)).parts,
-                      std::back_inserter(differentiated));
+    note_operands(charged(gradient(part, dimension_)).parts, 0, dimension_ - 1);
     laplacians.push_back(laplacian(part, std::vector<double>(dimension_, 1)));
   }
   return charged(laplacians);
@@ -134,12 +151,16 @@ Quantity VectorCalculus::diff(const std::vector<Quantity>& arguments) {
 
 Quantity VectorCalculus::along(const Quantity& operand, int axis) {
   if (axis < dimension_) require_no_normal(operand.parts);
-  ExprVector parts;
-  for (const Expr& part : operand.parts) {
-    differentiated.push_back(part);
-    parts.push_back(derivative(part, axis));
-  }
+  note_operands(operand.parts, axis, axis);
+  ExprVector parts = operand.parts;
+  for (Expr& part : parts) part = derivative(part, axis);
   return charged(parts);
+}
+
+void VectorCalculus::note_operands(const ExprVector& operands, int first_axis, int last_axis) {
+  for (const Expr& operand : operands) {
+    if (!jumps_only_elsewhere(operand, first_axis, last_axis)) differentiated.push_back(operand);
+  }
 }
 
 Expr VectorCalculus::mean_of(const Expr& integrand) {

@@ -54,6 +54,7 @@ class VectorCalculus {
  private:
   Quantity diff(const std::vector<Quantity>& arguments);
   Quantity along(const Quantity& operand, int axis);
+  void note_operands(const ExprVector& operands, int first_axis, int last_axis);
   Expr mean_of(const Expr& integrand);
   void require_no_normal(const ExprVector& operands) const;
   /// Holds a derivative to the limits.

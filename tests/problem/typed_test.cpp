@@ -176,6 +176,7 @@ TEST(Typed, AJumpUnderADerivativeIsKeptForTheSolver) {
   EXPECT_TRUE(has_jump("lap(u) = b"));
   EXPECT_TRUE(has_jump("lap(u + abs(x - 0.5)) = 0"));
   EXPECT_FALSE(has_jump("a*lap(u) = 1"));
+  EXPECT_FALSE(has_jump("u_xx + diff(a*u_y, y) = 1"));
 }
 
 TEST(Energy, GivesItsEquationAndItsNaturalConditions) {
@@ -219,6 +220,31 @@ TEST(Where, LeavesABuiltInEquationItsMethodsIfItPicksWholeParts) {
   for (std::size_t index = 0; index < 3; ++index)
     EXPECT_THAT(residuals(cut, index, {"x*y"}), vanish());
   EXPECT_THAT(refusal([&] { poisson("x^2 + y^2 <= 1"); }), HasSubstr("rounding"));
+}
+
+TEST(Where, PutsAVertexWhereABuiltInConditionChangesAlongAnEdge) {
+  const std::string hole = R"(domain.holes=[{"type": "ball", "center": [0.5, 1], "radius": 0.2}])";
+  const Problem plate = steady(
+      {hole, R"(equation={"type": "plate", "rigidity": 1})",
+       R"(boundary=[{"type": "free"}, {"on": "xmax", "where": "0.5 < y < 1.25", "type": "clamped"}])"});
+  const Problem typed = steady(
+      {hole, "equation=lap(u) = 1",
+       R"(boundary=[{"condition": "u_n = 0"}, {"on": "xmax", "where": "0.5 < y < 1.25", "condition": "u = 0"}])"});
+  for (const Problem& problem : {plate, typed}) {
+    ASSERT_TRUE(problem.is_built_in());
+    ASSERT_EQ(problem.domain.parts().size(), 7);
+    for (int part = 0; part < 7; ++part) {
+      const Curve& edge = problem.domain.curve(part);
+      const bool is_held =
+          norm(edge.start() - Vec2{1, 0.5}) + norm(edge.end() - Vec2{1, 1.25}) < 1e-14;
+      EXPECT_EQ(problem.condition_on(part).gives(Trace::value), is_held) << part;
+    }
+    EXPECT_TRUE(problem.has_condition({Trace::value}));
+  }
+  EXPECT_THAT(refusal([&] {
+                read_problem(plate.text, "p", {"boundary[1].on=hole1", "boundary[1].where=y > 1"});
+              }),
+              HasSubstr("straight edge"));
 }
 
 TEST(Recognition, FindsABuiltInEquationInOtherWords) {

@@ -7,6 +7,7 @@
 #include "solvers/problem/places.h"
 #include "solvers/problem/reading/boundary_cover.h"
 #include "solvers/problem/reading/sections.h"
+#include "solvers/problem/reading/split_edges.h"
 
 namespace biritz {
 namespace {
@@ -173,13 +174,16 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* e
   }
 
   bool is_anchored = false;
+  std::vector<Cover> covers = cover_boundary(field, names, values, problem, /*is_partition=*/true);
+  split_edges(problem.domain, covers);
   problem.condition_of_part.resize(problem.domain.parts().size());
-  for (const Cover& cover : cover_boundary(field, names, values, problem, /*is_partition=*/true)) {
+  for (const Cover& cover : covers) {
     const JsonField& entry = entries[cover.entry];
     if (!cover.where.constant() && (problem.is_plate() || problem.equation.order > 2)) {
-      entry.find("where").value_or(entry).fail(fmt::format(
-          R"(in a {} problem, a condition holds on the whole of a part, but this takes only some of {}. Put a vertex where it changes)",
-          problem.equation.name(), parts_in_words(problem.domain, cover.parts)));
+      entry.find("where").value_or(entry).fail(
+          fmt::format("in a {} problem, a condition can change only along a straight edge, but "
+                      "this takes some of {}",
+                      problem.equation.name(), parts_in_words(problem.domain, cover.parts)));
     }
     BoundaryCondition condition = conditions[cover.entry];
     condition.parts = cover.parts;

@@ -8,6 +8,7 @@
 #include "engine/graph/node.h"
 #include "solvers/formula/vector_calculus.h"
 #include "solvers/problem/places.h"
+#include "solvers/problem/reading/split_edges.h"
 #include "solvers/problem/residuals.h"
 
 // Two linear operators are the same if they give the same factor on exp(ξ·x) for every ξ. That is a
@@ -121,11 +122,8 @@ std::optional<Equation> equation_of(const Problem& problem) {
                   .source = form->right / (order % 2 == 0 ? *multiple : -*multiple)};
 }
 
-}  // namespace
-
-void recognize_built_in(Problem& problem) {
-  const std::optional<Equation> equation = equation_of(problem);
-  if (!equation) return;
+/// Leaves the problem as it is unless every part has a condition that the equation takes.
+void adopt(const Equation& equation, Problem& problem) {
   const std::vector<Constraint>& constraints = problem.pde.constraints;
   std::vector<std::vector<BoundaryEquation>> given(problem.domain.parts().size());
   // Parts share a condition if they have the same constraints, as the same multiples.
@@ -152,7 +150,7 @@ void recognize_built_in(Problem& problem) {
   for (int part = 0; part < std::ssize(given); ++part) {
     const auto [entry, is_new] = known.try_emplace(keys[part], conditions.size());
     if (is_new) {
-      const std::optional<BoundaryCondition> condition = condition_of(*equation, given[part]);
+      const std::optional<BoundaryCondition> condition = condition_of(equation, given[part]);
       if (!condition) return;
       is_anchored |= condition->gives(Trace::value) || !condition->spring(Trace::slope).is_zero();
       conditions.push_back(*condition);
@@ -161,9 +159,28 @@ void recognize_built_in(Problem& problem) {
     condition_of_part.push_back(entry->second);
   }
   if (!is_anchored) return;
-  problem.equation = *equation;
+  problem.equation = equation;
   problem.conditions = std::move(conditions);
   problem.condition_of_part = std::move(condition_of_part);
+}
+
+}  // namespace
+
+void recognize_built_in(Problem& problem) {
+  const std::optional<Equation> equation = equation_of(problem);
+  if (!equation) return;
+  Problem split = problem;
+  std::vector<Constraint>& constraints = split.pde.constraints;
+  std::vector<Cover> covers(constraints.size());
+  std::ranges::transform(constraints, covers.begin(),
+                         [](const Constraint& c) { return Cover{0, c.parts, c.where}; });
+  split_edges(split.domain, covers);
+  for (std::size_t i = 0; i < covers.size(); ++i) {
+    constraints[i].parts = covers[i].parts;
+    constraints[i].where = covers[i].where;
+  }
+  adopt(*equation, split);
+  if (split.is_built_in()) problem = std::move(split);
 }
 
 }  // namespace biritz
