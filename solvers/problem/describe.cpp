@@ -224,7 +224,7 @@ std::string describe_comparison(const Problem& problem, const JsonField& root) {
   std::string text;
   for (std::size_t i = 0; i < problem.references.size(); ++i) {
     const Reference& reference = problem.references[i];
-    std::string words = fmt::format("a table of {} values", reference.values.size());
+    std::string words = fmt::format("a table of {} row(s)", reference.values.size());
     if (reference.formula) {
       const JsonField given = root.at(root.find("exact") ? "exact" : "reference");
       words = in_quotes((given.is_object() ? given.members(SIZE_MAX)[i].second : given).formula());

@@ -265,8 +265,9 @@ TableFormat format_by_position(Lines opening, int dimension,
                                const std::vector<std::string>& values) {
   const auto first = first_data(opening, dimension);
   if (first == opening.end()) throw InputError("found no row of numbers at the top of the file");
-  for (const Line& above : Lines(opening.begin(), first))
-    refuse_if_header(above, *first, dimension);
+  for (const Line& above : Lines(opening.begin(), first)) {
+    if (dimension > 0) refuse_if_header(above, *first, dimension);
+  }
   // Values could be swapped with each other, or with a coordinate.
   if (first != opening.begin() && dimension + std::ssize(values) > 1 && !values.empty()) {
     const Line& above = *(first - 1);
@@ -417,11 +418,16 @@ std::vector<std::string> names_of_columns(const std::vector<Line>& opening) {
   if (first == lines.end()) throw InputError("found no row of numbers at the top of the file");
   std::vector<std::string> names;
   for (const Line& line : Lines(lines.begin(), first)) {
-    const auto heading = header_line_of(line.text, first->text, 1);
-    if (!heading || heading->width != cells_of(first->text, heading->separator).size()) continue;
-    if (is_remark(line.text) && !are_words(heading->names)) continue;
-    names.resize(heading->names.size());
-    std::ranges::transform(heading->names, names.begin(), bare_name);
+    const auto header_line = header_line_of(line.text, first->text, 1);
+    if (!header_line || (is_remark(line.text) && !are_words(header_line->names))) continue;
+    const Cells row = cells_of(first->text, header_line->separator);
+    if (header_line->width < row.size()) continue;
+    names.clear();
+    for (std::size_t column = 0; column < header_line->names.size(); ++column) {
+      const bool has_words =
+          column < row.size() && !row[column].empty() && !is_like_number(row[column]);
+      if (!has_words) names.push_back(bare_name(header_line->names[column]));
+    }
     std::erase(names, "");  // Such as pandas' index.
     if (!is_remark(line.text)) break;
   }

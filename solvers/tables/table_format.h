@@ -40,7 +40,8 @@ TableFormat find_format(const std::vector<Line>& opening, int dimension,
 std::size_t column_named(const std::vector<std::string>& header, const std::string& name,
                          const std::vector<std::string>& others);
 
-/// Of all the columns, less their units. Without a header they are "column1" and so on.
+/// Of all the columns but those of words, less their units. Without a header they are "column1" and
+/// so on.
 std::vector<std::string> names_of_columns(const std::vector<Line>& opening);
 
 /// Whether a comment among the rows is a header, and puts the coordinates in other columns.

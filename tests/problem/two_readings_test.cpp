@@ -145,7 +145,7 @@ TEST(Reference, IsLoadedFromBesideTheProblemAndLeftOutOfItsText) {
       read_problem(slab({}).text, folder + "slab.json", {"reference.file=reference_beside.csv"});
   EXPECT_THAT(problem.references.at(0).points, ElementsAre(0.5, 0.25));
   EXPECT_THAT(problem.references.at(0).values, ElementsAre(7));
-  EXPECT_THAT(describe(problem), HasSubstr("a table of 1 values"));
+  EXPECT_THAT(describe(problem), HasSubstr("a table of 1 row"));
   EXPECT_EQ(problem.text, slab({}).text);
 }
 

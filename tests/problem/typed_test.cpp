@@ -419,6 +419,18 @@ TEST(TypedMistakes, InNames) {
        {{R"(parameters.k={"start": 0, "positive": true})"}, "parameters.k.start", "above 0"}});
 }
 
+TEST(TypedMistakes, InTablesWithNoCoordinates) {
+  const Edits decay = {"equation=u' = -u", "initial=u = 1"};
+  expect_named(
+      ode,
+      {{{decay[0], decay[1], "data=" + saved("days.csv", "day,u\n0,1\n")}, "data", "named t and u"},
+       {{decay[0], decay[1], "tables.g=" + saved("gap.csv", "t,g\n0,\n1,2\n")},
+        "tables.g",
+        "g is missing"}});
+  EXPECT_NO_THROW(ode({"equation=u' = g(t)", decay[1],
+                       "tables.g=" + saved("notes.csv", ",t,g,note\n0,0,1,new\n1,3,2,old\n")}));
+}
+
 TEST(TypedMistakes, InTables) {
   const auto data = [](const std::string& name, const std::string& text) {
     return Edits{"data[0].file=" + saved(name, text)};
