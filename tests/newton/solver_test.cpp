@@ -80,9 +80,11 @@ TEST(NewtonSolves, FiveDimensionsByDefaultSlowly) {
                 1e-3);
 }
 
-TEST(NewtonSolves, ASumOverFortyAxesByRestartingAlongThemSlowly) {
-  expect_solved(
-      manufactured(unit_cube(40), kPoisson, kDirichlet, "sum(i, x[i]^3)", R"("steps": 45)"), 1e-3);
+TEST(NewtonSolves, ASumOverAnyNumberOfAxesByRestartingAlongThemSlowly) {
+  for (const auto& [axes, steps] : {std::pair{40, R"("steps": 45)"}, {12, R"("steps": 9)"}}) {
+    expect_solved(manufactured(unit_cube(axes), kPoisson, kDirichlet, "sum(i, x[i]^3)", steps),
+                  1e-3);
+  }
 }
 
 TEST(NewtonRun, EndsAtOnceIfAllDataAreZero) {
@@ -203,10 +205,12 @@ TEST(Attempts, GoOnOrGrowOrRestartByTheLosses) {
 TEST(Attempts, KeepToTheAxesOnlyIfThoseFit) {
   const Problem problem = manufactured(unit_cube(40), kPoisson, kDirichlet, kSmooth);
   const AttemptPlanner planner(problem, kFcdnn);
-  const Attempt axes = planner.next(planner.first(), falling_as(0, 40)).value();
-  EXPECT_EQ(axes.start, Attempt::Start::along_axes);
-  EXPECT_EQ(planner.next(axes, {1, 1e-4}).value().start, Attempt::Start::continued);
-  EXPECT_EQ(planner.next(axes, {1, 0.2}).value().start, Attempt::Start::random);
+  EXPECT_FALSE(planner.trial(planner.first(), falling_as(0, 39)));
+  const AttemptPlanner::Trial axes = planner.trial(planner.first(), falling_as(0, 40)).value();
+  EXPECT_EQ(axes.attempt.start, Attempt::Start::along_axes);
+  EXPECT_LT(axes.loss_to_beat, 0.1);
+  EXPECT_EQ(planner.next(axes.attempt, {1e-4}).value().start, Attempt::Start::continued);
+  EXPECT_EQ(planner.next(planner.first(), falling_as(0, 40)).value().start, Attempt::Start::random);
 }
 
 TEST(Attempts, GrowWithoutChangingTheFunction) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "solvers/neural/growth.h"
 #include "solvers/neural/residual/wave_number.h"
 #include "solvers/neural/scaling.h"
 
@@ -15,8 +16,6 @@ constexpr int kDeepWidth = 12;
 constexpr double kWidthGrowth = 1.3;
 constexpr double kWaveNumber = 4;
 constexpr double kWaveNumberGrowth = 1.5;
-/// A step then takes about 3·10¹¹ operations for each link.
-constexpr std::int64_t kMostUnknowns = 4500;
 constexpr std::int64_t kFewestPoints = 200;
 
 /// Above this dimension, a first layer that sees every direction has too many unknowns for as many
@@ -34,31 +33,6 @@ std::int64_t points_of(const Attempt& attempt) {
   return attempt.interior_points + attempt.boundary_points;
 }
 
-/// The geometric mean of the losses between two fractions of the steps.
-double typical_loss(std::span<const double> losses, double from, double to) {
-  const auto at = [&](double fraction) {
-    return static_cast<std::size_t>(fraction * static_cast<double>(losses.size()));
-  };
-  double logs = 0;
-  for (std::size_t i = at(from); i < at(to); ++i) logs += std::log(losses[i]);
-  return std::exp(logs / static_cast<double>(at(to) - at(from)));
-}
-
-/// Whether the last quarter of the steps kept more than this share of the second quarter's loss.
-bool keeps_more_than(double share, std::span<const double> losses) {
-  return typical_loss(losses, 0.75, 1) > share * typical_loss(losses, 0.25, 0.5);
-}
-
-bool has_stalled(std::span<const double> losses, double points_per_parameter) {
-  const auto steps = static_cast<double>(losses.size());
-  // Few points show nothing until the steps have seen several for each parameter.
-  if (points_per_parameter < 0.5) {
-    return steps >= std::max(100.0, 10 / points_per_parameter) && keeps_more_than(0.6, losses);
-  }
-  // The longer a network has trained, the less a wider one costs beside it, so the more is asked.
-  return steps >= 40 && keeps_more_than(16 / steps, losses);
-}
-
 /// The first few steps fit what is nearly linear in u, with any network.
 bool has_learned_little(std::span<const double> losses) {
   return typical_loss(losses, 0.75, 1) > kLittleLearned * losses[5];
@@ -66,8 +40,11 @@ bool has_learned_little(std::span<const double> losses) {
 
 }  // namespace
 
-AttemptPlanner::AttemptPlanner(const Problem& problem, NetworkMethod method)
-    : problem_(problem), method_(method), source_wave_number_(source_wave_number(problem)) {}
+AttemptPlanner::AttemptPlanner(const Problem& problem, NetworkMethod method, Device device)
+    : problem_(problem),
+      method_(method),
+      most_unknowns_(most_unknowns(device)),
+      source_wave_number_(source_wave_number(problem)) {}
 
 bool AttemptPlanner::has_given_widths() const {
   return problem_.solver.widths.of(method_.name).has_value();
@@ -123,7 +100,7 @@ Attempt AttemptPlanner::sized(Attempt attempt) const {
       lowest_eigenvalue(problem_.domain) * std::pow(problem_.domain.size(), 2);
   const double roughness = std::max(1.0, source_wave_number_ * source_wave_number_ / eigenvalue);
   attempt.boundary_weight = roughness;
-  if (unknowns(attempt) > kMostUnknowns) return with_points(attempt, kFewPoints);
+  if (unknowns(attempt) > most_unknowns_) return with_points(attempt, kFewPoints);
   // Few points are quick at first. Later, or with a rough source, their noise limits the error.
   const std::int64_t points_per_unknown = attempt.index == 0 && roughness < 4 ? 2 : 3;
   return with_points(attempt, std::max(kFewestPoints, points_per_unknown * parameters(attempt)));
@@ -166,26 +143,52 @@ Attempt AttemptPlanner::continued_on(Attempt attempt, std::int64_t points) const
 std::optional<Attempt> AttemptPlanner::with_more_points(const Attempt& attempt) const {
   const std::int64_t points = points_of(attempt);
   const bool has_plenty = points >= 8 * parameters(attempt);
-  const bool is_dear = points > kMostUnknowns && parameters(attempt) > kMostUnknowns / 2;
+  const bool is_dear = points > most_unknowns_ && parameters(attempt) > most_unknowns_ / 2;
   Attempt denser = continued_on(attempt, 2 * points);
   if (has_plenty || is_dear || points_of(denser) <= points) return std::nullopt;
   return denser;
 }
 
+bool AttemptPlanner::has_stalled(const Attempt& attempt, std::span<const double> losses) const {
+  const double points_per_parameter =
+      static_cast<double>(points_of(attempt)) / static_cast<double>(parameters(attempt));
+  const auto steps = static_cast<double>(losses.size());
+  // Few points show nothing until the steps have seen several for each parameter.
+  if (points_per_parameter < 0.5) {
+    return steps >= std::max(100.0, 10 / points_per_parameter) && keeps_more_than(0.6, losses);
+  }
+  // The longer a network has trained, the less a wider one costs beside it, so the more is asked.
+  return steps >= 40 && keeps_more_than(16 / steps, losses);
+}
+
+std::optional<AttemptPlanner::Trial> AttemptPlanner::trial(const Attempt& current,
+                                                           std::span<const double> losses) const {
+  if (current.index > 0 || has_given_widths()) return std::nullopt;
+  const auto cost_of_step = [&](const Attempt& attempt) {
+    const auto points = static_cast<double>(points_of(attempt));
+    const auto count = static_cast<double>(parameters(attempt));
+    return points * count * std::min(points, count);
+  };
+  const Attempt axes = along_axes(current.index + 1);
+  // It waits until it adds little to the work so far, or the first attempt has no more to give.
+  const double due = std::max(3.0, std::ceil(10 * cost_of_step(axes) / cost_of_step(current)));
+  const auto steps = static_cast<double>(losses.size());
+  if (steps == due) return Trial{axes, 0.01 * losses.back()};
+  if (steps > due || !has_stalled(current, losses)) return std::nullopt;
+  return Trial{axes, std::min(losses.back(), kLittleLearned * losses.front())};
+}
+
 std::optional<Attempt> AttemptPlanner::next(const Attempt& current,
                                             const std::vector<double>& losses) const {
-  if (current.start == Attempt::Start::along_axes) {
-    if (losses.size() < 2) return std::nullopt;
-    const bool fits = losses[1] < kLittleLearned * losses[0];
-    return fits ? continued_on(current, kFewPoints / 2) : in_all_directions(current.index + 1);
-  }
-  const double points_per_parameter =
-      static_cast<double>(points_of(current)) / static_cast<double>(parameters(current));
-  if (!has_stalled(losses, points_per_parameter)) return std::nullopt;
-  if (has_given_widths() || current.widths.size() == 1) return with_more_points(current);
+  if (current.start == Attempt::Start::along_axes) return continued_on(current, kFewPoints / 2);
+  if (!has_stalled(current, losses)) return std::nullopt;
+  const bool starts_narrow = problem_.dimension() > kManyDimensions;
+  const bool is_one_layer = current.widths.size() == 1;
+  if (has_given_widths() || (is_one_layer && starts_narrow)) return with_more_points(current);
+  if (is_one_layer) return sized({.index = current.index + 1, .widths = first().widths});
 
   const bool restarts = current.start == Attempt::Start::random && has_learned_little(losses);
-  if (restarts && problem_.dimension() > kManyDimensions) return along_axes(current.index + 1);
+  if (restarts && starts_narrow) return in_all_directions(current.index + 1);
 
   Attempt wider{.index = current.index + 1,
                 .start = restarts ? Attempt::Start::random : Attempt::Start::continued};
@@ -194,7 +197,7 @@ std::optional<Attempt> AttemptPlanner::next(const Attempt& current,
   }
   if (!restarts) wider.wave_numbers = current.wave_numbers;
   wider = sized(wider);
-  return unknowns(wider) <= kMostUnknowns ? wider : with_more_points(current);
+  return unknowns(wider) <= most_unknowns_ ? wider : with_more_points(current);
 }
 
 }  // namespace biritz

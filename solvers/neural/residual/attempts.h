@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/gauss_newton.h"
@@ -35,9 +36,17 @@ struct Attempt {
 class AttemptPlanner {
  public:
   /// The method is a coupled one. The problem must outlive the planner.
-  AttemptPlanner(const Problem& problem, NetworkMethod method);
+  AttemptPlanner(const Problem& problem, NetworkMethod method, Device device = {});
 
   [[nodiscard]] Attempt first() const;
+  /// A start that is worth one linear fit, and takes over if that leaves less than `loss_to_beat`.
+  struct Trial {
+    Attempt attempt;
+    double loss_to_beat = 0;
+  };
+  /// The one that is due after the steps that had these losses, if any.
+  [[nodiscard]] std::optional<Trial> trial(const Attempt& current,
+                                           std::span<const double> losses) const;
   /// What to do after the steps that had these losses. Nothing means to go on: they still make
   /// headway, or there is nothing better to try.
   [[nodiscard]] std::optional<Attempt> next(const Attempt& current,
@@ -51,6 +60,7 @@ class AttemptPlanner {
   [[nodiscard]] std::int64_t parameters(const Attempt& attempt) const;
   [[nodiscard]] std::int64_t unknowns(const Attempt& attempt) const;
   [[nodiscard]] bool has_given_widths() const;
+  [[nodiscard]] bool has_stalled(const Attempt& attempt, std::span<const double> losses) const;
   [[nodiscard]] double wave_number(int unit, int attempt) const;
   [[nodiscard]] Attempt with_points(Attempt attempt, std::int64_t points) const;
   [[nodiscard]] Attempt sized(Attempt attempt) const;
@@ -61,6 +71,7 @@ class AttemptPlanner {
 
   const Problem& problem_;
   NetworkMethod method_;
+  std::int64_t most_unknowns_;
   double source_wave_number_;
 };
 

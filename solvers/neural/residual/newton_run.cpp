@@ -60,8 +60,7 @@ class NewtonRun {
       return;
     }
     state_ = read_newton_state(*checkpoint);
-    make_optimizer(weights());
-    optimizer_->restore(state_.optimizer);
+    resume();
     first_step_ = step();
   }
 
@@ -138,13 +137,25 @@ class NewtonRun {
     optimizer_->restore(state_.optimizer);
   }
 
-  /// Where the output layer starts at 0, the first step is a linear fit of that layer alone. Along
-  /// the axes it may be all that is needed, so it is made in full, and the next steps are careful.
-  void fit_output_layer() {
-    set_damping(1e-10);
-    advance();
-    set_damping(1e3);
-    estimate_error();
+  /// The output layer starts at 0, so the first step is a linear fit of that layer alone. It may be
+  /// all that is needed, so it is made in full, and the next is careful. A trial that loses leaves
+  /// no trace.
+  void hold_trial(const AttemptPlanner::Trial& trial) {
+    NewtonRunState before = state_;
+    begin(trial.attempt);
+    for (const double damping : {1e-10, 1e3}) {
+      set_damping(damping);
+      state_.losses = {optimizer_->advance()};
+      state_.optimizer = optimizer_->state();
+    }
+    if (state_.losses.back() < trial.loss_to_beat) return;
+    state_ = std::move(before);
+    resume();
+  }
+
+  void resume() {
+    make_optimizer(weights());
+    optimizer_->restore(state_.optimizer);
   }
 
   void advance() {
@@ -156,10 +167,8 @@ class NewtonRun {
   }
 
   void take_step() {
-    if (state_.attempt.start == Attempt::Start::along_axes && state_.losses.empty()) {
-      return fit_output_layer();
-    }
     advance();
+    if (const auto trial = planner_.trial(state_.attempt, state_.losses)) hold_trial(*trial);
     std::optional<Attempt> next = planner_.next(state_.attempt, state_.losses);
     if (next || is_estimate_due()) estimate_error();
     is_content_ = next && is_within(tolerance_);
@@ -299,13 +308,13 @@ Method by_gauss_newton(NetworkMethod method) {
             (checkpoint != nullptr && checkpoint->kind() != kNewtonCheckpointKind));
   };
   row.check = [method](const Problem& problem, const SolveOptions& options) {
-    check_size(problem, method, AttemptPlanner(problem, method), options.device);
+    check_size(problem, method, AttemptPlanner(problem, method, options.device), options.device);
   };
   row.run = [method](Problem problem, Run& run) {
     SolverSettings& settings = problem.solver;
     settings.tolerance = std::min(
         settings.tolerance.value_or(problem.dimension() <= 3 ? 3e-5 : 1e-3), kLargestError);
-    const AttemptPlanner planner(problem, method);
+    const AttemptPlanner planner(problem, method, run.options().device);
     check_size(problem, method, planner, run.options().device);
     run.max_seconds = settings.max_seconds.value_or(kDefaultSeconds);
     NewtonRun(problem, planner, run).train();
