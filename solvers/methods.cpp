@@ -8,6 +8,7 @@
 #include "engine/error.h"
 #include "solvers/fundamental/least_squares.h"
 #include "solvers/neural/energy/training_run.h"
+#include "solvers/neural/pinn/method.h"
 #include "solvers/neural/residual/newton_run.h"
 
 namespace biritz {
@@ -22,6 +23,8 @@ const std::vector<Method>& methods() {
       by_adam(kCdnn),
       by_adam(kDrm),
       by_gauss_newton(kCdnn),
+      pinn::by_gauss_newton(),
+      pinn::by_adam(),
   };
   // clang-format on
   return kTable;

@@ -132,7 +132,7 @@ void Enclosure::confine_to(const Ball& ball, bool is_surface) {
     std::optional<QuadraticForm> form;
     if (op == Op::constant) {
       form = {.constant = step(i).constant};
-    } else if (op == Op::input) {
+    } else if (op == Op::input && step(i).index < std::ssize(ball.center)) {
       form = {
           .constant = ball.center[step(i).index], .slope = 1, .axes = axes_[i], .is_exact = true};
     } else if (op == Op::negate && a) {

@@ -32,7 +32,7 @@ class Enclosure {
   [[nodiscard]] bool has_independent_operands(int i) const;
 
   /// From now on only the points of this ball count, or those of its surface. In many dimensions
-  /// they are far from filling a box.
+  /// they are far from filling a box. Any further axes stay free.
   void confine_to(const Ball& ball, bool is_surface);
 
   void bound(std::span<const double> low, std::span<const double> high);

@@ -37,6 +37,21 @@ long double true_volume(const Domain& domain) {
 
 }  // namespace
 
+void Region::add_axis(double min, double max) {
+  const auto extend = [&](Box& box) {
+    box.min.push_back(min);
+    box.max.push_back(max);
+  };
+  extend(bounds);
+  std::ranges::for_each(boxes, extend);
+  is_reached = [across = is_reached](Point centre, double radius) {
+    centre.pop_back();
+    return across(centre, radius);
+  };
+  is_surface = is_surface || min == max;
+  if (min < max) whole *= max - min;
+}
+
 std::vector<double> Region::points(int count) const {
   return sample(sampler().points(count), coordinates(static_cast<int>(bounds.min.size())), 0);
 }
@@ -63,6 +78,8 @@ Region surface_of(const Domain& domain, const std::vector<int>& parts) {
       .sampler = [domain, parts]() -> Sampler { return {boundary_sampler(domain, parts)}; },
       .whole = true_volume(domain) * domain.boundary_to_volume(),
       .share = 0};
+  if (domain.parts()[parts.front()].shape != domain.parts()[parts.back()].shape)
+    region.ball.reset();
   for (const int part : parts) {
     const Box& box = region.boxes.emplace_back(bounds_of_part(domain, part));
     for (int axis = 0; axis < domain.dimension(); ++axis) {

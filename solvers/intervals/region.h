@@ -20,12 +20,15 @@ struct Region {
   long double whole = 1;  ///< The measure of the domain, or of all its boundary.
   double share = 1;       ///< Its own, as a fraction of that.
 
+  /// Sweeps it along a further axis, such as time, or sets it at one value of that. The sampler is
+  /// then the caller's to replace.
+  void add_axis(double min, double max);
   /// Uniform and row-major, and the same in every call.
   [[nodiscard]] std::vector<double> points(int count) const;
 };
 
 Region inside_of(const Domain& domain);
-/// The parts are those of one shape.
+/// The parts are ascending.
 Region surface_of(const Domain& domain, const std::vector<int>& parts);
 
 }  // namespace biritz::intervals

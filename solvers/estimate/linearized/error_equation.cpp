@@ -1,0 +1,230 @@
+#include "solvers/estimate/linearized/error_equation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <random>
+
+#include "engine/evaluator.h"
+#include "engine/graph/node.h"
+#include "engine/linearization.h"
+#include "solvers/geometry/cubature.h"
+#include "solvers/neural/pinn/loss/points.h"
+
+namespace biritz::linearized {
+namespace {
+
+/// The times, or the values of the ranges, at which a constraint on a mean is read.
+constexpr int kSlices = 24;
+/// Of a term, in units of that which levels it for a smooth change of the fields.
+constexpr double kMostWeight = 100;
+
+/// The error of the window before passes through the joints.
+Expr unfrozen(const Expr& residual) {
+  const auto operand = [](const Expr& part) -> std::optional<Expr> {
+    if (part.node().op != Op::stop_gradient) return std::nullopt;
+    return part.node().operands.front();
+  };
+  return rewrite({residual}, operand).front();
+}
+
+/// Draws the points of each site, half of them where its residuals are large.
+class FreshPoints {
+ public:
+  FreshPoints(const Problem& problem, const pinn::Terms& terms, const TimeWindow& window,
+              const AssessmentOptions& options)
+      : problem_(problem),
+        terms_(terms),
+        ansatz_(window.ansatz),
+        weights_(terms.with_frozen(window.weights)),
+        options_(options),
+        for_each_field_(std::ssize(window.weights.parameters) / std::ssize(ansatz_.fields)) {}
+
+  [[nodiscard]] Rows of_terms() const {
+    const auto inside = static_cast<std::int64_t>(5 * for_each_field_) + 256;
+    std::vector<Loss> losses(terms_.list.size());
+    for (int index = 0; index < std::ssize(terms_.sites); ++index) {
+      const pinn::Site& site = terms_.sites[index];
+      const bool is_mean = site.place == Place::mean;
+      const Draw draw = is_mean ? Draw{site} : draw_at(index, points_at(problem_, site, inside), 0);
+      for (std::size_t term = 0; term < losses.size(); ++term) {
+        if (terms_.list[term].site != index) continue;
+        const Expr residual = unfrozen(bound(draw.site, terms_.list[term].residual));
+        losses[term] =
+            is_mean ? on_slices(residual) : mean(draw.weight * square(residual), *draw.points);
+      }
+    }
+    return rows_of(losses);
+  }
+
+  /// At other points than the terms, so that a fit which swings between those shows.
+  [[nodiscard]] Rows of_unknowns() const {
+    const Draw draw = draw_at(0, std::clamp<std::int64_t>(2 * for_each_field_, 512, 2048), 1);
+    std::vector<Loss> losses;
+    for (const Expr& field : ansatz_.fields) {
+      losses.push_back(mean(draw.weight * square(field), *draw.points));
+    }
+    for (const Expr& constant : ansatz_.parameters) {
+      losses.push_back(mean(square(constant), terms_.sites.front().points(1)));
+    }
+    return rows_of(losses);
+  }
+
+ private:
+  struct Draw {
+    pinn::Site site;
+    std::optional<PointSet> points;
+    Expr weight = 1.0;
+  };
+
+  [[nodiscard]] Expr bound(const pinn::Site& site, const Expr& residual) const {
+    return site.bound(problem_.pde, residual, ansatz_);
+  }
+
+  [[nodiscard]] Draw draw_at(int index, std::int64_t count, int round) const {
+    const pinn::Site& site = terms_.sites[index];
+    if (site.dimension == 0) return {site, site.points(count)};
+    Expr size = 1e-3;  // All residuals may be 0.
+    for (const pinn::Term& term : terms_.list) {
+      if (term.site != index) continue;
+      const Expr residual = bound(site, term.residual);
+      const double usual = rms_at(site, residual, weights_);
+      if (std::isnormal(usual)) size = size + abs(residual) / usual;
+    }
+    pinn::AdaptedPoints points(site, size, weights_.networks, {count / 2, count / 2, 1},
+                               {.seed = ~options_.seed, .threads = options_.threads});
+    points.draw(weights_, round);
+    points.take_step(0);
+    return {points.site(), points.site().points(count), points.weight()};
+  }
+
+  /// By another rule than training's, so that the error of that one counts.
+  [[nodiscard]] Loss on_slices(const Expr& integrand) const {
+    const Pde& pde = problem_.pde;
+    const std::vector<Input> inputs = inputs_within(pde, terms_.span);
+    const int slices = std::ssize(inputs) > pde.space ? kSlices : 1;
+    const Table rule =
+        pinn::table_of(cubature(problem_.domain, slices > 1 ? 400 : 4096), pde.space);
+    std::mt19937_64 random(options_.seed);
+    std::uniform_real_distribution share;
+    Loss loss;
+    for (int slice = 0; slice < slices; ++slice) {
+      ExprVector position;
+      for (int axis = 0; axis < std::ssize(inputs); ++axis) {
+        const double along = axis == pde.space ? (slice + share(random)) / slices : share(random);
+        position.push_back(axis < pde.space ? rule.column(axis)
+                                            : std::lerp(inputs[axis].min, inputs[axis].max, along));
+      }
+      loss = loss + (1.0 / slices) * squared_mean(rule.column(pde.space) * integrand,
+                                                  PointSet(rule.rows(), position));
+    }
+    return loss;
+  }
+
+  [[nodiscard]] Rows rows_of(const std::vector<Loss>& blocks) const {
+    Loss all;
+    for (const Loss& block : blocks) all = all + block;
+    Linearization linear(all, weights_, {.seed = options_.seed, .threads = options_.threads});
+    Rows rows{linear.residuals(), linear.jacobian(), {0}};
+    std::size_t means = 0;
+    for (const Loss& block : blocks) {
+      rows.first.push_back(linear.first_rows()[means += block.terms.size()]);
+    }
+    return rows;
+  }
+
+  const Problem& problem_;
+  const pinn::Terms& terms_;
+  const Ansatz& ansatz_;
+  Weights weights_;
+  AssessmentOptions options_;
+  std::int64_t for_each_field_;  ///< Parameters.
+};
+
+/// For each block, 1 over how far the parameters move it at a typical point. The mean of the
+/// squares would be that of a few points in a front.
+std::vector<double> levelling_weights(const Rows& rows, int parameters) {
+  std::vector<double> lengths(rows.count());
+  for (std::size_t first = 0; first < parameters * lengths.size(); first += lengths.size()) {
+    for (std::size_t row = 0; row < lengths.size(); ++row) {
+      lengths[row] += rows.jacobian[first + row] * rows.jacobian[first + row];
+    }
+  }
+  for (double& length : lengths) length = std::sqrt(length);
+  std::vector<double> weights;
+  for (int index = 0; index < rows.blocks(); ++index) {
+    const std::span<double> own = rows.block(std::span(lengths), index);
+    weights.push_back(std::sqrt(own.size()) / std::reduce(own.begin(), own.end()));
+  }
+  return weights;
+}
+
+}  // namespace
+
+double rms_at(const pinn::Site& site, const Expr& expression, const Weights& weights) {
+  if (expression.constant()) return std::abs(*expression.constant());
+  const std::vector<double> values = sample(site.points(256), {expression}, weights, 0);
+  return norm_of(values) / std::sqrt(values.size());
+}
+
+MatrixView Rows::columns(int first_column, int width) const {
+  // The view is only read.
+  return MatrixView{const_cast<double*>(jacobian.data()), count(), 0, count()}.part(0, first_column,
+                                                                                    count(), width);
+}
+
+double smooth_response(const Problem& problem, const pinn::Terms& terms, int term,
+                       const TimeWindow& window, std::span<const double> changes) {
+  const pinn::Site& site = terms.sites[terms.list[term].site];
+  const std::vector<Input> inputs = inputs_within(problem.pde, terms.span);
+  Expr response;
+  for (const Dependence& read : dependences(problem.pde, terms.list[term].residual)) {
+    double change = changes[read.field] * std::pow(std::numbers::pi / problem.domain.size(),
+                                                   2 * read.derivative.laplacians.size());
+    for (const int axis : read.derivative.axes) {
+      change *= std::numbers::pi / (inputs[axis].max - inputs[axis].min);
+    }
+    response = response + change * abs(read.coefficient);
+  }
+  return rms_at(site, site.bound(problem.pde, response, window.ansatz),
+                terms.with_frozen(window.weights));
+}
+
+ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
+                             const TimeWindow& window, const AssessmentOptions& options) {
+  const FreshPoints points(problem, terms, window, options);
+  ErrorEquation equation{static_cast<int>(window.weights.parameters.size()), points.of_terms(),
+                         points.of_unknowns()};
+  Rows& rows = equation.terms;
+  std::vector<double>& weights = equation.term_weights;
+  weights = levelling_weights(rows, equation.parameters);
+  equation.unknown_weights = levelling_weights(equation.unknowns, equation.parameters);
+
+  std::vector<double> moves;
+  for (const double weight : equation.unknown_weights) moves.push_back(1 / weight);
+  double others = 0;
+  for (int term = 0; term < rows.blocks(); ++term) {
+    // A condition that is built in moves only by rounding, which must not count as a constraint.
+    weights[term] =
+        std::min(weights[term], kMostWeight / smooth_response(problem, terms, term, window, moves));
+    const double residual = norm_of(rows.block(std::span(rows.values), term));
+    if (std::isinf(weights[term])) weights[term] = residual > 0 ? 1 / residual : 0;
+    if (terms.list[term].noise > 0) continue;
+    others = std::hypot(others, weights[term] * residual);
+  }
+  for (int term = 0; term < rows.blocks(); ++term) {
+    // Noise that weighed more than the other residuals would bend the fit away from them.
+    const double noise = terms.list[term].noise;
+    if (noise > 0 && others > 0) weights[term] = std::min(weights[term], others / noise);
+    for (double& value : rows.block(std::span(rows.values), term)) value *= weights[term];
+    for (std::size_t first = 0; first < rows.jacobian.size(); first += rows.count()) {
+      for (double& slope : rows.block(std::span(rows.jacobian).subspan(first), term)) {
+        slope *= weights[term];
+      }
+    }
+  }
+  return equation;
+}
+
+}  // namespace biritz::linearized

@@ -1,0 +1,158 @@
+#include "solvers/estimate/linearized/window_error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/linalg/dense.h"
+
+namespace biritz::linearized {
+namespace {
+
+class WindowAnalysis {
+ public:
+  WindowAnalysis(const Pde& pde, const pinn::Terms& terms, const ErrorEquation& equation,
+                 Corrector& corrector, std::mt19937_64& random)
+      : pde_(pde),
+        terms_(terms),
+        equation_(equation),
+        rows_(equation.terms),
+        corrector_(corrector),
+        random_(random),
+        field_rows_(static_cast<int>(equation.unknowns.first[pde.fields.size()])),
+        noise_(rows_.count()) {
+    for (int term = 0; term < rows_.blocks(); ++term) {
+      const std::span<double> own = rows_.block(std::span(noise_), term);
+      std::ranges::fill(
+          own, equation.term_weights[term] * terms.list[term].noise / std::sqrt(own.size()));
+    }
+  }
+
+  WindowError run(const Matrix& inherited, int group) {
+    // Where the data are noisy, they cannot tell apart changes of the usual size of a parameter.
+    const double prior = std::ranges::max(noise_);
+    corrector_.set_damping(1e-12, prior * prior);
+    Matrix sides(rows_.count(), Sources::kCount);
+    if (inherited.rows() > 0) {
+      cpu::multiply(rows_.columns(equation_.parameters, inherited.rows()), inherited.view(),
+                    sides.view(), false, 1);
+    }
+    add_scaled(-1, rows_.values, sides.column(Sources::kFound));
+    find_left_over(sides.column(Sources::kFound));
+    for (int draw = 0; draw < Sources::kDraws; ++draw) {
+      add_with_random_signs(left_, sides.column(Sources::kScatter + draw));
+      add_with_random_signs(noise_, sides.column(Sources::kNoise + draw));
+    }
+    WindowError error;
+    add_scaled(random_() % 2 == 0 ? 1 : -1, most_harmful(error.harms).entries(),
+               sides.column(Sources::kLeft + group));
+    for (double& side : sides.entries()) side = -side;
+    error.changes = corrector_.changes_for(sides);
+    if (prior > 0) {
+      const Matrix unknown =
+          corrector_.solve(random_signs(equation_.parameters, Sources::kDraws, random_));
+      add_scaled(prior * prior, unknown.entries(),
+                 error.changes.entries().subspan(Sources::kNoise * equation_.parameters));
+    }
+    const Matrix errors = corrector_.errors_of(error.changes);
+    for (int source = 0; source < Sources::kCount; ++source) {
+      error.mean_squares.push_back(std::pow(norm_of(errors.column(source).first(field_rows_)), 2));
+    }
+    for (int row = field_rows_; row < errors.rows(); ++row) {
+      error.constants.push_back(of_constant(row, errors(row, Sources::kFound)));
+    }
+    double moves = 0;
+    for (std::size_t field = 0; field < pde_.fields.size(); ++field)
+      moves = std::hypot(moves, 1 / equation_.unknown_weights[field]);
+    error.of_rough_residuals = moves * norm_of(rough_);
+    return error;
+  }
+
+ private:
+  void find_left_over(std::span<const double> side) {
+    Matrix found(rows_.count(), 1);
+    std::ranges::copy(side, found.entries().begin());
+    add_scaled(-1, corrector_.residuals_of(corrector_.changes_for(found)).entries(),
+               found.entries());
+    for (const double residual : found.entries()) left_.push_back(std::abs(residual));
+    rough_ = left_;
+    for (int term = 0; term < rows_.blocks(); ++term) {
+      if (terms_.sites[terms_.list[term].site].rows == 0) continue;
+      // Measured values hold only at their points, where nothing hides between them.
+      std::ranges::fill(rows_.block(std::span(rough_), term), 0);
+      const std::span<double> own = rows_.block(std::span(left_), term);
+      const double explained = norm_of(rows_.block(std::span(noise_), term)) / norm_of(own);
+      for (double& residual : own) residual *= std::sqrt(std::fmax(0, 1 - explained * explained));
+    }
+  }
+
+  void add_with_random_signs(std::span<const double> sizes, std::span<double> sum) {
+    for (std::size_t row = 0; row < sum.size(); ++row) {
+      sum[row] += random_() % 2 == 0 ? sizes[row] : -sizes[row];
+    }
+  }
+
+  /// Residuals of the sizes that are left, with the signs that cause the largest error. In time,
+  /// that integrates their magnitude with the growth that the equation has.
+  Matrix most_harmful(std::vector<double>& harms) {
+    constexpr int kIterations = 3;
+    Matrix residuals(rows_.count(), 1);
+    Matrix influence;
+    Matrix errors = random_signs(equation_.unknowns.count(), 1, random_);
+    for (int iteration = 0; iteration < kIterations; ++iteration) {
+      if (iteration > 0) errors = corrector_.errors_of(corrector_.changes_for(residuals));
+      std::ranges::fill(errors.entries().subspan(field_rows_), 0);
+      influence = corrector_.influence_on(errors);
+      std::ranges::transform(rough_, influence.entries(), residuals.entries().begin(),
+                             [](double size, double way) { return std::copysign(size, way); });
+    }
+    const double unit = norm_of(errors.entries());
+    for (int term = 0; term < rows_.blocks(); ++term) {
+      double& harm = harms.emplace_back();
+      for (auto row = static_cast<int>(rows_.first[term]); row < rows_.first[term + 1] && unit > 0;
+           ++row) {
+        harm += left_[row] * std::abs(influence(row, 0)) / unit;
+      }
+    }
+    return residuals;
+  }
+
+  [[nodiscard]] ConstantError of_constant(int row, double found) const {
+    Matrix unit(equation_.unknowns.count(), 1);
+    unit(row, 0) = 1;
+    const Matrix influence = corrector_.influence_on(unit);
+    ConstantError error;
+    double scatter = 0;
+    double worst = 0;
+    for (int i = 0; i < rows_.count(); ++i) {
+      scatter = std::hypot(scatter, influence(i, 0) * left_[i]);
+      error.of_noise = std::hypot(error.of_noise, influence(i, 0) * noise_[i]);
+      worst += std::abs(influence(i, 0)) * rough_[i];
+    }
+    error.of_fit = 1.3 * std::abs(found) + 2 * scatter;
+    return error;
+  }
+
+  const Pde& pde_;
+  const pinn::Terms& terms_;
+  const ErrorEquation& equation_;
+  const Rows& rows_;
+  Corrector& corrector_;
+  std::mt19937_64& random_;
+  int field_rows_;
+  std::vector<double> noise_;  ///< The standard deviation of each row.
+  std::vector<double> left_;   ///< The size of each after the correction, less the noise.
+  std::vector<double> rough_;  ///< The same, but 0 for measured values.
+};
+
+}  // namespace
+
+WindowError window_error(const Pde& pde, const pinn::Terms& terms, const ErrorEquation& equation,
+                         Corrector& corrector, const Matrix& inherited, int group,
+                         std::mt19937_64& random) {
+  return WindowAnalysis(pde, terms, equation, corrector, random).run(inherited, group);
+}
+
+}  // namespace biritz::linearized

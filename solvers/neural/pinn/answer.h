@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "solvers/estimate/linearized/assessment.h"
+#include "solvers/neural/pinn/training/fit.h"
+#include "solvers/run/result.h"
+
+namespace biritz::pinn {
+
+/// Fills in the solution, the trained constants, the losses, the choices and the estimated error.
+void give_answer(const Problem& problem, const std::vector<Fit>& fits,
+                 const std::optional<Assessment>& assessment, Result& result);
+
+}  // namespace biritz::pinn

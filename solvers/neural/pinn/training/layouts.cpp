@@ -1,0 +1,145 @@
+#include "solvers/neural/pinn/training/layouts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/neural/growth.h"
+#include "solvers/neural/pinn/ansatz/lifting.h"
+#include "solvers/neural/pinn/settings.h"
+
+namespace biritz::pinn {
+namespace {
+
+constexpr int kFirstDepth = 4;
+constexpr int kFirstWidth = 9;
+constexpr int kMostLayers = 6;
+constexpr double kWidening = 1.15;
+/// In radians for half an axis, summed over the axes.
+constexpr double kHighestFrequency = 36;
+constexpr double kPointsPerParameter = 2.5;
+constexpr double kMorePointsPerLevel = 0.5;
+
+int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.inputs.size()); }
+
+/// For as many parameters, narrow and deep networks reach lower errors than wide ones.
+Layout tanh_layout(const Problem& problem) {
+  const int inputs = count_inputs(problem);
+  const bool is_system = problem.pde.fields.size() > 1;
+  std::vector<int> widths(is_system ? kFirstDepth - 1 : kFirstDepth,
+                          is_system ? kFirstWidth - 1 : kFirstWidth);
+  if (inputs == 1) widths.assign(3, 5);
+  if (inputs > 3) widths = {inputs + 8, 12, 12};
+  return {.widths = problem.solver.widths.of(kName).value_or(widths)};
+}
+
+/// Gives the first units that have none frequencies up to `highest`, evenly spread.
+void add_frequencies(Layout& layout, double highest) {
+  const auto missing = layout.widths.front() - std::ssize(layout.frequencies);
+  for (int unit = 0; unit < missing; ++unit) {
+    layout.frequencies.push_back(highest * (unit + 1) / static_cast<double>(missing));
+  }
+}
+
+/// One wide layer of waves.
+Layout fourier_layout(const Problem& problem) {
+  const int inputs = count_inputs(problem);
+  Layout layout{.widths = problem.solver.widths.of(kName).value_or(
+                    std::vector{inputs == 1 ? 12 : std::max(48, 2 * inputs)})};
+  add_frequencies(layout, problem.solver.fourier_scale.of(kName).value_or(
+                              std::max(2.0, kHighestFrequency / std::max(inputs, 2))));
+  return layout;
+}
+
+}  // namespace
+
+std::vector<Layout> starting_layouts(const Problem& problem, int level, bool is_first_window) {
+  const Settings settings = settings_of(problem);
+  std::optional<Layers> layers = settings.layers;
+  if (!layers && problem.solver.fourier_scale.of(kName)) layers = Layers::fourier;
+  if (!layers && problem.solver.widths.of(kName)) layers = Layers::tanh;
+
+  Layout plain = layers == Layers::fourier ? fourier_layout(problem) : tanh_layout(problem);
+  Layout lifted = plain;
+  lifted.built_in = buildable_conditions(problem);
+  if (!is_first_window) lifted = without_initial_conditions(problem.pde, lifted);
+  std::vector<Layout> layouts;
+  if (settings.built_in_conditions.value_or(!lifted.built_in.empty())) layouts.push_back(lifted);
+  if (!settings.built_in_conditions.value_or(false)) layouts.push_back(plain);
+  if (!layers) {
+    layouts.push_back(fourier_layout(problem));
+    if (settings.built_in_conditions.value_or(false)) layouts.back().built_in = lifted.built_in;
+  }
+  for (Layout& layout : layouts) {
+    for (int i = 0; i < level; ++i) layout = larger_layout(problem, layout, {}).value_or(layout);
+  }
+  return layouts;
+}
+
+std::optional<Layout> larger_layout(const Problem& problem, Layout layout, Device device) {
+  if (problem.solver.widths.of(kName)) return std::nullopt;
+  if (layout.frequencies.empty()) {
+    const bool deepens = std::ssize(layout.widths) < kMostLayers;
+    for (int& width : layout.widths) {
+      width = static_cast<int>(std::lround(width * (deepens ? kWidening : 1.25)));
+    }
+    if (deepens) layout.widths.push_back(layout.widths.back());
+  } else {
+    // What a layer of waves lacks is finer than what it has. In many dimensions it lacks
+    // directions.
+    layout.widths.front() *= 2;
+    add_frequencies(
+        layout, std::ranges::max(layout.frequencies) * std::pow(2, 1.0 / count_inputs(problem)));
+  }
+  if (count_unknowns(problem.pde, layout) > most_unknowns(device)) return std::nullopt;
+  return layout;
+}
+
+Layout without_initial_conditions(const Pde& pde, Layout layout) {
+  std::erase_if(layout.built_in,
+                [&](int index) { return pde.constraints[index].place == Place::start; });
+  return layout;
+}
+
+std::int64_t inside_points(const Problem& problem, const Layout& layout, int level) {
+  const double for_each_field = static_cast<double>(count_unknowns(problem.pde, layout)) /
+                                static_cast<double>(problem.pde.fields.size());
+  // Few points are quick at first. Later their noise limits the error.
+  const double density = std::min(kPointsPerParameter + kMorePointsPerLevel * level, 8.0);
+  return problem.solver.interior_points.value_or(std::llround(density * for_each_field));
+}
+
+std::vector<double> random_parameters(const Pde& pde, const Layout& layout, std::uint64_t seed) {
+  Weights weights = initial_weights(networks_of(pde, layout), seed);
+  for (const Network& network : weights.networks) {
+    if (network.is_scalar()) continue;
+    const std::span<double> own = parameters_of(weights, network);
+    const LayerShape& first = network.shape().layers.front();
+    if (first.activation == Activation::fourier) {
+      for (double& weight : own.first(first.biases)) weight *= to_unit_length(first);
+    }
+    // Not 0, where a homogeneous or a degenerate equation has no slope. The bias picks the sign of
+    // an eigenfunction.
+    for (double& weight : own.subspan(network.shape().layers.back().weights)) {
+      weight *= layout.frequencies.empty() ? 0.1 : 1e-3;
+    }
+    own.back() = 0.2;
+  }
+  return std::move(weights.parameters);
+}
+
+Window enlarged(const Pde& pde, const Window& window, Layout larger, std::uint64_t seed) {
+  const Weights from{networks_of(pde, window.layout), window.parameters};
+  Weights to{networks_of(pde, larger), random_parameters(pde, larger, seed)};
+  for (std::size_t i = 0; i < from.networks.size(); ++i) {
+    const std::span<const double> old = parameters_of(from, from.networks[i]);
+    const std::span<double> own = parameters_of(to, to.networks[i]);
+    if (from.networks[i].is_scalar()) {
+      own[0] = old[0];
+    } else {
+      embed(from.networks[i].shape(), old, to.networks[i].shape(), own);
+    }
+  }
+  return {window.span, window.frame, std::move(larger), window.scales, std::move(to.parameters)};
+}
+
+}  // namespace biritz::pinn

@@ -1,0 +1,1 @@
+biritz_add_tests(pinn biritz_solvers fmt::fmt)
