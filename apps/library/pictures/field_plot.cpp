@@ -164,7 +164,7 @@ void draw_colour_bar(Canvas& canvas, Rectangle bar, const Bands& bands, const Ax
 Canvas draw(const FieldPlot& plot) {
   const int panels = std::min(static_cast<int>(plot.panels.size()), kPanelsInRow);
   const int rows = (static_cast<int>(plot.panels.size()) + panels - 1) / panels;
-  Axes axes = plot.axes.value_or(Axes::around(plot.bounds, panels == 1 ? 560 : 340, kPadding));
+  Axes axes = plot.axes ? *plot.axes : Axes::around(plot.bounds, panels == 1 ? 560 : 340, kPadding);
   if (panels > 1) axes.area.top += kCaptionHeight;
   const int stride = axes.area.width + kPanelGap;
   const Rectangle bar{axes.area.left + panels * stride - kPadding, axes.area.top + kPadding, 22,
