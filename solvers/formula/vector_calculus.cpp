@@ -19,8 +19,9 @@ constexpr std::size_t kMostDerivedNodes = 3'000'000;
 
 void require_same_length(const Quantity& a, const Quantity& b) {
   if (a.parts.size() == b.parts.size()) return;
-  throw InputError(fmt::format("one side has {} component(s), and the other {}", a.parts.size(),
-                               b.parts.size()));
+  throw InputError(fmt::format(
+      "one side has {} component(s), and the other {}; grad(u) and the normal n are vectors",
+      a.parts.size(), b.parts.size()));
 }
 
 bool is_jump(const Expr& part) {
@@ -44,7 +45,9 @@ bool jumps_only_elsewhere(const Expr& operand, int first, int last) {
 
 const Expr& Quantity::scalar() const {
   if (parts.size() == 1) return parts.front();
-  throw InputError("a vector stands where a number is needed; use dot(a, b), norm(a) or div(a)");
+  throw InputError(
+      "a vector, such as grad(u) or the normal n, stands where a number is needed; use dot(a, b), "
+      "norm(a) or div(a)");
 }
 
 Quantity combine(Op op, const Quantity& a, const Quantity& b) {

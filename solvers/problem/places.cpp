@@ -29,10 +29,27 @@ BoundarySampler sampler_of(const Problem& problem, const Constraint& constraint)
     const Input& input = pde.inputs[axis];
     while (taken.contains(next)) ++next;
     const bool is_fixed = constraint.place == Place::start && axis == pde.space;
-    sampler.position.push_back(is_fixed ? input.min : input.min + (input.max - input.min) * uniform(next++));
+    sampler.position.push_back(is_fixed ? input.min
+                                        : input.min + (input.max - input.min) * uniform(next++));
   }
   sampler.accept = sampler.accept * constraint.where;
   return sampler;
+}
+
+intervals::Region region_of(const Problem& problem, const Constraint& constraint) {
+  const Pde& pde = problem.pde;
+  intervals::Region region{.boxes = {{}}, .is_reached = [](const Point&, double) { return true; }};
+  if (pde.space > 0) {
+    region = constraint.place == Place::boundary
+                 ? intervals::surface_of(problem.domain, constraint.parts)
+                 : intervals::inside_of(problem.domain);
+  }
+  for (int axis = pde.space; axis < std::ssize(pde.inputs); ++axis) {
+    const bool is_fixed = constraint.place == Place::start && axis == pde.space;
+    region.add_axis(pde.inputs[axis].min, is_fixed ? pde.inputs[axis].min : pde.inputs[axis].max);
+  }
+  region.sampler = [sampler = Sampler(sampler_of(problem, constraint))] { return sampler; };
+  return region;
 }
 
 }  // namespace biritz

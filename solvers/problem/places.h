@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/geometry/sampler.h"
+#include "solvers/intervals/region.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz {
@@ -8,5 +9,9 @@ namespace biritz {
 /// Uniform points of a constraint's place, with all the inputs. Only a boundary has a normal and a
 /// part, and `Place::mean` gives the inside.
 BoundarySampler sampler_of(const Problem& problem, const Constraint& constraint);
+
+/// The same place, for interval bounds. Its parts are those of one shape, and it takes no account
+/// of `where`.
+intervals::Region region_of(const Problem& problem, const Constraint& constraint);
 
 }  // namespace biritz

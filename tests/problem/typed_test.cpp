@@ -403,6 +403,22 @@ TEST(TypedMistakes, InConditions) {
                  "multiplier"}});
 }
 
+TEST(TypedMistakes, ASourceThatNoPointWouldMeet) {
+  expect_named(heat, {{{"equation=u_t = lap(u) + 9*(x == 0.5)"}, "equation", "no extent"},
+                      {{"equation=u_t = lap(u) - u*(t == 1)"}, "equation", "no extent"},
+                      {{"initial=u = if(y == 1, 5, 0)"}, "initial", "no extent"},
+                      {{"boundary[0].condition=u_n = (t == 2)"}, "boundary[0]", "no extent"}});
+  for (const char* edit :
+       {"equation=u_t = if(x == 0, u_xx, u_x/x)", "initial=u = (t == 0)*(x > 0.5)",
+        "initial=u = if(x == 0.5, 1, sin(x - 0.5)/(x - 0.5))",
+        "boundary[0].condition=u = (y == 2)*(t >= 1)"}) {
+    EXPECT_NO_THROW(heat({edit})) << edit;
+  }
+  EXPECT_NO_THROW(heat({"domain.min=0", "domain.max=1", "boundary[0].condition=u = (x == 1)"}));
+  EXPECT_NO_THROW(steady({"domain.min=0", "domain.max=1", "boundary[0].condition=u = (x == 1)"}));
+  EXPECT_NO_THROW(ode({"equation=u' = (t > 1)", "initial=u = (t == 0)"}));
+}
+
 TEST(TypedMistakes, InNames) {
   expect_named(
       heat,

@@ -13,7 +13,7 @@ Expr read_compared(const JsonField& field, ValueReader& values, const Problem& p
   if (problem.input_count() == problem.pde.space)
     return read_function(field, problem.domain, values);
   Expr formula = values.expression(field);
-  require_finite_data(problem, {.residual = formula}, field);
+  if (values.audits) check_data(problem, {.residual = formula}, field);
   return formula;
 }
 

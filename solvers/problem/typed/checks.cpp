@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <unordered_map>
@@ -12,6 +13,7 @@
 #include "kernels/math/stream_table.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/formula/vector_calculus.h"
+#include "solvers/intervals/spikes.h"
 #include "solvers/problem/audit/finite.h"
 #include "solvers/problem/places.h"
 #include "solvers/problem/residuals.h"
@@ -33,6 +35,33 @@ ExprVector unconditional_parts(const Expr& root) {
   }
   std::erase_if(parts, [&](const Expr& part) { return !reached.contains(&part.node()); });
   return parts;
+}
+
+/// The largest of those that read no symbol, other than the tests of a `select`.
+ExprVector data_in(const Expr& residual) {
+  std::unordered_map<const Node*, bool> is_unknown;
+  const auto reads_symbol = [&](const Expr& part) { return is_unknown[&part.node()]; };
+  for (const Expr& part : topological_order({residual})) {
+    is_unknown[&part.node()] =
+        part.node().symbol || std::ranges::any_of(part.node().operands, reads_symbol);
+  }
+  if (!reads_symbol(residual)) return {residual};
+  ExprVector data;
+  for (const Expr& part : unconditional_parts(residual)) {
+    if (!reads_symbol(part) || part.node().op == Op::select) continue;
+    std::ranges::copy_if(part.node().operands, std::back_inserter(data), std::not_fn(reads_symbol));
+  }
+  return data;
+}
+
+/// For a boundary, all its parts, as one formula may serve them all and single out a shared end.
+std::vector<intervals::Region> regions_of(const Problem& problem, const Constraint& constraint) {
+  if (constraint.place != Place::boundary) return {region_of(problem, constraint)};
+  std::vector<intervals::Region> regions;
+  for (int part = 0; part < std::ssize(problem.domain.parts()); ++part) {
+    regions.push_back(region_of(problem, {.place = Place::boundary, .parts = {part}}));
+  }
+  return regions;
 }
 
 /// Values at cell centres leave half a cell at each end.
@@ -118,27 +147,22 @@ void check_initial_count(const Pde& pde, const JsonField& root) {
 
 }  // namespace
 
-void require_finite_data(const Problem& problem, const Constraint& constraint,
-                         const JsonField& field) {
+void check_data(const Problem& problem, const Constraint& constraint, const JsonField& field) {
   const BoundarySampler sampler = sampler_of(problem, constraint);
-  const Expr residual = with_normal(constraint.residual, sampler.normal);
-  std::unordered_map<const Node*, bool> is_unknown;
-  for (const Expr& part : topological_order({residual})) {
-    is_unknown[&part.node()] =
-        part.node().symbol || std::ranges::any_of(part.node().operands, [&](const Expr& a) {
-          return is_unknown[&a.node()];
-        });
-  }
-  ExprVector data = is_unknown[&residual.node()] ? ExprVector() : ExprVector{residual};
-  for (const Expr& part : unconditional_parts(residual)) {
-    if (!is_unknown[&part.node()]) continue;
-    for (const Expr& operand : part.node().operands) {
-      if (!is_unknown[&operand.node()]) data.push_back(operand);
-      if (part.node().op == Op::select) break;
+  const std::string quoted = in_quotes(field.formula());
+  ExprVector sizes = data_in(with_normal(constraint.residual, sampler.normal));
+  for (Expr& datum : sizes) datum = abs(datum);
+  require_finite_on(sampler, sum(sizes), field, quoted);
+  for (const Expr& datum : data_in(constraint.residual)) {
+    if (constraint.place == Place::point || !may_jump({datum}) || contains({datum}, {Op::lookup}) ||
+        !intervals::has_spike(datum, regions_of(problem, constraint))) {
+      continue;
     }
+    field.fail(
+        quoted +
+        " singles out a point, a line or an instant, which has no extent and so no effect. Give it "
+        "a small width and divide by that, as in exp(-((x - 0.5)/0.01)^2)/(0.01*sqrt(pi))");
   }
-  for (Expr& datum : data) datum = abs(datum);
-  require_finite_on(sampler, sum(data), field, in_quotes(field.formula()));
   for (const Expr& part : unconditional_parts(constraint.residual)) {
     if (part.node().op == Op::search) require_within(part.node(), sampler, field);
   }

@@ -49,7 +49,7 @@ class ConstraintReader {
       if (constraint.place == Place::boundary || !normal_axis(part)) continue;
       field.fail(R"(the normal, as in u_n or nx, is known only in a condition of "boundary")");
     }
-    if (values_.audits) require_finite_data(problem_, constraint, field);
+    if (values_.audits) check_data(problem_, constraint, field);
     return constraint;
   }
 
@@ -156,7 +156,8 @@ void read_data(const JsonField& list, ValueReader& values, ColumnReader& tables,
 
 bool is_typed(const JsonField& root) {
   const std::optional<JsonField> equation = root.find("equation");
-  return equation && (!equation->is_object() || equation->find("minimize"));
+  return equation &&
+         (!equation->is_object() || equation->find("minimize") || equation->find("minimise"));
 }
 
 void read_typed(const JsonField& root, ValueReader& values, ColumnReader& tables,
