@@ -10,7 +10,7 @@ namespace {
 
 /// Past this length a name is no typing slip, and comparing all of it would only take time.
 constexpr std::size_t kLongestCompared = 40;
-constexpr std::size_t kMostListed = 30;
+constexpr std::size_t kMostListed = 50;
 
 /// Textbooks' symbols, folded, with the keys that they stand for.
 constexpr auto kSymbolsOfKeys =
