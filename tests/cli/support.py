@@ -29,6 +29,16 @@ POISSON: Json = {
     "exact": "exp(x)*cos(y)",
     "probes": [[0.25, 0.5], [1, 1]],
 }
+HEAT: Json = {
+    "fields": ["T"],
+    "domain": {"type": "box", "min": [0], "max": [1]},
+    "time": [0, 1],
+    "equation": "T_t = T_xx/pi^2",
+    "initial": "T = sin(pi*x)",
+    "boundary": [{"condition": "T = 0"}],
+    "reference": "exp(-t)*sin(pi*x)",
+    "probes": [[0.5, 0.5]],
+}
 # A step of this net takes microseconds.
 TINY_NET: Json = {
     "domain": {"type": "box", "min": [0] * 4, "max": [1] * 4},

@@ -14,6 +14,7 @@ from support import (
     BIRITZ,
     BUILD,
     CHECKPOINT,
+    HEAT,
     POISSON,
     TINY_NET,
     Completed,
@@ -103,6 +104,20 @@ def test_a_checkpoint_resumes_under_other_numbers_of_ranks(problem: Json) -> Non
     assert result_of(*one_step, "--resume", ranks=1)["steps"] == 2
     resumed = result_of(*arguments, "--out", "run", "--resume", ranks=3)
     assert resumed["rel"] == pytest.approx(whole["rel"], rel=1e-6)
+
+
+def test_a_typed_equation_with_a_file_that_only_rank_0_sees() -> None:
+    Path("measured.csv").write_text("x,t,T\n0.5,0.5,0.60653\n0.5,1,0.36788\n")
+    changes = {
+        "parameters": {"k": 0.2},
+        "equation": "T_t = k*T_xx",
+        "data": [{"file": "measured.csv"}],
+    }
+    arguments = ("solve", save(HEAT | changes), "--out", "run")
+    assert result_of(*arguments, "--set", "solver.max_seconds=1e-9", ranks=1)["steps"] <= 1
+    result = result_of(*arguments, "--resume", ranks=2)
+    assert (result["ranks"], result["converged"]) == (2, True)
+    assert result["parameters"]["k"]["value"] == pytest.approx(0.10132, rel=5e-3)
 
 
 def test_reproduce_prints_one_value() -> None:
