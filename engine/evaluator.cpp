@@ -162,6 +162,7 @@ std::vector<double> sample(const PointSet& points, const ExprVector& outputs, st
   std::vector<double> scratch(outputs.size() * kChunk + sampler.scratch_size());
   const cpu::Rows rows{scratch.data(), kChunk};
   for (std::int64_t first = 0; first < points.count(); first += kChunk) {
+    stop_point();
     const int count = static_cast<int>(std::min<std::int64_t>(kChunk, points.count() - first));
     sampler.run(
         {.seed = seed, .step = 0, .series = points.series(term.value_or(kOneOffSampleSeries))},
