@@ -78,7 +78,8 @@ void require_field(const std::string& name, const Problem& problem, const Soluti
     if (!is_slip_for(name, nearest_name(name, known)) || name.size() < 5) throw;
     throw InputError(unknown_name("field", name, known));
   }
-  throw InputError("the problem has no formula as its reference, or no space");
+  throw InputError(folded(name) == "error" ? "the problem has no formula as its reference"
+                                           : "its fields do not depend on space");
 }
 
 }  // namespace

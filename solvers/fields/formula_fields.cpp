@@ -56,10 +56,6 @@ void add_columns_of(const Problem& problem, int index, const std::string& group,
 
 Expr read_column(const Problem& problem, const std::string& text) {
   Expr formula = read_expression(problem, text);
-  if (std::ranges::any_of(topological_order({formula}),
-                          [](const Expr& leaf) { return normal_axis(leaf).has_value(); })) {
-    throw InputError("a point has no normal");
-  }
   if (derivative_order({formula}) > kMaxDerivativeOrder) {
     throw InputError(fmt::format("derivatives go up to order {}", kMaxDerivativeOrder));
   }

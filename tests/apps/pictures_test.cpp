@@ -121,7 +121,7 @@ TEST(Shading, ContoursOfAPlaneLieAtTheirLevels) {
   }
   const Bands bands{0, 0.7, std::vector<Colour>(5)};
   double first_length = 0;
-  for (const auto& [level, from, to] : contours(surface, nodes, values, bands)) {
+  for (const auto& [level, from, to, spacing] : contours(surface, nodes, values, bands)) {
     EXPECT_NEAR(from.x + 2 * from.y, bands.level(level), 1e-12);
     if (level == 1) first_length += std::hypot(to.x - from.x, to.y - from.y);
   }

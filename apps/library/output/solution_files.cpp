@@ -44,6 +44,7 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   const double largest = std::max(std::abs(min.value), std::abs(max.value));
   for (const auto& [name, extreme] : {std::pair("max", max), std::pair("min", min)}) {
     if (std::abs(extreme.value) <= kNegligibleShare * largest) continue;
+    plot.extremes.push_back(extreme.value);
     // A beam's picture has the value on its second axis.
     const double second = extreme.at.size() > 1 ? extreme.at[1] : extreme.value;
     plot.markers.push_back(

@@ -18,13 +18,15 @@ constexpr int kColourBarRoom = 110;
 constexpr int kLeastColourBarHeight = 220;
 constexpr int kMostContours = 20;
 constexpr int kSmoothBands = 64;
+/// In pixels. Where contours lie closer, as in a shock, a label would not show which it names.
+constexpr double kLeastLabelledSpacing = 4;
 constexpr int kPanelsInRow = 3;
 /// Less than this share of the other sign, such as an overshoot, leaves a scale one-sided.
 constexpr double kLeastOtherSign = 0.05;
 constexpr double kCutOffShare = 0.003;  // Of the nodes of an unbounded field, at each end.
 
 std::pair<double, double> range_of(const FieldPlot& plot) {
-  std::vector<double> values;
+  std::vector<double> values = plot.extremes;
   for (const Panel& panel : plot.panels) {
     std::ranges::copy_if(panel.values, std::back_inserter(values),
                          [](double value) { return std::isfinite(value); });
@@ -98,7 +100,8 @@ void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces,
   for (const Tick& tick : scale.ticks()) {
     std::vector<ContourPiece> line;
     std::ranges::copy_if(pieces, std::back_inserter(line), [&](const ContourPiece& piece) {
-      return std::abs(bands.level(piece.level) - tick.value) < 0.01 * bands.step;
+      return piece.spacing >= kLeastLabelledSpacing &&
+             std::abs(bands.level(piece.level) - tick.value) < 0.01 * bands.step;
     });
     std::ranges::sort(line, {}, off_diagonal);
     for (const ContourPiece& piece : line) {

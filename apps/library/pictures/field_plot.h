@@ -31,6 +31,7 @@ struct FieldPlot {
   bool unbounded = false;
   std::vector<Panel> panels;
   std::vector<Marker> markers;
+  std::vector<double> extremes;  ///< Values between the nodes, which the scale must reach.
   /// Drawn in place of the contours. Each has two points or more, and runs with the flow.
   std::vector<std::vector<Vec2>> streamlines;
 };

@@ -68,14 +68,16 @@ std::vector<ContourPiece> contours(const Surface& surface, std::span<const Pixel
   for (const auto& corners : surface.triangles) {
     const auto [low, middle, high] =
         triangle_of(corners, nodes, values, [&](int node) { return values[node]; });
+    const double spacing = std::hypot(high.at.x - low.at.x, high.at.y - low.at.y) * bands.step /
+                           (high.value - low.value);
     for (int level = bands.band_of(low.value) + 1; level <= bands.band_of(high.value); ++level) {
       const double value = std::clamp(bands.level(level), low.value, high.value);
       const auto cut = [value](const Sample& a, const Sample& b) {
         return a.value == b.value ? a.at
                                   : between(a, b, (value - a.value) / (b.value - a.value)).at;
       };
-      pieces.push_back(
-          {level, cut(low, high), value < middle.value ? cut(low, middle) : cut(middle, high)});
+      pieces.push_back({level, cut(low, high),
+                        value < middle.value ? cut(low, middle) : cut(middle, high), spacing});
     }
   }
   return pieces;

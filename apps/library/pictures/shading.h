@@ -33,6 +33,7 @@ struct ContourPiece {
   int level;  ///< See `Bands::level`.
   Pixel from;
   Pixel to;
+  double spacing;  ///< About how many pixels lie between it and the next level.
 };
 
 /// The lines between the bands.
