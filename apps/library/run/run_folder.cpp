@@ -127,17 +127,17 @@ RunFolder::RunFolder(const fs::path& requested, const std::string& name,
       writer_(writer_for(console)) {
   if (resume) return;
   // Also those that this run will not write, which would pass for its own.
-  std::vector<fs::path> of_fields;
-  for (const fs::path& file : fs::directory_iterator(path_)) {
-    if (is_file_of_fields(file)) of_fields.push_back(file);
-  }
-  for (const fs::path& file : of_fields) writer_.set_aside(file);
   for (const auto& kind : kFileNames) {
     writer_.set_aside(file(kind.first));
     writer_.set_aside(file(kind.first, kAutomaticMethod));
     for (const std::string& method : names_of_methods())
       writer_.set_aside(file(kind.first, method));
   }
+  std::vector<fs::path> of_fields;
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    if (is_file_of_fields(file)) of_fields.push_back(file);
+  }
+  for (const fs::path& file : of_fields) writer_.set_aside(file);
 }
 
 fs::path RunFolder::file(Output output, std::string_view method) const {
