@@ -1,6 +1,7 @@
 """What the commands report, draw and evaluate of equations that users type."""
 
 import json
+import re
 import signal
 import subprocess
 import time
@@ -192,6 +193,17 @@ def test_a_built_in_equation_in_other_words_keeps_its_names() -> None:
     table = columns(done.stdout)
     assert [table["T_xx + T"][0], table["residual"][0]] == pytest.approx([2.3125, 0], abs=1e-5)
     assert "second order" in refusal("eval", "run", "--grid", 2, "--fields", "T_xxx")
+
+
+def test_the_problems_of_the_guide_and_the_readme_are_valid() -> None:
+    root = Path(__file__).parents[2]
+    pages = (root / "docs/guide/equations.md").read_text() + (root / "README.md").read_text()
+    Path("cooling.csv").write_text(re.findall(r"```csv\n(.*?)```", pages, re.DOTALL)[0])
+    problems = [json.loads(text) for text in re.findall(r"```json\n(.*?)```", pages, re.DOTALL)]
+    for problem in problems:
+        run("check", save(problem))
+    (cooling,) = (problem for problem in problems if "data" in problem)
+    assert solve(cooling)["parameters"]["k"]["value"] == pytest.approx(0.704, abs=2e-3)
 
 
 def test_an_interrupted_run_resumes_to_the_same_model() -> None:
