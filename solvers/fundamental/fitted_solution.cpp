@@ -131,10 +131,14 @@ FittedSolution::FittedSolution(const Problem& problem, const Archive& archive) {
     if (!numbers.is_done()) Unpacker::reject();
   }
   comparison_.expansion = unpack_terms(archive, kComparisonPrefix, compared_count, equation_);
+  if (!has_comparison() && problem.is_plate() && problem.dimension() == 2) {
+    again_ = std::async(std::launch::deferred,
+                        [prepared = prepared_] { return solve_again(prepared->problem); });
+  }
 }
 
 bool FittedSolution::errs_from_the_boundary() const {
-  return std::ranges::all_of(comparison_.expansion, &Term::is_homogeneous);
+  return has_comparison() && std::ranges::all_of(comparison_.expansion, &Term::is_homogeneous);
 }
 
 FittedSolution::Estimated FittedSolution::with_errors(std::span<const Position> points,
@@ -148,6 +152,15 @@ FittedSolution::Estimated FittedSolution::with_errors(std::span<const Position> 
     found.errors[i] = comparison_.share * (found.errors[i] - own[i]);
   }
   found.errors.resize(points.size());
+  if (!again_.valid()) return found;
+  // With nothing to compare with, no digit is known.
+  if (!again_.get()) return {found.jets, found.jets};
+  const Estimated anew = as_fitted(*again_.get()).with_errors(points.first(checked), checked);
+  for (std::size_t i = 0; i < checked; ++i) {
+    // The signs are unknown, so the two are made to add up.
+    const Jet change = found.jets[i] - anew.jets[i];
+    found.errors[i] = change + std::copysign(1.0, dot(change, anew.errors[i])) * anew.errors[i];
+  }
   return found;
 }
 

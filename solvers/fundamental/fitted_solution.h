@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <vector>
 
 #include "solvers/fundamental/setup/prepared_problem.h"
@@ -31,12 +32,13 @@ class FittedSolution final : public Solution {
   [[nodiscard]] const UnitFrame& frame() const { return frame_; }
 
   [[nodiscard]] bool has_comparison() const { return !comparison_.expansion.empty(); }
+  [[nodiscard]] bool estimates_errors() const { return has_comparison() || again_.valid(); }
   /// Whether the estimated error solves the unloaded equation, and so fades away from the boundary.
   [[nodiscard]] bool errs_from_the_boundary() const;
 
   struct Estimated {
     std::vector<Jet> jets;
-    std::vector<Jet> errors;  ///< Of either sign. They are 0 if there is no comparison.
+    std::vector<Jet> errors;  ///< Of either sign. They are 0 unless it `estimates_errors`.
   };
   /// In scaled coordinates, to the third order. Only the first `checked` points get an error.
   [[nodiscard]] Estimated with_errors(std::span<const Position> points, std::size_t checked) const;
@@ -54,6 +56,8 @@ class FittedSolution final : public Solution {
   /// expansion's first `replaced_` terms.
   Comparison comparison_;
   int replaced_ = 0;
+  /// A stored plate that has no comparison is solved again, when its errors are first asked for.
+  std::shared_future<std::shared_ptr<const Solution>> again_;
 };
 
 /// Throws std::bad_cast for the solution of another method.

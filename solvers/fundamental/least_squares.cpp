@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/error.h"
 #include "engine/linalg/matrix.h"
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fitted_solution.h"
@@ -287,6 +288,17 @@ void run_least_squares(const Problem& problem, Run& run) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Solution> solve_again(const Problem& problem) {
+  Run run({.threads = 1}, problem.solver.max_seconds);
+  try {
+    run_least_squares(problem, run);
+  } catch (const InputError&) {
+    return nullptr;  // It is too large for this machine.
+  }
+  return run.result.estimated_error ? run.result.solution : nullptr;
+}
+
 }  // namespace fundamental
 
 Method least_squares() {

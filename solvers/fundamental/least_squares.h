@@ -15,4 +15,11 @@ inline constexpr int kLeastSquaresDimensions = 3;
 /// that is stopped holds the last level that was finished, if there was one.
 Method least_squares();
 
+namespace fundamental {
+
+/// On the calling thread. Null unless the answer has an error estimate.
+std::shared_ptr<const Solution> solve_again(const Problem& problem);
+
+}  // namespace fundamental
+
 }  // namespace biritz

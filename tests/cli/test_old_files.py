@@ -53,6 +53,19 @@ def test_a_model_with_a_guessed_meaning_keeps_it_and_says_so(name: str, warning:
         np.testing.assert_allclose(values, expected[key], atol=1e-5 * np.nanmax(np.abs(values)))
 
 
+def test_a_stored_plate_withholds_the_shear_that_had_not_converged() -> None:
+    # Its u is (x - 1.03)/((x - 1.03)^2 + y^2) on the unit disc, so the true shear is 0.
+    model = FIXTURES / "format-1" / "rough-shear.safetensors"
+    Path("points.csv").write_text("x,y\n1,0\n0,0\n")
+
+    done = run("eval", model, "--points", "points.csv", "--fields", "moments,shear")
+
+    values = columns(done.stdout)
+    assert np.isnan(values["qx"][0])
+    assert values["mx"][1] == pytest.approx(0.7 * 2 / 1.03**3, rel=1e-2)
+    assert "have not converged" in done.stderr
+
+
 def test_a_checkpoint_with_a_guessed_meaning_resumes() -> None:
     Path("run").mkdir()
     shutil.copy(FIXTURES / "format-1" / f"index-{CHECKPOINT}", f"run/{CHECKPOINT}")

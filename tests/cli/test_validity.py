@@ -45,9 +45,10 @@ CASES = {
     "deep beam": (problem(LINE, BAR | {"thickness": 1, "load": 1e4}, HELD), ["thick"]),
     "springy beam": (problem(LINE, BAR | {"thickness": 0.02, "load": 50}, CANTILEVER), []),
     "drooping beam of no thickness": (
-        problem(LINE, {"type": "plate", "rigidity": 1, "load": 0.1}, HELD),
+        problem(LINE, {"type": "plate", "rigidity": 50, "load": 5}, HELD),
         ["large_deflection"],
     ),
+    "coefficients": (problem(SQUARE, {"type": "plate", "rigidity": 1, "load": 1}, CANTILEVER), []),
     "holes for columns": (
         problem(
             SQUARE | {"holes": [{"type": "ball", "center": [0.3, 0.5], "radius": 0.01}]},

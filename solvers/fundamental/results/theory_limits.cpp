@@ -121,16 +121,18 @@ double mean_size(const std::vector<double>& values) {
 }
 
 std::optional<Warning> large_deflection(const Problem& problem, const Deflections& survey) {
+  const std::optional<double>& thickness = problem.equation.plate.thickness;
+  // Such a problem is stated without units, and its deflection is a coefficient.
+  if (!thickness && problem.equation.plate.rigidity == 1) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(survey.bending);
   const double deflection = std::min(most - least, survey.largest);
   const bool is_beam = problem.dimension() == 1;
-  const std::optional<double>& thickness = problem.equation.plate.thickness;
   const bool stretches = thickness && (!is_beam || held_parts(problem) == 2);
   const double share = deflection / problem.domain.size();
   std::string cause;
   if (stretches && deflection > kLargeDeflection * *thickness) {
     cause = fmt::format(
-        "{:.1f} times the thickness. Past {:g} times, stretching carries part of the load{}, so "
+        "{:.3g} times the thickness. Past {:g} times, stretching carries part of the load{}, so "
         "the true deflection is smaller and there are membrane stresses",
         deflection / *thickness, kLargeDeflection, is_beam ? " unless an end can slide" : "");
   } else if (share > kLargeFreeDeflection || survey.steepest > kLargeSlope) {
@@ -207,11 +209,11 @@ std::optional<Warning> supported_holes(const fundamental::NormalizedProblem& sca
 
 /// Without a second level nothing shows whether they have converged.
 std::optional<Warning> unchecked_forces(const fundamental::FittedSolution& solution) {
-  if (solution.prepared().scaled.dimension() == 1 || solution.has_comparison()) return std::nullopt;
-  return Warning{
-      "unchecked_forces", "moments and shear unchecked",
-      "the moments and the shear may not have converged, above all near the edges: this "
-      "model has one level only, or release 0.2 or earlier wrote it. Solve it again, to the end"};
+  if (solution.prepared().scaled.dimension() == 1 || solution.estimates_errors())
+    return std::nullopt;
+  return Warning{"unchecked_forces", "moments and shear unchecked",
+                 "the moments and the shear may not have converged, above all near the edges: this "
+                 "run made one level only. Solve it again, to the end"};
 }
 
 }  // namespace
