@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "engine/error.h"
@@ -184,30 +185,45 @@ void FieldEvaluator::add_formulas(Columns& columns, std::span<const double> poin
   }
 }
 
-/// Where the solution cannot tell which corners are singular, each is taken to be as singular as
-/// finite energy lets it, and its derivatives count as not converged.
+/// Whether a column fails to converge at a point where parts of the boundary meet.
+bool FieldEvaluator::is_rough_at(const Joint& joint, const Column& column) const {
+  const auto all_conditions = [&](const auto& holds) {
+    return std::ranges::all_of(joint.parts,
+                               [&](int part) { return holds(problem_->condition_on(part)); });
+  };
+  if (joint.parts.empty()) return false;
+  if (singularities_) {
+    // The poles at a corner spoil the second derivatives there, even bounded ones, unless fitted.
+    const auto fits_it = [](const BoundaryCondition& each) { return each.gives(Trace::laplacian); };
+    return column.order >= 2 && !(column.name == "laplacian" && all_conditions(fits_it));
+  }
+  // This solution cannot tell which corners are singular, so each is taken to be if it can.
+  const std::string& type = problem_->condition_on(joint.parts[0]).type;
+  const bool is_mild =
+      !joint.is_wide && all_conditions([&](const auto& each) { return each.type == type; });
+  return column.order >= problem_->equation.order + (is_mild ? 1 : 0);
+}
+
 void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const double> points) const {
   const Domain& domain = problem_->domain;
   const Equation& equation = problem_->equation;
   const std::size_t dimension = domain.dimension();
-  const double tolerance = domain.boundary_tolerance();
   for (std::size_t i = 0; i < points.size() / dimension; ++i) {
     const auto point = points.subspan(i * dimension, dimension);
-    std::optional<int> order;
-    if (singularities_) {
-      for (const Singularity& place : *singularities_) {
-        if (norm({point[0] - place.at[0], point[1] - place.at[1]}) <= tolerance)
-          order = place.order;
-      }
-    } else if (const Joint joint = domain.joint_at(point); joint != Joint::none) {
-      order = equation.order + (joint == Joint::convex ? 1 : 0);
+    const Joint joint = domain.joint_at(point);
+    int unbounded = std::numeric_limits<int>::max();  // The lowest such order.
+    for (std::size_t k = 0; singularities_ && k < singularities_->size(); ++k) {
+      const Singularity& place = (*singularities_)[k];
+      if (norm({point[0] - place.at[0], point[1] - place.at[1]}) <= domain.boundary_tolerance())
+        unbounded = place.order;
     }
     for (Column& column : columns) {
-      if (!order || column.order < *order) continue;
+      if (column.order < unbounded && !is_rough_at(joint, column)) continue;
       if (equation.order == 1 && column.name == "laplacian") {
         column.values[i] = -Evaluator({equation.source}, domain.dimension())(point, 1)[0];
-      } else if (const double rough = std::exchange(column.values[i], NAN); !singularities_) {
-        column.unconverged.emplace(i, rough);
+      } else if (const double value = std::exchange(column.values[i], NAN);
+                 column.order < unbounded) {
+        column.unconverged.emplace(i, value);
       }
     }
   }

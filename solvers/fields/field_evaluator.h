@@ -38,6 +38,7 @@ class FieldEvaluator {
   void express_by_columns();
   [[nodiscard]] Columns table_columns(std::span<const double> points, int threads) const;
   void add_formulas(Columns& columns, std::span<const double> points, int threads) const;
+  [[nodiscard]] bool is_rough_at(const Joint& joint, const Column& column) const;
   void withhold_at_corners(Columns& columns, std::span<const double> points) const;
 
   const Problem* problem_;

@@ -124,30 +124,33 @@ bool Domain::contains(std::span<const double> point, double tolerance) const {
 
 Joint Domain::joint_at(std::span<const double> point) const {
   const double gap = boundary_tolerance();
+  Joint joint;
   if (dimension() == 2) {
     const Vec2 at{point[0], point[1]};
-    Vec2 before;
-    Vec2 after;
+    const Curve* before = nullptr;
+    const Curve* after = nullptr;
     data_->tree.search(Extent{at, at}.grown(gap), [&](const Curve& curve) {
-      if (norm(curve.end() - at) <= gap) before = curve.normal(curve.to);
-      if (norm(curve.start() - at) <= gap) after = curve.normal(curve.from);
+      if (norm(curve.end() - at) <= gap) before = &curve;
+      if (norm(curve.start() - at) <= gap) after = &curve;
     });
-    const double turn = cross(before, after);
-    if (std::abs(turn) < 1e-9) return Joint::none;
-    return turn > 0 ? Joint::convex : Joint::reentrant;
+    if (before == nullptr || after == nullptr || before->part == after->part) return joint;
+    const Vec2 from = before->normal(before->to);
+    const Vec2 to = after->normal(after->from);
+    return {{before->part, after->part},
+            std::abs(cross(from, to)) > 1e-9 && (cross(from, to) < 0 || dot(from, to) > 1e-9)};
   }
-  for (int index = 0; index <= std::ssize(holes()); ++index) {
-    const Box* box = std::get_if<Box>(&shape(index));
-    int faces = 0;
-    for (int axis = 0; box != nullptr && axis < dimension(); ++axis) {
-      if (std::min(std::abs(point[axis] - box->min[axis]),
-                   std::abs(point[axis] - box->max[axis])) <= gap)
-        ++faces;
-    }
-    if (faces > 1 && signed_distance(shape(index), point) <= gap)
-      return index == 0 ? Joint::convex : Joint::reentrant;
+  for (int index = 0; index < std::ssize(parts()); ++index) {
+    const Part& part = parts()[index];
+    const Box* box = std::get_if<Box>(&shape(part.shape));
+    if (box == nullptr) continue;
+    const int axis = part.face / 2;
+    const double level = part.face % 2 == 0 ? box->min[axis] : box->max[axis];
+    if (std::abs(point[axis] - level) > gap || signed_distance(shape(part.shape), point) > gap)
+      continue;
+    joint.parts.push_back(index);
+    joint.is_wide = part.shape > 0;
   }
-  return Joint::none;
+  return joint.parts.size() > 1 ? joint : Joint{};
 }
 
 }  // namespace biritz

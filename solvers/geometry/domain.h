@@ -40,8 +40,11 @@ class ShapeError : public InputError {
   int shape_;
 };
 
-/// How smooth parts of the boundary meet at a point.
-enum class Joint : unsigned char { none, convex, reentrant };
+/// How parts of the boundary meet at a point.
+struct Joint {
+  std::vector<int> parts;  ///< Empty unless several meet there.
+  bool is_wide = false;  ///< Whether they enclose more than a right angle, but for a straight one.
+};
 
 /// A shape less its holes. It is connected, and immutable, so copies are cheap.
 class Domain {

@@ -140,3 +140,74 @@ def test_other_equations_have_no_number_at_a_singular_corner() -> None:
     run("solve", save(network), "--out", "network", status=3)
     corner, _ = json.loads(Path("network/result.json").read_text())["probes"]
     assert corner["unconverged"] == ["u_x", "u_y"]
+
+
+def test_second_derivatives_of_a_membrane_are_withheld_at_its_corners() -> None:
+    outline = [[0, 0], [1, 0], [1.5, 0.8], [0.2, 1]]
+    solve(
+        {
+            "domain": {"type": "polygon", "vertices": outline},
+            "equation": {"type": "poisson"},
+            "boundary": [{"on": "edge1", "type": "dirichlet"}, {"type": "neumann"}],
+            "exact": "sin(x + 2*y)",
+        }
+    )
+    Path("points.csv").write_text("x,y\n1,0\n0.99,0.01\n")
+
+    done = run("eval", "run", "--points", "points.csv", "--fields", "gradient,hessian")
+
+    values = columns(done.stdout)
+    assert values["u_x"] == near(np.cos([1, 1.01]))
+    assert np.isnan(values["u_xy"][0])
+    assert values["u_xy"][1] == near(-2 * np.sin(1.01))
+    assert "have not converged" in done.stderr
+
+
+def test_a_corner_has_a_laplacian_only_where_its_edges_give_one() -> None:
+    given = {
+        "domain": SQUARE,
+        "equation": {"type": "biharmonic"},
+        "boundary": [{"on": "xmin", "type": "clamped"}, {"type": "navier"}],
+        "exact": "sin(x + 2*y)",
+        "probes": [[0, 1], [1, 1]],
+    }
+
+    clamped, navier = solve(given)["probes"]
+
+    assert clamped["unconverged"] == ["laplacian"]
+    assert navier["laplacian"] == near(-5 * np.sin(3))
+
+
+NETWORK = {"method": "fcdnn", "steps": 2, "widths": [4, 4], "max_seconds": 5}
+GRADIENT = ["u_x", "u_y", "u_z"]
+
+
+def test_a_network_has_no_gradient_where_the_condition_changes_on_a_straight_edge() -> None:
+    outline = [[0, 0], [1, 0], [2, 0], [3, 0], [3, 1], [0, 1]]
+    membrane = {
+        "domain": {"type": "polygon", "vertices": outline},
+        "equation": {"type": "poisson", "f": 1},
+        "boundary": [{"on": "edge1", "type": "neumann"}, {"type": "dirichlet"}],
+        "probes": outline[1:4],
+    }
+
+    probes = solve(membrane | {"solver": NETWORK}, status=3)["probes"]
+
+    assert [probe.get("unconverged") for probe in probes] == [GRADIENT[:2], None, None]
+
+
+def test_the_edges_and_corners_of_a_solid_are_marked() -> None:
+    cavity = {"type": "box", "min": [1, 1, 1], "max": [2, 2, 2]}
+    marked = [[1, 1, 1.5], [2, 2, 2], [0, 0, 1.5]]
+    # On a face of the cavity, in line with one of its edges, and on an edge that is held alike.
+    plain = [[1, 1.5, 1.5], [1, 1, 0.5], [3, 3, 1.5]]
+    solid = {
+        "domain": {"type": "box", "min": [0, 0, 0], "max": [3, 3, 3], "holes": [cavity]},
+        "equation": {"type": "poisson", "f": 1},
+        "boundary": [{"on": "xmin", "type": "neumann", "slope": 1}, {"type": "dirichlet"}],
+        "probes": marked + plain,
+    }
+
+    probes = solve(solid | {"solver": NETWORK | {"max_seconds": 1}}, status=3)["probes"]
+
+    assert [probe.get("unconverged") for probe in probes] == 3 * [GRADIENT] + 3 * [None]
