@@ -60,7 +60,8 @@ def solve(
         ConvergenceWarning: `result["converged"]` is false.
         ValidityWarning: For each of `result["warnings"]`, such as a plate that is too thick.
     """
-    settings = {"method": method, "steps": steps, "precision": precision, "seed": seed}
+    # In the order of the command line, so that both store the same text in the model.
+    settings = {"seed": seed, "method": method, "steps": steps, "precision": precision}
     given = {f"solver.{key}": value for key, value in settings.items() if value is not None}
     model, report = _core.solve(
         name="problem" if isinstance(problem, Mapping) else os.fspath(problem),
