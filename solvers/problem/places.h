@@ -10,8 +10,7 @@ namespace biritz {
 /// part, and `Place::mean` gives the inside.
 BoundarySampler sampler_of(const Problem& problem, const Constraint& constraint);
 
-/// The same place, for interval bounds. Its parts are those of one shape, and it takes no account
-/// of `where`.
+/// The same place, for interval bounds. It takes no account of `where`.
 intervals::Region region_of(const Problem& problem, const Constraint& constraint);
 
 }  // namespace biritz

@@ -59,7 +59,7 @@ Matrix Corrector::influence_on(const Matrix& errors) const {
 }
 
 Corrector::WeakestMode Corrector::weakest_mode(std::mt19937_64& random) const {
-  constexpr int kIterations = 3;
+  constexpr int kIterations = 4;
   const Rows& unknowns = equation_.unknowns;
   WeakestMode mode;
   Matrix errors = random_signs(unknowns.count(), 1, random);

@@ -8,14 +8,18 @@
 
 namespace biritz::linearized {
 
-/// Solves an `ErrorEquation` by damped least squares, for many sides at once. Each column of a
-/// "change" is one of the window's parameters, and each column of "residuals" has the terms' rows.
+/// The least damping that rounding allows. See `Corrector::set_damping`.
+inline constexpr double kLeastDamping = 1e-13;
+
+/// Solves an `ErrorEquation` by damped least squares, for many sides at once. A column of
+/// changes has a row for each parameter, one of residuals has the terms' rows, and one of errors
+/// the unknowns'.
 class Corrector {
  public:
   /// The equation must outlive it.
   Corrector(const ErrorEquation& equation, int threads);
 
-  /// Holds each parameter back by `share` of what moves with it, and besides by `prior`.
+  /// Adds to each diagonal entry of JᵀJ `prior`, and this share of what moves with its parameter.
   void set_damping(double share, double prior = 0);
 
   /// The changes that come nearest to causing these residuals.
@@ -23,14 +27,13 @@ class Corrector {
   /// The same for the loads Jᵀ·residuals, or any other.
   [[nodiscard]] Matrix solve(Matrix loads) const;
   [[nodiscard]] Matrix residuals_of(const Matrix& changes) const;
-  /// The rows of the unknowns.
   [[nodiscard]] Matrix errors_of(const Matrix& changes) const;
   /// For each residual, how much a unit of it adds to the product of the errors with these.
   [[nodiscard]] Matrix influence_on(const Matrix& errors) const;
 
-  /// Of the parameters' changes, about the one that moves the unknowns most for its residuals.
+  /// About the change that moves the unknowns most for the residuals that it causes.
   struct WeakestMode {
-    double gain = 0;  ///< That ratio, with both levelled.
+    double gain = 0;  ///< The one over the other, both levelled.
     int unknown = 0;  ///< The block that it moves most.
   };
   [[nodiscard]] WeakestMode weakest_mode(std::mt19937_64& random) const;

@@ -19,6 +19,8 @@ namespace {
 constexpr int kSlices = 24;
 /// Of a term, in units of that which levels it for a smooth change of the fields.
 constexpr double kMostWeight = 100;
+/// Of the weight that levels noisy data. With less, they would be lost in the damping.
+constexpr double kLeastShareOfNoisy = 3e-4;
 
 /// The error of the window before passes through the joints.
 Expr unfrozen(const Expr& residual) {
@@ -175,11 +177,13 @@ MatrixView Rows::columns(int first_column, int width) const {
 }
 
 double smooth_response(const Problem& problem, const pinn::Terms& terms, int term,
-                       const TimeWindow& window, std::span<const double> changes) {
+                       const TimeWindow& window, std::span<const double> changes,
+                       bool only_in_time) {
   const pinn::Site& site = terms.sites[terms.list[term].site];
   const std::vector<Input> inputs = inputs_within(problem.pde, terms.span);
   Expr response;
   for (const Dependence& read : dependences(problem.pde, terms.list[term].residual)) {
+    if (only_in_time && std::ranges::count(read.derivative.axes, problem.pde.space) == 0) continue;
     double change = changes[read.field] * std::pow(std::numbers::pi / problem.domain.size(),
                                                    2 * read.derivative.laplacians.size());
     for (const int axis : read.derivative.axes) {
@@ -205,9 +209,13 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
   for (const double weight : equation.unknown_weights) moves.push_back(1 / weight);
   double others = 0;
   for (int term = 0; term < rows.blocks(); ++term) {
+    const double response = smooth_response(problem, terms, term, window, moves);
+    if (problem.pde.has_time && terms.list[term].site == 0) {
+      const double in_time = smooth_response(problem, terms, term, window, moves, true);
+      if (in_time > 0) equation.swiftness = std::max(equation.swiftness, response / in_time);
+    }
     // A condition that is built in moves only by rounding, which must not count as a constraint.
-    weights[term] =
-        std::min(weights[term], kMostWeight / smooth_response(problem, terms, term, window, moves));
+    weights[term] = std::min(weights[term], kMostWeight / response);
     const double residual = norm_of(rows.block(std::span(rows.values), term));
     if (std::isinf(weights[term])) weights[term] = residual > 0 ? 1 / residual : 0;
     if (terms.list[term].noise > 0) continue;
@@ -216,7 +224,8 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
   for (int term = 0; term < rows.blocks(); ++term) {
     // Noise that weighed more than the other residuals would bend the fit away from them.
     const double noise = terms.list[term].noise;
-    if (noise > 0 && others > 0) weights[term] = std::min(weights[term], others / noise);
+    if (noise > 0)
+      weights[term] = std::clamp(others / noise, kLeastShareOfNoisy * weights[term], weights[term]);
     for (double& value : rows.block(std::span(rows.values), term)) value *= weights[term];
     for (std::size_t first = 0; first < rows.jacobian.size(); first += rows.count()) {
       for (double& slope : rows.block(std::span(rows.jacobian).subspan(first), term)) {

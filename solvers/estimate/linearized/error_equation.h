@@ -36,14 +36,19 @@ struct ErrorEquation {
   std::vector<double> term_weights;
   /// With these, the parameters move each block of `unknowns` by about as much as each term.
   std::vector<double> unknown_weights;
+  /// The most that an equation outweighs its derivatives in t, for smooth changes. A wave that
+  /// crosses the domain n times in the window makes it about n. It is 0 without time.
+  double swiftness = 0;
 };
 
 /// Roughly the root mean square, from a few of the site's points.
 double rms_at(const pinn::Site& site, const Expr& expression, const Weights& weights);
 
-/// Roughly how much a term's residual changes if each field makes a smooth change of this size.
+/// Roughly how much a term's residual changes if each field makes a smooth change of this size,
+/// or how much its derivatives in t do.
 double smooth_response(const Problem& problem, const pinn::Terms& terms, int term,
-                       const TimeWindow& window, std::span<const double> changes);
+                       const TimeWindow& window, std::span<const double> changes,
+                       bool only_in_time = false);
 
 ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
                              const TimeWindow& window, const AssessmentOptions& options);

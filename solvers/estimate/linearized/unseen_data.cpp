@@ -12,6 +12,7 @@
 #include "solvers/estimate/linearized/error_equation.h"
 #include "solvers/intervals/interval.h"
 #include "solvers/intervals/unmet_part.h"
+#include "solvers/problem/places.h"
 
 namespace biritz::linearized {
 namespace {
@@ -44,8 +45,7 @@ class DataAudit {
       const Constraint& constraint = problem_.pde.constraints[*origin];
       if (site_of(index).dimension == 0 || constraint.place == Place::point) continue;
       find_narrow_features(index, constraint);
-      for (const Expr& operand : constraint.differentiated)
-        find_jump(index, operand, problem_.pde.space == 0);
+      for (const Expr& operand : constraint.differentiated) find_jump(index, operand);
     }
     return std::move(worst_);
   }
@@ -61,20 +61,12 @@ class DataAudit {
     if (error > worst_.error) worst_ = {error, std::move(cause)};
   }
 
-  [[nodiscard]] intervals::Region region_of(int term, const Constraint& constraint) const {
-    intervals::Region region{.boxes = {{}},
-                             .is_reached = [](const Point&, double) { return true; }};
-    if (problem_.pde.space > 0) {
-      region = constraint.place == Place::boundary
-                   ? intervals::surface_of(problem_.domain, constraint.parts)
-                   : intervals::inside_of(problem_.domain);
-    }
-    for (int axis = problem_.pde.space; axis < std::ssize(inputs_); ++axis) {
-      const bool is_flat = constraint.place == Place::start && axis == problem_.pde.space;
-      region.add_axis(inputs_[axis].min, is_flat ? inputs_[axis].min : inputs_[axis].max);
-    }
-    region.sampler = [sampler = Sampler(site_of(term).sampler)] { return sampler; };
-    return region;
+  /// All of the constraint's place within the span, since bounds know nothing of `where`.
+  [[nodiscard]] intervals::Region region_within_span(Constraint constraint) const {
+    Problem confined = problem_;
+    confined.pde.inputs = inputs_;
+    constraint.where = 1.0;
+    return region_of(confined, constraint);
   }
 
   /// The residual as a formula of the inputs. Its unknowns and tables keep the values that they
@@ -107,36 +99,25 @@ class DataAudit {
 
   void find_narrow_features(int term, const Constraint& constraint) {
     if (!contains({constraint.residual}, {Op::input})) return;
-    for (const auto& part : intervals::unmet_parts(as_formula(term), region_of(term, constraint))) {
+    for (const auto& part :
+         intervals::unmet_parts(as_formula(term), region_within_span(constraint))) {
       const double unit = smooth_response(problem_, terms_, term, window_, sizes_);
       if (part.tail > 0 && part.tail >= unit) continue;  // It shows in the residuals.
       consider(
           part.height * (part.near.empty() ? part.share : std::sqrt(part.share)) / unit,
-          fmt::format("{} may have a feature{} that is too narrow for the points to meet, such "
-                      "as a peak or a band. A wider one with the same integral may do",
-                      constraint.name, near(problem_.pde, part.near)));
+          fmt::format(
+              "The term {} may have a feature{} that is too narrow for the points to meet, such "
+              "as a peak or a band. A wider one with the same integral may do",
+              constraint.name, near(problem_.pde, part.near)));
     }
   }
 
-  /// Pairs of points, row-major, that differ only in time, or else only in space.
-  [[nodiscard]] std::vector<double> chords(int term, bool in_time) const {
+  /// Row-major pairs of points that lie close together, on either side of a change of the step.
+  [[nodiscard]] std::vector<double> crossings(const Evaluator& step, const pinn::Site& site) const {
     constexpr int kChords = 512;
     const std::size_t width = inputs_.size();
-    const std::vector<double> points =
-        sample(site_of(term).sampler.points(2 * kChords), coordinates(static_cast<int>(width)), 0);
-    std::vector<double> ends = points;
-    for (std::size_t i = 0; i < ends.size(); ++i) {
-      const auto axis = static_cast<int>(i % width);
-      const bool differs = in_time ? axis == problem_.pde.space : axis < problem_.pde.space;
-      if (i / width % 2 == 1 && !differs) ends[i] = points[i - width];
-    }
-    return ends;
-  }
-
-  /// Shrinks each chord on which the step changes to the place where it does, and drops the others.
-  [[nodiscard]] std::vector<double> crossings(const Evaluator& step,
-                                              const std::vector<double>& chords) const {
-    const std::size_t width = inputs_.size();
+    const std::vector<double> chords =
+        sample(site.sampler.points(2 * kChords), coordinates(problem_.input_count()), 0);
     const std::vector<double> sides = step(chords, 1);
     std::vector<double> ends;
     std::vector<double> first_sides;
@@ -161,7 +142,7 @@ class DataAudit {
   }
 
   /// The derivative of a formula passes over its jumps, each of which is a source on a sheet.
-  void find_jump(int term, const Expr& operand, bool in_time) {
+  void find_jump(int term, const Expr& operand) {
     const pinn::Site& site = site_of(term);
     if (site.place != Place::inside) return;
     const auto evaluator = [&](const Expr& expression) {
@@ -171,7 +152,7 @@ class DataAudit {
     for (const Expr& part : topological_order({operand})) {
       // The condition of a selection is a step itself.
       if (!intervals::is_jump(part.node().op) || part.node().op == Op::select) continue;
-      const std::vector<double> ends = crossings(evaluator(part), chords(term, in_time));
+      const std::vector<double> ends = crossings(evaluator(part), site);
       if (ends.empty()) continue;
       const std::vector<double> values = evaluator(operand)(ends, 1);
       const double usual =
@@ -185,11 +166,12 @@ class DataAudit {
         largest = jump;
         place = point;
       }
-      consider(largest / usual,
-               fmt::format("{} takes the derivative of something that jumps{}, and a formula's "
-                           "derivative misses a jump. Smooth the step with tanh, or give the flux "
-                           "a field of its own",
-                           terms_.list[term].name, near(problem_.pde, place)));
+      consider(
+          largest / usual,
+          fmt::format("The term {} takes the derivative of something that jumps{}, and a formula's "
+                      "derivative misses a jump. Smooth the step with tanh, or give the flux "
+                      "a field of its own",
+                      terms_.list[term].name, near(problem_.pde, place)));
     }
   }
 

@@ -1,10 +1,8 @@
 #include "solvers/estimate/linearized/window_error.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/linalg/dense.h"
 
@@ -22,7 +20,9 @@ class WindowAnalysis {
         corrector_(corrector),
         random_(random),
         field_rows_(static_cast<int>(equation.unknowns.first[pde.fields.size()])),
-        noise_(rows_.count()) {
+        noise_(rows_.count()),
+        misfit_(noise_),
+        left_(noise_) {
     for (int term = 0; term < rows_.blocks(); ++term) {
       const std::span<double> own = rows_.block(std::span(noise_), term);
       std::ranges::fill(
@@ -33,7 +33,7 @@ class WindowAnalysis {
   WindowError run(const Matrix& inherited, int group) {
     // Where the data are noisy, they cannot tell apart changes of the usual size of a parameter.
     const double prior = std::ranges::max(noise_);
-    corrector_.set_damping(1e-12, prior * prior);
+    if (prior > 0) corrector_.set_damping(kLeastDamping, prior * prior);
     Matrix sides(rows_.count(), Sources::kCount);
     if (inherited.rows() > 0) {
       cpu::multiply(rows_.columns(equation_.parameters, inherited.rows()), inherited.view(),
@@ -42,15 +42,22 @@ class WindowAnalysis {
     add_scaled(-1, rows_.values, sides.column(Sources::kFound));
     find_left_over(sides.column(Sources::kFound));
     for (int draw = 0; draw < Sources::kDraws; ++draw) {
-      add_with_random_signs(left_, sides.column(Sources::kScatter + draw));
+      add_with_random_signs(misfit_, sides.column(Sources::kMisfit + draw));
       add_with_random_signs(noise_, sides.column(Sources::kNoise + draw));
     }
     WindowError error;
-    add_scaled(random_() % 2 == 0 ? 1 : -1, most_harmful(error.harms).entries(),
+    const Matrix worst = most_harmful(error.harms);
+    double moves = 0;
+    for (std::size_t field = 0; field < pde_.fields.size(); ++field)
+      moves = std::hypot(moves, 1 / equation_.unknown_weights[field]);
+    error.of_rough_residuals = moves * norm_of(left_);
+    // What one window leaves has nothing to do with what the next does.
+    add_scaled((random_() % 2 == 0 ? 1 : -1) * share_of_worst(error), worst.entries(),
                sides.column(Sources::kLeft + group));
     for (double& side : sides.entries()) side = -side;
     error.changes = corrector_.changes_for(sides);
     if (prior > 0) {
+      // What the data cannot tell is as uncertain as it was without them.
       const Matrix unknown =
           corrector_.solve(random_signs(equation_.parameters, Sources::kDraws, random_));
       add_scaled(prior * prior, unknown.entries(),
@@ -63,10 +70,6 @@ class WindowAnalysis {
     for (int row = field_rows_; row < errors.rows(); ++row) {
       error.constants.push_back(of_constant(row, errors(row, Sources::kFound)));
     }
-    double moves = 0;
-    for (std::size_t field = 0; field < pde_.fields.size(); ++field)
-      moves = std::hypot(moves, 1 / equation_.unknown_weights[field]);
-    error.of_rough_residuals = moves * norm_of(rough_);
     return error;
   }
 
@@ -74,18 +77,28 @@ class WindowAnalysis {
   void find_left_over(std::span<const double> side) {
     Matrix found(rows_.count(), 1);
     std::ranges::copy(side, found.entries().begin());
-    add_scaled(-1, corrector_.residuals_of(corrector_.changes_for(found)).entries(),
-               found.entries());
-    for (const double residual : found.entries()) left_.push_back(std::abs(residual));
-    rough_ = left_;
+    const Matrix removed = corrector_.residuals_of(corrector_.changes_for(found));
+    for (int row = 0; row < rows_.count(); ++row)
+      left_[row] = std::abs(side[row] - removed(row, 0));
     for (int term = 0; term < rows_.blocks(); ++term) {
       if (terms_.sites[terms_.list[term].site].rows == 0) continue;
-      // Measured values hold only at their points, where nothing hides between them.
-      std::ranges::fill(rows_.block(std::span(rough_), term), 0);
+      // Measured values hold only at their points, so nothing hides between those.
       const std::span<double> own = rows_.block(std::span(left_), term);
       const double explained = norm_of(rows_.block(std::span(noise_), term)) / norm_of(own);
-      for (double& residual : own) residual *= std::sqrt(std::fmax(0, 1 - explained * explained));
+      add_scaled(std::sqrt(std::fmax(0, 1 - explained * explained)), own,
+                 rows_.block(std::span(misfit_), term));
+      std::ranges::fill(own, 0);
     }
+  }
+
+  /// What is left is rough, and its signs are far from the worst, unless it is that of a wave which
+  /// the networks cannot follow. Such a wave may be slow and ripple, which shows in the residuals
+  /// at its full size, or be swift and fade, which takes only small ones.
+  [[nodiscard]] double share_of_worst(const WindowError& error) const {
+    if (!pde_.has_time) return 0.5;
+    const double of_ripple =
+        kMargin * error.of_rough_residuals / std::reduce(error.harms.begin(), error.harms.end());
+    return std::clamp(std::fmax(equation_.swiftness / 10, of_ripple), 0.3, kMargin);
   }
 
   void add_with_random_signs(std::span<const double> sizes, std::span<double> sum) {
@@ -105,7 +118,7 @@ class WindowAnalysis {
       if (iteration > 0) errors = corrector_.errors_of(corrector_.changes_for(residuals));
       std::ranges::fill(errors.entries().subspan(field_rows_), 0);
       influence = corrector_.influence_on(errors);
-      std::ranges::transform(rough_, influence.entries(), residuals.entries().begin(),
+      std::ranges::transform(left_, influence.entries(), residuals.entries().begin(),
                              [](double size, double way) { return std::copysign(size, way); });
     }
     const double unit = norm_of(errors.entries());
@@ -113,7 +126,7 @@ class WindowAnalysis {
       double& harm = harms.emplace_back();
       for (auto row = static_cast<int>(rows_.first[term]); row < rows_.first[term + 1] && unit > 0;
            ++row) {
-        harm += left_[row] * std::abs(influence(row, 0)) / unit;
+        harm += (left_[row] + misfit_[row]) * std::abs(influence(row, 0)) / unit;
       }
     }
     return residuals;
@@ -125,13 +138,11 @@ class WindowAnalysis {
     const Matrix influence = corrector_.influence_on(unit);
     ConstantError error;
     double scatter = 0;
-    double worst = 0;
     for (int i = 0; i < rows_.count(); ++i) {
-      scatter = std::hypot(scatter, influence(i, 0) * left_[i]);
+      scatter = std::hypot(scatter, influence(i, 0) * (left_[i] + misfit_[i]));
       error.of_noise = std::hypot(error.of_noise, influence(i, 0) * noise_[i]);
-      worst += std::abs(influence(i, 0)) * rough_[i];
     }
-    error.of_fit = 1.3 * std::abs(found) + 2 * scatter;
+    error.of_fit = kMargin * std::abs(found) + 2 * scatter;
     return error;
   }
 
@@ -142,9 +153,10 @@ class WindowAnalysis {
   Corrector& corrector_;
   std::mt19937_64& random_;
   int field_rows_;
-  std::vector<double> noise_;  ///< The standard deviation of each row.
-  std::vector<double> left_;   ///< The size of each after the correction, less the noise.
-  std::vector<double> rough_;  ///< The same, but 0 for measured values.
+  // Each has a size for each row.
+  std::vector<double> noise_;   ///< The standard deviation.
+  std::vector<double> misfit_;  ///< Of the data after the correction, less their noise.
+  std::vector<double> left_;    ///< Of the other residuals after the correction.
 };
 
 }  // namespace

@@ -9,19 +9,22 @@ namespace biritz::linearized {
 
 /// The error has several sources, and each is a column that passes from window to window.
 struct Sources {
-  static constexpr int kDraws = 12;
+  static constexpr int kDraws = 16;
   static constexpr int kGroups = 16;
 
   /// The residuals as they are, which give the correction.
   static constexpr int kFound = 0;
-  /// What the correction leaves of them, with random signs: how far other points would move it.
-  static constexpr int kScatter = 1;
-  /// Draws of the data's noise.
-  static constexpr int kNoise = kScatter + kDraws;
-  /// What it leaves, with the signs that do most harm. Neighbouring windows may share a column.
-  static constexpr int kLeft = kNoise + kDraws;
+  /// The first of the draws of the data's noise.
+  static constexpr int kNoise = 1;
+  /// The first of as many for the misfit of the data that their noise does not explain.
+  static constexpr int kMisfit = kNoise + kDraws;
+  /// The first of the groups of windows, each with what the correction leaves of its residuals.
+  static constexpr int kLeft = kMisfit + kDraws;
   static constexpr int kCount = kLeft + kGroups;
 };
+
+/// For what is not linear, and for the scatter of the points.
+inline constexpr double kMargin = 1.5;
 
 struct ConstantError {
   double of_fit = 0;
@@ -31,12 +34,14 @@ struct ConstantError {
 struct WindowError {
   Matrix changes;                    ///< Of the parameters, for each of `Sources`.
   std::vector<double> mean_squares;  ///< Of the fields' errors, for each of `Sources`.
-  double of_rough_residuals = 0;     ///< The root mean square error that no change can show.
-  std::vector<double> harms;         ///< Of each term's residuals, in this window.
+  /// The error that the residuals which are left would cause if they were typical ones.
+  double of_rough_residuals = 0;
+  std::vector<double> harms;  ///< What is left of each term adds about this much to the error here.
   std::vector<ConstantError> constants;
 };
 
 /// `inherited` are the changes of the window before, if any. `group` is below `Sources::kGroups`.
+/// The corrector must have the least damping.
 WindowError window_error(const Pde& pde, const pinn::Terms& terms, const ErrorEquation& equation,
                          Corrector& corrector, const Matrix& inherited, int group,
                          std::mt19937_64& random);

@@ -1,0 +1,1 @@
+biritz_add_tests(estimate biritz_solvers fmt::fmt)

@@ -1,0 +1,246 @@
+#include "solvers/estimate/linearized/assessment.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numbers>
+#include <random>
+
+#include "solvers/problem/reader.h"
+
+// The answers here are formulas whose errors are known, so nothing is trained.
+namespace biritz {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Ge;
+using ::testing::HasSubstr;
+using ::testing::Le;
+using Formulas = std::vector<std::string>;
+
+constexpr const char* kUnit = R"("domain": {"type": "box", "min": [0], "max": [1]})";
+constexpr const char* kRing =
+    R"("domain": {"type": "box", "min": [0], "max": ["2*pi"], "periodic": ["x"]})";
+constexpr const char* kSquare = R"("domain": {"type": "box", "min": [0, 0], "max": [1, 1]})";
+
+Problem typed(std::string_view place, std::string_view keys) {
+  return read_problem(fmt::format("{{{}, {}}}", place, keys));
+}
+
+/// Each field is its formula plus the difference of two equal networks, which lend their tangent
+/// space.
+TimeWindow answer(const Problem& problem, const Formulas& fields,
+                  const std::vector<double>& constants = {}, double start = 0, double end = 0) {
+  std::vector<Input> inputs = problem.pde.inputs;
+  if (end > start) inputs[problem.pde.space] = {"t", start, end};
+  TimeWindow window{problem.pde.has_time ? inputs[problem.pde.space].max : 0};
+  ExprVector features;
+  for (int axis = 0; axis < std::ssize(inputs); ++axis) {
+    const Expr along =
+        (coordinate(axis) - inputs[axis].min) / (inputs[axis].max - inputs[axis].min);
+    const Expr angle = 2 * std::numbers::pi * along;
+    features.push_back(inputs[axis].is_periodic ? cos(angle) : 2 * along - 1);
+    if (inputs[axis].is_periodic) features.push_back(sin(angle));
+  }
+  const auto add_network = [&](const Network& network) {
+    const Weights own = initial_weights({network}, 1);
+    window.weights.networks.push_back(network);
+    std::ranges::copy(own.parameters, std::back_inserter(window.weights.parameters));
+    return network;
+  };
+  const auto output = [&] {
+    return value(add_network({static_cast<int>(features.size()), {6, 6, 6}}), features);
+  };
+  for (const std::string& formula : fields) {
+    window.ansatz.fields.push_back(read_expression(problem, formula) + (output() - output()));
+  }
+  for (const double constant : constants) {
+    window.ansatz.parameters.push_back(constant + value(add_network(Network::scalar())));
+  }
+  return window;
+}
+
+Assessment assessed(const Problem& problem, const Formulas& fields,
+                    const std::vector<double>& constants = {}) {
+  return assess(problem, {{answer(problem, fields, constants)}}, {.threads = 1, .tolerance = 1e-3});
+}
+
+auto is_honest_about(double error) { return AllOf(Ge(error), Le(5 * error)); }
+
+TEST(Assessment, FindsASmoothErrorOfAnySizeInAnyUnits) {
+  for (const double size : {1e-9, 1e6}) {
+    for (const double error : {1e-2, 1e-9}) {
+      const Problem problem =
+          typed(kSquare, fmt::format(R"j("equation": "lap(u) + u^2/{0} = {0}*(x + y)^2",
+          "boundary": [{{"condition": "u = {0}*(x + y)"}}])j",
+                                     size));
+      const Assessment found =
+          assessed(problem, {fmt::format("{}*(x + y + {}*sin(pi*x)*sin(pi*y))", size, error)});
+      EXPECT_THAT(found.error / (error * 0.5 / std::sqrt(7.0 / 6)), AllOf(Ge(1), Le(2)))
+          << size << ' ' << error;
+      EXPECT_FALSE(found.is_final);
+    }
+  }
+}
+
+TEST(Assessment, SeesAFastWaveThatHasFaded) {
+  const Problem problem = typed(
+      kRing,
+      R"j("time": [0, 1], "equation": "u_t + 100*u_x = 0", "initial": "u = 1 + sin(x)/100")j");
+  const Assessment found = assessed(problem, {"1 + exp(-10*t)*sin(x - 100*t)/100"});
+  EXPECT_THAT(found.error, is_honest_about(0.0065));
+  EXPECT_THAT(found.cause, HasSubstr("stuck is equation (u_t + 100*u_x = 0)"));
+}
+
+TEST(Assessment, SeesARippleThatTheNetworksCannotHold) {
+  const Problem problem =
+      typed(kRing,
+            R"j("time": [0, 1], "equation": "u_t + u_x = 0", "initial": "u = 1 + sin(40*x)/100")j");
+  const Assessment found = assessed(problem, {"1"});
+  EXPECT_THAT(found.error, is_honest_about(0.007));
+  EXPECT_THAT(found.cause, HasSubstr("stuck is initial"));
+}
+
+TEST(Assessment, CarriesAGrowingErrorThroughTheWindows) {
+  const Problem problem =
+      typed(R"("time": [0, 12])", R"j("equation": "u_t = u - 1", "initial": "u = 1")j");
+  std::vector<TimeWindow> windows;
+  windows.reserve(6);
+  for (int start = 0; start < 12; start += 2) {
+    windows.push_back(answer(problem, {"1 + 1e-8*exp(t)"}, {}, start, start + 2));
+  }
+  const Assessment found = assess(problem, windows, {.threads = 1});
+  EXPECT_THAT(found.error, is_honest_about(1e-8 * std::exp(12) / std::sqrt(24)));
+}
+
+TEST(Assessment, DoesNotPassZeroForASolutionThatGrowsFromATinyStart) {
+  const Problem problem =
+      typed(R"("time": [0, 30])", R"j("equation": "u_t = u*(1 - u)", "initial": "u = 1e-9")j");
+  EXPECT_GE(assessed(problem, {"1e-9*exp(-t)"}).error, 1);
+}
+
+TEST(Assessment, AmplifiesAResidualNearAResonance) {
+  const Problem problem = typed(
+      kUnit,
+      R"j("equation": "u_xx + 1.001*pi^2*u = 1.001*pi^2", "boundary": [{"condition": "u = 1"}])j");
+  const Assessment found = assessed(problem, {"1 + sin(pi*x)/100"});
+  EXPECT_THAT(found.error, is_honest_about(0.007));
+  EXPECT_FALSE(found.is_final);
+}
+
+void expect_undetermined(const Assessment& found, const char* unknown, const char* cure) {
+  EXPECT_GE(found.error, 1);
+  EXPECT_TRUE(found.is_final);
+  EXPECT_THAT(found.cause, AllOf(HasSubstr(fmt::format("determine {}", unknown)), HasSubstr(cure)));
+}
+
+TEST(Assessment, DoesNotPassOneOfManySolutions) {
+  expect_undetermined(
+      assessed(
+          typed(kUnit,
+                R"j("equation": "u_xx + pi^2*u = pi^2", "boundary": [{"condition": "u = 1"}])j"),
+          {"1"}),
+      "u", "resonance");
+  expect_undetermined(
+      assessed(typed(kUnit, R"j("time": [0, 1], "equation": "u_t = u_xx", "initial": "u = x",
+      "boundary": [{"on": "xmin", "condition": "u = 0"}])j"),
+               {"x"}),
+      "u", "no condition on xmax");
+  expect_undetermined(
+      assessed(typed(kUnit, R"j("fields": ["u", "p"], "equation": ["p_x = u_xx", "u_x = 0"],
+      "boundary": [{"condition": "u = 1"}])j"),
+               {"1", "3"}),
+      "p", "constraint");
+  expect_undetermined(assessed(typed(R"("time": [0, 1])",
+                                     R"j("parameters": {"a": 1, "b": 2}, "equation": "u_t = a + b",
+      "initial": "u = 0", "data": [{"t": [0.5, 1], "u": [1.5, 3]}])j"),
+                               {"3*t"}, {1, 2}),
+                      "", "data");
+}
+
+TEST(Assessment, PassesAnOutflowThatNeedsNoCondition) {
+  const Problem problem =
+      typed(kUnit, R"j("time": [0, 1], "equation": "u_t + u_x = 0", "initial": "u = sin(x)",
+      "boundary": [{"on": "xmin", "condition": "u = -sin(t)"}])j");
+  EXPECT_LT(assessed(problem, {"sin(x - t)"}).error, 1e-9);
+}
+
+TEST(Assessment, DoesNotPassTheBestFitToAProblemWithNoSolution) {
+  const Problem problem = typed(
+      kUnit, R"j("equation": "u_xx = 0.02 - pi^2*cos(pi*x)", "boundary": [{"condition": "u_n = 0"}],
+      "constraints": [{"condition": "mean(u) = 0"}])j");
+  EXPECT_GT(assessed(problem, {"cos(pi*x)"}).error, 1e-3);
+}
+
+TEST(Assessment, NamesAJumpUnderADerivativeButNoKink) {
+  const auto with = [](const char* conductivity, const char* u) {
+    return assessed(
+        typed(kUnit,
+              fmt::format(
+                  R"j("equation": "diff({}*u_x, x) = 0", "boundary": [{{"condition": "u = {}"}}])j",
+                  conductivity, u)),
+        {u});
+  };
+  const Assessment found = with("if(x < 0.3, 1, 10)", "x");
+  EXPECT_GT(found.error, 0.3);
+  EXPECT_TRUE(found.is_final);
+  EXPECT_THAT(found.cause, HasSubstr("jumps near x = 0.3"));
+  EXPECT_LT(with("if(x < 0.3, 1, x + 0.7)", "1").error, 1e-3);
+}
+
+TEST(Assessment, NamesASourceOrAStartThatNoPointMeets) {
+  const auto with = [](const char* source, const char* start) {
+    return assessed(
+        typed(kUnit, fmt::format(
+                         R"j("time": [0, 1], "equation": "u_t = u_xx + {}", "initial": "u = 1 + {}",
+        "boundary": [{{"condition": "u = 1"}}])j",
+                         source, start)),
+        {"1"});
+  };
+  for (const Assessment& found : {with("1e7*(x > 0.3) - 1e7*(x > 0.3000001)", "0"),
+                                  with("0", "1e7*exp(-1e14*(x - 0.3)^2)")}) {
+    EXPECT_GT(found.error, 0.1);
+    EXPECT_TRUE(found.is_final);
+    EXPECT_THAT(found.cause, HasSubstr("near x = 0.3"));
+  }
+}
+
+TEST(Assessment, GivesAConstantTheDeviationOfARegression) {
+  constexpr int kCount = 400;
+  constexpr double kNoise = 0.1;
+  std::mt19937 random(1);
+  std::vector<double> times;
+  std::vector<double> values;
+  double squares = 0;
+  double products = 0;
+  for (int i = 1; i <= kCount; ++i) {
+    const double t = times.emplace_back(static_cast<double>(i) / kCount);
+    products += t * values.emplace_back(std::normal_distribution(2 * t, kNoise)(random));
+    squares += t * t;
+  }
+  const Problem problem =
+      typed(R"("time": [0, 1])",
+            fmt::format(R"j("parameters": {{"c": 1}}, "equation": "u_t = c", "initial": "u = 0",
+      "data": [{{"t": [{}], "u": [{}], "noise": {}}}])j",
+                        fmt::join(times, ", "), fmt::join(values, ", "), kNoise));
+  const double slope = products / squares;
+  const Assessment found = assessed(problem, {fmt::format("{}*t", slope)}, {slope});
+  const double deviation = kNoise / std::sqrt(squares);
+  EXPECT_NEAR(found.deviations.at(0) / deviation, 1.1, 0.15);
+  EXPECT_THAT(found.error, is_honest_about(deviation / 2));
+  EXPECT_TRUE(found.is_final);
+  EXPECT_THAT(found.cause, HasSubstr("noise"));
+}
+
+TEST(Assessment, IsInfiniteForAnAnswerThatIsNotFinite) {
+  const Problem problem =
+      typed(kUnit, R"j("equation": "u_xx = sqrt(u)", "boundary": [{"condition": "u = 1"}])j");
+  EXPECT_EQ(assessed(problem, {"x - 0.5"}).error, INFINITY);
+}
+
+}  // namespace
+}  // namespace biritz
