@@ -22,7 +22,6 @@ std::array<Box, 2> halves(const Box& box, int axis) {
 
 Descent close_in(Enclosure& formula, const Axes& axes, const Box& box,
                  const std::function<bool(const Box&)>& holds, std::minstd_rand& random) {
-  constexpr std::size_t kMostHalvings = 44;
   constexpr std::size_t kMostWork = 1'000'000;  // Boxes times steps.
   std::vector<int> open;
   for (int axis = 0; axis < std::ssize(box.min); ++axis) {
@@ -30,7 +29,7 @@ Descent close_in(Enclosure& formula, const Axes& axes, const Box& box,
   }
   Descent descent;
   std::vector<std::pair<Box, std::size_t>> waiting{{box, 0}};
-  for (std::size_t left = std::min(kMostWork / formula.size(), 10 * kMostHalvings * open.size());
+  for (std::size_t left = std::min(kMostWork / formula.size(), open.size() * 10 * kMostHalvings);
        left > 0 && !waiting.empty() && !descent.is_complete; --left) {
     const auto [part, cuts] = std::move(waiting.back());
     waiting.pop_back();

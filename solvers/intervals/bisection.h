@@ -11,6 +11,8 @@ namespace biritz::intervals {
 
 /// As a fraction of the coordinates. Doubles can tell no more.
 inline constexpr double kSmallestSide = 1e-13;
+/// Of each side, which then has about that share of its length left.
+inline constexpr int kMostHalvings = 44;
 
 /// The point that lies this share of the way from the box's least corner to its greatest.
 Point point_in(const Box& box, double share = 0.5);

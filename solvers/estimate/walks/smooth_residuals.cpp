@@ -4,13 +4,13 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <utility>
 
 #include "engine/device.h"
 #include "engine/evaluator.h"
 #include "engine/linalg/qr.h"
 #include "solvers/geometry/sampler.h"
+#include "solvers/intervals/bisection.h"
 
 namespace biritz::walks {
 namespace {
@@ -24,19 +24,6 @@ constexpr int kLeastSmoothedOrder = 3;
 constexpr double kMostRoughShare = 0.05;
 /// Walks bring their noise down to about this share of what they sample.
 constexpr double kNoiseShare = 0.02;
-
-/// All ways to share at most `total` among the axes.
-std::vector<std::vector<int>> degrees_up_to(int total, std::size_t axes) {
-  if (axes == 0) return {{}};
-  std::vector<std::vector<int>> all;
-  for (int last = 0; last <= total; ++last) {
-    for (std::vector<int>& degrees : degrees_up_to(total - last, axes - 1)) {
-      degrees.push_back(last);
-      all.push_back(std::move(degrees));
-    }
-  }
-  return all;
-}
 
 /// The lowest eigenvalue of −Δ, over that of the smoothest mode which the polynomials miss.
 double damping_of_rough_modes(const Domain& domain, double eigenvalue, int degree) {
@@ -81,18 +68,33 @@ JudgedFit best_fit(const Domain& domain, double eigenvalue, double solves,
 
 }  // namespace
 
-PolynomialFit::PolynomialFit(Box bounds, int degree, std::span<const double> points,
-                             std::span<const double> values)
-    : bounds_(std::move(bounds)), degrees_(degrees_up_to(degree, bounds_.min.size())) {
-  const std::size_t dimension = bounds_.min.size();
-  const auto rows = static_cast<int>(values.size());
-  const auto columns = static_cast<int>(degrees_.size());
-  Matrix system(rows, columns + 1);
-  for (int row = 0; row < rows; ++row) {
-    const std::vector<double> basis = basis_at(points.subspan(row * dimension, dimension));
-    for (int column = 0; column < columns; ++column) system(row, column) = basis[column];
-    system(row, columns) = values[row];
+template <class Visit>
+void PolynomialFit::visit_products(std::span<const double> points, const Visit& visit) const {
+  const std::size_t dimension = centre_.size();
+  std::vector<fundamental::Position> moved(points.size() / dimension);
+  for (std::size_t i = 0; i < points.size(); ++i)
+    moved[i / dimension][i % dimension] = points[i] - centre_[i % dimension];
+  const std::array tables{basis_.table(0, 0, moved), basis_.table(1, 0, moved),
+                          basis_.table(2, 0, moved)};
+  const std::vector<fundamental::Powers> products = basis_.up_to_total_degree();
+  for (int point = 0; point < std::ssize(moved); ++point) {
+    for (int product = 0; const auto& [i, j, k] : products)
+      visit(point, product++, tables[0](i, point) * tables[1](j, point) * tables[2](k, point));
   }
+}
+
+PolynomialFit::PolynomialFit(const Box& bounds, int degree, std::span<const double> points,
+                             std::span<const double> values)
+    : centre_(intervals::point_in(bounds)) {
+  for (std::size_t axis = 0; axis < centre_.size(); ++axis) {
+    basis_.half_sides[axis] = bounds.max[axis] - centre_[axis];
+    basis_.counts[axis] = degree + 1;
+  }
+  const auto rows = static_cast<int>(values.size());
+  const auto columns = static_cast<int>(basis_.up_to_total_degree().size());
+  Matrix system(rows, columns + 1);
+  visit_products(points, [&](int row, int column, double value) { system(row, column) = value; });
+  std::ranges::copy(values, system.column(columns).begin());
   const ThreadScope for_the_same_bits(1);
   // On a boundary many polynomials vanish but for rounding, and must be held back firmly.
   const Matrix fit = fit_columns(std::move(system), 1, nullptr, 1e8);
@@ -104,27 +106,11 @@ PolynomialFit::PolynomialFit(Box bounds, int degree, std::span<const double> poi
   uncertainty_ = standard_error_of_mean(left_over);
 }
 
-std::vector<double> PolynomialFit::basis_at(std::span<const double> point) const {
-  std::vector<double> basis(degrees_.size(), 1);
-  std::array<double, kDegreeByDimension.front() + 1> chebyshev{1};
-  for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    const double t =
-        2 * (point[axis] - bounds_.min[axis]) / (bounds_.max[axis] - bounds_.min[axis]) - 1;
-    chebyshev[1] = t;
-    for (std::size_t n = 2; n < chebyshev.size(); ++n) {
-      chebyshev[n] = 2 * t * chebyshev[n - 1] - chebyshev[n - 2];
-    }
-    for (std::size_t i = 0; i < basis.size(); ++i) basis[i] *= chebyshev[degrees_[i][axis]];
-  }
-  return basis;
-}
-
 std::vector<double> PolynomialFit::operator()(std::span<const double> points) const {
-  std::vector<double> values;
-  for (std::size_t i = 0; i < points.size(); i += bounds_.min.size()) {
-    const std::vector<double> basis = basis_at(points.subspan(i, bounds_.min.size()));
-    values.push_back(std::inner_product(basis.begin(), basis.end(), coefficients_.begin(), 0.0));
-  }
+  std::vector<double> values(points.size() / centre_.size());
+  visit_products(points, [&](int point, int product, double value) {
+    values[point] += coefficients_[product] * value;
+  });
   return values;
 }
 

@@ -6,13 +6,14 @@
 
 #include "solvers/estimate/walks/residuals.h"
 #include "solvers/estimate/walks/walker.h"
+#include "solvers/fundamental/basis/series.h"
 
 namespace biritz::walks {
 
-/// The polynomial of a total degree, at most 16, that is nearest to some values, by least squares.
+/// The polynomial of a total degree that is nearest to some values, in up to three dimensions.
 class PolynomialFit {
  public:
-  PolynomialFit(Box bounds, int degree, std::span<const double> points,
+  PolynomialFit(const Box& bounds, int degree, std::span<const double> points,
                 std::span<const double> values);
 
   [[nodiscard]] std::vector<double> operator()(std::span<const double> points) const;
@@ -22,11 +23,12 @@ class PolynomialFit {
   [[nodiscard]] double uncertainty() const { return uncertainty_; }
 
  private:
-  /// Products of Chebyshev polynomials.
-  [[nodiscard]] std::vector<double> basis_at(std::span<const double> point) const;
+  /// Calls `visit(point, product, value)` for each product of Chebyshev polynomials at each point.
+  template <class Visit>
+  void visit_products(std::span<const double> points, const Visit& visit) const;
 
-  Box bounds_;
-  std::vector<std::vector<int>> degrees_;  ///< For each product, along each axis.
+  Point centre_;
+  fundamental::SeriesBasis basis_;
   std::vector<double> coefficients_;
   double rms_ = 0;
   double rms_left_over_ = 0;

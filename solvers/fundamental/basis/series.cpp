@@ -48,6 +48,16 @@ double SeriesBasis::symbol(const Operator& equation, int i, int j) const {
   return equation.symbol(dot(wave, wave));
 }
 
+std::vector<Powers> SeriesBasis::up_to_total_degree() const {
+  std::vector<Powers> all;
+  for (int k = 0; k < counts[2]; ++k) {
+    for (int j = 0; j < counts[1]; ++j) {
+      for (int i = 0; i + j + k < counts[0]; ++i) all.push_back({i, j, k});
+    }
+  }
+  return all;
+}
+
 Matrix SeriesBasis::table(int axis, int derivative, std::span<const Position> points) const {
   Matrix values(counts[axis], static_cast<int>(points.size()));
   const auto fill = kind == Kind::sine ? fill_sines : fill_chebyshev;

@@ -21,6 +21,8 @@ struct SeriesBasis {
 
   /// The factor by which the operator scales the plane sine with these indices, counted from 0.
   [[nodiscard]] double symbol(const Operator& equation, int i, int j) const;
+  /// The products whose indices add up to no more than the first axis's highest.
+  [[nodiscard]] std::vector<Powers> up_to_total_degree() const;
   /// A derivative of each of an axis's functions, in a column for each point.
   [[nodiscard]] Matrix table(int axis, int derivative, std::span<const Position> points) const;
 };

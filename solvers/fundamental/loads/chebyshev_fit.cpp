@@ -21,16 +21,6 @@ struct RowEntry {
   double factor;
 };
 
-std::vector<Powers> powers_up_to(int degree, const Powers& counts) {
-  std::vector<Powers> all;
-  for (int k = 0; k < counts[2]; ++k) {
-    for (int j = 0; j < counts[1]; ++j) {
-      for (int i = 0; i + j + k <= degree; ++i) all.push_back({i, j, k});
-    }
-  }
-  return all;
-}
-
 /// Random points, denser toward the bounds and on the boundary, where polynomials swing most.
 std::vector<Position> fitting_points(const NormalizedProblem& scaled, int count) {
   std::vector<Position> points = scaled.interior_points(count - count / 5, 1);
@@ -86,7 +76,7 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const NormalizedProblem&
   const int dimension = scaled.dimension();
   const SeriesBasis basis{.half_sides = scaled.half_sides,
                           .counts = {degree + 1, degree + 1, dimension == 3 ? degree + 1 : 1}};
-  const std::vector<Powers> neurons = powers_up_to(degree, basis.counts);
+  const std::vector<Powers> neurons = basis.up_to_total_degree();
   const int unknowns = static_cast<int>(neurons.size());
   CellSamples samples{fitting_points(scaled, (dimension == 3 ? 2 : 4) * unknowns + 50)};
   samples.weights.resize(samples.points.size());

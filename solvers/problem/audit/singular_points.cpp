@@ -10,7 +10,6 @@
 namespace biritz {
 namespace {
 
-constexpr int kHalvings = 44;
 /// Steps of interval arithmetic, for one formula.
 constexpr long kMostSearchSteps = 5'000'000;
 
@@ -47,7 +46,7 @@ std::optional<Point> worst_point(const Expr& margin, const Domain& domain, long&
     return enclosure.ranges()[enclosure.outputs().front()];
   };
   std::vector<std::pair<double, Box>> boxes{{0, domain.bounds()}};
-  for (int cut = 0; cut < kHalvings * dimension; ++cut) {
+  for (int cut = 0; cut < intervals::kMostHalvings * dimension; ++cut) {
     std::vector<std::pair<double, Box>> halves;
     for (const auto& [rank, box] : boxes) {
       for (const Box& half : intervals::halves(box, cut % dimension)) {

@@ -41,13 +41,4 @@ int field_keyed(const Pde& pde, const std::string& key, const JsonField& value,
 
 SolverSettings read_settings(const JsonField& field, ValueReader& values);
 
-/// The names of an enumeration's values, in order.
-template <class Enum>
-std::vector<std::string> names_up_to(Enum last) {
-  std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(last); ++i)
-    names.emplace_back(name_of(static_cast<Enum>(i)));
-  return names;
-}
-
 }  // namespace biritz
