@@ -67,6 +67,8 @@ def main() -> int:
         output_of("pkg-config", "--variable=includedir", "ompi"),
     ]
     tidy = ["clang-tidy-22", "-p", str(build), "--quiet", "--extra-arg=-Wshadow"]
+    # The build's -Werror would add Clang's warnings to the checks, those about libraries too.
+    tidy.append("--extra-arg=-Wno-error")
     tidy += [f"--extra-arg=-idirafter{folder}" for folder in headers]
 
     def passes(unit: Unit) -> bool:

@@ -15,7 +15,8 @@ namespace biritz {
 
 struct SelectionOptions {
   std::uint64_t seed = 0;
-  /// If the GPU fails, the CPU takes over, even where the GPU was asked for: it picks the same points.
+  /// If the GPU fails, the CPU takes over, even where the GPU was asked for: it picks the same
+  /// points.
   Device device;
   int threads = 0;  ///< CPU threads; 0 means all cores.
   Notify on_note;

@@ -112,7 +112,7 @@ class Runtime {
   template <class T>
   Memory upload(const std::vector<T>& values) {
     Memory memory = allocate(values.size() * sizeof(T));
-    copy(memory.get(), values.data(), values.size() * sizeof(T));
+    copy(memory.get(), static_cast<const void*>(values.data()), values.size() * sizeof(T));
     return memory;
   }
 

@@ -44,7 +44,7 @@ struct ScaledDerivative {
       for (double& weight : weights) weight /= last;
       const bool has_one_axis = std::ranges::count(weights, 0.0) == axis;
       unit = unit * (has_one_axis ? Derivative{.axes = {axis, axis}}
-                                  : Derivative{.laplacians = {std::move(weights)}});
+                                  : Derivative{.laplacians = {weights}});
     }
   }
 };

@@ -11,8 +11,8 @@
 
 #include "embedded/mpi_plugins.h"
 #include "engine/error.h"
-#include "engine/ranks/launch.h"
 #include "engine/machine/memory_file.h"
+#include "engine/ranks/launch.h"
 
 namespace biritz::mpi {
 namespace {
@@ -27,8 +27,8 @@ std::string unpack(std::string_view family) {
         family));
   }
   const std::optional<std::string> path = make_memory_file(plugin->second);
-if (!path) throw InputError(fmt::format("it cannot be unpacked ({})", std::strerror(errno)));
-return *path;
+  if (!path) throw InputError(fmt::format("it cannot be unpacked ({})", std::strerror(errno)));
+  return *path;
 }
 
 const Interface& open_plugin(std::string_view name) {

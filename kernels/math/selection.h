@@ -14,8 +14,8 @@ struct Selection {
   const double* candidates = nullptr;
   long long count = 0;
   int columns = 0;
-  long long rows = 0;  ///< To choose.
-  Draw draw{};         ///< Its step is the round.
+  long long rows = 0;        ///< To choose.
+  Draw draw{};               ///< Its step is the round.
   double* chosen = nullptr;  ///< Row-major, in the host's memory.
 
   /// 0 unless it is finite.
@@ -26,12 +26,16 @@ struct Selection {
   }
 
   /// Where all sizes are 0, all candidates weigh the same.
-  [[nodiscard]] BIRITZ_INLINE unsigned long long weight_of(long long candidate, double largest) const {
-    return largest > 0 ? static_cast<unsigned long long>(size_of(candidate) / largest * most_weight()) : 1;
+  [[nodiscard]] BIRITZ_INLINE unsigned long long weight_of(long long candidate,
+                                                           double largest) const {
+    return largest > 0
+               ? static_cast<unsigned long long>(size_of(candidate) / largest * most_weight())
+               : 1;
   }
 
   /// The candidate for this row is the first whose running sum exceeds this.
-  [[nodiscard]] BIRITZ_INLINE unsigned long long threshold_of(long long row, unsigned bits, unsigned long long total) const {
+  [[nodiscard]] BIRITZ_INLINE unsigned long long threshold_of(long long row, unsigned bits,
+                                                              unsigned long long total) const {
     const double share = (static_cast<double>(row) + to_uniform(bits)) / static_cast<double>(rows);
     const auto threshold = static_cast<unsigned long long>(share * static_cast<double>(total));
     return threshold < total ? threshold : total - 1;
@@ -46,7 +50,9 @@ struct Selection {
   }
 
  private:
-  [[nodiscard]] BIRITZ_INLINE double most_weight() const { return 0x1p62 / static_cast<double>(count); }
+  [[nodiscard]] BIRITZ_INLINE double most_weight() const {
+    return 0x1p62 / static_cast<double>(count);
+  }
 };
 
 /// Fills `chosen`, and sets the mean of the sizes. Returns null, or why it failed.

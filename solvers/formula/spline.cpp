@@ -94,10 +94,12 @@ Expr GridSpline::operator()(const ExprVector& arguments) const {
     const Expr a = 1 - b;
     const Expr bend = -square(h) / 6 * a * b;
     const std::size_t bit = std::size_t{1} << axis;
-    const std::array<Term, 4> own{{{a, 0}, {b, stride}, {bend * (1 + a), bit}, {bend * (1 + b), stride + bit}}};
+    const std::array<Term, 4> own{
+        {{a, 0}, {b, stride}, {bend * (1 + a), bit}, {bend * (1 + b), stride + bit}}};
     std::vector<Term> products;
     for (const Term& term : terms) {
-      for (const Term& factor : own) products.push_back({term.weight * factor.weight, term.offset + factor.offset});
+      for (const Term& factor : own)
+        products.push_back({term.weight * factor.weight, term.offset + factor.offset});
     }
     terms = std::move(products);
     start = start + static_cast<double>(stride) * cell;
@@ -105,7 +107,8 @@ Expr GridSpline::operator()(const ExprVector& arguments) const {
   ExprVector parts;
   for (const Term& term : terms) {
     const Expr position = start + static_cast<double>(term.offset);
-    parts.push_back(term.weight * make_expr({.op = Op::lookup, .operands = {position}, .table = table_}));
+    parts.push_back(term.weight *
+                    make_expr({.op = Op::lookup, .operands = {position}, .table = table_}));
   }
   return sum(parts);
 }

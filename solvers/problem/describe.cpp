@@ -145,12 +145,14 @@ std::string describe_unknowns(const Pde& pde) {
   std::vector<std::string> fields;
   for (const Unknown& field : pde.fields) {
     std::vector<std::string> inputs;
+    inputs.reserve(field.inputs.size());
     for (const int axis : field.inputs) inputs.push_back(pde.inputs[axis].name);
     if (inputs.size() > kMostLines) inputs = {inputs[0], inputs[1], "...", inputs.back()};
     fields.push_back(fmt::format("{}({})", field.name, fmt::join(inputs, ", ")));
   }
   text += "Fields: " + in_words(fields) + '\n';
   std::vector<std::string> parameters;
+  parameters.reserve(pde.parameters.size());
   for (const Parameter& parameter : pde.parameters) {
     parameters.push_back(fmt::format("{} (starts at {:g}{})", parameter.name, parameter.start,
                                      parameter.is_positive ? ", positive" : ""));
@@ -212,6 +214,7 @@ std::string describe_constraints(const Problem& problem, const JsonField& root) 
   }
   if (!problem.is_built_in()) return text;
   std::vector<std::string> conditions;
+  conditions.reserve(problem.conditions.size());
   for (const BoundaryCondition& condition : problem.conditions) {
     conditions.push_back(condition.type + " on " + parts_in_words(problem.domain, condition.parts));
   }

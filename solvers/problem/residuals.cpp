@@ -22,7 +22,8 @@ Expr bind_unknowns(const Pde& pde, const Expr& residual, const ExprVector& field
                    const ExprVector& parameters) {
   SymbolBindings bindings;
   for (std::size_t i = 0; i < fields.size(); ++i) bindings[pde.fields.at(i).name] = fields[i];
-  for (std::size_t i = 0; i < parameters.size(); ++i) bindings[pde.parameters.at(i).name] = parameters[i];
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    bindings[pde.parameters.at(i).name] = parameters[i];
   return bind_symbols(residual, bindings);
 }
 
@@ -36,16 +37,18 @@ std::vector<Dependence> dependences(const Pde& pde, const Expr& residual) {
   std::vector<Dependence> found;
   std::map<std::pair<int, Derivative>, Expr> stand_ins;
   const Expr flat = rewrite({residual}, [&](const Expr& leaf) -> std::optional<Expr> {
-    const Node& node = leaf.node();
-    const std::optional<int> field = node.symbol ? field_named(pde, node.symbol->name) : std::nullopt;
-    if (!field) return std::nullopt;
-    const auto [entry, is_new] = stand_ins.try_emplace({*field, node.derivative}, coordinate(static_cast<int>(meanings.size())));
-    if (is_new) {
-      found.push_back({*field, node.derivative, leaf});
-      meanings.push_back(leaf);
-    }
-    return entry->second;
-  }).front();
+                      const Node& node = leaf.node();
+                      const std::optional<int> field =
+                          node.symbol ? field_named(pde, node.symbol->name) : std::nullopt;
+                      if (!field) return std::nullopt;
+                      const auto [entry, is_new] = stand_ins.try_emplace(
+                          {*field, node.derivative}, coordinate(static_cast<int>(meanings.size())));
+                      if (is_new) {
+                        found.push_back({*field, node.derivative, leaf});
+                        meanings.push_back(leaf);
+                      }
+                      return entry->second;
+                    }).front();
   ExprVector partials = reverse_gradient(flat, static_cast<int>(meanings.size()));
   partials.erase(partials.begin(), partials.begin() + std::ssize(pde.inputs));
   partials = rewrite(partials, [&](const Expr& leaf) -> std::optional<Expr> {
@@ -56,7 +59,8 @@ std::vector<Dependence> dependences(const Pde& pde, const Expr& residual) {
 }
 
 bool is_linear(const Pde& pde, const Expr& residual) {
-  return is_linear_in(residual, [&](const std::string& name) { return field_named(pde, name).has_value(); });
+  return is_linear_in(residual,
+                      [&](const std::string& name) { return field_named(pde, name).has_value(); });
 }
 
 bool is_linear_in(const Expr& expression, const std::function<bool(const std::string&)>& counts) {

@@ -224,6 +224,7 @@ std::vector<Figure> field_figures(const Report& report) {
   const Painter painter(report);
   const bool is_system = pde.fields.size() > 1;
   std::vector<Quantity> fields;
+  fields.reserve(pde.fields.size());
   for (const Unknown& field : pde.fields) {
     fields.push_back({is_system ? "Solution for " + field.name : "Solution", field.name,
                       symbol_of(field), field.inputs});

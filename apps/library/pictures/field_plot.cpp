@@ -47,10 +47,10 @@ Bands bands_for(const FieldPlot& plot) {
   int count = kSmoothBands;
   if (!smooth) {
     // The slack keeps a boundary value of almost exactly 0 from adding a band.
-    constexpr double kSlack = 0.02;
+    constexpr double kOverhang = 0.02;
     bands.step = round_step((high - low) / kMostContours);
-    bands.first = std::floor(low / bands.step + kSlack) * bands.step;
-    count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kSlack));
+    bands.first = std::floor(low / bands.step + kOverhang) * bands.step;
+    count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kOverhang));
   }
   const double reach = std::max(-low, high);
   const bool has_both_signs = std::min(-low, high) > kLeastOtherSign * reach;

@@ -67,7 +67,8 @@ class Tracer {
   [[nodiscard]] std::optional<Vec2> direction_at(Vec2 point) const {
     const int last = flow_.side - 1;
     const Vec2 node{point.x / columns_ * last, point.y / rows_ * last};
-    if (!(node.x >= 0 && node.x < last && node.y >= 0 && node.y < last)) return std::nullopt;
+    const bool is_inside = node.x >= 0 && node.x < last && node.y >= 0 && node.y < last;
+    if (!is_inside) return std::nullopt;
     const Vec2* corner =
         &flow_.velocities[static_cast<int>(node.y) * flow_.side + static_cast<int>(node.x)];
     const Vec2 share{node.x - std::floor(node.x), node.y - std::floor(node.y)};

@@ -28,7 +28,8 @@ bool add_first_order(const InputStream& input, Streams& streams) {
 bool sums_all_squares(std::span<const StreamProduct> products, int first_order) {
   int stream = 0;
   for (const StreamProduct& product : products) {
-    if (product.factors[0] != ++stream || product.factors[1] != stream) return false;
+    ++stream;
+    if (product.factors[0] != stream || product.factors[1] != stream) return false;
   }
   return stream == first_order;
 }

@@ -24,6 +24,7 @@ constexpr double kLeastSurvival = 0.02;
 
 std::vector<bool> absorbing_parts(const Problem& problem) {
   std::vector<bool> absorbs;
+  absorbs.reserve(problem.condition_of_part.size());
   for (const int condition : problem.condition_of_part) {
     absorbs.push_back(problem.conditions[condition].gives(Trace::value));
   }

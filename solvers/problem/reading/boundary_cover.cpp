@@ -27,7 +27,8 @@ bool is_on_the_brink(const Problem& problem, int part, const Expr& where) {
   const ExprVector normal = sampler_of(problem, {.place = Place::boundary, .parts = {part}}).normal;
   const auto shifted = [&](double distance) {
     ExprVector point = coordinates(problem.input_count());
-    for (int axis = 0; axis < problem.pde.space; ++axis) point[axis] = point[axis] + distance * normal[axis];
+    for (int axis = 0; axis < problem.pde.space; ++axis)
+      point[axis] = point[axis] + distance * normal[axis];
     return substitute(where, point);
   };
   const double step = 1e-9 * problem.domain.size();
@@ -37,19 +38,26 @@ bool is_on_the_brink(const Problem& problem, int part, const Expr& where) {
 class Coverer {
  public:
   Coverer(const Problem& problem, bool is_partition)
-      : problem_(problem), is_partition_(is_partition), open_(open_parts(problem)),
+      : problem_(problem),
+        is_partition_(is_partition),
+        open_(open_parts(problem)),
         claimants_(problem.domain.parts().size()) {}
 
   void add(const JsonField& entry, const PartNames& names, ValueReader& values) {
     const int index = static_cast<int>(claims_.size());
     const std::optional<JsonField> on = entry.find("on");
     const std::optional<JsonField> where = entry.find("where");
-    if (const auto rest = std::ranges::find(claims_, 0, &Claim::rank); is_partition_ && !on && !where && rest != claims_.end()) {
-      entry.fail(fmt::format(R"(only one entry may leave out "on", and boundary[{}] already covers the rest)", rest - claims_.begin()));
+    if (const auto rest = std::ranges::find(claims_, 0, &Claim::rank);
+        is_partition_ && !on && !where && rest != claims_.end()) {
+      entry.fail(fmt::format(
+          R"(only one entry may leave out "on", and boundary[{}] already covers the rest)",
+          rest - claims_.begin()));
     }
-    claims_.push_back({entry, (on ? 2 : 0) + (where ? 1 : 0), where ? select(values.expression(*where), 1.0, 0.0) : 1.0});
+    claims_.push_back({entry, (on ? 2 : 0) + (where ? 1 : 0),
+                       where ? select(values.expression(*where), 1.0, 0.0) : 1.0});
     if (!on) {
-      if (open_.empty()) entry.fail("every axis is periodic, so there is no boundary for this condition");
+      if (open_.empty())
+        entry.fail("every axis is periodic, so there is no boundary for this condition");
       for (const int part : open_) claimants_[part].push_back(index);
       return;
     }
@@ -66,13 +74,16 @@ class Coverer {
     }
     for (int index = 0; index < std::ssize(claims_); ++index) {
       const auto first = covers_.lower_bound({index, {}});
-      if (claims_[index].rank == 0 || (first != covers_.end() && first->second.entry == index)) continue;
+      if (claims_[index].rank == 0 || (first != covers_.end() && first->second.entry == index))
+        continue;
       const JsonField& entry = claims_[index].entry;
-      entry.find("where").value_or(entry).fail("this holds nowhere on the boundary, or only where more specific entries do");
+      entry.find("where").value_or(entry).fail(
+          "this holds nowhere on the boundary, or only where more specific entries do");
     }
     if (!bare.empty()) {
-      list.fail(fmt::format(R"(there is no condition on {}{}. An entry without "on" covers the rest)",
-                            has_cut_ ? "some of " : "", parts_in_words(problem_.domain, bare)));
+      list.fail(
+          fmt::format(R"(there is no condition on {}{}. An entry without "on" covers the rest)",
+                      has_cut_ ? "some of " : "", parts_in_words(problem_.domain, bare)));
     }
     std::vector<Cover> all;
     all.reserve(covers_.size());
@@ -90,7 +101,8 @@ class Coverer {
       std::vector<int>& claimants = claimants_[part];
       if (!claimants.empty() && claimants.back() == index) continue;
       for (const int other : claimants) {
-        if (is_partition_ && claims_[other].rank == 2 && claims_[index].rank == 2) refuse_two(pick, part, other);
+        if (is_partition_ && claims_[other].rank == 2 && claims_[index].rank == 2)
+          refuse_two(pick, part, other);
       }
       claimants.push_back(index);
     }
@@ -134,10 +146,13 @@ class Coverer {
     const JsonField blamed = claim.entry.find("where").value_or(claim.entry);
     const std::string& name = problem_.domain.parts()[part].name;
     if (is_on_the_brink(problem_, part, claim.where)) {
-      blamed.fail(fmt::format(R"(the two sides of this test are equal along {}, so rounding would decide it. Leave some room, or use "on")", name));
+      blamed.fail(fmt::format(
+          R"(the two sides of this test are equal along {}, so rounding would decide it. Leave some room, or use "on")",
+          name));
     }
     if (share < kLeastPiece) {
-      blamed.fail(fmt::format("this holds on less of {} than the limit of {:g} %", name, 100 * kLeastPiece));
+      blamed.fail(fmt::format("this holds on less of {} than the limit of {:g} %", name,
+                              100 * kLeastPiece));
     }
   }
 
@@ -155,7 +170,8 @@ class Coverer {
 
 std::vector<int> open_parts(const Problem& problem) {
   std::vector<int> open;
-  for (int index = 0; problem.pde.space > 0 && index < std::ssize(problem.domain.parts()); ++index) {
+  for (int index = 0; problem.pde.space > 0 && index < std::ssize(problem.domain.parts());
+       ++index) {
     const Part& part = problem.domain.parts()[index];
     const bool is_on_box = part.shape == 0 && std::holds_alternative<Box>(problem.domain.outer());
     if (!is_on_box || !problem.pde.inputs[part.face / 2].is_periodic) open.push_back(index);
@@ -165,14 +181,16 @@ std::vector<int> open_parts(const Problem& problem) {
 
 double share_of_part(const Problem& problem, int part, const Expr& where) {
   if (where.constant()) return *where.constant();
-  const auto count = std::clamp<std::int64_t>(100'000 / std::ssize(problem.domain.parts()) / problem.input_count(), 32, 8192);
-  const PointSet points = sampler_of(problem, {.place = Place::boundary, .parts = {part}}).points(count);
+  const auto count = std::clamp<std::int64_t>(
+      100'000 / std::ssize(problem.domain.parts()) / problem.input_count(), 32, 8192);
+  const PointSet points =
+      sampler_of(problem, {.place = Place::boundary, .parts = {part}}).points(count);
   const std::vector<double> values = sample(points.spread_evenly(), {where}, 0);
   return std::reduce(values.begin(), values.end()) / static_cast<double>(count);
 }
 
-std::vector<Cover> cover_boundary(const JsonField& list, const PartNames& names, ValueReader& values,
-                                  const Problem& problem, bool is_partition) {
+std::vector<Cover> cover_boundary(const JsonField& list, const PartNames& names,
+                                  ValueReader& values, const Problem& problem, bool is_partition) {
   Coverer coverer(problem, is_partition);
   for (const JsonField& entry : list.items(kMaxBoundaryEntries)) coverer.add(entry, names, values);
   return coverer.covers(list);

@@ -26,7 +26,7 @@ double share_of_part(const Problem& problem, int part, const Expr& where);
 /// Each entry gets what it asks for, less what the more specific ones take: first those with "on"
 /// and "where", then those with "on", then those with "where". The covers follow the entries'
 /// order. If `is_partition`, it fails unless every point of the boundary has just one entry.
-std::vector<Cover> cover_boundary(const JsonField& list, const PartNames& names, ValueReader& values,
-                                  const Problem& problem, bool is_partition);
+std::vector<Cover> cover_boundary(const JsonField& list, const PartNames& names,
+                                  ValueReader& values, const Problem& problem, bool is_partition);
 
 }  // namespace biritz

@@ -27,8 +27,8 @@ class ColumnReader {
 
   /// The values of each field that the table has, at points in the problem's domain. Its other
   /// keys must be among `options`.
-  std::vector<Samples> samples(const JsonField& field, const Problem& problem, std::size_t most_rows,
-                               const std::vector<std::string>& options = {});
+  std::vector<Samples> samples(const JsonField& field, const Problem& problem,
+                               std::size_t most_rows, const std::vector<std::string>& options = {});
   /// Every column, in its order. Those of a file with no header are named by their numbers.
   Columns all(const JsonField& field, std::size_t most_rows);
 

@@ -58,6 +58,7 @@ ExprVector data_in(const Expr& residual) {
 std::vector<intervals::Region> regions_of(const Problem& problem, const Constraint& constraint) {
   if (constraint.place != Place::boundary) return {region_of(problem, constraint)};
   std::vector<intervals::Region> regions;
+  regions.reserve(problem.domain.parts().size());
   for (int part = 0; part < std::ssize(problem.domain.parts()); ++part) {
     regions.push_back(region_of(problem, {.place = Place::boundary, .parts = {part}}));
   }

@@ -17,6 +17,7 @@ void read_declared_numbers(const JsonField& root, ValueReader& values, Pde& pde)
 void read_periodic_axes(const JsonField& domain, Pde& pde);
 
 /// The table as a function: a spline in the columns other than `name`, or than the last.
-FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde, ColumnReader& tables);
+FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde,
+                           ColumnReader& tables);
 
 }  // namespace biritz

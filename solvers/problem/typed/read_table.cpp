@@ -35,7 +35,8 @@ GridSpline spline_through(const Columns& table, const std::vector<std::size_t>& 
   double nodes = 1;
   for (const std::size_t column : arguments) {
     knots.push_back(knots_among(table.numbers[column]));
-    if (knots.back().size() < 2) field.fail(fmt::format("the column {} has only one value", table.names[column]));
+    if (knots.back().size() < 2)
+      field.fail(fmt::format("the column {} has only one value", table.names[column]));
     counts.push_back(fmt::format("{} values of {}", knots.back().size(), table.names[column]));
     nodes *= static_cast<double>(knots.back().size());
   }
@@ -52,7 +53,10 @@ GridSpline spline_through(const Columns& table, const std::vector<std::size_t>& 
       node = node * knots[axis].size() + (above - knots[axis].begin() - 1);
     }
     if (!std::isnan(values[node])) {
-      field.fail(fmt::format("row {} of the numbers repeats the place of an earlier one. For a jump, use if(...) in the formula", row + 1));
+      field.fail(
+          fmt::format("row {} of the numbers repeats the place of an earlier one. For a jump, use "
+                      "if(...) in the formula",
+                      row + 1));
     }
     values[node] = table.numbers[value_column][row];
   }
@@ -61,11 +65,14 @@ GridSpline spline_through(const Columns& table, const std::vector<std::size_t>& 
 
 }  // namespace
 
-FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde, ColumnReader& tables) {
+FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde,
+                           ColumnReader& tables) {
   const Columns table = tables.all(field, kMaxTableRows);
   const std::size_t width = table.names.size();
   if (width < 2 || width > kMaxTableArguments + 1) {
-    field.fail(fmt::format("a table has a column of values, and 1 to {} of arguments, but this has {} in all", kMaxTableArguments, width));
+    field.fail(fmt::format(
+        "a table has a column of values, and 1 to {} of arguments, but this has {} in all",
+        kMaxTableArguments, width));
   }
   const auto input_of = [&](std::size_t column) { return input_named(pde, table.names[column]); };
   std::size_t value_column = std::ranges::find(table.names, name) - table.names.begin();
@@ -76,21 +83,24 @@ FormulaFunction read_table(const std::string& name, const JsonField& field, cons
   std::vector<std::size_t> arguments(width);
   std::iota(arguments.begin(), arguments.end(), 0);
   std::erase(arguments, value_column);
-  if (std::ranges::all_of(arguments, [&](std::size_t column) { return input_of(column).has_value(); })) {
+  if (std::ranges::all_of(arguments,
+                          [&](std::size_t column) { return input_of(column).has_value(); })) {
     std::ranges::stable_sort(arguments, {}, input_of);
   }
   const GridSpline spline = spline_through(table, arguments, value_column, field);
   if (spline.overshoot() > kMostOvershoot) {
     tables.warnings.push_back(field.message(fmt::format(
-        "the rows are too far apart for so sudden a change: between them, the curve swings past the values by {:.0f} % of their range. Give more rows, or write a jump with if(...)",
+        "the rows are too far apart for so sudden a change: between them, the curve swings past "
+        "the values by {:.0f} % of their range. Give more rows, or write a jump with if(...)",
         100 * spline.overshoot())));
   }
-  return {static_cast<int>(arguments.size()), [spline](const ExprVector& at) {
-            if (contains(at, {Op::symbol})) {
-              throw InputError("a table cannot be read at a field or a parameter; fit a formula to it");
-            }
-            return spline(at);
-          }};
+  return {
+      static_cast<int>(arguments.size()), [spline](const ExprVector& at) {
+        if (contains(at, {Op::symbol})) {
+          throw InputError("a table cannot be read at a field or a parameter; fit a formula to it");
+        }
+        return spline(at);
+      }};
 }
 
 }  // namespace biritz

@@ -20,7 +20,9 @@ Expr lagrangian_of(Pde& pde) {
   for (const Constraint& held : pde.constraints) {
     if (held.place != Place::mean) continue;
     if (!is_linear(pde, held.residual) || std::ssize(pde.inputs) > pde.space) {
-      throw InputError(held.name + R"(: beside "minimize", an integral must be linear in the fields, and there can be no "ranges". Type the equation itself, with a parameter as its multiplier)");
+      throw InputError(
+          held.name +
+          R"(: beside "minimize", an integral must be linear in the fields, and there can be no "ranges". Type the equation itself, with a parameter as its multiplier)");
     }
     pde.parameters.push_back({"multiplier of " + held.name});
     lagrangian = lagrangian + symbol(pde.parameters.back().name) * held.residual;
@@ -35,7 +37,9 @@ Constraint euler_lagrange(const std::vector<Dependence>& reads, int space) {
   for (const Dependence& read : reads) {
     const int order = read.derivative.order();
     if (order > 0) equation.differentiated.push_back(read.coefficient);
-    if (order > 1) std::ranges::copy(gradient(read.coefficient, space), std::back_inserter(equation.differentiated));
+    if (order > 1)
+      std::ranges::copy(gradient(read.coefficient, space),
+                        std::back_inserter(equation.differentiated));
     const Expr term = derivative(read.coefficient, read.derivative);
     terms.push_back(order % 2 == 0 ? term : -term);
   }
@@ -57,10 +61,13 @@ Expr natural_residual(const std::vector<Dependence>& reads, int order, int space
 }
 
 /// The parts, by the constraints on them that read the field.
-std::map<std::vector<const Constraint*>, std::vector<int>> parts_by_holders(const Problem& problem, int field) {
+std::map<std::vector<const Constraint*>, std::vector<int>> parts_by_holders(const Problem& problem,
+                                                                            int field) {
   std::vector<std::vector<const Constraint*>> holders(problem.domain.parts().size());
   for (const Constraint& condition : problem.pde.constraints) {
-    if (std::ranges::count(dependences(problem.pde, condition.residual), field, &Dependence::field) == 0) continue;
+    if (std::ranges::count(dependences(problem.pde, condition.residual), field,
+                           &Dependence::field) == 0)
+      continue;
     for (const int part : condition.parts) holders[part].push_back(&condition);
   }
   std::map<std::vector<const Constraint*>, std::vector<int>> parts;
@@ -68,7 +75,9 @@ std::map<std::vector<const Constraint*>, std::vector<int>> parts_by_holders(cons
   return parts;
 }
 
-std::vector<Constraint> natural_conditions(const Problem& problem, int field, const std::vector<Dependence>& reads, const JsonField& density) {
+std::vector<Constraint> natural_conditions(const Problem& problem, int field,
+                                           const std::vector<Dependence>& reads,
+                                           const JsonField& density) {
   int order = 0;
   for (const Dependence& read : reads) order = std::max(order, read.derivative.order());
   std::vector<Constraint> conditions;
@@ -80,15 +89,20 @@ std::vector<Constraint> natural_conditions(const Problem& problem, int field, co
     if (order == 1) {
       std::erase_if(parts, [&](int part) { return share_of_part(problem, part, free) == 0; });
     } else {
-      const bool are_whole = std::ranges::all_of(holders, [](const Constraint* c) { return c->where.constant().has_value(); });
+      const bool are_whole = std::ranges::all_of(
+          holders, [](const Constraint* c) { return c->where.constant().has_value(); });
       if (are_whole && holders.size() >= 2) continue;
       if (!are_whole || holders.empty() || derivative_order({holders[0]->residual}) > 0) {
-        density.fail(fmt::format("a density with second derivatives needs the value of {} on the whole of {}, or two conditions there", name, parts_in_words(problem.domain, parts)));
+        density.fail(
+            fmt::format("a density with second derivatives needs the value of {} on the whole of "
+                        "{}, or two conditions there",
+                        name, parts_in_words(problem.domain, parts)));
       }
       free = 1.0;
     }
     if (parts.empty()) continue;
-    conditions.push_back({.name = fmt::format("natural condition of {} on {}", name, parts_in_words(problem.domain, parts)),
+    conditions.push_back({.name = fmt::format("natural condition of {} on {}", name,
+                                              parts_in_words(problem.domain, parts)),
                           .place = Place::boundary,
                           .residual = natural_residual(reads, order, problem.pde.space),
                           .parts = parts,
@@ -99,10 +113,12 @@ std::vector<Constraint> natural_conditions(const Problem& problem, int field, co
 
 }  // namespace
 
-void add_stationary_conditions(Problem& problem, const JsonField& field, const ExprVector& differentiated) {
+void add_stationary_conditions(Problem& problem, const JsonField& field,
+                               const ExprVector& differentiated) {
   Pde& pde = problem.pde;
   if (pde.has_time) field.fail(R"(an energy has no "time"; type the equation of its flow instead)");
-  if (derivative_order({*pde.energy}) > 2) field.fail("a density has derivatives up to the limit of the second order");
+  if (derivative_order({*pde.energy}) > 2)
+    field.fail("a density has derivatives up to the limit of the second order");
   const std::vector<Dependence> all = dependences(pde, lagrangian_of(pde));
   std::vector<Constraint> equations;
   std::vector<Constraint> conditions;
@@ -112,15 +128,19 @@ void add_stationary_conditions(Problem& problem, const JsonField& field, const E
     std::erase_if(reads, [&](const Dependence& read) { return read.field != index; });
     if (reads.empty()) field.fail("this density lacks the field " + unknown.name);
     if (unknown.inputs.size() < pde.inputs.size()) {
-      field.fail(fmt::format("every field of an energy depends on all the inputs, but {} does not", unknown.name));
+      field.fail(fmt::format("every field of an energy depends on all the inputs, but {} does not",
+                             unknown.name));
     }
-    Constraint& equation = equations.emplace_back(field.blame([&] { return euler_lagrange(reads, pde.space); }));
+    Constraint& equation =
+        equations.emplace_back(field.blame([&] { return euler_lagrange(reads, pde.space); }));
     if (dependences(pde, equation.residual).empty()) {
-      field.fail(fmt::format("this density is linear in {}, and so has no least value", unknown.name));
+      field.fail(
+          fmt::format("this density is linear in {}, and so has no least value", unknown.name));
     }
     equation.name = pde.fields.size() == 1 ? "equation" : fmt::format("equation[{}]", index);
     std::ranges::copy(differentiated, std::back_inserter(equation.differentiated));
-    std::ranges::copy(natural_conditions(problem, index, reads, field), std::back_inserter(conditions));
+    std::ranges::copy(natural_conditions(problem, index, reads, field),
+                      std::back_inserter(conditions));
   }
   pde.constraints.insert(pde.constraints.begin(), equations.begin(), equations.end());
   pde.constraints.insert(pde.constraints.end(), conditions.begin(), conditions.end());

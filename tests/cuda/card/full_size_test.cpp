@@ -47,10 +47,12 @@ TEST(Gpu, TakesFullSizeGaussNewtonStepsInBothSpaces) {
 }
 
 TEST(RealCard, SelectsThePointsOfTheCpuByThrust) {
-if (!Target{}.why_skipped().empty()) GTEST_SKIP() << Target{}.why_skipped();
-const SelectionCase test;
-const auto fail = [](const std::string& note) { ADD_FAILURE() << note; };
-EXPECT_LT(relative_error(test.rows({.device = {Device::Kind::cuda, 0}, .on_note = fail}, 2), test.rows({}, 2)), 1e-12);
+  if (!Target{}.why_skipped().empty()) GTEST_SKIP() << Target{}.why_skipped();
+  const SelectionCase test;
+  const auto fail = [](const std::string& note) { ADD_FAILURE() << note; };
+  EXPECT_LT(relative_error(test.rows({.device = {Device::Kind::cuda, 0}, .on_note = fail}, 2),
+                           test.rows({}, 2)),
+            1e-12);
 }
 
 }  // namespace

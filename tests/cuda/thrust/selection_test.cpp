@@ -21,7 +21,9 @@ TEST(ThrustSelection, PicksFromTheCandidatesOfAGpuWhatTheCpuPicks) {
   const SelectionCase test;
   const Device gpu{Device::Kind::cuda, 0};
   constexpr std::uint64_t kSeed = 0x1'0000'0003;
-  const newton::ResidualPlan plan = newton::plan_values({test.size, coordinate(0), coordinate(1), test.size}, test.candidates, kCandidateSeries, {test.u});
+  const newton::ResidualPlan plan =
+      newton::plan_values({test.size, coordinate(0), coordinate(1), test.size}, test.candidates,
+                          kCandidateSeries, {test.u});
   const auto values = newton::make_residuals(plan, kSeed, gpu, 1);
   const Tensor on_gpu({static_cast<std::size_t>(plan.rows())}, DataType::fp64, gpu);
   values->set_parameters(initial_weights({test.u}, 1).parameters);
@@ -31,7 +33,9 @@ TEST(ThrustSelection, PicksFromTheCandidatesOfAGpuWhatTheCpuPicks) {
     const std::vector<double> candidates = on_gpu.to_vector();
     const std::vector<double> expected = test.rows({.seed = kSeed}, round);
     std::vector<double> chosen(expected.size());
-    const Selection selection{candidates.data(), test.candidates.count(), 3, std::ssize(chosen) / 3, {kSeed, round, kSelectionSeries}, chosen.data()};
+    const Selection selection{
+        candidates.data(),      test.candidates.count(),          3,
+        std::ssize(chosen) / 3, {kSeed, round, kSelectionSeries}, chosen.data()};
     double mean_size = 0;
     ASSERT_EQ(biritz_select(&selection, &mean_size), nullptr);
     EXPECT_LT(relative_error(chosen, expected), 1e-13);
@@ -44,7 +48,10 @@ TEST(ThrustSelection, LeavesThePointsToTheCpuWhereItFails) {
   const emulator::Machine machine;
   const SelectionCase test;
   std::string note;
-  EXPECT_EQ(test.rows({.device = {Device::Kind::cuda, 0}, .on_note = [&](const std::string& text) { note = text; }}, 2), test.rows({}, 2));
+  EXPECT_EQ(test.rows({.device = {Device::Kind::cuda, 0},
+                       .on_note = [&](const std::string& text) { note = text; }},
+                      2),
+            test.rows({}, 2));
   EXPECT_THAT(note, ::testing::HasSubstr(BIRITZ_NVCC_HAS_THRUST ? "Thrust failed" : "no nvcc"));
 }
 
