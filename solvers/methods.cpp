@@ -17,13 +17,13 @@ const std::vector<Method>& methods() {
   // clang-format off
   static const std::vector<Method> kTable{
       least_squares(),
+      pinn::by_gauss_newton(),
       by_gauss_newton(kFcdnn),
       by_adam(kFcdnn),
       by_adam(kFdrm),
       by_adam(kCdnn),
       by_adam(kDrm),
       by_gauss_newton(kCdnn),
-      pinn::by_gauss_newton(),
       pinn::by_adam(),
   };
   // clang-format on
@@ -41,11 +41,11 @@ std::vector<std::string> names_of_methods(std::string Method::* which) {
 
 std::vector<const Method*> methods_named_by(const SolverSettings& settings) {
   const bool is_automatic = settings.method == kAutomaticMethod;
-  const auto or_default = [](const std::string& optimizer) {
-    return optimizer.empty() ? kDefaultOptimizer : optimizer;
-  };
   std::vector<const Method*> named;
   for (const Method& method : methods()) {
+    const auto or_default = [&](const std::string& optimizer) {
+      return optimizer.empty() ? method.usual_optimizer : optimizer;
+    };
     const bool has_optimizer = (is_automatic && settings.optimizer.empty()) ||
                                or_default(method.optimizer) == or_default(settings.optimizer);
     if (has_optimizer && (is_automatic || method.name == settings.method)) named.push_back(&method);
@@ -62,7 +62,7 @@ const Method& choose_method(const Problem& problem, const Archive* checkpoint) {
   std::vector<std::string> able;
   for (const Method& method : methods()) {
     if (!method.why_not(problem).empty()) continue;
-    const bool is_usual = method.optimizer.empty() || method.optimizer == kDefaultOptimizer;
+    const bool is_usual = method.optimizer.empty() || method.optimizer == method.usual_optimizer;
     able.push_back(method.name + (is_usual ? "" : " with the optimizer " + method.optimizer));
   }
   const Method& first = *named.at(0);

@@ -7,9 +7,6 @@
 
 namespace biritz {
 
-/// For a file that names a method and no optimiser. A method that needs none passes for this one.
-inline constexpr const char* kDefaultOptimizer = "adam";
-
 /// All of them, in the order in which `auto` tries them.
 const std::vector<Method>& methods();
 

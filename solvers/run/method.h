@@ -15,10 +15,15 @@ namespace biritz {
 class JsonField;
 class ValueReader;
 
+/// A method that needs no optimiser passes for this one.
+inline constexpr const char* kDefaultOptimizer = "adam";
+
 /// One way to solve a problem: a row of the table in solvers/methods.cpp.
 struct Method {
   std::string name;
   std::string optimizer;  ///< Empty for a method that needs none.
+  /// The one that a file means if it gives the name alone.
+  std::string usual_optimizer = kDefaultOptimizer;
   Wording wording;
 
   /// The keys of `solver` that it heeds, beside "method", "tolerance", "max_seconds" and "seed".

@@ -65,7 +65,7 @@ TEST(Pinn, SolvesASystemFarFromUnitScale) {
 }
 
 TEST(Pinn, FindsTheEigenvalueNearestItsStart) {
-  for (const int mode : {1, 2}) {
+  for (const int mode : {1, 2, 3}) {
     const double exact = std::pow(mode * std::numbers::pi, 2);
     const Result result = solved(problem_with(
         kInterval, fmt::format(R"("parameters": {{"k": {}}})", 0.85 * exact),
@@ -111,6 +111,26 @@ TEST(Pinn, SolvesANonlinearEquationOnADiscSlowly) {
   EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 0}), 2 * std::log(1.5), 2e-3);
 }
 
+TEST(Pinn, FindsAThinBoundaryLayerSlowly) {
+  const Problem problem = problem_with(
+      kInterval, R"("equation": "u_x = u_xx/300", "boundary": [{"condition": "u = x"}])");
+  const Result result = solved(problem);
+  EXPECT_NEAR(value_at(problem, result, "u", {0.5}), 0, 1e-4);
+  EXPECT_NEAR(value_at(problem, result, "u", {0.99}), std::exp(-3), 1e-3);
+}
+
+TEST(Pinn, TakesABuiltInProblemThatATinyHoleHoldsSlowly) {
+  const Problem problem = problem_with(
+      R"("domain": {"type": "ball", "center": [0, 0, 0, 0], "radius": 1,
+                    "holes": [{"type": "ball", "center": [0, 0.4, 0, 0], "radius": 0.03}]})",
+      R"("equation": {"type": "poisson", "f": 0})",
+      R"("boundary": [{"on": "outer", "type": "neumann", "slope": "y"}, {"type": "dirichlet", "u": "y + 2"}])");
+  const Derivatives at =
+      solved(problem).solution->evaluate(Point{0.5, -0.5, 0, 0}, {.gradient = true}, 1);
+  EXPECT_NEAR(at.value.at(0), 1.5, 3e-3);
+  EXPECT_NEAR(at.gradient.at(1), 1, 1e-2);
+}
+
 TEST(Pinn, TrainsByAdamIfAskedSlowly) {
   const Problem problem =
       problem_with(swing_until(2), R"("solver": {"optimizer": "adam", "tolerance": 0.02})");
@@ -121,7 +141,8 @@ TEST(Pinn, TrainsByAdamIfAskedSlowly) {
 
 TEST(Pinn, KeepsToWhatTheFileChooses) {
   const Result result = solved(problem_with(
-      swing_until(3), R"("solver": {"windows": 3, "widths": [6, 4], "built_in_conditions": false,
+      swing_until(3),
+      R"("solver": {"method": "pinn", "windows": 3, "widths": [6, 4], "built_in_conditions": false,
                                     "scales": {"u": 2}, "interior_points": 90, "adaptive_share": 0})"));
   EXPECT_EQ(choice(result, "windows"), "3");
   EXPECT_THAT(choice(result, "networks"), HasSubstr("tanh 6-4"));

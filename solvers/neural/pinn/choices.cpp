@@ -20,7 +20,7 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 std::string layers_in_words(const Problem& problem, const Layout& layout) {
-  return fmt::format("{} {} ({} parameters)", layout.frequencies.empty() ? "tanh" : "Fourier",
+  return fmt::format("{} {} ({} parameters)", layout.has_waves() ? "Fourier" : "tanh",
                      fmt::join(layout.widths, "-"), count_unknowns(problem.pde, layout));
 }
 

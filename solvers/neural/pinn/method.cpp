@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "solvers/neural/pinn/ansatz/lifting.h"
 #include "solvers/neural/pinn/choices.h"
+#include "solvers/neural/pinn/run_state.h"
 #include "solvers/neural/pinn/settings.h"
 #include "solvers/neural/pinn/sweeps.h"
 #include "solvers/neural/pinn/training/layouts.h"
@@ -13,6 +15,7 @@ namespace biritz::pinn {
 namespace {
 
 constexpr double kDefaultSeconds = 600;
+constexpr const char* kGaussNewton = "gauss_newton";
 
 /// Either optimiser's run ends with an estimate, which holds a Jacobian and its Gram matrix.
 void check(const Problem& problem, const SolveOptions& /*options*/) {
@@ -34,9 +37,29 @@ std::string why_not(const Problem& problem) {
   return problem.equation.order > 2 ? "takes derivatives up to the fourth order" : "";
 }
 
+/// The coupled methods weigh all of the boundary alike, and hold u there by a penalty alone. That
+/// fails where u is fixed on a tiny part, and where u is a small bump between the faces of a box in
+/// many dimensions.
+bool beats_the_chain(const Problem& problem) {
+  if (problem.equation.order > 1 || problem.dimension() <= 3) return false;
+  double held_share = 0;
+  for (int part = 0; part < std::ssize(problem.domain.parts()); ++part) {
+    const BoundaryCondition& condition = problem.condition_on(part);
+    if (condition.gives(Trace::value) || !condition.spring(Trace::slope).is_zero()) {
+      held_share += problem.domain.parts()[part].share;
+    }
+  }
+  constexpr int kManyDimensions = 6;
+  const bool is_bump = problem.dimension() >= kManyDimensions &&
+                       std::holds_alternative<Box>(problem.domain.outer()) &&
+                       buildable_conditions(problem).size() + 1 == problem.pde.constraints.size();
+  return held_share < 1e-2 || is_bump;
+}
+
 Method row_for(const char* optimizer, const char* in_words) {
   return {.name = kName,
           .optimizer = optimizer,
+          .usual_optimizer = kGaussNewton,
           .wording = {.by = in_words},
           .settings = {"optimizer", "steps", "widths", "layers", "fourier_scale",
                        "built_in_conditions", "scales", "weights", "windows", "interior_points",
@@ -58,7 +81,16 @@ Method row_for(const char* optimizer, const char* in_words) {
 
 }  // namespace
 
-Method by_gauss_newton() { return row_for("gauss_newton", " by Gauss-Newton"); }
+Method by_gauss_newton() {
+  Method row = row_for(kGaussNewton, " by Gauss-Newton");
+  row.gives_way = [](const Problem& problem, const Archive* checkpoint) {
+    const SolverSettings& settings = problem.solver;
+    if (!problem.is_built_in() || settings.method == kName) return false;
+    if (checkpoint != nullptr) return checkpoint->kind() != kCheckpointKind;
+    return !settings.keys_for_methods.empty() || !beats_the_chain(problem);
+  };
+  return row;
+}
 
 Method by_adam() {
   Method row = row_for("adam", " by Adam");

@@ -33,7 +33,7 @@ std::vector<double> bounded(std::vector<double> errors) {
 }  // namespace
 
 Archive archive_run_state(const RunState& state) {
-  Archive archive{.metadata = {{"kind", "pinn_checkpoint"}}};
+  Archive archive{.metadata = {{"kind", kCheckpointKind}}};
   archive.set("step", static_cast<double>(state.step));
   write_fits(state.fits, "fits", archive);
   archive.set("turn", static_cast<double>(state.turn));

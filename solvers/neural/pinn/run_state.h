@@ -9,6 +9,8 @@
 
 namespace biritz::pinn {
 
+inline constexpr const char* kCheckpointKind = "pinn_checkpoint";
+
 /// Windows that cover all the time, and how far they are from the solution.
 struct JudgedFits {
   std::vector<Fit> fits;

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "engine/divergence.h"
 #include "engine/machine/stopwatch.h"
 #include "solvers/neural/pinn/answer.h"
-#include "solvers/neural/pinn/loss/scales.h"
 #include "solvers/neural/pinn/run_state.h"
-#include "solvers/neural/pinn/settings.h"
-#include "solvers/neural/pinn/training/layouts.h"
+#include "solvers/neural/pinn/training/marching.h"
 #include "solvers/neural/pinn/training/trials.h"
 
 namespace biritz::pinn {
@@ -21,9 +18,6 @@ namespace {
 /// Of the squared tolerance: the first goal for the loss, and the aim for the squared error.
 constexpr double kFirstGoal = 0.3;
 constexpr double kMargin = 0.4;
-/// A window that stalls is halved if its fields move further than this.
-constexpr double kMostActivity = 1.5;
-constexpr std::size_t kFewSteps = 30;
 
 double worst_error(const Assessment& assessment) {
   return std::max(assessment.error, assessment.error_of_parameters);
@@ -44,9 +38,9 @@ class Sweeps {
         run_(run),
         pace_(problem, run),
         whole_(whole_span(problem.pde)),
-        given_windows_(settings_of(problem).windows),
+        marching_(problem, run.options().ranks),
         tolerance_(problem.solver.tolerance.value_or(1e-3)),
-        state_{.next_length = whole_.length() / given_windows_.value_or(1)} {
+        state_{.next_length = marching_.first_length()} {
     if (const Archive* checkpoint = run.options().resume_from) {
       state_ = read_run_state(problem.pde, *checkpoint);
     }
@@ -60,8 +54,8 @@ class Sweeps {
       while (!is_over() && pace_.has_steps_left()) move();
     } catch (const Stopped& cause) {
       stopped = cause;
-    } catch (const Divergence& divergence) {
-      divergence_ = divergence.what();
+    } catch (const Divergence&) {
+      has_diverged_ = true;
     }
     run_.result.steps = state_.step;
     std::erase_if(run_.result.history,
@@ -108,69 +102,50 @@ class Sweeps {
     state_.step = pace_.step;
   }
 
-  /// How far the fit's fields move in its span, or 0 if that may not be shortened.
-  [[nodiscard]] double activity_to_cut(const Fit& fit) const {
-    if (!can_march(problem_.pde) || given_windows_ || state_.fits.size() + 2 > kMostWindows ||
-        fit.window.span.length() < 1e-12 * whole_.length()) {
-      return 0;
-    }
-    return ranks().of_first(measure_variation(problem_, fit.window).activity);
-  }
-
-  /// The first loss to aim for. The errors of the windows add up.
-  [[nodiscard]] double first_goal(Span span) const {
-    return std::min(kFirstGoal * tolerance_ * tolerance_, 1e-6) * span.length() / whole_.length();
-  }
-
   void open_window() {
     const Fit* before = fit_before();
-    Span span{before != nullptr ? before->window.span.end : whole_.start};
-    // The windows that remain are equal, so that the last is no sliver.
-    const double count = std::ceil((whole_.end - span.start) / state_.next_length - 0.2);
-    const bool is_last = count <= 1 || state_.fits.size() + 1 >= kMostWindows;
-    span.end = is_last ? whole_.end : span.start + (whole_.end - span.start) / count;
+    const Span span =
+        marching_.next_span(before != nullptr ? before->window.span.end : whole_.start,
+                            state_.next_length, state_.fits.size());
+    // The errors of the windows add up. How far, only the first estimate can tell.
+    const double goal = std::min(kFirstGoal * tolerance_ * tolerance_, 0.1 * kResolvedLoss) *
+                        std::max(span.length() / whole_.length(), 0.05);
+    Fit fit = Trials(problem_, terms_of_turn(span), goal, pace_).first_fit(before);
+    if (!retries_shorter(fit)) conclude(std::move(fit));
+  }
 
-    Fit fit = Trials(problem_, terms_of_turn(span), first_goal(span), pace_).first_fit(before);
-    const double activity = fit.loss() > kUnresolvedLoss ? activity_to_cut(fit) : 0;
-    if (activity > 2 * kMostActivity && pace_.has_steps_left()) {
-      state_.next_length = span.length() / (activity > 6 ? 4 : 2);
-      return;
-    }
-    conclude(std::move(fit));
+  /// Drops the windows from this fit's on, if they should be opened anew.
+  bool retries_shorter(const Fit& fit) {
+    const std::optional<double> length = marching_.length_to_retry(fit);
+    if (!length || !pace_.has_steps_left()) return false;
+    state_.next_length = *length;
+    state_.fits.resize(state_.turn);
+    return true;
   }
 
   /// Stores the fit whose turn it is, and ends the turn if it is over.
   void conclude(Fit fit) {
-    const bool is_done = fit.has_reached_goal();
-    const bool is_over = is_done || fit.makes_little_headway();
-    const double activity = is_over ? activity_to_cut(fit) : 0;
-    std::vector<Fit>& fits = state_.fits;
-    fits.resize(std::max(fits.size(), state_.turn + 1));
-    Fit& stored = fits[state_.turn] = std::move(fit);
-    if (!is_over) return;
+    fit.is_stalled = !fit.has_reached_goal() && fit.makes_little_headway();
+    if (!fit.is_stalled && !fit.has_reached_goal()) return store(std::move(fit));
     rounds_.reset();
-    if (!is_done && activity > kMostActivity) return halve_window();
-    stored.is_stalled = !is_done;
-    const bool was_easy =
-        activity < kMostActivity / 3 || (is_done && stored.losses.size() <= kFewSteps);
-    if (!given_windows_) state_.next_length = stored.window.span.length() * (was_easy ? 2 : 1);
+    if (fit.is_stalled && (retries_shorter(fit) || halves(fit))) return;
+    state_.next_length = marching_.length_after(fit);
+    store(std::move(fit));
     ++state_.turn;
   }
 
-  void halve_window() {
-    std::vector<Fit>& fits = state_.fits;
-    Fit& first = fits[state_.turn];
-    Span& span = first.window.span;
-    if (first.loss() > kUnresolvedLoss) {
-      state_.next_length = span.length() / 2;
-      return fits.resize(state_.turn);
-    }
-    first.losses.clear();
-    first.optimizer.clear();
-    Fit second = first;
-    second.window.layout = without_initial_conditions(problem_.pde, first.window.layout);
-    span.end = second.window.span.start = std::midpoint(span.start, span.end);
-    fits.insert(fits.begin() + static_cast<std::ptrdiff_t>(state_.turn) + 1, std::move(second));
+  bool halves(const Fit& fit) {
+    const auto both = state_.fits.size() < kMostWindows ? marching_.halves(fit) : std::nullopt;
+    if (!both) return false;
+    store(both->front());
+    state_.fits.insert(state_.fits.begin() + static_cast<std::ptrdiff_t>(state_.turn) + 1,
+                       both->back());
+    return true;
+  }
+
+  void store(Fit fit) {
+    state_.fits.resize(std::max(state_.fits.size(), state_.turn + 1));
+    state_.fits[state_.turn] = std::move(fit);
   }
 
   /// Assesses the fits, and keeps them if they are the best so far.
@@ -226,7 +201,7 @@ class Sweeps {
 
   [[nodiscard]] std::string why_it_ended(const std::optional<Stopped>& stopped) const {
     if (stopped) return stopped->cause();
-    if (!divergence_.empty()) return "a residual was not finite";
+    if (has_diverged_) return "a residual was not finite";
     if (is_hopeless_) return "the run stopped";
     return is_stuck() ? "the error stopped falling" : "solver.steps ran out";
   }
@@ -250,12 +225,18 @@ class Sweeps {
     }
     if (has_converged()) return;
     result.outcome = stopped ? stopped->outcome() : Outcome::not_converged;
-    if (!result.solution && !divergence_.empty()) result.outcome = Outcome::diverged;
+    if (!result.solution && has_diverged_) result.outcome = Outcome::diverged;
     result.reason = fmt::format("{} at step {}", why_it_ended(stopped), state_.step);
-    if (prefers_best) {
+    if (has_diverged_) {
+      result.reason +=
+          ". A formula may be singular, or a field may have left the range of a root or a "
+          "logarithm";
+    } else if (prefers_best) {
       const Assessment& assessment = state_.best->assessment;
-      result.reason += fmt::format(", with an estimated error of {:.2g}, which is over {:g}. {}",
-                                   worst_error(assessment), tolerance_, assessment.cause);
+      const bool blames_constant = assessment.error_of_parameters > assessment.error;
+      result.reason += fmt::format(
+          ", with an estimated error of {:.3g}{}, which is over {:g}. {}", worst_error(assessment),
+          blames_constant ? " in a parameter" : "", tolerance_, assessment.cause);
     } else if (result.solution && !covers_all_time()) {
       result.reason += fmt::format(", and the answer holds only up to t = {:g}",
                                    state_.fits.back().window.span.end);
@@ -266,12 +247,12 @@ class Sweeps {
   Run& run_;
   Pace pace_;
   Span whole_;
-  std::optional<int> given_windows_;
+  Marching marching_;
   double tolerance_;
   RunState state_;
   std::optional<Rounds> rounds_;  ///< Of the fit whose turn it is.
   bool is_hopeless_ = false;
-  std::string divergence_;
+  bool has_diverged_ = false;
 };
 
 }  // namespace

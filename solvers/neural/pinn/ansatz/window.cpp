@@ -8,21 +8,6 @@
 namespace biritz::pinn {
 namespace {
 
-/// A periodic axis goes round a circle, so that every derivative wraps round too.
-ExprVector network_inputs(const std::vector<Input>& inputs, const Unknown& field) {
-  ExprVector features;
-  for (const int axis : field.inputs) {
-    const Expr across = centred(inputs, axis);
-    if (inputs[axis].is_periodic) {
-      features.push_back(cos(std::numbers::pi * across));
-      features.push_back(sin(std::numbers::pi * across));
-    } else {
-      features.push_back(across);
-    }
-  }
-  return features;
-}
-
 Tensor tensor_of(const std::vector<int>& counts) {
   return Tensor::from(std::vector<double>(counts.begin(), counts.end()));
 }
@@ -41,7 +26,7 @@ Layout read_layout(const Pde& pde, const Archive& archive, const std::string& pr
                 .frequencies = archive.numbers(prefix + "frequencies"),
                 .built_in = read_counts(archive, prefix + "built_in", last_constraint)};
   if (layout.widths.empty() || std::ranges::min(layout.widths) == 0 ||
-      (!layout.frequencies.empty() && std::ssize(layout.frequencies) != layout.widths.front())) {
+      (layout.has_waves() && std::ssize(layout.frequencies) != layout.widths.front())) {
     throw InputError("the arrays " + prefix + "* do not make a network");
   }
   return layout;
@@ -56,6 +41,20 @@ bool can_march(const Pde& pde) {
   return pde.has_time && pde.parameters.empty() && pde.data.empty() &&
          std::ranges::all_of(pde.fields, has_time) &&
          std::ranges::count(pde.constraints, Place::start, &Constraint::place) > 0;
+}
+
+ExprVector network_inputs(const std::vector<Input>& inputs, const Unknown& field) {
+  ExprVector features;
+  for (const int axis : field.inputs) {
+    const Expr across = centred(inputs, axis);
+    if (inputs[axis].is_periodic) {
+      features.push_back(cos(std::numbers::pi * across));
+      features.push_back(sin(std::numbers::pi * across));
+    } else {
+      features.push_back(across);
+    }
+  }
+  return features;
 }
 
 std::vector<Network> networks_of(const Pde& pde, const Layout& layout) {

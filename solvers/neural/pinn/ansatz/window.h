@@ -19,6 +19,7 @@ struct Layout {
   std::vector<double> frequencies;  ///< Of a first layer that is a Fourier layer.
   std::vector<int> built_in;        ///< The constraints that hold by construction.
 
+  [[nodiscard]] bool has_waves() const { return !frequencies.empty(); }
   bool operator==(const Layout&) const = default;
 };
 
@@ -41,6 +42,10 @@ struct Window {
 
 /// Whether the solution on a span of time follows from its start alone, so that time can be cut.
 bool can_march(const Pde& pde);
+
+/// Each lies between −1 and 1. A periodic axis goes round a circle, so that every derivative wraps
+/// round too.
+ExprVector network_inputs(const std::vector<Input>& inputs, const Unknown& field);
 
 /// One for each field, and then a scalar for each trained constant.
 std::vector<Network> networks_of(const Pde& pde, const Layout& layout);

@@ -14,10 +14,12 @@ double Fit::loss() const {
 }
 
 bool Fit::makes_little_headway() const {
-  constexpr double kStallSteps = 25;
-  // The longer networks have trained, the less larger ones cost beside them, so the more is asked.
-  const auto steps = static_cast<double>(losses.size());
-  return steps >= 50 && keeps_more_than(kStallSteps / steps, losses);
+  constexpr double kStallSteps = 40;
+  constexpr double kLeastSteps = 150;
+  // New units take some time to gain weight. The longer networks have trained, the less larger ones
+  // cost beside them, so the more is asked.
+  const auto count = static_cast<double>(losses.size());
+  return count >= (level > 0 ? kLeastSteps : 50) && keeps_more_than(kStallSteps / count, losses);
 }
 
 void write_fit(const Fit& fit, const std::string& prefix, Archive& archive) {

@@ -8,6 +8,9 @@
 
 namespace biritz::pinn {
 
+/// Above this loss, networks have not found the solution's shape.
+inline constexpr double kResolvedLoss = 1e-5;
+
 /// A window, and all that its training needs to go on with the same bits.
 struct Fit {
   Window window;
@@ -25,6 +28,7 @@ struct Fit {
   /// Of the last few steps.
   [[nodiscard]] double loss() const;
   [[nodiscard]] bool has_reached_goal() const { return loss() <= goal; }
+  [[nodiscard]] bool is_resolved() const { return loss() < kResolvedLoss; }
   /// Whether more steps would bring less than another layout.
   [[nodiscard]] bool makes_little_headway() const;
 };

@@ -10,14 +10,15 @@
 namespace biritz::pinn {
 namespace {
 
-constexpr int kFirstDepth = 4;
-constexpr int kFirstWidth = 9;
-constexpr int kMostLayers = 6;
-constexpr double kWidening = 1.15;
+constexpr int kFirstDepth = 7;
+constexpr int kFirstWidth = 7;
+constexpr int kMostLayers = 8;
+constexpr double kWidening = 1.2;
 /// In radians for half an axis, summed over the axes.
 constexpr double kHighestFrequency = 36;
-constexpr double kPointsPerParameter = 2.5;
+constexpr double kPointsPerParameter = 3;
 constexpr double kMorePointsPerLevel = 0.5;
+constexpr double kFewestInside = 200;
 
 int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.inputs.size()); }
 
@@ -25,10 +26,15 @@ int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.i
 Layout tanh_layout(const Problem& problem) {
   const int inputs = count_inputs(problem);
   const bool is_system = problem.pde.fields.size() > 1;
-  std::vector<int> widths(is_system ? kFirstDepth - 1 : kFirstDepth,
+  std::vector<int> widths(is_system ? kFirstDepth - 2 : kFirstDepth,
                           is_system ? kFirstWidth - 1 : kFirstWidth);
   if (inputs == 1) widths.assign(3, 5);
-  if (inputs > 3) widths = {inputs + 8, 12, 12};
+  // The first layer has no skip to the second, so that it can grow alone.
+  widths.front() += 2;
+  if (inputs > 3) {
+    widths.assign(5, kFirstWidth + 2);
+    widths.front() = inputs + 8;
+  }
   return {.widths = problem.solver.widths.of(kName).value_or(widths)};
 }
 
@@ -77,12 +83,11 @@ std::vector<Layout> starting_layouts(const Problem& problem, int level, bool is_
 
 std::optional<Layout> larger_layout(const Problem& problem, Layout layout, Device device) {
   if (problem.solver.widths.of(kName)) return std::nullopt;
-  if (layout.frequencies.empty()) {
-    const bool deepens = std::ssize(layout.widths) < kMostLayers;
+  if (!layout.has_waves()) {
     for (int& width : layout.widths) {
-      width = static_cast<int>(std::lround(width * (deepens ? kWidening : 1.25)));
+      width = static_cast<int>(std::lround(width * kWidening));
     }
-    if (deepens) layout.widths.push_back(layout.widths.back());
+    if (std::ssize(layout.widths) < kMostLayers) layout.widths.push_back(layout.widths.back());
   } else {
     // What a layer of waves lacks is finer than what it has. In many dimensions it lacks
     // directions.
@@ -105,7 +110,8 @@ std::int64_t inside_points(const Problem& problem, const Layout& layout, int lev
                                 static_cast<double>(problem.pde.fields.size());
   // Few points are quick at first. Later their noise limits the error.
   const double density = std::min(kPointsPerParameter + kMorePointsPerLevel * level, 8.0);
-  return problem.solver.interior_points.value_or(std::llround(density * for_each_field));
+  return problem.solver.interior_points.value_or(
+      std::llround(std::max(kFewestInside, density * for_each_field)));
 }
 
 std::vector<double> random_parameters(const Pde& pde, const Layout& layout, std::uint64_t seed) {
@@ -120,7 +126,7 @@ std::vector<double> random_parameters(const Pde& pde, const Layout& layout, std:
     // Not 0, where a homogeneous or a degenerate equation has no slope. The bias picks the sign of
     // an eigenfunction.
     for (double& weight : own.subspan(network.shape().layers.back().weights)) {
-      weight *= layout.frequencies.empty() ? 0.1 : 1e-3;
+      weight *= layout.has_waves() ? 1e-3 : 0.1;
     }
     own.back() = 0.2;
   }

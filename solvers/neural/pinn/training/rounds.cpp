@@ -13,7 +13,9 @@ namespace biritz::pinn {
 namespace {
 
 constexpr int kStridesInRound = 10;
-constexpr int kHeldSteps = 10;
+/// The fields first settle for the constants as given, and so find the nearest eigenvalue. Data
+/// settle them sooner.
+constexpr int kHeldSteps = 30;
 
 }  // namespace
 
@@ -95,8 +97,8 @@ Fit Rounds::after_round(Fit fit) {
   if (fit.term_weights.size() != terms_.list.size()) {
     throw InputError("the checkpoint's terms are not those of this problem");
   }
-  // The fields first settle for the constants as given, and so find the nearest eigenvalue.
-  loss_.set_weights(fit.term_weights, fit.steps < kHeldSteps);
+  loss_.set_weights(fit.term_weights,
+                    fit.steps < (problem_.pde.data.empty() ? kHeldSteps : kStridesInRound));
   loss_.draw(fit.window.parameters, fit.steps);
   optimizer_->restore({loss_.weights(fit.window.parameters).parameters, fit.optimizer}, fit.steps);
   for (int stride = 0; stride < kStridesInRound && pace_.has_steps_left(); ++stride) {

@@ -6,12 +6,14 @@
 #include "solvers/neural/pinn/loss/scales.h"
 #include "solvers/neural/pinn/settings.h"
 #include "solvers/neural/pinn/training/layouts.h"
+#include "solvers/neural/pinn/training/sharp_units.h"
 
 namespace biritz::pinn {
 namespace {
 
 constexpr int kTrialRounds = 3;
-/// One layer of waves is ahead at first, being nearly linear, and then gains slowly.
+/// One layer of waves is ahead at first, being nearly linear, and then gains slowly. If it
+/// has not found the shape by then, this counts twice.
 constexpr double kHandicapOfWaves = 30;
 constexpr double kLossToRestart = 1e-4;
 
@@ -85,7 +87,8 @@ bool Trials::beats(const Fit& challenger, const Fit& leader) const {
     weights[i] = std::max(weights[i], challenger.term_weights[i]);
   }
   const auto score = [&](const Fit& fit) {
-    const double handicap = fit.window.layout.frequencies.empty() ? 1 : kHandicapOfWaves;
+    const double handicap =
+        fit.window.layout.has_waves() ? std::pow(kHandicapOfWaves, fit.is_resolved() ? 1 : 2) : 1;
     return handicap * loss_above_noise(terms_, weights, fit.mean_squares);
   };
   return score(challenger) < score(leader);
@@ -107,21 +110,29 @@ Fit Trials::first_fit(const Fit* before) {
                                ? without_initial_conditions(problem_.pde, before->window.layout)
                                : layouts.front();
   Fit fit = rescaled_trial(likeliest, before);
-  if (before != nullptr && fit.loss() < kUnresolvedLoss) return fit;
+  if (before != nullptr && fit.is_resolved()) return fit;
   std::erase(layouts, likeliest);
   return best_of(std::move(fit), layouts);
 }
 
 Fit Trials::next_fit(const Fit& stalled) {
-  Fit fit{
-      .window = stalled.window, .level = stalled.level + 1, .steps = stalled.steps, .goal = goal_};
-  const Device device = pace_.run().result.device;
-  if (auto larger = larger_layout(problem_, fit.window.layout, device)) {
-    fit.window = enlarged(problem_.pde, stalled.window, std::move(*larger), seed());
+  const auto continued = [&](Window window) {
+    return trained({.window = std::move(window),
+                    .level = stalled.level + 1,
+                    .steps = stalled.steps,
+                    .goal = goal_});
+  };
+  const Layout& layout = stalled.window.layout;
+  const std::optional<Layout> larger = larger_layout(problem_, layout, pace_.run().result.device);
+  if (!larger) return continued(stalled.window);
+
+  Fit fit = continued(enlarged(problem_.pde, stalled.window, *larger, seed()));
+  if (!layout.has_waves() && !fit.has_reached_goal() && pace_.has_steps_left()) {
+    Fit sharpened = continued(with_sharp_units(problem_, terms_, stalled, seed()));
+    if (beats(sharpened, fit)) fit = std::move(sharpened);
   }
-  fit = trained(std::move(fit));
-  const bool has_waves = !fit.window.layout.frequencies.empty();
-  if (fit.loss() < (has_waves ? 0.1 * stalled.loss() : kLossToRestart)) return fit;
+  // Its start may have led nowhere.
+  if (fit.loss() < (layout.has_waves() ? 0.1 * stalled.loss() : kLossToRestart)) return fit;
   const bool is_first = terms_.frozen.networks.empty();
   return best_of(std::move(fit), starting_layouts(problem_, stalled.level + 1, is_first));
 }

@@ -6,9 +6,6 @@
 
 namespace biritz::pinn {
 
-/// Above this loss, networks have not found the solution's shape.
-inline constexpr double kUnresolvedLoss = 1e-5;
-
 /// Chooses how to start one window: it trains cheap starts for a few rounds, and keeps the best.
 class Trials {
  public:
