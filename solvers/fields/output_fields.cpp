@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/evaluator.h"
+#include "solvers/fields/design_moments.h"
 #include "solvers/formula/spelling.h"
 
 namespace biritz {
@@ -22,6 +23,10 @@ std::string_view unless_section(const Problem& problem) {
   return problem.dimension() == 1
              ? R"(the beam has no section. Give its "width" and "thickness", or its "section_modulus")"
              : "the plate has no thickness";
+}
+
+std::string_view unless_foundation(const Problem& problem) {
+  return problem.equation.plate.foundation > 0 ? "" : "only a plate on a foundation has it";
 }
 
 std::string_view unless_formula(const Problem& problem) {
@@ -63,6 +68,40 @@ Columns force_column(const PointValues& at) {
   return {{.values = std::move(values)}};
 }
 
+template <std::size_t kCount>
+Columns derived_columns(const PointValues& at, const std::array<const char*, kCount>& names,
+                        std::array<double, kCount> (*derive)(const PlateForces&)) {
+  Columns columns(kCount);
+  for (std::size_t i = 0; i < kCount; ++i) columns[i].name = names[i];
+  for (const PlateForces& forces : at.forces) {
+    const std::array<double, kCount> values = derive(forces);
+    for (std::size_t i = 0; i < kCount; ++i) columns[i].values.push_back(values[i]);
+  }
+  return columns;
+}
+
+Columns principal_columns(const PointValues& at) {
+  return derived_columns(at, {"m1", "m2", "m1_angle"}, principal_moments);
+}
+
+Columns wood_armer_columns(const PointValues& at) {
+  return derived_columns(at, {"mx_bottom", "my_bottom", "mx_top", "my_top"}, wood_armer_moments);
+}
+
+Columns von_mises_column(const PointValues& at) {
+  std::vector<double> values(at.forces.size());
+  std::ranges::transform(at.forces, values.begin(), [&](const PlateForces& forces) {
+    return stress_per_moment(at.problem.equation.plate) * von_mises_moment(forces);
+  });
+  return {{.values = std::move(values)}};
+}
+
+Columns soil_pressure_column(const PointValues& at) {
+  std::vector<double> values = at.derivatives.value;
+  for (double& value : values) value *= at.problem.equation.plate.foundation;
+  return {{.values = std::move(values)}};
+}
+
 Columns error_columns(const PointValues& at) {
   const Problem& problem = at.problem;
   const std::vector<double> exact =
@@ -77,7 +116,7 @@ constexpr auto kOutputFields = std::to_array<OutputField>({
     {"gradient", "", "", 1, never_missing, gradient_columns, &DerivativeRequest::gradient},
     {"laplacian", "laplacian", "", 2, never_missing, plain_column<&Derivatives::laplacian>,
      &DerivativeRequest::laplacian},
-    {"hessian", "", "", 2, never_missing, hessian_columns, &DerivativeRequest::hessian},
+    {"hessian", "", "", 2, never_missing, hessian_columns, &DerivativeRequest::hessian, true},
     {"moments", "mx", "Bending moment mx", 2, unless_plate<1>, force_column<&PlateForces::mx>},
     {"moments", "my", "Bending moment my", 2, unless_plate<2>, force_column<&PlateForces::my>},
     {"moments", "mxy", "Twisting moment mxy", 2, unless_plate<2>, force_column<&PlateForces::mxy>},
@@ -85,6 +124,15 @@ constexpr auto kOutputFields = std::to_array<OutputField>({
     {"shear", "qy", "Shear force qy", 3, unless_plate<2>, force_column<&PlateForces::qy>},
     {"stress", "stress", "Largest principal stress on the surface", 2, unless_section,
      force_column<&PlateForces::stress>},
+    {"kirchhoff_shear", "vx", "", 3, unless_plate<2>, force_column<&PlateForces::vx>, nullptr,
+     true},
+    {"kirchhoff_shear", "vy", "", 3, unless_plate<2>, force_column<&PlateForces::vy>, nullptr,
+     true},
+    {"principal", "", "", 2, unless_plate<2>, principal_columns, nullptr, true},
+    {"wood_armer", "", "", 2, unless_plate<2>, wood_armer_columns, nullptr, true},
+    {"von_mises", "von_mises", "", 2, unless_section, von_mises_column, nullptr, true},
+    {"soil_pressure", "soil_pressure", "Pressure on the foundation", 0, unless_foundation,
+     soil_pressure_column},
     {"error", "error", "Error against the exact solution", 0, unless_formula, error_columns},
 });
 

@@ -51,6 +51,7 @@ struct OutputField {
   std::string_view (*why_missing)(const Problem&);  ///< Empty if the problem has it.
   Columns (*columns)(const PointValues&);
   bool DerivativeRequest::* needs = nullptr;
+  bool is_on_request = false;  ///< Probes leave it out.
 };
 
 std::span<const OutputField> output_fields();

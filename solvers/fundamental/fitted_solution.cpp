@@ -7,12 +7,14 @@
 #include <stdexcept>
 #include <utility>
 
+#include "solvers/fundamental/basis/line_forces.h"
 #include "solvers/fundamental/basis/patch.h"
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/beam/spline.h"
 #include "solvers/fundamental/least_squares.h"
 #include "solvers/fundamental/setup/refusals.h"
+#include "solvers/fundamental/supports/joints.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -23,12 +25,14 @@ constexpr std::string_view kTermPrefix = "terms.";
 /// The same for the comparison, which a model need not have.
 constexpr const char* kComparisonKey = "comparison";
 constexpr std::string_view kComparisonPrefix = "comparison.";
+constexpr const char* kReactionsKey = "reactions";
 
 std::shared_ptr<const Term> unpack_term(std::string_view name, const Operator& equation,
                                         Unpacker& numbers) {
   if (name == Sources::kName) return std::make_shared<Sources>(equation, numbers);
   if (name == Series::kName) return std::make_shared<Series>(equation, numbers);
   if (name == Patch::kName) return std::make_shared<Patch>(equation, numbers);
+  if (name == LineForces::kName) return std::make_shared<LineForces>(equation, numbers);
   if (name == Spline::kName) return std::make_shared<Spline>(equation, numbers);
   Unpacker::reject();
 }
@@ -92,12 +96,13 @@ std::vector<Outputs> outputs_for(DerivativeRequest request, int dimension, doubl
 }  // namespace
 
 FittedSolution::FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Expansion expansion,
-                               Comparison comparison)
+                               Comparison comparison, std::vector<double> reactions)
     : prepared_(std::move(prepared)),
       frame_(prepared_->scaled.frame),
       equation_(prepared_->scaled.equation),
       expansion_(std::move(expansion)),
-      comparison_(std::move(comparison)) {
+      comparison_(std::move(comparison)),
+      reactions_(std::move(reactions)) {
   if (comparison_.expansion.empty()) return;
   const auto shared = std::ranges::stable_partition(expansion_, [&](const auto& term) {
     return std::ranges::count(comparison_.expansion, term) == 0;
@@ -120,6 +125,8 @@ FittedSolution::FittedSolution(const Problem& problem, const Archive& archive) {
   }
   prepared_ = std::make_shared<PreparedProblem>(problem);
   expansion_ = unpack_terms(archive, kTermPrefix, term_count, equation_);
+  if (archive.tensors.contains(kReactionsKey))
+    reactions_ = archive.numbers(kReactionsKey, {static_cast<std::size_t>(holder_count(problem))});
 
   int compared_count = 0;
   if (archive.tensors.contains(kComparisonKey)) {
@@ -176,6 +183,7 @@ Archive FittedSolution::archive() const {
                                    static_cast<double>(expansion_.size())};
   archive.tensors.emplace(kFrameKey, Tensor::from(header));
   pack_terms(expansion_, kTermPrefix, archive);
+  if (!reactions_.empty()) archive.tensors.emplace(kReactionsKey, Tensor::from(reactions_));
   if (!comparison_.expansion.empty()) {
     const std::vector<double> numbers{comparison_.share, static_cast<double>(replaced_),
                                       static_cast<double>(comparison_.expansion.size())};

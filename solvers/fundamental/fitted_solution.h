@@ -22,7 +22,7 @@ struct Comparison {
 class FittedSolution final : public Solution {
  public:
   FittedSolution(std::shared_ptr<const PreparedProblem> prepared, Expansion expansion,
-                 Comparison comparison);
+                 Comparison comparison, std::vector<double> reactions = {});
   /// Throws InputError if the contents do not fit together.
   FittedSolution(const Problem& problem, const Archive& archive);
 
@@ -30,6 +30,8 @@ class FittedSolution final : public Solution {
   /// In scaled coordinates.
   [[nodiscard]] const Expansion& expansion() const { return expansion_; }
   [[nodiscard]] const UnitFrame& frame() const { return frame_; }
+  /// As in `LevelFit`.
+  [[nodiscard]] const std::vector<double>& fitted_reactions() const { return reactions_; }
 
   [[nodiscard]] bool has_comparison() const { return !comparison_.expansion.empty(); }
   [[nodiscard]] bool estimates_errors() const { return has_comparison() || again_.valid(); }
@@ -56,6 +58,7 @@ class FittedSolution final : public Solution {
   /// expansion's first `replaced_` terms.
   Comparison comparison_;
   int replaced_ = 0;
+  std::vector<double> reactions_;
   /// A stored plate that has no comparison is solved again, when its errors are first asked for.
   std::shared_future<std::shared_ptr<const Solution>> again_;
 };

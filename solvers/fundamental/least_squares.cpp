@@ -231,7 +231,8 @@ class Refinement {
   }
 
   [[nodiscard]] std::shared_ptr<const FittedSolution> solution_of(const Level& level) const {
-    return std::make_shared<FittedSolution>(prepared_, level.fit.expansion, level.comparison);
+    return std::make_shared<FittedSolution>(prepared_, level.fit.expansion, level.comparison,
+                                            level.fit.reactions);
   }
 
   /// The only use of `exact`.

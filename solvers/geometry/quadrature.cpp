@@ -33,6 +33,16 @@ std::span<const Node1d> gauss(int count) {
   return rules[count];
 }
 
+std::vector<Node1d> crowded_gauss(double from, double to, int count) {
+  using std::numbers::pi;
+  std::vector<Node1d> nodes;
+  for (const Node1d& node : gauss(count)) {
+    nodes.push_back({std::lerp(from, to, (1 - std::cos(pi * node.at)) / 2),
+                     (to - from) * node.weight * pi / 2 * std::sin(pi * node.at)});
+  }
+  return nodes;
+}
+
 std::vector<Node1d> composite_gauss(std::span<const double> breaks, int count) {
   std::vector<Node1d> nodes;
   for (std::size_t i = 1; i < breaks.size(); ++i) {

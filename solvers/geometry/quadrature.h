@@ -18,6 +18,9 @@ std::span<const Node1d> gauss(int count);
 /// That rule on each interval between the ascending `breaks`.
 std::vector<Node1d> composite_gauss(std::span<const double> breaks, int count);
 
+/// That rule, crowded toward both ends, where the integrand may have a square root.
+std::vector<Node1d> crowded_gauss(double from, double to, int count);
+
 /// Where `is_past` turns true between `before` and `after`, which may be in either order.
 template <class Test>
 double bisect(double before, double after, const Test& is_past) {

@@ -14,7 +14,9 @@ Method row_for(NetworkMethod method) {
       .why_not =
           [](const Problem& problem) {
             if (!problem.is_built_in()) return "solves only the built-in equations";
-            return problem.is_plate() ? "cannot impose the edge conditions of a plate" : "";
+            return problem.is_plate()
+                       ? "cannot impose the edge conditions or the supports of a plate"
+                       : "";
           },
       .solution_kind = std::string(NetworkSolution::kKind),
       .restore =

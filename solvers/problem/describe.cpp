@@ -76,6 +76,24 @@ std::string datum_in_words(const JsonField& section, const std::string& key, boo
   return key + " = " + (field->is_text() ? in_quotes(field->text()) : field->formula());
 }
 
+std::string line_in_words(const Segment& line) {
+  return fmt::format("from {} to {}", point_in_words(Point{line.start.x, line.start.y}),
+                     point_in_words(Point{line.end.x, line.end.y}));
+}
+
+std::string support_in_words(const PlateSupport& support) {
+  std::string text = support.name + ": ";
+  if (const auto* at = std::get_if<Point>(&support.place))
+    text += "a pin at " + point_in_words(*at);
+  if (const auto* line = std::get_if<Segment>(&support.place))
+    text += "a wall " + line_in_words(*line);
+  if (const auto* region = std::get_if<Domain>(&support.place))
+    text += "a column under " + shape_in_words(region->outer());
+  text += support.stiffness ? fmt::format(", of stiffness {:g}", *support.stiffness) : ", rigid";
+  return support.settlement == 0 ? text
+                                 : fmt::format("{}, settled by {:g}", text, support.settlement);
+}
+
 std::string describe_plate(const Problem& problem, const JsonField& section) {
   const Plate& plate = problem.equation.plate;
   const bool is_beam = problem.dimension() == 1 && !plate.is_strip;
@@ -103,7 +121,14 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
     loads.push_back(fmt::format("a patch {} on {}", datum_in_words(patches[i], "load", false),
                                 shape_in_words(plate.patch_loads[i].region.outer())));
   }
-  return text + as_lines(loads);
+  const std::vector<JsonField> lines = section.items_at("line_loads", plate.line_loads.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    loads.push_back(fmt::format("a line {} {}", datum_in_words(lines[i], "load", false),
+                                line_in_words(plate.line_loads[i].line)));
+  }
+  std::vector<std::string> supports(plate.supports.size());
+  std::ranges::transform(plate.supports, supports.begin(), support_in_words);
+  return text + as_lines(loads) + (supports.empty() ? "" : "Supports:\n" + as_lines(supports));
 }
 
 std::string describe_equation(const Problem& problem, const JsonField& section) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "engine/graph/expr.h"
@@ -20,6 +22,21 @@ struct PatchLoad {
   Expr load;
 };
 
+/// A load per length, which acts where the line lies on the plate.
+struct LineLoad {
+  Segment line;
+  Expr load;
+};
+
+/// A pin, a wall, or a column whose even reaction holds the mean deflection of its region.
+struct PlateSupport {
+  std::string name;
+  std::variant<Point, Segment, Domain> place;
+  /// The reaction per deflection, and for a wall also per length. A rigid support has none.
+  std::optional<double> stiffness;
+  double settlement = 0;
+};
+
 struct Plate {
   double rigidity = 1;  ///< D
   std::optional<double> thickness;
@@ -30,6 +47,10 @@ struct Plate {
   double foundation = 0;  ///< k
   std::vector<PointLoad> point_loads;
   std::vector<PatchLoad> patch_loads;
+  std::vector<LineLoad> line_loads;
+  std::vector<PlateSupport> supports;
+  /// Where a quantity is unbounded, its extremes are sought this far from those points.
+  std::optional<double> design_distance;
 };
 
 inline constexpr int kMaxOrder = 6;
@@ -38,7 +59,7 @@ inline constexpr int kMaxOrder = 6;
 struct Equation {
   int order = 2;
   bool is_plate = false;
-  Expr source;  ///< f, or q without the point and patch loads.
+  Expr source;  ///< f, or q without the point, patch and line loads.
   Plate plate;  ///< For other equations it is as constructed: D = 1, k = 0 and no loads.
 
   /// As a problem file spells it.

@@ -29,7 +29,8 @@ struct Reference {
 /// A problem file, read and checked. See solvers/problem/reader.h.
 struct Problem {
   Domain domain;  ///< In an ODE, the interval of t.
-  /// What is to hold. It lacks a plate's point and patch loads, which are no expressions.
+  /// What is to hold. It lacks a plate's supports and its point, patch and line loads, which are no
+  /// expressions, so a method that works from it must refuse a plate.
   Pde pde;
   /// With `conditions`, the structure of `pde`, for the methods that rest on it. Unless
   /// `is_built_in`, its order is 0 and there are no conditions.

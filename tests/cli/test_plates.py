@@ -60,7 +60,7 @@ def test_no_number_is_given_for_an_unbounded_moment() -> None:
         assert "point load" in result["extremes"][name]["unbounded"][0]["reason"]
         row = next(line for line in done.stdout.splitlines() if line.startswith(f"| {name} "))
         assert "unbounded" in row
-        assert not any(letter.isdigit() for letter in row)
+        assert not any(letter.isdigit() for letter in row.split("|")[4])
     for name in ("mx", "stress", "laplacian"):
         assert centre[name] is None
         assert name in centre["unbounded"]
@@ -211,3 +211,56 @@ def test_the_edges_and_corners_of_a_solid_are_marked() -> None:
     probes = solve(solid | {"solver": NETWORK | {"max_seconds": 1}}, status=3)["probes"]
 
     assert [probe.get("unconverged") for probe in probes] == 3 * [GRADIENT] + 3 * [None]
+
+
+def test_supports_are_checked_reported_and_stored() -> None:
+    supports = [
+        {"from": [0.3, 0.2], "to": [0.3, 0.8], "name": "wall"},
+        {"at": [0.7, 0.3]},
+        {"region": {"type": "ball", "center": [0.7, 0.7], "radius": 0.05}, "stiffness": 1e4},
+    ]
+    problem = {
+        "domain": {"type": "box", "min": [0, 0], "max": [1, 1]},
+        "equation": {"type": "plate", "rigidity": 1, "load": 1, "supports": supports},
+        "boundary": [{"on": "xmax", "type": "clamped"}, {"type": "free"}],
+        "probes": [[0.5, 0.5]],
+    }
+    assert "wall: a wall from (0.3, 0.2) to (0.3, 0.8), rigid" in run("check", save(problem)).stdout
+    result = solve(problem)
+
+    forces = {reaction["name"]: reaction["force"] for reaction in result["reactions"]}
+    assert list(forces) == ["wall", "support2", "support3", "xmax"]
+    assert sum(forces.values()) == near(1)
+    moment = result["extremes"]["mx"]
+    assert moment["min"] is None
+    assert moment["design"]["distance"] == near(0.01)
+    assert moment["design"]["min"]["value"] < 0
+    table = columns(run("eval", "run", "--grid", 3).stdout)
+    assert table["u"][4] == pytest.approx(result["probes"][0]["u"], rel=1e-9)
+
+
+def test_values_for_design_follow_from_the_moments() -> None:
+    solve(DISC | {"equation": DISC["equation"] | {"foundation": 20}})
+    fields = "u,moments,principal,wood_armer,von_mises,soil_pressure"
+    table = columns(run("eval", "run", "--grid", 12, "--fields", fields).stdout)
+    at = {
+        name: np.asarray(values)[np.asarray(table["inside"]) == 1] for name, values in table.items()
+    }
+
+    np.testing.assert_allclose(at["soil_pressure"], 20 * at["u"], atol=1e-12)
+    mx, my, mxy = at["mx"], at["my"], at["mxy"]
+    np.testing.assert_allclose(at["von_mises"], 600 * np.sqrt(mx**2 - mx * my + my**2 + 3 * mxy**2))
+
+    def across(angle: np.ndarray, x: np.ndarray, y: np.ndarray, twist: np.ndarray) -> np.ndarray:
+        return x * np.cos(angle) ** 2 + y * np.sin(angle) ** 2 + twist * np.sin(2 * angle)
+
+    angles = np.linspace(0, np.pi, 2001)[:, None]
+    moments = across(angles, mx, my, mxy)
+    np.testing.assert_allclose(across(np.radians(at["m1_angle"]), mx, my, mxy), at["m1"], atol=1e-9)
+    np.testing.assert_allclose([moments.max(0), moments.min(0)], [at["m1"], at["m2"]], atol=1e-6)
+    # The bars cover the moment in every direction, and where there are any, only just.
+    for sign, side in ((1, "bottom"), (-1, "top")):
+        x, y = at[f"mx_{side}"], at[f"my_{side}"]
+        spare = (sign * (across(angles, x, y, 0 * mxy) - moments)).min(0)
+        assert min(spare.min(), (sign * x).min(), (sign * y).min()) > -1e-9
+        assert spare[x + y != 0].max() < 1e-6

@@ -73,6 +73,8 @@ TEST(Schema, HasTheReadersKeys) {
       {"widths_by_method", "solver.widths"},
       {"scale_by_method", "solver.fourier_scale"},
       {"point_load", "equation.point_loads[0]"},
+      {"line_load", "equation.line_loads[0]"},
+      {"support", "equation.supports[0]"},
       {"patch_load", "equation.patch_loads[0]"}};
   for (const auto& [name, path] : places) {
     EXPECT_EQ(keys_of(definition(name)), valid_names({}, path + ".zz=1"));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -68,6 +69,33 @@ std::string notes(const PlateSummary& plate, double domain_size) {
   return text;
 }
 
+std::string reactions_table(const PlateSummary& plate, double domain_size) {
+  std::vector<TextRow> rows{{"reaction", "force"}};
+  std::vector<std::string> joints;
+  for (const auto& [name, force, shared_at] : plate.reactions) {
+    rows.push_back({name, number_text(force)});
+    for (const Point& at : shared_at) {
+      const std::string words = point_in_words(rounded(at, domain_size));
+      if (std::ranges::count(joints, words) == 0) joints.push_back(words);
+    }
+  }
+  std::vector<std::string> corners;
+  corners.reserve(plate.corner_forces.size());
+  for (const auto& [at, force] : plate.corner_forces) {
+    corners.push_back(
+        fmt::format("{} at {}", number_text(force), point_in_words(rounded(at, domain_size))));
+  }
+  std::string text = format_table(rows);
+  if (!corners.empty())
+    text +=
+        fmt::format("These include the corner forces {}.\n", in_words(corners, kMostPlacesListed));
+  if (joints.empty()) return text;
+  return text + fmt::format(
+                    "The supports that meet at {} share the force there equally: the theory gives "
+                    "only its sum.\n",
+                    in_words(joints, kMostPlacesListed));
+}
+
 }  // namespace
 
 ordered_json to_json(const PlateSummary& plate) {
@@ -79,6 +107,11 @@ ordered_json to_json(const PlateSummary& plate) {
     }
     ordered_json& entry = extremes[range.quantity] = {
         {"min", extreme_json(range.min)}, {"max", extreme_json(range.max)}, {"unbounded", places}};
+    if (const auto& design = range.design) {
+      entry["design"] = {{"distance", design->distance},
+                         {"min", extreme_json(design->min)},
+                         {"max", extreme_json(design->max)}};
+    }
     for (const Extreme& rough : range.unconverged) {
       entry[kUnconvergedKey].push_back({{"at", rough.at}, {"roughly", rough.value}});
     }
@@ -87,24 +120,42 @@ ordered_json to_json(const PlateSummary& plate) {
           {{"at", place.at}, {"radius", place.swing_radius}, {"reason", place.reason}});
     }
   }
+  ordered_json reactions = ordered_json::array();
+  for (const auto& [name, force, shared_at] : plate.reactions) {
+    reactions.push_back({{"name", name}, {"force", force}});
+    if (!shared_at.empty()) reactions.back()["shared_at"] = shared_at;
+  }
+  ordered_json corner_forces = ordered_json::array();
+  for (const auto& [at, force] : plate.corner_forces)
+    corner_forces.push_back({{"at", at}, {"force", force}});
   return {{"extremes", extremes},
+          {"reactions", reactions},
+          {"corner_forces", corner_forces},
           {"total_load", plate.total_load},
           {"total_reaction", plate.total_reaction}};
 }
 
 std::string summary(const PlateSummary& plate, double domain_size) {
   std::vector<TextRow> rows{{"extremes", "min", "at", "max", "at"}};
+  std::vector<TextRow> design_rows{{"design values", "min", "at", "max", "at"}};
+  const auto add = [&](TextRow& row, const std::optional<Extreme>& extreme, bool is_unbounded) {
+    const char* missing = is_unbounded ? kUnbounded : kNotConverged;
+    row.push_back(extreme ? number_text(extreme->value) : missing);
+    row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
+  };
+  std::string design;
   for (const QuantityRange& range : plate.ranges) {
-    TextRow& row = rows.emplace_back(TextRow{range.quantity});
-    const char* missing = range.unbounded.empty() ? kNotConverged : kUnbounded;
-    for (const auto& extreme : {range.min, range.max}) {
-      row.push_back(extreme ? number_text(extreme->value) : missing);
-      row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
-    }
+    add(rows.emplace_back(TextRow{range.quantity}), range.min, range.is_unbounded[0]);
+    add(rows.back(), range.max, range.is_unbounded[1]);
+    if (!range.design) continue;
+    add(design_rows.emplace_back(TextRow{range.quantity}), range.design->min, false);
+    add(design_rows.back(), range.design->max, false);
+    design = fmt::format("\n{}These are the extremes at {:g} or more from those places.\n",
+                         format_table(design_rows), range.design->distance);
   }
-  return fmt::format("{}{}\nTotal load {}, total reaction {}\n", format_table(rows),
-                     notes(plate, domain_size), number_text(plate.total_load),
-                     number_text(plate.total_reaction));
+  return fmt::format("{}{}{}\n{}Total load {}, total reaction {}\n", format_table(rows),
+                     notes(plate, domain_size), design, reactions_table(plate, domain_size),
+                     number_text(plate.total_load), number_text(plate.total_reaction));
 }
 
 }  // namespace biritz::app

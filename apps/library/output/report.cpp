@@ -119,8 +119,7 @@ void complete(Report& report, int threads) {
   std::vector<std::string> fields = field_names(problem.pde);
   fields.emplace_back("error");
   if (problem.is_built_in()) {
-    fields = names_of_fields(
-        [](const OutputField& field) { return field.needs != &DerivativeRequest::hessian; });
+    fields = names_of_fields([](const OutputField& field) { return !field.is_on_request; });
   }
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   report.warnings = warnings_about(problem, solution, threads);

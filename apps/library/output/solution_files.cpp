@@ -28,19 +28,31 @@ std::vector<std::string> fields_to_write(const Problem& problem) {
   return names;
 }
 
+/// The least and the greatest value, with the design value in a sign that is unbounded.
+std::array<std::optional<Extreme>, 2> extremes_to_show(const QuantityRange& range) {
+  return {range.is_unbounded[0] ? range.design->min : range.min,
+          range.is_unbounded[1] ? range.design->max : range.max};
+}
+
 /// Marks the extremes of the plot's quantity, or the places where it has none.
 void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
   for (const Singularity& place : range->unbounded) {
     plot.markers.push_back({{place.at[0], place.at[1]}, kUnbounded});
-    plot.unbounded = true;
+  }
+  const auto [least, greatest] = extremes_to_show(*range);
+  if (range->design) {
+    plot.unbounded = !least || !greatest;
+    plot.heading.title += plot.unbounded ? " (scale cut off)"
+                                         : fmt::format(" (scale cut off {:g} from singular points)",
+                                                       range->design->distance);
   }
   for (const Extreme& rough : range->unconverged) {
     plot.markers.push_back({{rough.at[0], rough.at[1]}, kNotConverged});
   }
-  const Extreme min = range->min.value_or(Extreme());
-  const Extreme max = range->max.value_or(Extreme());
+  const Extreme min = least.value_or(Extreme());
+  const Extreme max = greatest.value_or(Extreme());
   const double largest = std::max(std::abs(min.value), std::abs(max.value));
   for (const auto& [name, extreme] : {std::pair("max", max), std::pair("min", min)}) {
     if (std::abs(extreme.value) <= kNegligibleShare * largest) continue;
@@ -52,14 +64,15 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   }
 }
 
-/// What lies beyond them is a swing or noise beside a corner, which must not stretch the scale.
+/// What lies beyond them is a swing, noise or a singular peak, which must not stretch the scale.
 void keep_within_extremes(std::vector<double>& values, const std::string& quantity,
                           const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, quantity, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
+  const auto [least, greatest] = extremes_to_show(*range);
   for (double& value : values) {
-    if (range->min && value < range->min->value) value = range->min->value;
-    if (range->max && value > range->max->value) value = range->max->value;
+    if (least && value < least->value) value = least->value;
+    if (greatest && value > greatest->value) value = greatest->value;
   }
 }
 
@@ -73,7 +86,6 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
   if (report.problem->is_plate() && column.name == "u") heading.title = "Deflection";
   FieldPlot plot{.heading = heading, .value_name = column.name};
   if (report.plate) mark_extremes(plot, *report.plate);
-  if (plot.unbounded) plot.heading.title += " (scale cut off)";
   std::vector<double> values = column.rough_values();
   if (report.plate) keep_within_extremes(values, plot.value_name, *report.plate);
   return view.draw(plot, values);

@@ -18,6 +18,7 @@ constexpr int kRoomForNames = 64;
 constexpr std::size_t kMostLegendLines = 10;
 constexpr Colour kInterior{236, 239, 243};
 constexpr Colour kLoadInk{176, 32, 48};
+constexpr Colour kSupportInk{24, 96, 64};
 
 std::string legend_name(const Problem& problem, int part) {
   constexpr std::size_t kLongest = 60;
@@ -92,12 +93,26 @@ void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Axes& axes,
     return axes.pixel({point[0], problem.dimension() > 1 ? point[1] : 0});
   };
   const Plate& plate = problem.equation.plate;
-  for (const PatchLoad& patch : plate.patch_loads) {
-    for (const Loop& loop : plane_outline(patch.region)) {
-      for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {kLoadInk, 1.2});
+  const auto draw_region = [&](const Domain& region, const std::string& name, Colour ink) {
+    for (const Loop& loop : plane_outline(region)) {
+      for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {ink, 1.2});
     }
-    labeller.label("load", pixel(centre_of(patch.region.bounds())), kLoadInk);
+    labeller.label(name, pixel(centre_of(region.bounds())), ink);
+  };
+  const auto draw_line = [&](const Curve& line, const std::string& name, Colour ink, double width) {
+    canvas.polyline(axes.pixels(trace(line)), {ink, width});
+    name_part(labeller, axes, line, name, ink);
+  };
+  for (const PlateSupport& support : plate.supports) {
+    if (const auto* at = std::get_if<Point>(&support.place))
+      labeller.mark(support.name, pixel(*at), kSupportInk);
+    if (const auto* line = std::get_if<Segment>(&support.place))
+      draw_line({*line}, support.name, kSupportInk, 5);
+    if (const auto* region = std::get_if<Domain>(&support.place))
+      draw_region(*region, support.name, kSupportInk);
   }
+  for (const PatchLoad& patch : plate.patch_loads) draw_region(patch.region, "load", kLoadInk);
+  for (const LineLoad& load : plate.line_loads) draw_line({load.line}, "line load", kLoadInk, 2);
   for (const PointLoad& load : plate.point_loads) {
     labeller.mark(fmt::format("force {:g}", load.force), pixel(load.at), kLoadInk);
   }

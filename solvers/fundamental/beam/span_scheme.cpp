@@ -9,6 +9,7 @@
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/loads/scan.h"
 #include "solvers/fundamental/setup/refusals.h"
+#include "solvers/fundamental/supports/joints.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
@@ -21,10 +22,23 @@ constexpr std::size_t kMostSpans = 200'000;
 /// polynomial.
 constexpr double kShortestFittedSpan = 1e-10;
 
+bool is_column(const Beam::Prop& prop) { return prop.from < prop.to; }
+
+/// Over a span of this width.
+double integral_of(const Spline::Span& span, double width) {
+  double sum = 0;
+  for (int n = Spline::kTerms; n > 0; --n) sum = (sum + span.coefficients[n - 1] / n) * width;
+  return sum;
+}
+
 class SpanScheme final : public Scheme {
  public:
   explicit SpanScheme(const PreparedProblem& prepared)
-      : equation_(prepared.scaled.equation), order_(equation_.order()), beam_(prepared.beam()) {}
+      : equation_(prepared.scaled.equation),
+        order_(equation_.order()),
+        beam_(prepared.beam()),
+        holders_(holder_count(prepared.problem)),
+        width_(order_ + (std::ranges::any_of(beam_.props, is_column) ? 2 : 0)) {}
 
   void check_size(int level) const override {
     if (beam_.breaks.size() << (level - 1) > kMostSpans) throw TooLarge{};
@@ -46,14 +60,37 @@ class SpanScheme final : public Scheme {
     spans.reserve(loads.columns());
     for (int i = 0; i < loads.columns(); ++i) {
       spans.push_back(
-          series(breaks[i], std::span(starts).subspan(i * order_, order_), loads.column(i)));
+          series(breaks[i], std::span(starts).subspan(i * width_, width_), loads.column(i)));
     }
     const auto [misfit, total] = measure_loads(breaks, loads);
     const double doubt = beam_.unresolved_load + 0.1 * misfit;
-    return LevelFit{{std::make_shared<Spline>(std::move(spans))}, 0, doubt > 0 ? doubt / total : 0};
+    std::vector<double> reactions = reactions_of(spans, starts);
+    return {.expansion = {std::make_shared<Spline>(std::move(spans))},
+            .load_error = doubt > 0 ? doubt / total : 0,
+            .reactions = std::move(reactions)};
   }
 
  private:
+  [[nodiscard]] double force_at(double x) const {
+    double sum = 0;
+    for (const PointForce& force : beam_.inner_forces) sum += force.at[0] == x ? force.force : 0;
+    return sum;
+  }
+
+  [[nodiscard]] std::vector<double> reactions_of(const std::vector<Spline::Span>& spans,
+                                                 std::span<const double> starts) const {
+    std::vector<double> reactions(beam_.props.empty() ? 0 : holders_);
+    for (const Beam::Prop& prop : beam_.props) {
+      const auto i =
+          std::ranges::lower_bound(spans, prop.from, {}, &Spline::Span::start) - spans.begin();
+      reactions[prop.support] = is_column(prop)
+                                    ? -starts[i * width_ + order_] * (prop.to - prop.from)
+                                    : force_at(prop.from) + spans[i - 1].jet_at(prop.from)[3] -
+                                          spans[i].jet_at(prop.from)[3];
+    }
+    return reactions;
+  }
+
   [[nodiscard]] std::vector<double> load_at(const std::vector<Node1d>& nodes) const {
     std::vector<Position> points;
     points.reserve(nodes.size());
@@ -112,60 +149,117 @@ class SpanScheme final : public Scheme {
     return {misfit, total};
   }
 
-  /// The solution that has these derivatives at `start`, under a load of these Taylor coefficients.
-  [[nodiscard]] Spline::Span series(double start, std::span<const double> derivatives,
+  /// The solution that has these unknowns at `start`, under a load of these Taylor coefficients.
+  [[nodiscard]] Spline::Span series(double start, std::span<const double> unknowns,
                                     std::span<const double> load) const {
     Spline::Span span{start};
     auto& terms = span.coefficients;
-    for (int n = 0; n < std::ssize(derivatives); ++n)
-      terms[n] = derivatives[n] / std::tgamma(n + 1);
+    const double from_column = width_ > order_ && !unknowns.empty() ? unknowns[order_] : 0;
+    for (int n = 0; n < std::min<int>(order_, std::ssize(unknowns)); ++n)
+      terms[n] = unknowns[n] / std::tgamma(n + 1);
     for (int n = 0; n + order_ < Spline::kTerms; ++n) {
       terms[n + order_] = (n < std::ssize(load) ? load[n] : 0) - equation_.foundation * terms[n];
+      if (n == 0) terms[n + order_] += from_column;
       for (int factor = 1; factor <= order_; ++factor) terms[n + order_] /= n + factor;
     }
     return span;
   }
 
-  /// The derivatives at the start of each span, which the two ends and continuity decide.
+  /// The equations for the unknowns of all spans, row by row.
+  struct Equations {
+    const SpanScheme& scheme;
+    const std::vector<double>& breaks;
+    const Matrix& loads;
+    BandedSystem system{loads.columns() * scheme.width_, 2 * scheme.width_};
+    int row = 0;
+
+    double& at(int span, int unknown) { return system(row, span * scheme.width_ + unknown); }
+    void finish(double side) { system.side[row++] += side; }
+
+    /// Puts a linear function of the solution on a span on the left side.
+    template <class Measure>
+    void add(int span, const Measure& measure) {
+      for (int n = 0; n < scheme.width_; ++n) {
+        std::array<double, 6> unit{};
+        unit[n] = 1;
+        at(span, n) += measure(scheme.series(breaks[span], unit, {}));
+      }
+      system.side[row] -= measure(scheme.series(breaks[span], {}, loads.column(span)));
+    }
+    void add(int span, double x, const Jet& weights) {
+      add(span, [&](const Spline::Span& series) { return dot(weights, series.jet_at(x)); });
+    }
+  };
+
+  void join_spans(int span, Equations& equations) const {
+    const double x = equations.breaks[span];
+    const auto pin = std::ranges::find_if(
+        beam_.props, [&](const Beam::Prop& prop) { return prop.from == x && prop.to == x; });
+    for (int n = 0; n < order_; ++n) {
+      const bool is_last = n + 1 == order_;
+      const bool is_pinned = is_last && pin != beam_.props.end();
+      // At a pin, what the jump of the shear leaves of the force is the reaction.
+      const double rigid = is_pinned ? 1 / (1 + pin->compliance) : 0;
+      const double soft = is_pinned ? pin->compliance * rigid : 1;
+      Jet derivative{};
+      derivative[n] = -soft;
+      equations.add(span - 1, x, derivative);
+      equations.at(span, n) = soft;
+      equations.at(span, 0) += rigid;
+      equations.finish((is_last ? soft * force_at(x) : 0) +
+                       (is_pinned ? rigid * pin->settlement : 0));
+    }
+  }
+
+  /// A column's load is the same on all of its spans, and the last one has the whole mean.
+  void add_column_rows(int span, Equations& equations) const {
+    const std::vector<double>& breaks = equations.breaks;
+    const auto column = std::ranges::find_if(beam_.props, [&](const Beam::Prop& prop) {
+      return prop.from <= breaks[span] && breaks[span + 1] <= prop.to;
+    });
+    const bool is_under = column != beam_.props.end();
+    const double length = is_under ? column->to - column->from : 0;
+    equations.at(span, order_ + 1) = -1;
+    if (is_under) {
+      equations.add(span, [&](const Spline::Span& series) {
+        return integral_of(series, breaks[span + 1] - breaks[span]) / length;
+      });
+      if (column->from < breaks[span]) equations.at(span - 1, order_ + 1) = 1;
+    }
+    equations.finish(0);
+    const bool is_last = is_under && column->to == breaks[span + 1];
+    equations.at(span, order_) = is_last ? column->compliance * length : 1;
+    if (is_last) equations.at(span, order_ + 1) = 1;
+    if (is_under && !is_last) equations.at(span + 1, order_) = -1;
+    equations.finish(is_last ? column->settlement : 0);
+  }
+
+  /// The unknowns of each span, which the supports and continuity decide.
   [[nodiscard]] std::vector<double> solve_for_starts(const std::vector<double>& breaks,
                                                      const Matrix& loads) const {
-    const int spans = loads.columns();
-    BandedSystem system(spans * order_, 2 * order_);
-    int row = 0;
-    // Puts an operator, at `x` on a span, on the left side of the row.
-    const auto add = [&](int span, double x, const Jet& weights) {
-      for (int n = 0; n < order_; ++n) {
-        std::array<double, 4> unit{};
-        unit[n] = 1;
-        system(row, span * order_ + n) += dot(weights, series(breaks[span], unit, {}).jet_at(x));
-      }
-      system.side[row] -= dot(weights, series(breaks[span], {}, loads.column(span)).jet_at(x));
-    };
+    Equations equations{*this, breaks, loads};
     const auto add_end = [&](const Beam::End& end, int span) {
       for (const Row& condition : boundary_rows(equation_, end.support, end.point, end.data, 1)) {
-        add(span, end.point.at[0], condition.weights);
-        system.side[row++] += condition.target;
+        equations.add(span, end.point.at[0], condition.weights);
+        equations.finish(condition.target);
       }
     };
     add_end(beam_.ends[0], 0);
-    for (int span = 1; span < spans; ++span) {
-      for (int n = 0; n < order_; ++n, ++row) {
-        Jet derivative{};
-        derivative[n] = -1;
-        add(span - 1, breaks[span], derivative);
-        system(row, span * order_ + n) = 1;
-      }
-      for (const PointForce& force : beam_.inner_forces) {
-        if (force.at[0] == breaks[span]) system.side[row - 1] += force.force;
-      }
+    for (int span = 0; span < loads.columns(); ++span) {
+      if (span > 0) join_spans(span, equations);
+      if (width_ > order_) add_column_rows(span, equations);
     }
-    add_end(beam_.ends[1], spans - 1);
-    return std::move(system).solve();
+    add_end(beam_.ends[1], loads.columns() - 1);
+    return std::move(equations.system).solve();
   }
 
   Operator equation_;
   int order_;
   const Beam& beam_;
+  int holders_;
+  /// A span's unknowns: the derivatives at its start, and if the beam has columns, the load from
+  /// the one below it and that one's mean deflection up to the span's end.
+  int width_;
 };
 
 }  // namespace

@@ -47,6 +47,13 @@ struct Conditions {
   Stencil on_homogeneous;
   Stencil on_loaded;
   std::vector<double> targets;
+  /// Where a spring puts an unknown of the `ReactionBasis` itself into a row.
+  struct Spring {
+    int row;
+    int unknown;
+    double weight;
+  };
+  std::vector<Spring> on_reactions;
 
   /// Returns its index.
   int new_row(double target);
@@ -55,7 +62,7 @@ struct Conditions {
   void add_rows(const Position& point, double weight, const std::vector<Row>& rows);
 
   [[nodiscard]] int rows() const { return static_cast<int>(targets.size()); }
-  /// The left side of each row.
+  /// The left side of each row, without `on_reactions`.
   [[nodiscard]] std::vector<double> apply(const Expansion& expansion) const;
 };
 

@@ -55,7 +55,7 @@ std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
   const bool fourth_order = scaled_.equation.bends();
   const double tolerance = 1e-6 * (sides[0].data_size + sides[1].data_size);
   std::vector<std::pair<Vec2, double>> slopes;
-  bool is_forced = corner.force != 0;
+  bool is_forced = corner.force != 0 || scaled_.layout.acts_at(corner.at);
   bool has_springs = false;
   for (const auto& [law, point, data, size] : sides) {
     const Vec2 normal = in_plane(point.normal);
@@ -105,6 +105,11 @@ std::vector<Complex> CornerPowers::of(const Corner& corner, double nearest) {
     // A spring ties a derivative to a lower one, which echoes each power.
     if (sides[0].law->has_springs || sides[1].law->has_springs) add(power + 1.0);
   }
+  // A wall that is square to a smooth edge clamps the part of u that is even about it.
+  for (int index = 0; corner.has_wall && index < 2; ++index) {
+    for (const Complex power : wedge(support(index, nearest), {true, true}, corner.angle / 2))
+      add(power);
+  }
   return powers;
 }
 
@@ -132,11 +137,14 @@ Sector::Sector(const NormalizedProblem& scaled, const Outline& outline, const Co
     const double start = side == 0 ? edge.curve.to : edge.curve.from;
     ends_[side] = parameter_at(side, radius());
     // A spring's force follows the deflection, which is not smooth at the corner.
-    const int halvings = scaled.law_on(edge.part()).has_springs ? 8 : 3;
+    int halvings = scaled.law_on(edge.part()).has_springs ? 8 : 3;
+    // Nor is the shear under a line of forces.
+    if (scaled.layout.has_line_end_at(corner.at)) halvings = 24;
     std::vector<double> breaks{start};
     for (int i = 0; i <= halvings; ++i)
       breaks.push_back(std::lerp(start, ends_[side], std::pow(0.35, i)));
     std::ranges::sort(breaks);
+    first_after_ = nodes_.size();
     for (const EdgeNode& node : edge_nodes(scaled, edge, breaks, 8)) nodes_.push_back(node);
   }
 }

@@ -61,6 +61,8 @@ class Sector {
   [[nodiscard]] const std::array<double, 2>& ends() const { return ends_; }
   /// Along both of those edges.
   [[nodiscard]] const std::vector<EdgeNode>& nodes() const { return nodes_; }
+  /// The index of the first node on the edge after the corner.
+  [[nodiscard]] std::size_t first_after() const { return first_after_; }
 
   /// Adds `factor` times the outside force on its two edges and its corner, in the load's
   /// direction.
@@ -76,6 +78,7 @@ class Sector {
   std::array<const Edge*, 2> edges_;
   std::array<double, 2> ends_{};
   std::vector<EdgeNode> nodes_;
+  std::size_t first_after_ = 0;
 };
 
 }  // namespace biritz::fundamental

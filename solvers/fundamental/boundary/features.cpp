@@ -38,12 +38,13 @@ void add_quotient_peaks(const Expr& data, const Curve& curve, std::span<const do
   }
 }
 
-void add_data_features(const NormalizedProblem& scaled, int part, Features& features) {
+void add_data_features(const NormalizedProblem& scaled, const Curve& curve, const EdgeLaw& law,
+                       Features& features) {
+  if (!law.has_data && !law.has_springs) return;
+  const int part = curve.part;
   const Curve& original = scaled.problem.domain.curve(part);
-  const Curve& curve = scaled.curves[part];
-  const ExprVector data =
-      substitute(scaled.law_on(part).formulas, inputs_along(original, scaled.frame.length));
-  const std::vector<Cell> cells = scan(data, 1, {.high = {1}});
+  const ExprVector data = substitute(law.formulas, inputs_along(original, scaled.frame.length));
+  const std::vector<Cell> cells = scan(data, 1, {{curve.from}, {curve.to}});
   std::vector<double>& breaks = features.breaks[part];
   std::vector<double> singular;
   for (const Cell& cell : cells) {
@@ -101,6 +102,29 @@ std::vector<Site> thinned(std::vector<Site> sites) {
 
 }  // namespace
 
+void add_support_features(const NormalizedProblem& scaled, Features& features) {
+  const auto add = [&](Vec2 at, bool breaks_edges) {
+    bool is_inside = true;
+    for (const Curve& curve : scaled.curves) {
+      if (curve.distance_to(at) > kSamePlace) continue;
+      is_inside = false;
+      if (breaks_edges) features.breaks[curve.part].push_back(curve.nearest(at));
+    }
+    if (is_inside) features.sites.push_back({at, 0});
+  };
+  for (const Vec2 at : scaled.layout.points()) add(at, true);
+  for (const SupportLayout::Stretch& stretch : scaled.layout.stretches) {
+    for (const Vec2 end : {stretch.curve.start(), stretch.curve.end()}) add(end, true);
+  }
+  // A line has a mirror image in a curved edge, which is singular where they come closest.
+  for (const Curve& line : scaled.layout.lines()) {
+    for (const Curve& curve : scaled.curves) {
+      if (!curve.is_straight() && common_points(line, curve).empty())
+        add(closest_to(line, curve), false);
+    }
+  }
+}
+
 double size_near(std::span<const Site> sites, Vec2 point) {
   double least = INFINITY;
   for (const Site& site : sites) least = std::min(least, site.size + norm(site.at - point));
@@ -110,11 +134,11 @@ double size_near(std::span<const Site> sites, Vec2 point) {
 Features find_features(const NormalizedProblem& scaled, const Loads& loads) {
   Features features;
   features.breaks.resize(scaled.problem.domain.parts().size());
-  for (int part = 0; part < std::ssize(features.breaks); ++part) {
-    const EdgeLaw& law = scaled.law_on(part);
-    if (law.has_data || law.has_springs) add_data_features(scaled, part, features);
-  }
-  for (const auto& patch : loads.patches) add_patch_features(scaled, *patch, features);
+  for (const Curve& curve : scaled.curves)
+    add_data_features(scaled, curve, scaled.law_on(curve.part), features);
+  for (const SupportLayout::Stretch& stretch : scaled.layout.stretches)
+    add_data_features(scaled, stretch.curve, stretch.law, features);
+  for (const auto& patch : patches_of(scaled, loads)) add_patch_features(scaled, *patch, features);
   for (const Cell& cell : loads.cells) {
     if (cell.feature_size == 0) continue;
     features.sites.push_back(

@@ -22,6 +22,9 @@ struct Features {
 /// Those of distributed loads and of boundary data.
 Features find_features(const NormalizedProblem& scaled, const Loads& loads);
 
+/// Adds those of pins, walls and line loads.
+void add_support_features(const NormalizedProblem& scaled, Features& features);
+
 /// The least of `size` + d over the sites.
 double size_near(std::span<const Site> sites, Vec2 point);
 

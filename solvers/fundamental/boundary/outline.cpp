@@ -30,7 +30,7 @@ std::vector<PointForce> place_forces(const NormalizedProblem& scaled, Features& 
   std::vector<PointForce> on_edges;
   for (PointForce force : scaled.point_forces) {
     const Vec2 at = in_plane(force.at);
-    bool is_held = false;
+    bool is_held = scaled.layout.has_rigid_wall_at(at, tolerance);
     bool is_inside = true;
     for (int part = 0; part < std::ssize(domain.parts()); ++part) {
       const Curve& curve = scaled.curves[part];
@@ -39,15 +39,15 @@ std::vector<PointForce> place_forces(const NormalizedProblem& scaled, Features& 
       for (const double end : {0.0, 1.0}) t = norm(curve.point(end) - at) < 2 * tolerance ? end : t;
       is_inside = false;
       force.at = position_of(curve.point(t));
-      is_held = is_held || scaled.law_on(part).support.fixes_value;
+      is_held = is_held || scaled.law_on(scaled.part_at(part, t)).support.fixes_value;
       if (!is_held) features.breaks[part].push_back(t);
     }
     if (is_held) {
-      outline.held_force += force.force;
+      outline.held_forces.push_back(force);
     } else {
       (is_inside ? outline.inner_forces : on_edges).push_back(force);
     }
-    if (is_inside) features.sites.push_back({at, 0});
+    if (is_inside && !is_held) features.sites.push_back({at, 0});
   }
   return on_edges;
 }
@@ -85,6 +85,7 @@ void add_loop(const NormalizedProblem& scaled, int loop, const Features& feature
     const std::vector<double> ends = edge_ends(curve, features.breaks[curve.part]);
     for (std::size_t i = 1; i < ends.size(); ++i) {
       outline.edges.push_back({curve.piece(ends[i - 1], ends[i]), loop});
+      outline.edges.back().curve.part = scaled.part_at(curve.part, (ends[i - 1] + ends[i]) / 2);
     }
   }
   const int count = static_cast<int>(outline.edges.size()) - first;
@@ -198,15 +199,20 @@ double Corner::clearance() const { return pi - angle / 2; }
 Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
   Features features = find_features(scaled, loads);
   sites = features.sites;
+  add_support_features(scaled, features);
+  for (const auto& patch : patches_of(scaled, loads))
+    std::ranges::copy(patch->rim(), std::back_inserter(load_rims));
+  for (const SupportLayout::Load& load : scaled.layout.loads) load_rims.push_back({load.line});
   const std::vector<PointForce> edge_forces = place_forces(scaled, features, *this);
   for (int loop = 0; loop < std::ssize(scaled.problem.domain.outline()); ++loop) {
     add_loop(scaled, loop, features, *this);
   }
   if (std::ssize(edges) > kMostCorners) {
-    throw InputError(fmt::format(
-        "{}: domain: the boundary falls into {} edges at its corners, point loads and jumps, and "
-        "least_squares takes at most {}",
-        scaled.problem.file_name, edges.size(), kMostCorners));
+    throw InputError(
+        fmt::format("{}: domain: the boundary falls into {} edges at its corners, loads, supports "
+                    "and jumps, and "
+                    "least_squares takes at most {}",
+                    scaled.problem.file_name, edges.size(), kMostCorners));
   }
   for (const PointForce& force : edge_forces) {
     const auto distance = [&](const Corner& corner) {
@@ -214,6 +220,7 @@ Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
     };
     std::ranges::min_element(corners, {}, distance)->force += force.force;
   }
+  for (Corner& corner : corners) corner.has_wall = !scaled.layout.walls_at(corner.at).empty();
   const LocalFeatureSize feature_size(scaled, *this, features.sites);
   for (Corner& corner : corners) corner.radius = feature_size.corner_radius(corner);
   for (int index = 0; index < std::ssize(edges); ++index) {

@@ -29,6 +29,7 @@ struct Corner {
   /// No other feature is nearer than twice this.
   double radius = 0;
   double force = 0;
+  bool has_wall = false;  ///< Whether one ends here.
 
   /// Half of the angle outside the domain.
   [[nodiscard]] double clearance() const;
@@ -46,8 +47,10 @@ struct Outline {
   std::vector<Corner> corners;
   std::vector<Site> sites;  ///< Those of the distributed loads and the boundary data.
   std::vector<PointForce> inner_forces;
-  /// The forces on edges that are held, which bend nothing.
-  double held_force = 0;
+  /// The forces on edges and walls that are held, which bend nothing.
+  std::vector<PointForce> held_forces;
+  /// Across these the load jumps: the rims of patches and columns, and line loads.
+  std::vector<Curve> load_rims;
 };
 
 /// Within this share of a corner's radius, finer levels soon stop gaining on the derivatives.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/boundary/outline.h"
+#include "solvers/fundamental/supports/reaction_basis.h"
 
 namespace biritz::fundamental {
 
@@ -35,6 +37,8 @@ struct Placement {
   std::vector<std::pair<int, double>> watched;
   /// How high a peak of the data may be that is too narrow even for those rows.
   double hidden_peak = 0;
+  /// In 2-D. Its unknowns follow those of the clusters.
+  std::optional<ReactionBasis> reactions;
 };
 
 /// Gives the placement of each level, from 1. It refers to the arguments from which it was made.

@@ -73,8 +73,11 @@ class PlaneLevel {
     std::vector<std::vector<double>> panels;
     panels.reserve(outline_.edges.size());
     for (int edge = 0; edge < std::ssize(outline_.edges); ++edge) panels.push_back(panels_of(edge));
-    return {std::move(clusters_), conditions(panels, kPointsPerPanel),
-            conditions(panels, kPointsPerPanel - 1)};
+    Placement placement{std::move(clusters_), conditions(panels, kPointsPerPanel),
+                        conditions(panels, kPointsPerPanel - 1)};
+    placement.reactions.emplace(scaled_, outline_, level_).add_rows(placement.fitted, false);
+    placement.reactions->add_rows(placement.fresh, true);
+    return placement;
   }
 
  private:
@@ -225,7 +228,8 @@ class PlaneLevel {
       const auto is_held = [&](int edge) {
         return scaled_.law_on(outline_.edges[edge].part()).support.fixes_value;
       };
-      if (scaled_.equation.bends() && !is_held(corner.before) && !is_held(corner.after)) {
+      if (scaled_.equation.bends() && !is_held(corner.before) && !is_held(corner.after) &&
+          !scaled_.layout.has_rigid_wall_at(corner.at)) {
         add_equilibrium(corner, all);
       }
     }
@@ -240,8 +244,15 @@ class PlaneLevel {
       force += node.length * node.data.force;
       stiffness += node.length * node.data.stiffness;
     }
-    const double weight = 1 / (1 + stiffness * sector.radius() * sector.radius());
-    const int row = all.new_row(weight * force);
+    double weight = 1 / (1 + stiffness * sector.radius() * sector.radius());
+    const int row = all.new_row(0);
+    if (const SupportLayout::Pin* pin = scaled_.layout.pin_at(corner.at)) {
+      // What is out of balance is the pin's reaction.
+      all.add(position_of(corner.at), row, Jet{{weight * bearing_weight(*pin)}});
+      all.targets[row] = weight * bearing_weight(*pin) * pin->settlement;
+      weight *= bearing_weight(*pin) * pin->compliance;
+    }
+    all.targets[row] += weight * force;
     sector.add_outside_force(row, weight, all);
     for (const EdgeNode& node : sector.nodes()) {
       if (node.data.stiffness == 0) continue;

@@ -18,6 +18,8 @@ struct LevelFit {
   double feature_misfit = 0;
   /// The answer for a coarser fit of the load, where the load is not met in full. Else empty.
   Expansion with_coarser_load;
+  /// By holder, the reactions that were among the unknowns. Empty if there were none.
+  std::vector<double> reactions;
 };
 
 /// A way to solve one problem at rising levels. It refers to the arguments from which it was made.

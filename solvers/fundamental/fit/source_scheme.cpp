@@ -46,7 +46,11 @@ class SourceScheme final : public Scheme {
     }
     std::vector<double> misfits = placement.fresh.apply(expansions[0]);
     add_scaled(-1, placement.fresh.targets, misfits);
+    const std::span<const double> forces = reaction_unknowns(placement, solution.column(0));
+    for (const auto& [row, unknown, weight] : placement.fresh.on_reactions)
+      misfits[row] += weight * forces[unknown];
     LevelFit fit{expansions[0], norm_of(misfits), load_error(expansions), placement.hidden_peak};
+    if (placement.reactions) fit.reactions = placement.reactions->reactions(forces);
     if (expansions.size() > 2) fit.with_coarser_load = expansions[2];
     for (const auto& [row, factor] : placement.watched) {
       fit.feature_misfit = std::max(fit.feature_misfit, factor * std::abs(misfits[row]));
@@ -64,6 +68,7 @@ class SourceScheme final : public Scheme {
   /// spread over the domain, and there may be a third with a coarser fit of the load.
   void meet_loads(double data_size) {
     Expansion known(loads_.patches.begin(), loads_.patches.end());
+    known.insert(known.end(), loads_.lines.begin(), loads_.lines.end());
     if (outline_ && !outline_->inner_forces.empty()) known.push_back(point_forces());
     cases_ = {{known}};
     doubt_ = loads_.patch_misfit;

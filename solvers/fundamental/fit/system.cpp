@@ -46,18 +46,25 @@ std::vector<int> first_unknowns(const Placement& placement, const Operator& equa
 }  // namespace
 
 int count_unknowns(const Placement& placement, const Operator& equation) {
-  return first_unknowns(placement, equation).back();
+  return first_unknowns(placement, equation).back() +
+         (placement.reactions ? placement.reactions->unknowns() : 0);
 }
 
 Matrix system_of(const Placement& placement, const Operator& equation, const Conditions& conditions,
                  int sides) {
   const std::vector<int> firsts = first_unknowns(placement, equation);
-  Matrix system(conditions.rows(), firsts.back() + sides);
+  Matrix system(conditions.rows(), count_unknowns(placement, equation) + sides);
   run_in_parallel(placement.clusters.size(), 0, [&](std::size_t index) {
     fill_columns(placement.clusters[index], equation, conditions.on_homogeneous, firsts[index],
                  system);
   });
+  if (placement.reactions) placement.reactions->fill_columns(conditions, firsts.back(), system);
   return system;
+}
+
+std::span<const double> reaction_unknowns(const Placement& placement,
+                                          std::span<const double> unknowns) {
+  return unknowns.last(placement.reactions ? placement.reactions->unknowns() : 0);
 }
 
 Expansion collapse(const Placement& placement, const Operator& equation,
@@ -72,7 +79,8 @@ Expansion collapse(const Placement& placement, const Operator& equation,
     sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
     coefficients.insert(coefficients.end(), own.entries().begin(), own.entries().end());
   }
-  Expansion expansion;
+  Expansion expansion =
+      placement.reactions ? placement.reactions->expansion(unknowns) : Expansion();
   for (auto& [kind, sources] : by_kind) {
     expansion.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
                                                   std::move(sources.second)));

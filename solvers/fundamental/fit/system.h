@@ -16,4 +16,8 @@ Matrix system_of(const Placement& placement, const Operator& equation, const Con
 Expansion collapse(const Placement& placement, const Operator& equation,
                    std::span<const double> unknowns);
 
+/// Those of the unknowns that belong to the `ReactionBasis`.
+std::span<const double> reaction_unknowns(const Placement& placement,
+                                          std::span<const double> unknowns);
+
 }  // namespace biritz::fundamental

@@ -6,6 +6,7 @@
 
 #include "engine/linalg/qr.h"
 #include "solvers/formula/summands.h"
+#include "solvers/fundamental/loads/line_fit.h"
 #include "solvers/fundamental/loads/regions.h"
 #include "solvers/geometry/regions/rim.h"
 
@@ -160,14 +161,6 @@ Expr take_patches(const Expr& formula, const NormalizedProblem& scaled, Loads& l
   return sum(rest);
 }
 
-std::vector<Curve> rim_of(const Domain& region, const UnitFrame& frame) {
-  std::vector<Curve> rim;
-  for (const Loop& loop : region.outline()) {
-    for (const Curve& curve : loop) rim.push_back(frame.to_scaled(curve));
-  }
-  return rim;
-}
-
 }  // namespace
 
 std::vector<Cell> scan_domain(const Expr& formula, const NormalizedProblem& scaled) {
@@ -181,6 +174,14 @@ std::vector<Cell> scan_domain(const Expr& formula, const NormalizedProblem& scal
   });
 }
 
+std::vector<std::shared_ptr<const Patch>> patches_of(const NormalizedProblem& scaled,
+                                                     const Loads& loads) {
+  std::vector<std::shared_ptr<const Patch>> patches = loads.patches;
+  for (const SupportLayout::Column& column : scaled.layout.columns)
+    patches.push_back(column.under_unit_force);
+  return patches;
+}
+
 Loads sort_loads(const NormalizedProblem& scaled) {
   const Equation& equation = scaled.problem.equation;
   Loads loads{.rest = scaled.scaled_load(equation.source)};
@@ -189,8 +190,13 @@ Loads sort_loads(const NormalizedProblem& scaled) {
   }
   for (const PatchLoad& patch : equation.plate.patch_loads) {
     if (patch.load.is_zero()) continue;
-    add_patches({{rim_of(patch.region, scaled.frame), scaled.scaled_load(patch.load)}}, scaled,
-                true, loads);
+    add_patches({{scaled.frame.rim_of(patch.region), scaled.scaled_load(patch.load)}}, scaled, true,
+                loads);
+  }
+  for (const auto& [line, load] : scaled.layout.loads) {
+    const LineFit fit = fit_line_load(scaled, line, load);
+    loads.lines.push_back(fit.forces);
+    loads.patch_misfit += fit.misfit;
   }
   loads.cells = scan_domain(loads.rest, scaled);
   return loads;

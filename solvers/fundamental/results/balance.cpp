@@ -7,6 +7,8 @@
 
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
+#include "solvers/fundamental/loads/line_fit.h"
+#include "solvers/fundamental/supports/joints.h"
 #include "solvers/geometry/curve_tree.h"
 #include "solvers/geometry/quadrature.h"
 #include "solvers/geometry/regions/rim.h"
@@ -27,7 +29,6 @@ double integral(const Expansion& expansion, const CellSamples& samples) {
 /// A rule on [from, to] that crowds toward each of the breaks within it, where the integrand may
 /// have a jump or a square root.
 std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> breaks) {
-  using std::numbers::pi;
   for (int i = -2; i <= 2; ++i) breaks.push_back(0.37 * i);
   std::erase_if(breaks, [&](double at) { return at <= from || at >= to; });
   breaks.push_back(to);
@@ -35,10 +36,7 @@ std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> bre
   std::vector<Node1d> rule;
   for (const double end : breaks) {
     if (end - from < 1e-13) continue;
-    for (const Node1d& node : gauss(16)) {
-      rule.push_back({std::lerp(from, end, (1 - std::cos(pi * node.at)) / 2),
-                      (end - from) * node.weight * pi / 2 * std::sin(pi * node.at)});
-    }
+    std::ranges::copy(crowded_gauss(from, end, 16), std::back_inserter(rule));
     from = end;
   }
   return rule;
@@ -94,15 +92,17 @@ double distributed_load(const NormalizedProblem& scaled, const Loads& loads,
       if (encloses(patch->rim(), at)) total += samples.weights[i] * patch->load().at(at).value;
     }
   }
+  for (const auto& line : loads.lines) total += line->total_force();
   return total;
 }
 
 /// Sums the forces along the boundary.
 class BoundarySum {
  public:
-  BoundarySum(const NormalizedProblem& scaled, const Outline& outline)
-      : scaled_(scaled), outline_(outline) {
-    sums_.targets.resize(2);
+  BoundarySum(const NormalizedProblem& scaled, const Outline& outline,
+              std::span<const Singularity> singularities)
+      : scaled_(scaled), outline_(outline), through_boundary_(holder_count(scaled.problem)) {
+    sums_.targets.resize(through_boundary_ + 1);
     std::vector<Curve> middles;
     middles.reserve(outline.edges.size());
     for (const Edge& edge : outline.edges) middles.push_back(edge.curve);
@@ -110,24 +110,49 @@ class BoundarySum {
       const Sector sector(scaled, outline, corner);
       middles[corner.before].to = sector.ends()[0];
       middles[corner.after].from = sector.ends()[1];
-      add_corner(corner, sector);
+      const bool is_singular = std::ranges::any_of(singularities, [&](const Singularity& place) {
+        return place.order == 2 &&
+               is_same_place(in_plane(scaled.frame.to_scaled(place.at)), corner.at);
+      });
+      add_corner(
+          corner, sector,
+          corner.has_wall ? wall_end_at(scaled, outline, corner.at).is_regular : !is_singular);
     }
     for (std::size_t i = 0; i < middles.size(); ++i) add_middle(outline.edges[i], middles[i]);
   }
 
-  /// With the load that acts inside the boundary.
-  [[nodiscard]] Balance of(const Expansion& expansion, double inner_load) const {
-    const std::vector<double> sums = sums_.apply(expansion);
+  /// `balance` has the loads and the reactions inside the boundary.
+  void add_to(const Expansion& expansion, Balance& balance) const {
+    std::vector<double> sums = sums_.apply(expansion);
+    add_scaled(1, sums_.targets, sums);
     // Each neuron solves the equation, so the divergence theorem gives k∫u exactly. No rule over
     // the area could afford to follow the deflection round every load.
-    const double foundation = has_foundation() ? inner_load - sums[kThroughBoundary] : 0;
-    return {balance_.load + inner_load, balance_.reaction + sums[kOnSupports] + foundation};
+    if (has_foundation()) {
+      balance.foundation = balance.load -
+                           std::reduce(balance.reactions.begin(), balance.reactions.end()) -
+                           sums[through_boundary_];
+    }
+    balance.load += load_;
+    add_scaled(1, std::span(sums).first(through_boundary_), balance.reactions);
+    for (const Joint& joint : joints_) {
+      for (const int holder : joint.holders)
+        balance.reactions[holder] += sums[joint.row] / static_cast<double>(joint.holders.size());
+      if (joint.twist_row >= 0)
+        balance.corner_forces.push_back({position_of(joint.at), sums[joint.twist_row]});
+      if (joint.is_regular || joint.holders.size() < 2) continue;
+      for (const int holder : joint.holders) balance.shared.emplace_back(holder, joint.at);
+    }
   }
 
  private:
-  /// The rows of `sums_`: what the supports carry, and all that the plate passes to its boundary.
-  static constexpr int kOnSupports = 0;
-  static constexpr int kThroughBoundary = 1;
+  /// The reaction close to a corner, which its holders share.
+  struct Joint {
+    Vec2 at;
+    std::vector<int> holders;
+    bool is_regular;
+    int row;
+    int twist_row = -1;
+  };
 
   [[nodiscard]] bool has_foundation() const { return scaled_.equation.has_foundation(); }
   [[nodiscard]] bool is_held(const Edge& edge) const {
@@ -140,31 +165,74 @@ class BoundarySum {
     return node.data.stiffness * size * size * size > 100;
   }
 
-  void add_spring(const EdgeNode& node) {
+  /// Adds to an edge's reaction, and takes the same from a joint's if there is one.
+  void add_reaction(const Edge& edge, const Position& at, const Jet& weights, double force,
+                    int joint_row) {
+    const auto add = [&](int row, double sign) {
+      sums_.add(at, row, sign * weights);
+      sums_.targets[row] += sign * force;
+    };
+    add(holder_of(scaled_, edge.part()), 1);
+    if (joint_row >= 0) add(joint_row, -1);
+  }
+
+  void add_spring(const Edge& edge, const EdgeNode& node, int joint_row) {
     if (node.data.stiffness != 0)
-      sums_.add(node.point.at, kOnSupports, Jet{{node.length * node.data.stiffness}});
+      add_reaction(edge, node.point.at, Jet{{node.length * node.data.stiffness}}, 0, joint_row);
   }
 
   /// The reaction may be unbounded at a held corner, so it is taken for the whole sector at once.
-  void add_corner(const Corner& corner, const Sector& sector) {
-    double applied = corner.force;
-    bool has_stiff_spring = false;
-    for (const EdgeNode& node : sector.nodes()) {
-      applied += node.length * node.data.force;
-      has_stiff_spring = has_stiff_spring || is_stiff(node, corner.radius);
+  /// Where it is not, each edge then gets its own part of that.
+  void add_corner(const Corner& corner, const Sector& sector, bool is_regular) {
+    Joint joint{corner.at, holders_at(scaled_, outline_, corner.at), is_regular,
+                sums_.new_row(corner.force)};
+    const std::array edges{&outline_.edges[corner.before], &outline_.edges[corner.after]};
+    std::array<bool, 2> is_firm{};
+    for (int side = 0; side < 2; ++side) {
+      const std::size_t half = sector.first_after();
+      const auto nodes = side == 0 ? std::span(sector.nodes()).first(half)
+                                   : std::span(sector.nodes()).subspan(half);
+      is_firm[side] =
+          is_held(*edges[side]) || std::ranges::any_of(nodes, [&](const EdgeNode& node) {
+            return is_stiff(node, corner.radius);
+          });
+      for (const EdgeNode& node : nodes) {
+        sums_.targets[joint.row] += node.length * node.data.force;
+        if (!is_firm[side]) add_spring(*edges[side], node, joint.row);
+      }
+      const int holder = holder_of(scaled_, edges[side]->part());
+      if (is_firm[side] && std::ranges::count(joint.holders, holder) == 0)
+        joint.holders.push_back(holder);
     }
-    balance_.load += applied;
-    if (has_foundation()) sector.add_outside_force(kThroughBoundary, -1, sums_);
-    if (has_stiff_spring || is_held(outline_.edges[corner.before]) ||
-        is_held(outline_.edges[corner.after])) {
-      balance_.reaction += applied;
-      sector.add_outside_force(kOnSupports, -1, sums_);
-    } else {
-      for (const EdgeNode& node : sector.nodes()) add_spring(node);
+    load_ += sums_.targets[joint.row];
+    if (has_foundation()) sector.add_outside_force(through_boundary_, -1, sums_);
+    const SupportLayout::Pin* pin = scaled_.layout.pin_at(corner.at);
+    if (pin != nullptr) joint.holders.push_back(pin->support);
+    if (joint.holders.empty()) return;
+    sector.add_outside_force(joint.row, -1, sums_);
+    const bool has_corner_force = is_regular && (is_held(*edges[0]) || is_held(*edges[1])) &&
+                                  !corner.has_wall &&
+                                  std::abs(corner.angle - std::numbers::pi) > 1e-6;
+    if (has_corner_force) joint.twist_row = sums_.new_row(0);
+    for (int side = 0; side < 2; ++side) {
+      const Curve& curve = edges[side]->curve;
+      const double end = side == 0 ? curve.to : curve.from;
+      const auto [from, to] =
+          std::minmax({sector.ends()[side], std::lerp(end, sector.ends()[side], 2 * kRoughShare)});
+      if (is_firm[side] && joint.holders.size() > 1 && (is_regular || pin != nullptr))
+        add_middle(*edges[side], curve.piece(from, to), joint.row);
+      if (!has_corner_force) continue;
+      const BoundaryPoint point =
+          scaled_.point_on(curve.part, std::lerp(end, sector.ends()[side], 1e-4));
+      sums_.add(point.at, joint.twist_row,
+                (side == 0 ? -1 : 1) * scaled_.plate_operators->twist.at(point));
     }
+    if (pin != nullptr) joint.holders = {pin->support};
+    joints_.push_back(std::move(joint));
   }
 
-  void add_middle(const Edge& edge, const Curve& middle) {
+  /// With a joint's row, the piece is firm and lies within that joint's sector.
+  void add_middle(const Edge& edge, const Curve& middle, int joint_row = -1) {
     const std::vector<double> breaks = divide(middle.from, middle.to, [&](double t) {
       double spacing = edge.size_at(t) / 4;
       for (const Corner& corner : outline_.corners) {
@@ -175,60 +243,105 @@ class BoundarySum {
     });
 
     // At the highest levels the shear's error has several waves on each panel, which must cancel.
-    const std::vector<EdgeNode> nodes = edge_nodes(scaled_, edge, breaks, 20);
+    const bool is_in_joint = joint_row >= 0;
+    const std::vector<EdgeNode> nodes = edge_nodes(scaled_, edge, breaks, is_in_joint ? 10 : 20);
     std::vector<BoundaryPoint> points(nodes.size());
     std::ranges::transform(nodes, points.begin(), &EdgeNode::point);
     const std::vector<Jet> shears = scaled_.plate_operators->shear.at(points);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       const EdgeNode& node = nodes[i];
-      balance_.load += node.length * node.data.force;
       const Jet shear = -node.length * shears[i];
-      if (has_foundation()) sums_.add(node.point.at, kThroughBoundary, shear);
-      if (is_held(edge) || is_stiff(node, edge.size_at(middle.from))) {
-        balance_.reaction += node.length * node.data.force;
-        sums_.add(node.point.at, kOnSupports, shear);
+      if (!is_in_joint) load_ += node.length * node.data.force;
+      if (!is_in_joint && has_foundation()) sums_.add(node.point.at, through_boundary_, shear);
+      if (is_in_joint || is_held(edge) || is_stiff(node, edge.size_at(middle.from))) {
+        add_reaction(edge, node.point.at, shear, node.length * node.data.force, joint_row);
       } else {
-        add_spring(node);
+        add_spring(edge, node, joint_row);
       }
     }
   }
 
   const NormalizedProblem& scaled_;
   const Outline& outline_;
+  /// The first rows of `sums_` are the holders'. This one has all that the plate passes to its
+  /// boundary. The targets hold what does not depend on the solution.
+  int through_boundary_;
   Conditions sums_;
-  Balance balance_;
+  std::vector<Joint> joints_;
+  double load_ = 0;
 };
 
-Balance beam_balance(const NormalizedProblem& scaled, const Beam& beam,
-                     const Expansion& expansion) {
+void add_beam(const NormalizedProblem& scaled, const Beam& beam, const Expansion& expansion,
+              Balance& balance) {
   CellSamples samples;
   for (const Node1d& node : composite_gauss(beam.breaks, 32)) {
     samples.points.push_back({node.at});
     samples.weights.push_back(node.weight);
   }
-  Balance balance{integral(beam.load, samples),
-                  scaled.equation.foundation * integral(expansion, samples)};
+  balance.load = integral(beam.load, samples);
+  balance.foundation = scaled.equation.foundation * integral(expansion, samples);
   for (const PointForce& force : beam.inner_forces) balance.load += force.force;
-  for (const Beam::End& end : beam.ends) {
-    const Jet jet = evaluate(expansion, {&end.point.at, 1}, 3)[0];
-    balance.load += end.data.force;
-    balance.reaction += end.support.fixes_value
-                            ? end.data.force - dot(scaled.plate_operators->shear.at(end.point), jet)
-                            : end.data.stiffness * jet[0];
+  for (int side = 0; side < 2; ++side) {
+    const auto& [support, point, data, pin] = beam.ends[side];
+    const Jet jet = evaluate(expansion, {&point.at, 1}, 3)[0];
+    const bool is_sprung = pin && !pin->is_rigid();
+    const double applied = data.force - (is_sprung ? pin->settlement / pin->compliance : 0);
+    const double total = applied - dot(scaled.plate_operators->shear.at(point), jet);
+    const double on_spring = scaled.law_on(side).data_at({&point, 1})[0].stiffness * jet[0];
+    balance.load += applied;
+    balance.reactions[holder_of(scaled, side)] = support.fixes_value && !pin ? total : on_spring;
+    if (pin) balance.reactions[pin->support] = total - on_spring;
   }
-  return balance;
+}
+
+/// The loads that pass straight into what holds the plate.
+void add_carried_loads(const NormalizedProblem& scaled, const Outline& outline, Balance& balance) {
+  const auto add = [&](int holder, double force) {
+    balance.load += force;
+    balance.reactions[holder] += force;
+  };
+  const double tolerance = 2 * scaled.problem.domain.boundary_tolerance() / scaled.frame.length;
+  for (const auto& [at, force] : outline.held_forces) {
+    const std::vector<int> holders = holders_at(scaled, outline, in_plane(at), tolerance);
+    for (const int holder : holders) add(holder, force / static_cast<double>(holders.size()));
+  }
+  int part = static_cast<int>(scaled.curves.size());
+  for (const SupportLayout::Stretch& stretch : scaled.layout.stretches) {
+    const Segment line{stretch.curve.start(), stretch.curve.end()};
+    add(holder_of(scaled, part++),
+        fit_line_load(scaled, line, stretch.carried).forces->total_force());
+  }
+}
+
+void note_joints_of_walls(const NormalizedProblem& scaled, const Outline& outline,
+                          Balance& balance) {
+  for (const Vec2 at : scaled.layout.points()) {
+    const std::vector<int> holders = holders_at(scaled, outline, at);
+    if (holders.size() < 2 || scaled.layout.walls_at(at).empty()) continue;
+    const WallEnd end = wall_end_at(scaled, outline, at);
+    if (end.corner != nullptr || end.is_regular) continue;
+    for (const int holder : holders) balance.shared.emplace_back(holder, at);
+  }
 }
 
 }  // namespace
 
-Balance balance_of(const PreparedProblem& prepared, const Expansion& expansion) {
+Balance balance_of(const FittedSolution& solution, std::span<const Singularity> singularities) {
+  const PreparedProblem& prepared = solution.prepared();
   const NormalizedProblem& scaled = prepared.scaled;
-  if (scaled.dimension() == 1) return beam_balance(scaled, prepared.beam(), expansion);
+  Balance balance{.reactions = solution.fitted_reactions()};
+  balance.reactions.resize(holder_count(prepared.problem));
+  if (scaled.dimension() == 1) {
+    add_beam(scaled, prepared.beam(), solution.expansion(), balance);
+    return balance;
+  }
   const Outline& outline = prepared.outline();
-  double inner_load = distributed_load(scaled, prepared.loads(), outline);
-  for (const PointForce& force : outline.inner_forces) inner_load += force.force;
-  const Balance balance = BoundarySum(scaled, outline).of(expansion, inner_load);
-  return {balance.load + outline.held_force, balance.reaction + outline.held_force};
+  balance.load = distributed_load(scaled, prepared.loads(), outline);
+  for (const PointForce& force : outline.inner_forces) balance.load += force.force;
+  BoundarySum(scaled, outline, singularities).add_to(solution.expansion(), balance);
+  add_carried_loads(scaled, outline, balance);
+  note_joints_of_walls(scaled, outline, balance);
+  return balance;
 }
 
 }  // namespace biritz::fundamental

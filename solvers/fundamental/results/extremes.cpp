@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "solvers/fundamental/results/growth.h"
 #include "solvers/fundamental/results/simplex.h"
 #include "solvers/fundamental/results/survey.h"
 
@@ -17,6 +18,8 @@ constexpr double kOutOfBounds = -std::numeric_limits<double>::infinity();
 constexpr double kHope = 3;
 /// Peaks whose heights differ by less than this share of the quantity's size are equal.
 constexpr double kTie = 1e-7;
+/// Of the domain's size: the design distance of a plate that has no thickness.
+constexpr double kDesignShare = 0.01;
 /// A stress below this share of the greatest is as good as 0.
 constexpr double kNoStress = 1e-6;
 
@@ -51,6 +54,8 @@ struct Goal {
   const Quantity* quantity;
   double sign;
   double unit;  ///< The quantity that goes with a moment or a shear of 1.
+  QuantityRange* range;
+  bool is_design;  ///< Whether it keeps the range's distance from where that is unbounded.
 
   /// The highest point at which the quantity has converged, and the error that is allowed there.
   Extreme best{kOutOfBounds};
@@ -70,10 +75,11 @@ struct Climb {
 
 class Search {
  public:
-  Search(const FittedSolution& solution, const ForceChecks& checks, int threads)
+  Search(const FittedSolution& solution, const ForceChecks& checks, std::span<const Curve> circles,
+         int threads)
       : scaled_(solution.prepared().scaled),
         solution_(solution),
-        survey_(survey_of(solution.prepared())),
+        survey_(survey_of(solution.prepared(), circles)),
         checks_(checks),
         threads_(threads) {}
 
@@ -160,6 +166,13 @@ class Search {
     const int order = goal.quantity->order;
     if (at.empty() || (order == 2 && forces.moments_swing)) return kOutOfBounds;
     const double height = goal.sign * forces.*goal.quantity->member;
+    const auto is_too_near = [&](const Singularity& place) {
+      const Vec2 offset{reading.at[0] - place.at[0], reading.at[1] - place.at[1]};
+      return norm(offset) < (1 - 1e-9) * goal.range->design->distance;
+    };
+    if (std::isnan(height) ||
+        (goal.is_design && std::ranges::any_of(goal.range->unbounded, is_too_near)))
+      return kOutOfBounds;
     const Accuracy& accuracy = order == 2 ? forces.of_moments : forces.of_shear;
     if (forces.has_converged(order)) {
       goal.size = std::max(goal.size, std::abs(height));
@@ -210,44 +223,71 @@ class Search {
   int threads_;
 };
 
-/// With all but the extremes.
-QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks) {
+double design_distance(const Problem& problem) {
+  const Plate& plate = problem.equation.plate;
+  return plate.design_distance.value_or(
+      plate.thickness.value_or(kDesignShare * problem.domain.size()));
+}
+
+/// With all but the extremes. There is a growth for each singularity.
+QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks,
+                        std::span<const Growth> growths) {
   QuantityRange range{quantity.name};
-  for (const Singularity& singularity : checks.singularities) {
-    if (quantity.order >= singularity.order) range.unbounded.push_back(singularity);
+  for (std::size_t i = 0; i < growths.size(); ++i) {
+    const Singularity& singularity = checks.singularities[i];
+    const bool falls = growths[i].is_unbounded(quantity.member, quantity.order, -1);
+    const bool rises = growths[i].is_unbounded(quantity.member, quantity.order, 1);
+    range.is_unbounded = {range.is_unbounded[0] || falls, range.is_unbounded[1] || rises};
+    if (falls || rises) range.unbounded.push_back(singularity);
     if (quantity.order == 2 && singularity.swing_radius > 0) range.left_out.push_back(singularity);
   }
-  if (!range.unbounded.empty()) range.left_out.clear();
   return range;
 }
 
-void add_extreme(const Goal& goal, QuantityRange& range) {
+void add_extreme(const Goal& goal) {
+  QuantityRange& range = *goal.range;
   if (goal.rival_reach > goal.best.value + goal.allowed) {
     const Extreme& highest = goal.rival.value > goal.best.value ? goal.rival : goal.best;
     range.unconverged.push_back({goal.sign * highest.value, highest.at});
   } else if (!goal.best.at.empty()) {
-    (goal.sign < 0 ? range.min : range.max) = {goal.sign * goal.best.value, goal.best.at};
+    const Extreme found{goal.sign * goal.best.value, goal.best.at};
+    if (goal.is_design) {
+      (goal.sign < 0 ? range.design->min : range.design->max) = found;
+    } else {
+      (goal.sign < 0 ? range.min : range.max) = found;
+    }
   }
 }
 
 }  // namespace
 
-std::vector<QuantityRange> find_ranges(const FittedSolution& solution, int threads) {
+std::vector<QuantityRange> find_ranges(const FittedSolution& solution, const ForceChecks& checks,
+                                       int threads) {
   const Problem& problem = solution.prepared().problem;
-  const ForceChecks checks = force_checks(solution);
+  const double distance = design_distance(problem);
+  std::vector<Growth> growths;
+  std::vector<Curve> circles;
+  for (const Singularity& place : checks.singularities) {
+    growths.emplace_back(solution, place);
+    circles.push_back(
+        solution.frame().to_scaled(Curve{Oval{{place.at[0], place.at[1]}, {distance, distance}}}));
+  }
   std::vector<QuantityRange> ranges;
+  ranges.reserve(kQuantities.size());  // The goals point into it.
   std::vector<Goal> goals;
   for (const Quantity& quantity : kQuantities) {
     const double unit =
         quantity.member == &PlateForces::stress ? stress_per_moment(problem.equation.plate) : 1;
     if (unit == 0 || (problem.dimension() == 1 && !quantity.in_beams)) continue;
-    if (!ranges.emplace_back(range_for(quantity, checks)).unbounded.empty()) continue;
-    for (const double sign : {-1, 1}) goals.push_back({&quantity, sign, unit});
+    QuantityRange& range = ranges.emplace_back(range_for(quantity, checks, growths));
+    if (!range.unbounded.empty()) range.design = DesignRange{distance};
+    for (const double sign : {-1, 1}) {
+      if (!range.is_unbounded[sign > 0]) goals.push_back({&quantity, sign, unit, &range, false});
+      if (range.design) goals.push_back({&quantity, sign, unit, &range, true});
+    }
   }
-  Search(solution, checks, threads).reach(goals);
-  for (const Goal& goal : goals) {
-    add_extreme(goal, *std::ranges::find(ranges, goal.quantity->name, &QuantityRange::quantity));
-  }
+  Search(solution, checks, circles, threads).reach(goals);
+  for (const Goal& goal : goals) add_extreme(goal);
   return ranges;
 }
 

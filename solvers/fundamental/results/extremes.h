@@ -8,6 +8,7 @@
 namespace biritz::fundamental {
 
 /// Climbs from every peak of the survey that could hold an extreme.
-std::vector<QuantityRange> find_ranges(const FittedSolution& solution, int threads);
+std::vector<QuantityRange> find_ranges(const FittedSolution& solution, const ForceChecks& checks,
+                                       int threads);
 
 }  // namespace biritz::fundamental

@@ -35,10 +35,13 @@ class ForceLaw {
     my_ = factor * operators.moment.at(y);
     mxy_ = -factor * operators.twist.at(x);
     qy_ = -factor / length * laplacian_operator(2, y.normal);
+    vx_ = factor / length * operators.shear.at(x);
+    vy_ = factor / length * operators.shear.at(y);
   }
 
   [[nodiscard]] PlateForces operator()(const Jet& jet) const {
-    return {jet[0], dot(mx_, jet), dot(my_, jet), dot(mxy_, jet), dot(qx_, jet), dot(qy_, jet)};
+    return {jet[0],        dot(mx_, jet), dot(my_, jet), dot(mxy_, jet),
+            dot(qx_, jet), dot(qy_, jet), dot(vx_, jet), dot(vy_, jet)};
   }
 
  private:
@@ -47,6 +50,8 @@ class ForceLaw {
   Jet mxy_{};
   Jet qx_{};
   Jet qy_{};
+  Jet vx_{};
+  Jet vy_{};
 };
 
 void apply_limits(const ForceChecks& checks, std::span<const double> point, double tolerance,
@@ -62,7 +67,7 @@ void apply_limits(const ForceChecks& checks, std::span<const double> point, doub
     const double distance = distance_to(singularity.at);
     forces.moments_swing = forces.moments_swing || distance < singularity.swing_radius;
     if (distance > tolerance) continue;
-    forces.qx = forces.qy = NAN;
+    forces.qx = forces.qy = forces.vx = forces.vy = NAN;
     forces.of_shear.error = 0;
     if (singularity.order == 2) moments = NAN;
   }
@@ -79,7 +84,8 @@ std::vector<Position> usual_points(const PreparedProblem& prepared, double reach
   std::vector<Vec2> places;
   places.reserve(scaled.point_forces.size());
   for (const PointForce& force : scaled.point_forces) places.push_back(in_plane(force.at));
-  for (const auto& patch : loads.patches) places.push_back(patch->load().centre);
+  for (const Vec2 at : scaled.layout.points()) places.push_back(at);
+  for (const auto& patch : patches_of(scaled, loads)) places.push_back(patch->load().centre);
   for (const Edge& edge : prepared.outline().edges) places.push_back(edge.curve.start());
   if (!loads.cells.empty()) places.push_back(in_plane(loads.cells.back().centre()));
   std::vector<Position> points = scaled.interior_points(100, 0);

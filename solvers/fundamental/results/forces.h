@@ -41,6 +41,8 @@ struct PlateForces {
   double mxy = 0;  ///< −D(1 − ν) u_xy
   double qx = 0;   ///< −D ∂Δu/∂x
   double qy = 0;   ///< −D ∂Δu/∂y
+  double vx = 0;   ///< Kirchhoff's shear, qx + ∂mxy/∂y.
+  double vy = 0;   ///< qy + ∂mxy/∂x
   /// The largest principal bending stress on either surface, or 0 without a section modulus.
   double stress = 0;
 

@@ -7,6 +7,7 @@
 
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/fitted_solution.h"
+#include "solvers/fundamental/supports/joints.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz {
@@ -17,6 +18,8 @@ namespace {
 constexpr double kLeastGrowth = 1e-3;
 /// The distances at which that is measured, as shares of the corner's radius, in equal ratios.
 constexpr std::array kApproach{1e-2, 3.16228e-4, 1e-5};
+/// So close to a force little else changes the moments, and much closer rounding would.
+constexpr double kNearForce = 2e-5;
 /// Derivatives are smooth at a corner if a polynomial in the distance meets them to within this
 /// share of their size elsewhere.
 constexpr double kLeastRoughness = 1e-4;
@@ -24,6 +27,14 @@ constexpr double kLeastRoughness = 1e-4;
 /// swing that begins further out than the second peaks outside the first, and so is kept.
 constexpr double kLeastSwing = 0.008;
 constexpr double kGreatestSwing = 0.2;
+
+constexpr const char* kEndOfWall = "the end of a wall";
+
+/// Whether the powers there are unknown: only those of a rigid wall that is square to an edge are.
+bool has_odd_wall(const Corner& corner, const NormalizedProblem& scaled, const Outline& outline) {
+  return corner.has_wall && !(scaled.layout.has_rigid_wall_at(corner.at) &&
+                              wall_end_at(scaled, outline, corner.at).is_regular);
+}
 
 /// The gradient for order 1, the curvatures for 2, and the gradient of the Laplacian for 3.
 std::vector<double> measure(const Jet& jet, int order) {
@@ -99,6 +110,8 @@ std::string cause_of(const Corner& corner, const NormalizedProblem& scaled,
   const Support& before = scaled.law_on(outline.edges[corner.before].part()).support;
   const Support& after = scaled.law_on(outline.edges[corner.after].part()).support;
   const double excess = corner.angle - std::numbers::pi;
+  if (scaled.layout.pin_at(corner.at) != nullptr) return "a pin";
+  if (corner.has_wall) return kEndOfWall;
   if (corner.force != 0) return "a point load";
   if (excess > 1e-9) return "a re-entrant corner";
   if (before != after) return "a change of support";
@@ -107,11 +120,13 @@ std::string cause_of(const Corner& corner, const NormalizedProblem& scaled,
 
 /// Whether one of the powers turns the moments round faster than it lets them fade.
 bool admits_swings(const std::vector<Complex>& powers) {
-  return std::ranges::any_of(
-      powers, [](Complex power) { return power.real() - 2 < std::abs(power.imag()); });
+  return std::ranges::any_of(powers, [](Complex power) {
+    return power.imag() != 0 && power.real() - 2 < std::abs(power.imag());
+  });
 }
 
-/// The scaled distance from the corner at which the moment on its clamped edge turns round.
+/// The scaled distance from the corner at which the moment on its clamped edge, or its wall, turns
+/// round.
 double swing_radius(const Corner& corner, const NormalizedProblem& scaled, const Outline& outline,
                     const Expansion& expansion) {
   const bool is_before = scaled.law_on(outline.edges[corner.before].part()).support.fixes_slope;
@@ -119,7 +134,9 @@ double swing_radius(const Corner& corner, const NormalizedProblem& scaled, const
   const double start = is_before ? edge.curve.to : edge.curve.from;
   const auto sags_at = [&](double share) {
     const double step = (is_before ? -share : share) * corner.radius / edge.curve.speed(start);
-    const Position at = position_of(edge.curve.point(start + step));
+    const Position at =
+        position_of(corner.has_wall ? corner.at - share * corner.radius * corner.outward
+                                    : edge.curve.point(start + step));
     return dot(laplacian_operator(2), evaluate(expansion, {&at, 1}, 2)[0]) < 0;
   };
   const bool sags_outside = sags_at(kGreatestSwing);
@@ -135,7 +152,8 @@ bool has_no_moments(const Corner& corner, const NormalizedProblem& scaled, const
   for (const int index : {corner.before, corner.after}) {
     const Curve& curve = outline.edges[index].curve;
     const EdgeLaw& law = scaled.law_on(curve.part);
-    if (corner.force != 0 || !curve.is_straight() || law.has_data || law.has_springs) return false;
+    if (corner.force != 0 || scaled.layout.acts_at(corner.at)) return false;
+    if (!curve.is_straight() || law.has_data || law.has_springs) return false;
     const BoundaryPoint point = scaled.point_on(curve.part, curve.from);
     const Position tangent{-point.normal[1], point.normal[0], 0};
     const auto add = [&](const Jet& weights) { rows.push_back(measure(weights, 2)); };
@@ -158,6 +176,58 @@ bool has_no_moments(const Corner& corner, const NormalizedProblem& scaled, const
   return false;
 }
 
+/// The lowest order of the derivatives that grow without bound toward the end of a line, or 0. No
+/// powers are known there, so the solution must show it, in some direction.
+int order_at_line_end(Vec2 at, double radius, const NormalizedProblem& scaled,
+                      const Expansion& expansion, const std::array<double, 4>& usual) {
+  constexpr int kDirections = 12;
+  constexpr std::array kShares{1e-1, 1e-2, 1e-3};
+  std::vector<Position> points;
+  for (int i = 0; i < kDirections; ++i) {
+    const Complex turn = std::polar(radius, 2 * std::numbers::pi * (i + 0.37) / kDirections);
+    const Vec2 offset{turn.real(), turn.imag()};
+    if (!scaled.contains(position_of(at + kShares[0] * offset))) continue;
+    for (const double share : kShares) points.push_back(position_of(at + share * offset));
+  }
+  const std::vector<Jet> jets = evaluate(expansion, points, 3);
+  for (const int order : {2, 3}) {
+    std::array<double, 2> changes{};
+    for (std::size_t i = 0; i < jets.size(); ++i) {
+      if (i % 3 == 2) continue;
+      changes[i % 3] = std::max(changes[i % 3], norm_of(measure(jets[i] - jets[i + 1], order)));
+    }
+    if (changes[1] > kLeastGrowth * usual[order] && changes[1] > 0.9 * changes[0]) return order;
+  }
+  return 0;
+}
+
+void add_support_singularities(const NormalizedProblem& scaled, const Outline& outline,
+                               const Expansion& expansion, const std::array<double, 4>& usual,
+                               std::vector<Singularity>& found) {
+  const SupportLayout& layout = scaled.layout;
+  const std::vector<Vec2> points = layout.points();
+  for (const Vec2 at : points) {
+    const Point place = scaled.frame.to_user(position_of(at), 2);
+    const auto corner = std::ranges::find_if(
+        outline.corners, [&](const Corner& c) { return is_same_place(c.at, at); });
+    const bool is_inside = corner == outline.corners.end();
+    if (is_inside && layout.pin_at(at) != nullptr) {
+      found.push_back({place, 2, "a pin", kNearForce * scaled.frame.length});
+    } else if (is_inside || has_odd_wall(*corner, scaled, outline)) {
+      double radius = std::min(1.0, scaled.equation.decay_length());
+      for (const Vec2 other : points)
+        radius = other == at ? radius : std::min(radius, norm(other - at) / 2);
+      if (!is_inside) radius = corner->radius;
+      const int order = order_at_line_end(at, radius, scaled, expansion, usual);
+      const std::size_t walls = layout.walls_at(at).size();
+      const char* reason = walls == 0   ? "the end of a line load"
+                           : walls == 1 ? kEndOfWall
+                                        : "a joint of walls";
+      if (order > 0) found.push_back({place, order, reason, 1e-2 * radius * scaled.frame.length});
+    }
+  }
+}
+
 std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const Outline& outline,
                                           const Expansion& expansion) {
   // Finite energy bounds the derivatives below this order.
@@ -165,7 +235,8 @@ std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const
   std::vector<Singularity> found;
   found.reserve(outline.inner_forces.size());
   for (const PointForce& force : outline.inner_forces) {
-    found.push_back({scaled.frame.to_user(force.at, 2), lowest, "a point load"});
+    found.push_back({scaled.frame.to_user(force.at, 2), lowest, "a point load",
+                     kNearForce * scaled.frame.length});
   }
   // The size of the lower derivatives counts too, as these may be 0 all over the plate.
   std::array<double, 4> usual{};
@@ -175,21 +246,29 @@ std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const
     usual[lowest + 1] += norm_of(measure(jet, lowest + 1)) / kSamples;
   }
   usual[lowest + 1] += usual[lowest];
+  add_support_singularities(scaled, outline, expansion, usual, found);
   CornerPowers corner_powers(scaled, outline);
   for (const Corner& corner : outline.corners) {
+    if (has_odd_wall(corner, scaled, outline)) continue;
     const std::vector<Jet> approach = approach_to(corner, kApproach, expansion);
     const std::vector<Complex> powers = corner_powers.of(corner, kApproach.back() * corner.radius);
     const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
     const auto grows = [&](int order) {
+      // Close to a wall's end the fit is too rough for the tests below.
+      if (corner.has_wall) {
+        const int shown = order_at_line_end(corner.at, corner.radius, scaled, expansion, usual);
+        return shown > 0 && shown <= order && (order == 3 || admits_growth(order, powers));
+      }
       return (usual[order] > 0 && admits_growth(order, hidden)) ||
              (is_unbounded(order, powers, approach, usual[order]) &&
               !is_smooth(order, corner, expansion, usual[order]));
     };
     const bool is_strong = std::ranges::count(powers, Complex(lowest - 1)) > 0 || grows(lowest);
     if (!is_strong && !grows(lowest + 1)) continue;
-    Singularity& singularity = found.emplace_back(Singularity{place_of(corner, scaled, outline),
-                                                              is_strong ? lowest : lowest + 1,
-                                                              cause_of(corner, scaled, outline)});
+    Singularity& singularity = found.emplace_back(
+        Singularity{place_of(corner, scaled, outline), is_strong ? lowest : lowest + 1,
+                    cause_of(corner, scaled, outline),
+                    10 * kApproach.back() * corner.radius * scaled.frame.length});
     if (singularity.order == 3 && admits_swings(powers)) {
       singularity.swing_radius =
           swing_radius(corner, scaled, outline, expansion) * scaled.frame.length;

@@ -14,6 +14,8 @@ struct Singularity {
   Point at;
   int order = 0;       ///< The lowest order of those: 2 for a plate's moments, and 3 for its shear.
   std::string reason;  ///< Such as "a point load" or "a re-entrant corner".
+  /// Between this distance and a tenth of it, the solution shows which way each quantity grows.
+  double near = 0;
 
   /// Within this distance the moments change their sign ever faster, and so settle on no value.
   double swing_radius = 0;

@@ -16,8 +16,10 @@ constexpr double kWidestSpacing = 0.08;
 /// The spacing as a share of the length over which the solution varies.
 constexpr double kGrading = 0.5;
 constexpr int kStationsPerSize = 8;
+constexpr int kStationsOnCircle = 24;
 /// The share of a corner's radius down to which the stations on its edges crowd toward it.
 constexpr double kNearestToCorner = 1e-3;
+constexpr double kBesideLine = 1e-8;
 /// Neighbours in the area lie within this many spacings, as a cell twice as wide does.
 constexpr double kNeighbourhood = 1.65;
 
@@ -54,7 +56,8 @@ class Surveyor {
       : scaled_(scaled), corners_(outline.corners), decay_length_(scaled.equation.decay_length()) {
     place_sites(loads, outline);
     for (const Edge& edge : outline.edges) add_edge(edge);
-    for (const auto& patch : loads.patches) add_rim(patch->rim());
+    for (const auto& patch : patches_of(scaled, loads)) add_rim(patch->rim());
+    for (const Curve& line : scaled.layout.lines()) add_line(line);
     const Vec2 sides = 2 * in_plane(scaled.half_sides);
     const int columns = static_cast<int>(std::ceil(sides.x / kWidestSpacing));
     const int rows = static_cast<int>(std::ceil(sides.y / kWidestSpacing));
@@ -102,7 +105,8 @@ class Surveyor {
         sites_.push_back({edge.curve.point(edge.marks[i]), edge.sizes[i] / 2});
       }
     }
-    for (const auto& patch : loads.patches) {
+    for (const Vec2 at : scaled_.layout.points()) add_site(at, kWidestSpacing / 2);
+    for (const auto& patch : patches_of(scaled_, loads)) {
       const double radius = patch->load().radius;
       // A polynomial may have as many peaks as its degree.
       if (const int degree = patch->load().degree(); degree > 2) {
@@ -142,13 +146,24 @@ class Surveyor {
     }
   }
 
+  /// The shear jumps across a line of forces, so each side has a track.
+  void add_line(const Curve& line) {
+    for (const double side : {-1, 1}) {
+      const Vec2 aside = side * kBesideLine * line.normal(0);
+      const Curve track{Segment{line.start() + aside, line.end() + aside}};
+      for (const double t : add_track(
+               {track}, [&](double at) { return spacing_at(track.point(at), sites_); }, survey_))
+        add_layers(track.point(t), side * line.normal(0), decay_length_ / 2);
+    }
+  }
+
   void add_rim(const std::vector<Curve>& rim) {
     for (const Curve& curve : rim) {
       const auto spacing = [&](double t) {
         const Vec2 at = curve.point(t);
         // A rim may run far outside the plate.
         const double least = spacing_at(at, sites_) + std::max(0.0, norm(at) - 1) / 2;
-        return curve.is_straight() ? least : std::min(least, curve.speed(t) / 24);
+        return curve.is_straight() ? least : std::min(least, curve.speed(t) / kStationsOnCircle);
       };
       for (const double t : add_track({curve}, spacing, survey_)) {
         const Vec2 at = curve.point(t);
@@ -237,9 +252,13 @@ Survey survey_beam(const Beam& beam) {
 
 }  // namespace
 
-Survey survey_of(const PreparedProblem& prepared) {
+Survey survey_of(const PreparedProblem& prepared, std::span<const Curve> circles) {
   if (prepared.scaled.dimension() == 1) return survey_beam(prepared.beam());
-  return Surveyor(prepared.scaled, prepared.loads(), prepared.outline()).finish();
+  Survey survey = Surveyor(prepared.scaled, prepared.loads(), prepared.outline()).finish();
+  for (const Curve& circle : circles) {
+    add_track({circle}, [&](double t) { return circle.speed(t) / kStationsOnCircle; }, survey);
+  }
+  return survey;
 }
 
 }  // namespace biritz::fundamental

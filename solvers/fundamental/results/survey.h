@@ -27,6 +27,7 @@ struct Survey {
   std::vector<Station> stations;
 };
 
-Survey survey_of(const PreparedProblem& prepared);
+/// `circles` are further tracks.
+Survey survey_of(const PreparedProblem& prepared, std::span<const Curve> circles = {});
 
 }  // namespace biritz::fundamental

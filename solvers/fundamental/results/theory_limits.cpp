@@ -202,8 +202,8 @@ std::optional<Warning> supported_holes(const fundamental::NormalizedProblem& sca
   return Warning{
       "supported_hole", "a supported hole is no pin",
       fmt::format("a small, simply supported hole ({}) is no pin: its rim cannot tilt, so it "
-                  "holds the slope too, like a clamped column. On pins the deflections "
-                  "and moments differ",
+                  "holds the slope too, like a clamped column. Give a pin or a column "
+                  "in equation.supports",
                   in_words(names, 4))};
 }
 

@@ -35,6 +35,14 @@ Point UnitFrame::to_user(const Position& point, int dimension) const {
   return user;
 }
 
+std::vector<Curve> UnitFrame::rim_of(const Domain& region) const {
+  std::vector<Curve> rim;
+  for (const Loop& loop : region.outline()) {
+    for (const Curve& curve : loop) rim.push_back(to_scaled(curve));
+  }
+  return rim;
+}
+
 NormalizedProblem::NormalizedProblem(const Problem& original) : problem(original) {
   const Box& bounds = problem.domain.bounds();
   const Plate& plate = problem.equation.plate;
@@ -61,6 +69,29 @@ NormalizedProblem::NormalizedProblem(const Problem& original) : problem(original
   for (int part = 0; dimension() == 2 && part < std::ssize(problem.domain.parts()); ++part) {
     curves.push_back(frame.to_scaled(problem.domain.curve(part)));
   }
+  if (problem.is_plate() && dimension() == 2) layout = lay_out_supports(*this);
+}
+
+const SupportLayout::Stretch* NormalizedProblem::stretch_of(int part) const {
+  const auto index = part - std::ssize(problem.domain.parts());
+  return index < 0 ? nullptr : &layout.stretches[index];
+}
+
+const EdgeLaw& NormalizedProblem::law_on(int part) const {
+  const SupportLayout::Stretch* stretch = stretch_of(part);
+  return stretch != nullptr ? stretch->law : laws_[problem.condition_of_part[part]];
+}
+
+int NormalizedProblem::part_at(int part, double t) const {
+  int found = part;
+  int index = static_cast<int>(curves.size());
+  for (const SupportLayout::Stretch& stretch : layout.stretches) {
+    const Curve& curve = stretch.curve;
+    const bool covers = curve.part == part && curve.distance_to(curve.point(t)) < kSamePlace;
+    if (covers && (found == part || stretch.law.support.fixes_value)) found = index;
+    ++index;
+  }
+  return found;
 }
 
 Expr NormalizedProblem::in_scaled(const Expr& formula) const {
@@ -91,6 +122,7 @@ double NormalizedProblem::volume() const {
 }
 
 BoundaryPoint NormalizedProblem::point_on(int part, double t) const {
+  if (const SupportLayout::Stretch* stretch = stretch_of(part)) part = stretch->curve.part;
   const Curve& curve = curves[part];
   return {position_of(curve.point(t)), position_of(problem.domain.curve(part).point(t)),
           position_of(curve.normal(t)), curve.curvature(t)};

@@ -6,6 +6,7 @@
 
 #include "solvers/fundamental/basis/expansion.h"
 #include "solvers/fundamental/boundary/edge_law.h"
+#include "solvers/fundamental/supports/layout.h"
 #include "solvers/problem/problem.h"
 
 namespace biritz::fundamental {
@@ -20,6 +21,7 @@ struct UnitFrame {
   [[nodiscard]] Curve to_scaled(const Curve& curve) const {
     return curve.rescaled(in_plane(centre), length);
   }
+  [[nodiscard]] std::vector<Curve> rim_of(const Domain& region) const;
 };
 
 struct PointForce {
@@ -33,9 +35,12 @@ class NormalizedProblem {
   explicit NormalizedProblem(const Problem& original);
 
   [[nodiscard]] int dimension() const { return equation.dimension; }
-  [[nodiscard]] const EdgeLaw& law_on(int part) const {
-    return laws_[problem.condition_of_part[part]];
-  }
+  /// Here, and in `point_on`, the layout's stretches count as further parts.
+  [[nodiscard]] const EdgeLaw& law_on(int part) const;
+  /// Null for a part of the domain.
+  [[nodiscard]] const SupportLayout::Stretch* stretch_of(int part) const;
+  /// The stretch at this parameter of a part, or else the part. At an end, one that is held wins.
+  [[nodiscard]] int part_at(int part, double t) const;
   /// The same function, of scaled coordinates.
   [[nodiscard]] Expr in_scaled(const Expr& formula) const;
   /// A load per area as the right side of the scaled equation, in scaled coordinates.
@@ -59,6 +64,7 @@ class NormalizedProblem {
   std::vector<PointForce> point_forces;
   std::optional<PlateOperators> plate_operators;  ///< Only for a plate or a beam.
   std::vector<Curve> curves;                      ///< In 2-D, by part.
+  SupportLayout layout;                           ///< Empty but for a 2-D plate.
 
  private:
   std::vector<EdgeLaw> laws_;

@@ -17,11 +17,11 @@ constexpr double kStiffestFoundation = 1e12;
 /// The most operations for one level's factorisation, unless `max_seconds` is the limit.
 constexpr double kMostOperations = 6e12;
 
-[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
+}  // namespace
+
+void refuse(const Problem& problem, std::string_view key, const std::string& cause) {
   throw InputError(fmt::format("{}: {}: {}", problem.file_name, key, cause));
 }
-
-}  // namespace
 
 void check_limits(const NormalizedProblem& scaled) {
   const Problem& problem = scaled.problem;

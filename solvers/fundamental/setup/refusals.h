@@ -11,6 +11,9 @@ inline constexpr const char* kCauseOfSize =
     "Many corners and holes, narrow slots, very stiff foundations and fast-varying boundary data "
     "need many neurons";
 
+/// Throws an InputError about a key of the problem's file.
+[[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause);
+
 /// Throws InputError if the problem passes a limit of the method, or is not held.
 void check_limits(const NormalizedProblem& scaled);
 

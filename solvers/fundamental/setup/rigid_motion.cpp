@@ -27,7 +27,10 @@ struct Restraints {
 Restraints restraints_of(const NormalizedProblem& scaled) {
   Restraints restraints;
   if (scaled.dimension() == 1) {
-    for (const Beam::End& end : Beam(scaled).ends) restraints.add(end.support, end.point, end.data);
+    const Beam beam(scaled);
+    for (const Beam::End& end : beam.ends) restraints.add(end.support, end.point, end.data);
+    for (const Beam::Prop& prop : beam.props)
+      restraints.points.push_back({(prop.from + prop.to) / 2, 0});
     return restraints;
   }
   for (int part = 0; part < std::ssize(scaled.problem.domain.parts()); ++part) {
@@ -39,6 +42,16 @@ Restraints restraints_of(const NormalizedProblem& scaled) {
     for (int i = 0; i < count; ++i) points.push_back(scaled.point_on(part, (i + 0.5) / count));
     const std::vector<EdgeData> data = law.data_at(points);
     for (int i = 0; i < count; ++i) restraints.add(law.support, points[i], data[i]);
+  }
+  const SupportLayout& layout = scaled.layout;
+  std::vector<Vec2>& points = restraints.points;
+  for (const SupportLayout::Pin& pin : layout.pins) points.push_back(pin.at);
+  for (const SupportLayout::Column& column : layout.columns) points.push_back(column.centroid);
+  for (const SupportLayout::Wall& wall : layout.walls)
+    points.insert(points.end(), {wall.line.start, wall.line.end});
+  for (const SupportLayout::Stretch& stretch : layout.stretches) {
+    if (stretch.support >= 0)
+      points.insert(points.end(), {stretch.curve.start(), stretch.curve.end()});
   }
   return restraints;
 }
@@ -56,9 +69,10 @@ std::optional<std::string> find_rigid_motion(const NormalizedProblem& scaled) {
   for (const Vec2 point : restraints.points) slopes.push_back(point - restraints.points.front());
   const Vec2 longest = std::ranges::max(slopes, {}, [](Vec2 slope) { return norm(slope); });
   if (scaled.dimension() == 1) {
-    if (norm(longest) > 0) return std::nullopt;
-    return "it is held at one end only, about which it can turn";
+    if (norm(longest) > kInLine) return std::nullopt;
+    return "it is held at one place only, about which it can turn";
   }
+  if (norm(longest) <= kInLine) return "it is held at one point only, about which it can turn";
   const auto leaves_line = [&](Vec2 slope) {
     return std::abs(cross(longest, slope)) > kInLine * norm(longest);
   };

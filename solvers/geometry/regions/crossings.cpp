@@ -46,6 +46,13 @@ std::vector<double> crossings(const Curve& arc, const Curve& other) {
   return found;
 }
 
+Vec2 closest_to(const Curve& first, const Curve& second) {
+  constexpr int kRounds = 32;
+  Vec2 at = first.nearest_point(second.is_straight() ? second.start() : second.oval()->center);
+  for (int round = 0; round < kRounds; ++round) at = first.nearest_point(second.nearest_point(at));
+  return at;
+}
+
 std::vector<Vec2> common_points(const Curve& first, const Curve& second) {
   std::vector<Vec2> points;
   if (!first.is_closed()) points = {first.start(), first.end()};

@@ -33,7 +33,7 @@ void check(const Problem& problem, const SolveOptions& /*options*/) {
 }
 
 std::string why_not(const Problem& problem) {
-  if (problem.is_plate()) return "cannot impose the edge conditions of a plate";
+  if (problem.is_plate()) return "cannot impose the edge conditions or the supports of a plate";
   return problem.equation.order > 2 ? "takes derivatives up to the fourth order" : "";
 }
 

@@ -40,9 +40,9 @@ void check_area(const Problem& problem, const Expr& load, std::string_view key) 
   if (intervals::has_spike(load, {{intervals::inside_of(problem.domain)}})) {
     throw InputError(fmt::format(
         "{}: {}: the formula singles out a line or a point, which has no area and so "
-        "carries no load. Give a line load as a thin patch, with the load per length divided by "
-        "its width, such as 1000/0.001*(abs(x - 0.5) < 0.001/2), and a force on a plate or a beam "
-        "in point_loads",
+        "carries no load. A plate takes line_loads and point_loads. Otherwise give a thin patch, "
+        "with "
+        "the load per length divided by its width, such as 1000/0.001*(abs(x - 0.5) < 0.001/2)",
         problem.file_name, key));
   }
 }

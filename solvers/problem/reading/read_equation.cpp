@@ -64,6 +64,8 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
   for (const JsonField& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
     plate.patch_loads.push_back(read_patch_load(load, domain, values));
   }
+  read_supports(equation, values, problem);
+  plate.design_distance = values.number_at(equation, "design_distance", kPositive);
 }
 
 int read_order(const JsonField& field, const std::string& type, ValueReader& values) {
@@ -85,8 +87,9 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
   const bool is_plate = type == "plate";
   equation.is_plate = is_plate;
   if (is_plate) {
-    field.allow_keys({"type", "load", "point_loads", "patch_loads", "rigidity", "youngs_modulus",
-                      "thickness", "poisson_ratio", "width", "section_modulus", "foundation"});
+    field.allow_keys({"type", "load", "point_loads", "patch_loads", "line_loads", "supports",
+                      "design_distance", "rigidity", "youngs_modulus", "thickness", "poisson_ratio",
+                      "width", "section_modulus", "foundation"});
     read_plate(field, values, problem);
   } else {
     if (const auto load = field.find("load"))
@@ -97,6 +100,10 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
   const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");
   if (source) equation.source = read_function(*source, domain, values);
   if (exact == nullptr) return;
+  if (!equation.plate.supports.empty() || !equation.plate.line_loads.empty()) {
+    exact->solution().field().fail(
+        R"(no data can be derived beside supports or line loads. To compare with this formula, name it "reference")");
+  }
   const ExactAudit::Datum datum{.name = is_plate ? "the load" : "the source f",
                                 .sampler = {interior_sampler(domain)},
                                 .left_side = equation.left_side(symbol_of_u(domain.dimension())),

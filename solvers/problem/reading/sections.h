@@ -28,6 +28,9 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
 /// Fills in the rigidity, the thickness, Poisson's ratio and the section of a plate or a beam.
 void read_cross_section(const JsonField& equation, ValueReader& values, Problem& problem);
 
+/// Fills in the supports and the line loads of a plate or a beam.
+void read_supports(const JsonField& equation, ValueReader& values, Problem& problem);
+
 /// Fills in the conditions of a problem that has its domain and its equation.
 void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* exact,
                    ValueReader& values, Problem& problem);

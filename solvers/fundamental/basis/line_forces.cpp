@@ -1,0 +1,172 @@
+#include "solvers/fundamental/basis/line_forces.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "solvers/fundamental/basis/radial.h"
+#include "solvers/geometry/quadrature.h"
+
+namespace biritz::fundamental {
+namespace {
+
+/// A target on a panel moves to its left by this share of its length, as the shear jumps there.
+constexpr double kStepAside = 1e-9;
+/// The quadrature's error is about e to minus twice this.
+constexpr double kHalfDigits = 13;
+
+/// The kernel m₁. Without a foundation its closed form is several times faster.
+Jet under_unit_force(Vec2 offset, double foundation, int order) {
+  if (foundation != 0) {
+    ComplexJet jet{};
+    RadialKernels(complex_of(offset), foundation, 1, order).add(1, 1, 0, order, jet);
+    return real_jets(jet)[0];
+  }
+  constexpr double kFactor = 1 / (8 * std::numbers::pi);
+  const auto [x, y] = offset;
+  const double square = std::max(x * x + y * y, 1e-60);
+  const double a = kFactor * (std::log(square) - 1);
+  const double b = 2 * kFactor / square;
+  const double xx = 2 * x * x / square;
+  const double yy = 2 - xx;
+  return {{square * (a - kFactor) / 2, a * x, a * y, a + kFactor * xx, b * x * y, a + kFactor * yy,
+           b * x * (3 - xx), b * y * (1 - xx), b * x * (1 - yy), b * y * (3 - yy)}};
+}
+
+/// Calls `take` with the force of each shape at a node, and the jet of a unit force there.
+template <class Take>
+void integrate(const LinePanel& panel, Vec2 target, const Operator& equation, int order,
+               const Take& take) {
+  const Vec2 offset = target - panel.line.start;
+  if (panel.kind == LinePanel::Kind::point) {
+    take(LinePanel::Shapes{1}, 1.0, under_unit_force(offset, equation.foundation, order));
+    return;
+  }
+  const bool is_tip = panel.kind == LinePanel::Kind::tip;
+  const Complex chord = complex_of(panel.line.end - panel.line.start);
+  Complex local = complex_of(offset) * std::conj(chord) / std::norm(chord);
+  if (std::abs(local.imag()) < kStepAside && std::abs(local.real() - 0.5) < 0.5 + kStepAside)
+    local.imag(kStepAside);
+  const auto kernel = [&](double share) {
+    const Complex from_node = (local - share) * chord;
+    return under_unit_force({from_node.real(), from_node.imag()}, equation.foundation, order);
+  };
+  const Complex singular = is_tip ? std::sqrt(local) : local;
+  const double waves = equation.has_foundation() ? 2 * panel.length() / equation.decay_length() : 0;
+  double at_tip = -1;
+  const auto add = [&](const auto& self, double from, double span) -> void {
+    const double squared_distance = std::norm(singular - (from + span / 2)) / (span * span);
+    if (squared_distance < 1) {
+      self(self, from, span / 2);
+      self(self, from + span / 2, span / 2);
+      return;
+    }
+    const double count = (is_tip ? 1 : 0.5) * panel.shapes + waves * span + 1 +
+                         2 * kHalfDigits / std::log(14 * squared_distance);
+    for (const Node1d& node : gauss(static_cast<int>(std::min<double>(kMostGaussPoints, count)))) {
+      const double t = from + span * node.at;
+      take(panel.shapes_at(t), span * node.weight, kernel(is_tip ? t * t : t));
+      if (is_tip) at_tip -= span * node.weight / (t * t);
+    }
+  };
+  add(add, 0, 1);
+  if (is_tip) take(LinePanel::Shapes{1}, at_tip, kernel(0));
+}
+
+}  // namespace
+
+Vec2 LinePanel::point(double t) const {
+  return line.start + (kind == Kind::tip ? t * t : t) * (line.end - line.start);
+}
+
+LinePanel::Shapes LinePanel::shapes_at(double t) const {
+  static constexpr Shapes kRatios = [] {
+    Shapes ratios{};
+    for (int n = 0; n < kMostShapes; ++n) ratios[n] = n / (n + 1.0);
+    return ratios;
+  }();
+  Shapes values;
+  const int first = kind == Kind::tip ? 1 : 0;
+  if (first == 1) values[0] = 1 / (t * t);
+  const double x = 2 * (first == 1 ? t * t : t) - 1;
+  double before = 0;
+  double value = 1;
+  for (int n = 0; first + n < shapes; ++n) {
+    values[first + n] = value;
+    before = std::exchange(value, x * value + kRatios[n] * (x * value - before));
+  }
+  return values;
+}
+
+LinePanel::Shapes LinePanel::forces(double from, double to) const {
+  Shapes sums{};
+  for (const Node1d& node : gauss(shapes)) {
+    const Shapes values = shapes_at(std::lerp(from, to, node.at));
+    for (int n = 0; n < shapes; ++n) sums[n] += (to - from) * node.weight * values[n];
+  }
+  if (kind == Kind::tip) sums[0] = from - to;
+  return sums;
+}
+
+void LinePanel::jets_at(Vec2 target, const Operator& equation, int order,
+                        std::span<Jet> jets) const {
+  std::ranges::fill(jets, Jet{});
+  integrate(*this, target, equation, order,
+            [&](const Shapes& values, double weight, const Jet& jet) {
+              for (int n = 0; n < shapes; ++n) jets[n] += weight * values[n] * jet;
+            });
+}
+
+LineForces::LineForces(const Operator& equation, Unpacker& numbers) : equation_(equation) {
+  if (equation.dimension != 2 || !equation.bends()) Unpacker::reject();
+  while (!numbers.is_done()) {
+    const LinePanel panel{static_cast<LinePanel::Kind>(numbers.integer(0, 2)),
+                          {in_plane(numbers.position()), in_plane(numbers.position())},
+                          numbers.integer(1, LinePanel::kMostShapes)};
+    const bool has_length = panel.length() > 1e-20 && panel.length() < 4;
+    if (!(panel.kind == LinePanel::Kind::point ? panel.shapes == 1 : has_length))
+      Unpacker::reject();
+    panels_.push_back(panel);
+    for (const double value : numbers.take(panel.shapes)) coefficients_.push_back(value);
+  }
+}
+
+std::vector<double> LineForces::pack() const {
+  std::vector<double> numbers;
+  auto next = coefficients_.begin();
+  for (const auto& [kind, line, shapes] : panels_) {
+    numbers.insert(numbers.end(), {static_cast<double>(kind), line.start.x, line.start.y, 0,
+                                   line.end.x, line.end.y, 0, static_cast<double>(shapes)});
+    numbers.insert(numbers.end(), next, next + shapes);
+    next += shapes;
+  }
+  return numbers;
+}
+
+double LineForces::total_force() const {
+  double total = 0;
+  auto next = coefficients_.begin();
+  for (const LinePanel& panel : panels_) {
+    total = std::inner_product(next, next + panel.shapes, panel.forces().begin(), total);
+    next += panel.shapes;
+  }
+  return total;
+}
+
+void LineForces::add_to(std::span<const Position> points, int order, std::span<Jet> jets) const {
+  auto next = coefficients_.begin();
+  for (const LinePanel& panel : panels_) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      integrate(panel, in_plane(points[i]), equation_, order,
+                [&](const LinePanel::Shapes& values, double weight, const Jet& jet) {
+                  jets[i] += weight *
+                             std::inner_product(next, next + panel.shapes, values.begin(), 0.0) *
+                             jet;
+                });
+    }
+    next += panel.shapes;
+  }
+}
+
+}  // namespace biritz::fundamental

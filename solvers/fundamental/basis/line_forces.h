@@ -1,0 +1,60 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "solvers/fundamental/basis/expansion.h"
+#include "solvers/geometry/curve.h"
+
+namespace biritz::fundamental {
+
+/// A straight piece of an endless plate on which a force acts. The force per unit of the parameter
+/// t, which runs from 0 to 1, is a sum of a few shapes.
+struct LinePanel {
+  enum class Kind : unsigned char {
+    point,  ///< One shape: a unit force at the start.
+    plain,  ///< Legendre polynomials.
+    /// At a wall's free end, where the reaction grows as the distance to the power of −3/2. The
+    /// distance goes as t², and the shapes are the finite part of 1/t² and then polynomials.
+    tip,
+  };
+  static constexpr int kMostShapes = 28;
+  using Shapes = std::array<double, kMostShapes>;
+
+  Kind kind = Kind::plain;
+  Segment line;
+  int shapes = 1;
+
+  [[nodiscard]] double length() const { return norm(line.end - line.start); }
+  [[nodiscard]] Vec2 point(double t) const;
+  [[nodiscard]] Shapes shapes_at(double t) const;
+  /// The force of each shape between two parameters. Only a plain panel can be taken in part.
+  [[nodiscard]] Shapes forces(double from = 0, double to = 1) const;
+  /// The deflection under each shape. On the panel, the shear is that on its left.
+  void jets_at(Vec2 target, const Operator& equation, int order, std::span<Jet> jets) const;
+};
+
+/// The deflection of an endless plate under forces on panels.
+class LineForces final : public Term {
+ public:
+  static constexpr std::string_view kName = "lines";
+
+  /// `coefficients` holds those of each panel in turn.
+  LineForces(const Operator& equation, std::vector<LinePanel> panels,
+             std::vector<double> coefficients)
+      : equation_(equation), panels_(std::move(panels)), coefficients_(std::move(coefficients)) {}
+  LineForces(const Operator& equation, Unpacker& numbers);
+
+  [[nodiscard]] double total_force() const;
+
+  void add_to(std::span<const Position> points, int order, std::span<Jet> jets) const override;
+  [[nodiscard]] std::string_view name() const override { return kName; }
+  [[nodiscard]] std::vector<double> pack() const override;
+
+ private:
+  Operator equation_;
+  std::vector<LinePanel> panels_;
+  std::vector<double> coefficients_;
+};
+
+}  // namespace biritz::fundamental
