@@ -19,6 +19,7 @@
 #include "engine/error.h"
 #include "python/answers.h"
 #include "python/evaluation.h"
+#include "solvers/fields/mode_fields.h"
 
 namespace biritz::python {
 namespace {
@@ -127,7 +128,8 @@ NB_MODULE(_core, module) {
 
   nb::class_<Model>(module, "Model")
       .def_prop_ro("inputs", [](const Model& model) { return input_names(model.problem.pde); })
-      .def_prop_ro("fields", [](const Model& model) { return field_names(model.problem.pde); })
+      .def_prop_ro("fields",
+                   [](const Model& model) { return own_fields(model.problem, *model.solution); })
       .def("evaluate", evaluate_model, "points"_a, "fields"_a, "threads"_a)
       .def("picture", draw_model, "name"_a)
       .def(

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/device.h"
 #include "engine/linalg/dense.h"
 
 namespace biritz {
@@ -31,6 +32,23 @@ double distance_between(std::vector<double> first, std::span<const double> secon
 
 void add_scaled(double factor, std::span<const double> values, std::span<double> sum) {
   for (std::size_t i = 0; i < values.size(); ++i) sum[i] += factor * values[i];
+}
+
+std::optional<Eigenpairs> greatest_eigenpairs(Matrix left, Matrix right, int count) {
+  const ThreadScope serial_blas(1);
+  const int size = left.rows();
+  std::vector<double> rising(size);
+  Matrix vectors(size, count);
+  std::vector<lapack_int> failed(size);
+  lapack_int found = 0;
+  if (LAPACKE_dsygvx(LAPACK_COL_MAJOR, 1, 'V', 'I', 'L', size, &left(0, 0), size, &right(0, 0),
+                     size, 0, 0, size - count + 1, size, 2 * LAPACKE_dlamch('S'), &found,
+                     rising.data(), &vectors(0, 0), size, failed.data()) != 0) {
+    return std::nullopt;
+  }
+  for (int i = 0; i < count / 2; ++i)
+    std::ranges::swap_ranges(vectors.column(i), vectors.column(count - 1 - i));
+  return Eigenpairs{{rising.rend() - count, rising.rend()}, std::move(vectors)};
 }
 
 std::vector<double> BandedSystem::solve() && {

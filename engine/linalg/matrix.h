@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -53,6 +54,15 @@ double distance_between(std::vector<double> first, std::span<const double> secon
 
 /// sum += factor·values
 void add_scaled(double factor, std::span<const double> values, std::span<double> sum);
+
+struct Eigenpairs {
+  std::vector<double> values;  ///< Falling.
+  Matrix vectors;              ///< In columns, with xᵀ·right·x = 1.
+};
+
+/// The `count` greatest λ with left·x = λ·right·x, from the lower triangles of two symmetric
+/// matrices. There are none unless `right` is positive definite.
+std::optional<Eigenpairs> greatest_eigenpairs(Matrix left, Matrix right, int count);
 
 /// Square equations whose entries lie within `reach` of the diagonal.
 class BandedSystem {

@@ -11,6 +11,7 @@
 #include "engine/evaluator.h"
 #include "engine/graph/node.h"
 #include "solvers/fields/formula_fields.h"
+#include "solvers/fields/mode_fields.h"
 #include "solvers/formula/spelling.h"
 
 namespace biritz {
@@ -65,6 +66,10 @@ void split_list(std::string_view list, std::vector<std::string>& names) {
 }
 
 void require_field(const std::string& name, const Problem& problem, const Solution& solution) {
+  if (problem.analysis) {
+    modes_named({name}, solution);
+    return;
+  }
   if (const auto rows = rows_named(name, problem); !rows.empty()) {
     const std::string_view cause = rows.front()->why_missing(problem);
     if (!cause.empty()) throw InputError(std::string(cause));
@@ -88,7 +93,7 @@ void require_field(const std::string& name, const Problem& problem, const Soluti
 std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
                                           const Problem& problem, const Solution& solution,
                                           const std::string& place) {
-  if (lists.empty()) return field_names(problem.pde);
+  if (lists.empty()) return own_fields(problem, solution);
   std::vector<std::string> names;
   for (const std::string& list : lists) split_list(list, names);
   for (std::string& name : names) {
@@ -105,6 +110,10 @@ std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
 FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
                                const std::vector<std::string>& wanted)
     : problem_(&problem), solution_(&solution) {
+  if (problem.analysis) {
+    modes_ = modes_named(wanted, solution);
+    return;
+  }
   std::vector<const OutputField*> asked;
   for (const std::string& word : wanted) {
     const std::vector<const OutputField*> rows = rows_named(word, problem);
@@ -230,6 +239,7 @@ void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const doubl
 }
 
 Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
+  if (!modes_.empty()) return mode_columns(*solution_, modes_, points, threads);
   Columns columns = fields_.empty() ? Columns() : table_columns(points, threads);
   if (!formulas_.empty()) add_formulas(columns, points, threads);
   return columns;

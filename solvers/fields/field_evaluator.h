@@ -49,9 +49,10 @@ class FieldEvaluator {
   ExprVector formulas_;
   /// For a built-in equation, the formulas read its columns as further coordinates.
   std::unique_ptr<FieldEvaluator> operands_;
-  bool needs_forces_;
+  std::vector<int> modes_;  ///< All that is wanted of an analysis.
+  bool needs_forces_ = false;
   ForceChecks checks_;
-  bool needs_corners_;
+  bool needs_corners_ = false;
   std::optional<std::vector<Singularity>> singularities_;
 };
 

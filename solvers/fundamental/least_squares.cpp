@@ -8,6 +8,9 @@
 
 #include "engine/error.h"
 #include "engine/linalg/matrix.h"
+#include "solvers/fundamental/analyses/modal_solution.h"
+#include "solvers/fundamental/analyses/mode_search.h"
+#include "solvers/fundamental/fit/ending.h"
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/loads/scan.h"
@@ -100,16 +103,14 @@ class Refinement {
                       kCauseOfSize));
     } catch (const Stopped& stopped) {
       stop_early(stopped.cause());
-      result_.outcome = stopped.outcome();
-      if (stopped.is_interrupted) result_.reason = stopped.cause();
+      note_stop(stopped, result_);
     }
     if (best_) {
       result_.solution = solution_of(*best_);
       if (best_->boundary_error) result_.estimated_error = best_->estimate();
       result_.rel = rel_of(*best_);
     }
-    result_.device = place_.used;
-    result_.path = result_.device.kind == Device::Kind::cuda ? "cusolver" : "openblas";
+    note_device(place_, result_);
   }
 
  private:
@@ -248,10 +249,9 @@ class Refinement {
 
   void fall_short(const std::string& obstacle) {
     result_.outcome = best_ ? Outcome::not_converged : Outcome::diverged;
-    result_.reason = best_ && best_->boundary_error
-                         ? fmt::format("the estimated error {:.1e} is above the tolerance {:g}: {}",
-                                       best_->estimate(), tolerance_, obstacle)
-                         : "the error could not be estimated: " + obstacle;
+    const bool is_known = best_ && best_->boundary_error;
+    result_.reason =
+        shortfall(is_known ? std::optional(best_->estimate()) : std::nullopt, tolerance_, obstacle);
   }
 
   Run& run_;
@@ -277,7 +277,7 @@ std::string why_not_least_squares(const Problem& problem) {
 void check_least_squares(const Problem& problem, const SolveOptions& /*options*/) {
   const ThreadScope scope(1);
   Run run({});
-  Refinement(problem, run).check_size();
+  Refinement(problem.analysis ? static_problem_of(problem) : problem, run).check_size();
 }
 
 void run_least_squares(const Problem& problem, Run& run) {
@@ -285,6 +285,7 @@ void run_least_squares(const Problem& problem, Run& run) {
   run.result.ranks = 1;
   run.result.threads = run.threads();
   const ThreadScope scope(run.threads());
+  if (problem.analysis) return find_modes(problem, run);
   Refinement(problem, run).solve();
 }
 
@@ -311,7 +312,9 @@ Method least_squares() {
           .check = fundamental::check_least_squares,
           .run = fundamental::run_least_squares,
           .solution_kind = kLeastSquaresKind,
-          .restore = [](const Problem& problem, const Archive& archive) {
+          .restore = [](const Problem& problem,
+                        const Archive& archive) -> std::shared_ptr<const Solution> {
+            if (problem.analysis) return std::make_shared<ModalSolution>(problem, archive);
             return std::make_shared<fundamental::FittedSolution>(problem, archive);
           }};
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 
 #include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
@@ -247,6 +249,28 @@ std::string describe_constraints(const Problem& problem, const JsonField& root) 
                             as_lines(conditions));
 }
 
+std::string describe_analysis(const Problem& problem) {
+  const Analysis& analysis = *problem.analysis;
+  const bool is_line = problem.dimension() == 1;
+  std::vector<std::string> lines;
+  lines.reserve(2);
+  for (const auto& [direction, force] : analysis.forces) {
+    lines.push_back(fmt::format(
+        "a {} of {:g}{}", force < 0 ? "compression" : "tension", std::abs(force),
+        is_line
+            ? ""
+            : fmt::format(" per length, at {:.4g}° to the x axis",
+                          std::atan2(direction.y, direction.x) * 180 / std::numbers::pi + 0.0)));
+  }
+  if (!analysis.is_buckling()) {
+    lines.push_back(fmt::format("a mass of {:g} per {}", *problem.equation.plate.mass,
+                                is_line ? "length" : "area"));
+  }
+  return fmt::format("Analysis: {}, up to mode {}, with\n{}",
+                     analysis.is_buckling() ? "buckling" : "vibration", analysis.modes,
+                     as_lines(lines));
+}
+
 std::string describe_comparison(const Problem& problem, const JsonField& root) {
   if (problem.exact) return "Exact solution: " + in_quotes(root.at("exact").formula()) + '\n';
   std::string text;
@@ -276,6 +300,7 @@ std::string describe(const Problem& problem) {
   } else {
     text += describe_unknowns(problem.pde) + describe_constraints(problem, root);
   }
+  if (problem.analysis) text += describe_analysis(problem);
   text += describe_comparison(problem, root);
   std::vector<std::string> probes(problem.probes.size());
   std::ranges::transform(problem.probes, probes.begin(), point_in_words);

@@ -44,7 +44,8 @@ struct Plate {
   std::optional<double> section_modulus;
   bool is_strip = false;  ///< Whether a 1-D problem is a unit width of a plate, and no beam.
   double poisson_ratio = 0.3;
-  double foundation = 0;  ///< k
+  double foundation = 0;       ///< k
+  std::optional<double> mass;  ///< Per area, or per length of a beam.
   std::vector<PointLoad> point_loads;
   std::vector<PatchLoad> patch_loads;
   std::vector<LineLoad> line_loads;

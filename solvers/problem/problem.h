@@ -9,6 +9,7 @@
 
 #include "engine/graph/expr.h"
 #include "solvers/geometry/domain.h"
+#include "solvers/problem/analysis.h"
 #include "solvers/problem/conditions.h"
 #include "solvers/problem/equation.h"
 #include "solvers/problem/pde.h"
@@ -37,6 +38,7 @@ struct Problem {
   Equation equation;
   std::vector<BoundaryCondition> conditions;  ///< Each part is in just one of them.
   std::vector<int> condition_of_part;         ///< Indices into `conditions`.
+  std::optional<Analysis> analysis;  ///< Only of a plate or a beam, which then has no loads.
   std::optional<Expr> exact;
   /// The data that `exact` supplies and that are not 0, such as "the load".
   std::vector<std::string> taken_from_exact;

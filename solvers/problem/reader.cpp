@@ -27,9 +27,9 @@ const std::vector<std::string> kTypedKeys = {"fields",     "time",   "initial", 
                                              "parameters", "ranges", "data",    "tables"};
 
 void check_keys(const JsonField& root) {
-  std::vector<std::string> keys = {"domain",    "equation",    "boundary", "exact",
-                                   "reference", "constants",   "solver",   "probes",
-                                   "title",     "description", "comment",  "$schema"};
+  std::vector<std::string> keys = {"domain",    "equation", "boundary", "exact", "reference",
+                                   "constants", "solver",   "probes",   "title", "description",
+                                   "comment",   "$schema",  "analysis"};
   keys.insert(keys.end(), kTypedKeys.begin(), kTypedKeys.end());
   root.allow_keys(keys);
   if (const auto reference = root.find("reference"); reference && root.find("exact")) {
@@ -124,6 +124,7 @@ Problem read_sections(Document& document, const std::string& file_name, Doubts d
   } else {
     read_built_in(root, values, problem);
   }
+  read_analysis(root, values, problem);
   // A typed equation leaves nothing for `exact` to supply.
   const std::string compared = is_typed(root) && root.find("exact") ? "exact" : "reference";
   if (const auto field = root.find(compared)) read_reference(*field, values, problem);

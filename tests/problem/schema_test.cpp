@@ -63,6 +63,8 @@ Names types_of(const json& choice) {
 
 TEST(Schema, HasTheReadersKeys) {
   EXPECT_EQ(keys_of(schema()), valid_names({}, "zz=1"));
+  EXPECT_EQ(keys_of(definition("analysis")),
+            valid_names({"analysis.type=buckling"}, "analysis.zz=1"));
   const Settings typed = {"equation=lap(u) = 1", R"(boundary=[{"condition": "u = 0"}])"};
   EXPECT_EQ(keys_of(definition("condition")), valid_names(typed, "boundary[0].zz=1"));
   EXPECT_EQ(keys_of(definition("constraint")), valid_names(typed, "constraints[0].zz=1"));

@@ -13,11 +13,12 @@ namespace biritz::app {
 namespace {
 
 /// A picture travels without its result.json, so it says how far to trust it.
-std::string provenance(const Result& result, bool is_plate) {
+std::string provenance(const Result& result, const Problem& problem) {
   std::string text = result.method;
   if (result.estimated_error) {
-    text += fmt::format(", estimated relative error{} {:.1e}", is_plate ? " of u" : "",
-                        *result.estimated_error);
+    std::string of = problem.is_plate() ? " of u" : "";
+    if (problem.analysis) of = fmt::format(" of each {} at most", problem.analysis->quantity());
+    text += fmt::format(", estimated relative error{} {:.1e}", of, *result.estimated_error);
   }
   return result.outcome == Outcome::converged ? text : "NOT CONVERGED: " + text;
 }
@@ -31,7 +32,7 @@ Heading heading_for(const Report& report, const std::string& title) {
       labels.push_back(warning.label);
     }
   }
-  return {title, provenance(report.result, report.problem->is_plate()),
+  return {title, provenance(report.result, *report.problem),
           labels.empty() ? "" : fmt::format("WARNING: {}", fmt::join(labels, "; "))};
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "apps/library/output/mode_report.h"
 #include "apps/library/output/plate_report.h"
 #include "apps/library/output/text_table.h"
 #include "apps/library/run/console.h"
@@ -121,9 +122,10 @@ void complete(Report& report, int threads) {
   if (problem.is_built_in()) {
     fields = names_of_fields([](const OutputField& field) { return !field.is_on_request; });
   }
+  if (problem.analysis) fields = {"modes"};
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   report.warnings = warnings_about(problem, solution, threads);
-  if (problem.is_plate()) report.plate = summarize_plate(solution, threads);
+  if (problem.is_plate() && !problem.analysis) report.plate = summarize_plate(solution, threads);
 }
 
 Report make_report(const Problem& problem, Result result, int threads) {
@@ -156,6 +158,7 @@ ordered_json to_json(const Report& report) {
       {"probes", probes_json(report)}};
   add_training(json, result);
   if (report.plate) json.update(to_json(*report.plate));
+  if (report.problem->analysis && result.solution) json["modes"] = modes_json(report);
   if (!report.folder.empty()) json["out"] = report.folder;
   return json;
 }
@@ -171,7 +174,7 @@ std::string summary(const Report& report) {
                                  result.wording.by, result.steps, result.wording.step,
                                  result.steps == 1 ? "" : "s", format_duration(result.seconds),
                                  describe_hardware(result));
-  if (result.estimated_error) {
+  if (result.estimated_error && !report.problem->analysis) {
     text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
   }
   if (result.rel) {
@@ -186,6 +189,7 @@ std::string summary(const Report& report) {
     text += "This is a plate strip: loads, moments and shears are per unit of its width.\n";
   }
   for (const Warning& warning : report.warnings) text += warning_line(warning) + '\n';
+  if (report.problem->analysis && result.solution) text += "\n" + modes_table(report);
   if (!result.parameters.empty()) text += "\n" + parameters_table(result);
   if (!result.losses.empty() && result.outcome == Outcome::not_converged)
     text += "\n" + losses_table(result);

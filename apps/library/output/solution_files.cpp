@@ -7,6 +7,7 @@
 
 #include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
+#include "apps/library/output/mode_report.h"
 #include "apps/library/output/text_table.h"
 #include "apps/library/output/vtk.h"
 #include "engine/error.h"
@@ -19,6 +20,7 @@ constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
 std::vector<std::string> fields_to_write(const Problem& problem) {
+  if (problem.analysis) return {"modes"};
   std::vector<std::string> names = field_names(problem.pde);
   names.emplace_back("error");
   if (!problem.is_built_in()) return names;
@@ -99,6 +101,7 @@ struct ViewedFields {
                                fields_to_write(*report.problem))(view.mesh().nodes, threads)) {}
 
   [[nodiscard]] std::vector<Figure> figures(const Report& report) const {
+    if (report.problem->analysis) return mode_figures(report);
     std::vector<Figure> all;
     for (const Column& column : columns) {
       if (column.title.empty()) continue;

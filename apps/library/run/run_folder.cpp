@@ -33,7 +33,8 @@ const std::map<Output, fs::path> kFileNames{
     {Output::convergence_picture, "convergence.png"},
 };
 
-constexpr std::array kKindsOfPicture{"solution", "snapshots", "error", "fit", "streamlines"};
+constexpr std::array kKindsOfPicture{"solution", "snapshots",   "error",
+                                     "fit",      "streamlines", "modes"};
 
 [[noreturn]] void refuse_folder(const fs::path& folder, std::error_code cause) {
   throw InputError(fmt::format("{}: cannot write to this folder: {}. Name another with --out",

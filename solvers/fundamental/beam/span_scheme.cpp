@@ -33,10 +33,10 @@ double integral_of(const Spline::Span& span, double width) {
 
 class SpanScheme final : public Scheme {
  public:
-  explicit SpanScheme(const PreparedProblem& prepared)
+  SpanScheme(const PreparedProblem& prepared, const Beam& beam)
       : equation_(prepared.scaled.equation),
         order_(equation_.order()),
-        beam_(prepared.beam()),
+        beam_(beam),
         holders_(holder_count(prepared.problem)),
         width_(order_ + (std::ranges::any_of(beam_.props, is_column) ? 2 : 0)) {}
 
@@ -55,6 +55,14 @@ class SpanScheme final : public Scheme {
       }
     }
     const Matrix loads = fit_loads(breaks);
+    const auto [misfit, total] = measure_loads(breaks, loads);
+    const double doubt = beam_.unresolved_load + 0.1 * misfit;
+    LevelFit fit = deflect(breaks, loads);
+    fit.load_error = doubt > 0 ? doubt / total : 0;
+    return fit;
+  }
+
+  [[nodiscard]] LevelFit deflect(const std::vector<double>& breaks, const Matrix& loads) const {
     const std::vector<double> starts = solve_for_starts(breaks, loads);
     std::vector<Spline::Span> spans;
     spans.reserve(loads.columns());
@@ -62,11 +70,8 @@ class SpanScheme final : public Scheme {
       spans.push_back(
           series(breaks[i], std::span(starts).subspan(i * width_, width_), loads.column(i)));
     }
-    const auto [misfit, total] = measure_loads(breaks, loads);
-    const double doubt = beam_.unresolved_load + 0.1 * misfit;
     std::vector<double> reactions = reactions_of(spans, starts);
     return {.expansion = {std::make_shared<Spline>(std::move(spans))},
-            .load_error = doubt > 0 ? doubt / total : 0,
             .reactions = std::move(reactions)};
   }
 
@@ -265,7 +270,12 @@ class SpanScheme final : public Scheme {
 }  // namespace
 
 std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared) {
-  return std::make_unique<SpanScheme>(prepared);
+  return std::make_unique<SpanScheme>(prepared, prepared.beam());
+}
+
+Expansion deflection_under(const PreparedProblem& prepared, const Beam& beam,
+                           const std::vector<double>& breaks, const Matrix& loads) {
+  return SpanScheme(prepared, beam).deflect(breaks, loads).expansion;
 }
 
 }  // namespace biritz::fundamental

@@ -32,9 +32,9 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
   } else {
     // A stiff spring turns the row into one for the value, and so its weight must turn too.
     const int order = equation.order() - 1;
-
-    add(data.operators[0] + data.stiffness * value, data.force,
-        weight(scale, order) / (1 + data.stiffness * std::pow(scale, order)));
+    const double factor = weight(scale, order) / (1 + data.stiffness * std::pow(scale, order));
+    add(data.operators[0] + data.stiffness * value, data.force, factor);
+    rows.back().per_force = factor;
   }
   if (support.fixes_slope) {
     add(slope, data.slope, weight(scale, 1));
@@ -62,7 +62,11 @@ void Conditions::add(const Position& point, int row, const Jet& weights) {
 }
 
 void Conditions::add_rows(const Position& point, double weight, const std::vector<Row>& rows) {
-  for (const Row& row : rows) add(point, new_row(weight * row.target), weight * row.weights);
+  for (const Row& row : rows) {
+    const int index = new_row(weight * row.target);
+    add(point, index, weight * row.weights);
+    if (row.per_force != 0) edge_forces.push_back({point, index, weight * row.per_force});
+  }
 }
 
 std::vector<double> Conditions::apply(const Expansion& expansion) const {

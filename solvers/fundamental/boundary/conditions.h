@@ -10,6 +10,7 @@ namespace biritz::fundamental {
 struct Row {
   Jet weights{};
   double target = 0;
+  double per_force = 0;  ///< What a force per length on the edge adds to the target.
 };
 
 /// The greatest length by which conditions are weighted.
@@ -54,6 +55,13 @@ struct Conditions {
     double weight;
   };
   std::vector<Spring> on_reactions;
+  /// How a further force per length, on an edge that can deflect, would add to the targets.
+  struct EdgeForce {
+    Position at;
+    int row;
+    double weight;
+  };
+  std::vector<EdgeForce> edge_forces;
 
   /// Returns its index.
   int new_row(double target);

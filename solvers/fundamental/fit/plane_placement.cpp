@@ -255,6 +255,7 @@ class PlaneLevel {
     all.targets[row] += weight * force;
     sector.add_outside_force(row, weight, all);
     for (const EdgeNode& node : sector.nodes()) {
+      all.edge_forces.push_back({node.point.at, row, weight * node.length});
       if (node.data.stiffness == 0) continue;
       all.add(node.point.at, row, Jet{{weight * node.length * node.data.stiffness}});
     }

@@ -38,6 +38,12 @@ class Scheme {
 /// In 1-D: a Taylor series on each of many short spans.
 std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared);
 
+/// Of `beam`, which is the problem's with other point forces. In place of its `load`, each span
+/// between the `breaks` has a column of Taylor coefficients about its start. The breaks include the
+/// beam's own.
+Expansion deflection_under(const PreparedProblem& prepared, const Beam& beam,
+                           const std::vector<double>& breaks, const Matrix& loads);
+
 /// In 2-D and 3-D: neurons that meet the load, plus sources that are fitted on the boundary alone.
 /// Errors are measured at the `probes`.
 std::unique_ptr<Scheme> make_source_scheme(const PreparedProblem& prepared,

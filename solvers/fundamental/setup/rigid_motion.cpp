@@ -56,28 +56,38 @@ Restraints restraints_of(const NormalizedProblem& scaled) {
   return restraints;
 }
 
+/// The independent axes about which it can turn.
+int count_turns(const Restraints& restraints, int dimension) {
+  // Each further point resists the slope from the first toward it.
+  std::vector<Vec2> slopes = restraints.directions;
+  for (const Vec2 point : restraints.points) slopes.push_back(point - restraints.points.front());
+  if (slopes.empty()) return dimension;
+  const Vec2 longest = std::ranges::max(slopes, {}, [](Vec2 slope) { return norm(slope); });
+  if (norm(longest) <= kInLine) return dimension;
+  const auto leaves_line = [&](Vec2 slope) {
+    return std::abs(cross(longest, slope)) > kInLine * norm(longest);
+  };
+  return std::ranges::any_of(slopes, leaves_line) ? 0 : dimension - 1;
+}
+
 }  // namespace
+
+int count_rigid_motions(const NormalizedProblem& scaled) {
+  const Restraints restraints = restraints_of(scaled);
+  return (restraints.points.empty() ? 1 : 0) + count_turns(restraints, scaled.dimension());
+}
 
 std::optional<std::string> find_rigid_motion(const NormalizedProblem& scaled) {
   if (!scaled.problem.is_plate() || scaled.equation.has_foundation()) {
     return std::nullopt;
   }
-  Restraints restraints = restraints_of(scaled);
+  const Restraints restraints = restraints_of(scaled);
   if (restraints.points.empty()) return "nothing holds it up, so it can move up and down";
-  // Each further point resists the slope from the first toward it.
-  std::vector<Vec2>& slopes = restraints.directions;
-  for (const Vec2 point : restraints.points) slopes.push_back(point - restraints.points.front());
-  const Vec2 longest = std::ranges::max(slopes, {}, [](Vec2 slope) { return norm(slope); });
-  if (scaled.dimension() == 1) {
-    if (norm(longest) > kInLine) return std::nullopt;
-    return "it is held at one place only, about which it can turn";
-  }
-  if (norm(longest) <= kInLine) return "it is held at one point only, about which it can turn";
-  const auto leaves_line = [&](Vec2 slope) {
-    return std::abs(cross(longest, slope)) > kInLine * norm(longest);
-  };
-  if (std::ranges::any_of(slopes, leaves_line)) return std::nullopt;
-  return "it is held along one straight line only, about which it can turn";
+  const int turns = count_turns(restraints, scaled.dimension());
+  if (turns == 0) return std::nullopt;
+  if (scaled.dimension() == 1) return "it is held at one place only, about which it can turn";
+  return turns == 2 ? "it is held at one point only, about which it can turn"
+                    : "it is held along one straight line only, about which it can turn";
 }
 
 }  // namespace biritz::fundamental

@@ -54,6 +54,7 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
         domain.dimension()));
   }
   read_cross_section(equation, values, problem);
+  read_mass(equation, values, problem);
   Plate& plate = problem.equation.plate;
   plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
   for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
@@ -89,7 +90,7 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
   if (is_plate) {
     field.allow_keys({"type", "load", "point_loads", "patch_loads", "line_loads", "supports",
                       "design_distance", "rigidity", "youngs_modulus", "thickness", "poisson_ratio",
-                      "width", "section_modulus", "foundation"});
+                      "width", "section_modulus", "foundation", "mass", "density"});
     read_plate(field, values, problem);
   } else {
     if (const auto load = field.find("load"))

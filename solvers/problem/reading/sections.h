@@ -31,6 +31,12 @@ void read_cross_section(const JsonField& equation, ValueReader& values, Problem&
 /// Fills in the supports and the line loads of a plate or a beam.
 void read_supports(const JsonField& equation, ValueReader& values, Problem& problem);
 
+/// Fills in the mass of a plate or a beam that has its cross-section.
+void read_mass(const JsonField& equation, ValueReader& values, Problem& problem);
+
+/// Fills in the analysis of a problem that has its equation and its conditions.
+void read_analysis(const JsonField& root, ValueReader& values, Problem& problem);
+
 /// Fills in the conditions of a problem that has its domain and its equation.
 void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* exact,
                    ValueReader& values, Problem& problem);
