@@ -43,6 +43,7 @@ Cubature cubature(const Domain& domain, int count) {
   const auto along_axis = static_cast<int>(std::ceil(std::pow(count, 1.0 / dimension)));
   const int pieces = (along_axis - 1) / kMostGaussPoints + 1;
   std::vector<double> breaks;
+  breaks.reserve(pieces + 1);
   for (int i = 0; i <= pieces; ++i) breaks.push_back(static_cast<double>(i) / pieces);
   Cubature rule = on_unit_cube(composite_gauss(breaks, along_axis / pieces), dimension);
   const ExprVector position = rewrite(sampler.position, [](const Expr& e) -> std::optional<Expr> {

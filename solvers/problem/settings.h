@@ -12,6 +12,8 @@
 namespace biritz {
 
 inline constexpr const char* kAutomaticMethod = "auto";
+/// The default for an equation that is given as text.
+inline constexpr double kTypedTolerance = 1e-3;
 
 /// A setting that a file gives once for all methods, or method by method.
 template <class T>

@@ -90,8 +90,8 @@ TEST(Pinn, GivesAConstantFromNoisyDataItsDeviation) {
   }
   const Result result = solved(problem_with(
       R"("parameters": {"k": 0}, "time": [0, 2], "equation": "u_t = -k*u", "initial": "u = 1")",
-      fmt::format(R"("data": [{{"t": {}, "u": {}, "noise": {}}}])", times, values, kNoise),
-      R"("solver": {"tolerance": 0.02})"));
+      fmt::format(R"("data": [{{"t": {}, "u": {}, "noise": {}}}])", times, values, kNoise)));
+  EXPECT_THAT(result.notes, ::testing::Contains(HasSubstr("noise")));
   const double deviation = 1 / std::sqrt(information);
   EXPECT_NEAR(result.parameters.at(0).value, 1.5, 3 * deviation);
   EXPECT_NEAR(result.parameters.at(0).deviation.value() / deviation, 1, 0.3);
@@ -109,6 +109,22 @@ TEST(Pinn, SolvesANonlinearEquationOnADiscSlowly) {
   const Problem problem = problem_with(
       kDisc, R"("equation": "lap(u) + 16/9*exp(u) = 0", "boundary": [{"condition": "u = 0"}])");
   EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 0}), 2 * std::log(1.5), 2e-3);
+}
+
+TEST(Pinn, EndsAWindowWhereASourceIsSwitched) {
+  const Problem problem = problem_with(
+      R"j("time": [0, 5], "equation": "u_t + u = 3*(t > 1)*(t < 2.5)", "initial": "u = 0")j");
+  EXPECT_NEAR(value_at(problem, solved(problem), "u", {3}), 3 * (std::exp(-0.5) - std::exp(-2)),
+              2e-3);
+}
+
+TEST(Pinn, StopsWhereTheSolutionBlowsUpSlowly) {
+  const Result result =
+      solve(problem_with(R"("time": [0, 2], "equation": "u_t = u^2", "initial": "u = 2")",
+                         R"("solver": {"steps": 20000})"),
+            {.threads = 1});
+  EXPECT_EQ(result.outcome, Outcome::not_converged);
+  EXPECT_THAT(result.reason, ::testing::ContainsRegex("blow up.*t = 0.(5|499)"));
 }
 
 TEST(Pinn, FindsAThinBoundaryLayerSlowly) {

@@ -28,6 +28,12 @@ std::string near(const Pde& pde, std::span<const double> point) {
   return words;
 }
 
+/// A window may end just where a source is switched, which is then no feature within it.
+pinn::Span without_ends(pinn::Span span) {
+  const double margin = 1e-8 * span.length();
+  return {span.start + margin, span.end - margin};
+}
+
 class DataAudit {
  public:
   DataAudit(const Problem& problem, const pinn::Terms& terms, const TimeWindow& window,
@@ -36,7 +42,7 @@ class DataAudit {
         terms_(terms),
         window_(window),
         sizes_(sizes),
-        inputs_(inputs_within(problem.pde, terms.span)) {}
+        inputs_(inputs_within(problem.pde, without_ends(terms.span))) {}
 
   UnseenData run() && {
     for (int index = 0; index < std::ssize(terms_.list); ++index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "solvers/estimate/linearized/assessment.h"
@@ -12,5 +13,8 @@ namespace biritz::pinn {
 /// Fills in the solution, the trained constants, the losses, the choices and the estimated error.
 void give_answer(const Problem& problem, const std::vector<Fit>& fits,
                  const std::optional<Assessment>& assessment, Result& result);
+
+/// The name of the term with the largest weighted loss in the last window.
+std::string largest_term(const Problem& problem, const std::vector<Fit>& fits);
 
 }  // namespace biritz::pinn

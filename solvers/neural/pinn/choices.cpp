@@ -60,6 +60,7 @@ void describe_window(const Problem& problem, const Terms& terms, const Fit& fit,
 Choices first_choices(const Problem& problem) {
   const std::vector<Layout> layouts = starting_layouts(problem, 0, true);
   std::vector<std::string> starts;
+  starts.reserve(layouts.size());
   for (const Layout& layout : layouts) {
     starts.push_back(layers_in_words(problem, layout) +
                      (layout.built_in.empty() ? "" : " with conditions built in"));

@@ -57,6 +57,7 @@ void check_settings(const Problem& problem) {
   const Pde& pde = problem.pde;
   check_names(problem, "scales", settings.scales, field_names(pde));
   std::vector<std::string> terms;
+  terms.reserve(pde.constraints.size());
   for (const Constraint& constraint : pde.constraints) terms.push_back(constraint.name);
   for (const Samples& samples : pde.data) terms.push_back(samples.name);
   check_names(problem, "weights", settings.weights, terms);

@@ -39,7 +39,6 @@ class Sweeps {
         pace_(problem, run),
         whole_(whole_span(problem.pde)),
         marching_(problem, run.options().ranks),
-        tolerance_(problem.solver.tolerance.value_or(1e-3)),
         state_{.next_length = marching_.first_length()} {
     if (const Archive* checkpoint = run.options().resume_from) {
       state_ = read_run_state(problem.pde, *checkpoint);
@@ -66,17 +65,28 @@ class Sweeps {
 
  private:
   [[nodiscard]] const Ranks& ranks() const { return run_.options().ranks; }
-  [[nodiscard]] bool covers_all_time() const {
-    return !state_.fits.empty() && state_.fits.back().window.span.end == whole_.end;
+  [[nodiscard]] bool covers_all_time() const { return time_reached() == whole_.end; }
+  /// Unless the file gives one, it makes room for what the noise of the data leaves.
+  [[nodiscard]] double tolerance() const {
+    const double noise = state_.best ? state_.best->assessment.error_from_noise : 0;
+    return problem_.solver.tolerance.value_or(std::clamp(1.5 * noise, kTypedTolerance, 0.1));
+  }
+  [[nodiscard]] double time_reached() const {
+    return state_.fits.empty() ? whole_.start : state_.fits.back().window.span.end;
+  }
+  [[nodiscard]] bool is_halted() const {
+    return !covers_all_time() && marching_.has_ground_to_a_halt(time_reached(), state_.next_length);
   }
   [[nodiscard]] bool has_converged() const {
-    return state_.best && state_.best->assessment.is_within(tolerance_);
+    return state_.best && state_.best->assessment.is_within(tolerance());
   }
   [[nodiscard]] bool is_stuck() const {
     const Milestone& milestone = state_.milestone;
     return milestone.sweeps_since >= 4 && 2 * state_.judged_step >= 3 * milestone.step;
   }
-  [[nodiscard]] bool is_over() const { return has_converged() || is_hopeless_ || is_stuck(); }
+  [[nodiscard]] bool is_over() const {
+    return has_converged() || is_hopeless_ || is_stuck() || is_halted();
+  }
 
   [[nodiscard]] const Fit* fit_before() const {
     return state_.turn > 0 ? &state_.fits[state_.turn - 1] : nullptr;
@@ -104,11 +114,9 @@ class Sweeps {
 
   void open_window() {
     const Fit* before = fit_before();
-    const Span span =
-        marching_.next_span(before != nullptr ? before->window.span.end : whole_.start,
-                            state_.next_length, state_.fits.size());
+    const Span span = marching_.next_span(time_reached(), state_.next_length, state_.fits.size());
     // The errors of the windows add up. How far, only the first estimate can tell.
-    const double goal = std::min(kFirstGoal * tolerance_ * tolerance_, 0.1 * kResolvedLoss) *
+    const double goal = std::min(kFirstGoal * tolerance() * tolerance(), 0.1 * kResolvedLoss) *
                         std::max(span.length() / whole_.length(), 0.05);
     Fit fit = Trials(problem_, terms_of_turn(span), goal, pace_).first_fit(before);
     if (!retries_shorter(fit)) conclude(std::move(fit));
@@ -152,13 +160,14 @@ class Sweeps {
   Assessment judge() {
     const Stopwatch watch;
     std::vector<TimeWindow> windows;
+    windows.reserve(state_.fits.size());
     for (const Fit& fit : state_.fits) windows.push_back(express(problem_, fit.window));
     Assessment assessment;
     if (ranks().rank() == 0) {
       assessment = assess(problem_, windows,
                           {.seed = problem_.solver.seed + state_.step,
                            .threads = run_.threads(),
-                           .tolerance = tolerance_});
+                           .tolerance = tolerance()});
     }
     assessment.window_shares.resize(windows.size());
     ranks().broadcast(std::as_writable_bytes(std::span(assessment.window_shares)));
@@ -166,7 +175,10 @@ class Sweeps {
          {&assessment.error, &assessment.error_from_noise, &assessment.error_of_parameters}) {
       *error = ranks().of_first(*error);
     }
-    is_hopeless_ = ranks().of_first(assessment.is_final);
+    const bool is_noise_welcome =
+        !problem_.solver.tolerance &&
+        assessment.error < std::min(1.5 * assessment.error_from_noise, 0.1);
+    is_hopeless_ = ranks().of_first(assessment.is_final) && !is_noise_welcome;
     pace_.seconds_to_judge = 1.5 * watch.seconds();
     state_.judged_step = state_.step;
     if (!state_.best || worst_error(assessment) <= worst_error(state_.best->assessment) ||
@@ -188,7 +200,7 @@ class Sweeps {
     }
     // The share of the squared error that may stay. No training removes that of the noise.
     const double noise = std::pow(assessment.error_from_noise, 2);
-    const double kept = kMargin * (tolerance_ * tolerance_ - noise) / (error * error - noise);
+    const double kept = kMargin * (tolerance() * tolerance() - noise) / (error * error - noise);
     const auto count = static_cast<double>(state_.fits.size());
     for (std::size_t i = 0; i < state_.fits.size(); ++i) {
       Fit& fit = state_.fits[i];
@@ -203,6 +215,8 @@ class Sweeps {
     if (stopped) return stopped->cause();
     if (has_diverged_) return "a residual was not finite";
     if (is_hopeless_) return "the run stopped";
+    if (is_halted())
+      return "the solution seems to blow up or to jump: the windows shrank to nothing";
     return is_stuck() ? "the error stopped falling" : "solver.steps ran out";
   }
 
@@ -223,7 +237,12 @@ class Sweeps {
     } else if (!state_.fits.empty()) {
       give_answer(problem_, state_.fits, std::nullopt, result);
     }
-    if (has_converged()) return;
+    if (has_converged()) {
+      if (problem_.solver.tolerance || tolerance() == kTypedTolerance) return;
+      return run_.options().on_note(fmt::format(
+          "training stopped at the noise of the data, which raises the tolerance to {:.2g}",
+          tolerance()));
+    }
     result.outcome = stopped ? stopped->outcome() : Outcome::not_converged;
     if (!result.solution && has_diverged_) result.outcome = Outcome::diverged;
     result.reason = fmt::format("{} at step {}", why_it_ended(stopped), state_.step);
@@ -236,10 +255,11 @@ class Sweeps {
       const bool blames_constant = assessment.error_of_parameters > assessment.error;
       result.reason += fmt::format(
           ", with an estimated error of {:.3g}{}, which is over {:g}. {}", worst_error(assessment),
-          blames_constant ? " in a parameter" : "", tolerance_, assessment.cause);
+          blames_constant ? " in a parameter" : "", tolerance(), assessment.cause);
     } else if (result.solution && !covers_all_time()) {
-      result.reason += fmt::format(", and the answer holds only up to t = {:g}",
-                                   state_.fits.back().window.span.end);
+      result.reason +=
+          fmt::format(", and the answer holds only up to t = {:g}. The largest term there is {}",
+                      time_reached(), largest_term(problem_, state_.fits));
     }
   }
 
@@ -248,7 +268,6 @@ class Sweeps {
   Pace pace_;
   Span whole_;
   Marching marching_;
-  double tolerance_;
   RunState state_;
   std::optional<Rounds> rounds_;  ///< Of the fit whose turn it is.
   bool is_hopeless_ = false;

@@ -20,7 +20,6 @@ namespace {
 /// In one list.
 constexpr std::size_t kMaxEquations = 256;
 constexpr std::size_t kMaxDataRows = 1'000'000;
-constexpr double kDefaultTolerance = 1e-3;
 
 class ConstraintReader {
  public:
@@ -189,7 +188,8 @@ void read_typed(const JsonField& root, ValueReader& values, ColumnReader& tables
   } else if (values.audits) {
     require_bounded(problem.equation.source, problem.domain, equation, "the source");
   }
-  problem.solver.tolerance = problem.solver.tolerance.value_or(kDefaultTolerance);
+  if (problem.is_built_in() && !problem.solver.tolerance)
+    problem.solver.tolerance = kTypedTolerance;
 }
 
 }  // namespace biritz

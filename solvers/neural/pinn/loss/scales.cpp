@@ -250,8 +250,10 @@ Variation measure_variation(const Problem& problem, const Window& window) {
     const double size = window.scales[variation.fields.size()].size;
     variation.fields.push_back(mean_and_deviation(field, inside, answer.weights));
     if (!problem.pde.has_time) continue;
-    const double rate = root_mean_square(
-        mean_and_deviation(derivative(field, problem.pde.space), inside, answer.weights));
+    const Scale speed =
+        mean_and_deviation(abs(derivative(field, problem.pde.space)), inside, answer.weights);
+    // The mean alone would miss a quick collapse, and the root mean square of a jump has no bound.
+    const double rate = std::sqrt(speed.offset) * std::sqrt(root_mean_square(speed));
     // A field that stays nearly constant is only as active as its noise.
     const double spread = std::max(variation.fields.back().size, 0.1 * size);
     variation.activity = std::max(variation.activity, rate * window.span.length() / spread);

@@ -14,7 +14,7 @@ std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms);
 /// How the fields of an answer vary over a span.
 struct Variation {
   std::vector<Scale> fields;  ///< The mean and the standard deviation of each.
-  /// The most that a field moves in the span, in its own sizes, at its root mean square rate.
+  /// The most that a field moves in the span, in its own standard deviations.
   double activity = 0;
 };
 

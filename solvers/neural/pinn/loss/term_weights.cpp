@@ -46,6 +46,7 @@ std::vector<double> weigh_terms(const Problem& problem, const Terms& terms, cons
   const TimeWindow answer = express(problem, window);
   const std::size_t fields = answer.ansatz.fields.size();
   std::vector<PointSet> points;
+  points.reserve(terms.sites.size());
   for (const Site& site : terms.sites) points.push_back(site.points(site.dimension > 0 ? 128 : 4));
   Loss loss;
   for (std::size_t field = 0; field < fields; ++field) {

@@ -8,12 +8,13 @@
 #include "solvers/neural/pinn/loss/scales.h"
 #include "solvers/neural/pinn/settings.h"
 #include "solvers/neural/pinn/training/layouts.h"
+#include "solvers/neural/pinn/training/switches.h"
 
 namespace biritz::pinn {
 namespace {
 
 /// Below this activity, what is hard about a window lies in space.
-constexpr double kLeastActivityToCut = 0.8;
+constexpr double kLeastActivityToCut = 0.7;
 /// A window that reaches its goal in so many steps could have been longer.
 constexpr std::size_t kFewSteps = 50;
 
@@ -23,7 +24,10 @@ Marching::Marching(const Problem& problem, Ranks ranks)
     : problem_(problem),
       ranks_(std::move(ranks)),
       whole_(whole_span(problem.pde)),
-      given_windows_(settings_of(problem).windows) {}
+      given_windows_(settings_of(problem).windows) {
+  if (can_march(problem.pde) && !given_windows_) stops_ = switching_times(problem.pde);
+  stops_.push_back(whole_.end);
+}
 
 double Marching::activity(const Fit& fit) const {
   if (!can_march(problem_.pde) || given_windows_ ||
@@ -36,10 +40,15 @@ double Marching::activity(const Fit& fit) const {
 double Marching::first_length() const { return whole_.length() / given_windows_.value_or(1); }
 
 Span Marching::next_span(double start, double length, std::size_t windows) const {
+  if (windows + 1 >= kMostWindows) return {start, whole_.end};
+  const double stop = *std::upper_bound(stops_.begin(), stops_.end() - 1, start);
   // The windows that remain are equal, so that the last is no sliver.
-  const double count = std::ceil((whole_.end - start) / length - 0.2);
-  const bool is_last = count <= 1 || windows + 1 >= kMostWindows;
-  return {start, is_last ? whole_.end : start + (whole_.end - start) / count};
+  const double count = std::ceil((stop - start) / length - 0.2);
+  return {start, count <= 1 ? stop : start + (stop - start) / count};
+}
+
+bool Marching::has_ground_to_a_halt(double start, double length) const {
+  return length < 1e-9 * (start - whole_.start);
 }
 
 double Marching::length_after(const Fit& fit) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "engine/ranks/ranks.h"
 #include "solvers/neural/pinn/training/fit.h"
@@ -17,6 +18,8 @@ class Marching {
   [[nodiscard]] double first_length() const;
   /// The one after `windows` others that end at `start`. It has about this length.
   [[nodiscard]] Span next_span(double start, double length, std::size_t windows) const;
+  /// Whether windows of this length get nowhere, as before a blow-up.
+  [[nodiscard]] bool has_ground_to_a_halt(double start, double length) const;
   /// For the window after one whose turn is over.
   [[nodiscard]] double length_after(const Fit& fit) const;
 
@@ -34,6 +37,7 @@ class Marching {
   Ranks ranks_;
   Span whole_;
   std::optional<int> given_windows_;
+  std::vector<double> stops_;  ///< No window reaches across these times. The last is the end.
 };
 
 }  // namespace biritz::pinn
