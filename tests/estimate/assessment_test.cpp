@@ -209,6 +209,16 @@ TEST(Assessment, NamesASourceOrAStartThatNoPointMeets) {
   }
 }
 
+TEST(Assessment, SeesAMisfitOnAHoleThatNoPointMeets) {
+  const Problem problem = typed(
+      R"("domain": {"type": "ball", "center": [0, 0], "radius": 1,
+      "holes": [{"type": "ball", "center": [0, 0], "radius": 1e-7}]})",
+      R"j("equation": "lap(u) + 0.01*u = 0.01*(1 - x^2 - y^2) - 4", "boundary": [{"condition": "u = 0"}])j");
+  const Assessment found = assessed(problem, {"1 - x^2 - y^2"});
+  // The error is about log(r)/log(1e-7).
+  EXPECT_GT(found.error, 0.076);
+}
+
 TEST(Assessment, GivesAConstantTheDeviationOfARegression) {
   constexpr int kCount = 400;
   constexpr double kNoise = 0.1;

@@ -198,7 +198,7 @@ class Assessor {
 
 Assessment assess(const Problem& problem, std::span<const TimeWindow> windows,
                   const AssessmentOptions& options) {
-  return linearized::Assessor(problem, windows, options).run();
+  return linearized::Assessor(linearized::with_small_parts_apart(problem), windows, options).run();
 }
 
 }  // namespace biritz

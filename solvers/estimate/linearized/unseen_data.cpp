@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -194,6 +195,30 @@ class DataAudit {
 UnseenData find_unseen_data(const Problem& problem, const pinn::Terms& terms,
                             const TimeWindow& window, std::span<const double> sizes) {
   return DataAudit(problem, terms, window, sizes).run();
+}
+
+Problem with_small_parts_apart(Problem problem) {
+  constexpr double kRareShare = 1.0 / 200;
+  const std::vector<Part>& parts = problem.domain.parts();
+  const auto share_of = [&](const std::vector<int>& some) {
+    return std::transform_reduce(some.begin(), some.end(), 0.0, std::plus(),
+                                 [&](int part) { return parts[part].share; });
+  };
+  for (Constraint constraint : std::vector(problem.pde.constraints)) {
+    // `where` might leave nothing of a part.
+    if (!constraint.where.constant()) continue;
+    const double whole = share_of(constraint.parts);
+    std::map<int, std::vector<int>> by_size;
+    for (const int part : constraint.parts)
+      by_size[std::ilogb(parts[part].share) / 4].push_back(part);
+    for (const auto& [size, alike] : by_size) {
+      if (share_of(alike) >= kRareShare * whole) continue;
+      constraint.parts = alike;
+      problem.pde.constraints.push_back(constraint);
+      problem.pde.constraints.back().name += " on " + parts[alike.front()].name;
+    }
+  }
+  return problem;
 }
 
 }  // namespace biritz::linearized

@@ -19,4 +19,8 @@ struct UnseenData {
 UnseenData find_unseen_data(const Problem& problem, const pinn::Terms& terms,
                             const TimeWindow& window, std::span<const double> sizes);
 
+/// With a further constraint for those parts of a condition that points spread over all its parts
+/// would miss. A tiny hole can hold the whole solution in place.
+Problem with_small_parts_apart(Problem problem);
+
 }  // namespace biritz::linearized
