@@ -162,6 +162,29 @@ TEST(Assessment, DoesNotPassOneOfManySolutions) {
                       "", "data");
 }
 
+TEST(Assessment, FindsAMissingConditionThatHoldsOnlyAThinLayer) {
+  for (const char* equation : {"u_t = 1e-4*u_xx", "u_t = 0.01*u_x"}) {
+    const Problem problem =
+        typed(kUnit, fmt::format(R"j("time": [0, 1], "equation": "{}", "initial": "u = 1",
+        "boundary": [{{"on": "xmin", "condition": "u = 1"}}])j",
+                                 equation));
+    expect_undetermined(assessed(problem, {"1"}), "u", "no condition on xmax");
+  }
+  const Problem with_gap = typed(kSquare, R"j("equation": "lap(u) + u_x = 1", "boundary": [
+      {"on": "ymin", "where": "x > 0.1", "condition": "u = x"}, {"on": ["xmin", "xmax", "ymax"], "condition": "u = x"}])j");
+  expect_undetermined(assessed(with_gap, {"x"}), "u", "no condition on ymin");
+}
+
+TEST(Assessment, PassesOpenEndsWhereTheDiffusionVanishesOrBothConditionsLieOpposite) {
+  const Problem degenerate =
+      typed(kUnit, R"j("equation": "diff(x*(1 - x)*u_x, x) - u = 1 - 3*x")j");
+  EXPECT_LT(assessed(degenerate, {"x"}).error, 1e-9);
+  const Problem marching = typed(
+      kUnit,
+      R"j("equation": "u_xx = u", "boundary": [{"on": "xmin", "condition": ["u = 1", "u_x = 1"]}])j");
+  EXPECT_LT(assessed(marching, {"exp(x)"}).error, 1e-9);
+}
+
 TEST(Assessment, PassesAnOutflowThatNeedsNoCondition) {
   const Problem problem =
       typed(kUnit, R"j("time": [0, 1], "equation": "u_t + u_x = 0", "initial": "u = sin(x)",

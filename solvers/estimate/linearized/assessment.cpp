@@ -68,6 +68,7 @@ class Assessor {
     if (!is_finite(equation.terms) || !is_finite(equation.unknowns)) return false;
     Corrector corrector(equation, options_.threads);
     corrector.set_damping(kLeastDamping);
+    if (!freedom_) freedom_ = find_missing_condition(problem_, span, window);
     if (!freedom_) freedom_ = find_freedom(problem_, corrector, random_);
     WindowError error =
         window_error(pde, terms, equation, corrector, inherited_, group_of(index), random_);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/evaluator.h"
 #include "solvers/formula/spelling.h"
+#include "solvers/problem/places.h"
 
 namespace biritz::linearized {
 namespace {
@@ -25,20 +27,74 @@ constexpr Threshold kWithOpenParts{30, 2.5};
 /// Data at points always leave room between them, which shows in the error itself.
 constexpr Threshold kWithData{1e5, 10};
 
-/// The names of the parts of the boundary that have no condition.
-std::vector<std::string> open_parts(const Problem& problem) {
+/// Below this share of its size inside, an equation's diffusion counts as 0 on the boundary.
+/// Likewise for how far a flow comes in, beside the domain's size.
+constexpr double kNegligible = 1e-3;
+
+bool holds_on(const Constraint& constraint, int part) {
+  return std::ranges::count(constraint.parts, part) > 0;
+}
+
+/// The parts of the boundary that do not wrap round, and on which no constraint counts.
+std::vector<int> parts_without(const Problem& problem, bool (*counts)(const Constraint&)) {
   const Pde& pde = problem.pde;
-  std::vector<std::string> names;
+  std::vector<int> parts;
   for (int part = 0; pde.space > 0 && part < std::ssize(problem.domain.parts()); ++part) {
     const Part& own = problem.domain.parts()[part];
     const bool wraps = own.shape == 0 && std::holds_alternative<Box>(problem.domain.outer()) &&
                        pde.inputs[own.face / 2].is_periodic;
-    const auto holds_here = [&](const Constraint& constraint) {
-      return std::ranges::count(constraint.parts, part) > 0;
+    const auto covers = [&](const Constraint& each) {
+      return holds_on(each, part) && counts(each);
     };
-    if (!wraps && std::ranges::none_of(pde.constraints, holds_here)) names.push_back(own.name);
+    if (!wraps && std::ranges::none_of(pde.constraints, covers)) parts.push_back(part);
+  }
+  return parts;
+}
+
+std::vector<std::string> open_parts(const Problem& problem) {
+  std::vector<std::string> names;
+  for (const int part : parts_without(problem, [](const Constraint&) { return true; })) {
+    names.push_back(problem.domain.parts()[part].name);
   }
   return names;
+}
+
+/// Whether data, a constraint or a second condition elsewhere may stand in for a condition.
+bool has_substitute(const Problem& problem) {
+  const Pde& pde = problem.pde;
+  return !pde.data.empty() || std::ranges::any_of(pde.constraints, [&](const Constraint& each) {
+    if (each.place == Place::point || each.place == Place::mean) return pde.space == 1;
+    const auto is_beside = [&](const Constraint& other) {
+      return other.where.constant() && holds_on(other, each.parts.front());
+    };
+    return !each.parts.empty() &&
+           std::ranges::count_if(pde.constraints, is_beside) > std::ssize(pde.fields);
+  });
+}
+
+/// The factors of a field's derivatives in its own equation.
+struct Factors {
+  Expr of_rate;
+  Expr of_slope;      ///< Along the normal.
+  Expr of_curvature;  ///< Likewise.
+  Expr diffusion;     ///< The size of all second derivatives' factors.
+};
+
+Factors factors_of(const Pde& pde, int field, const ExprVector& normal) {
+  Factors found;
+  for (const Dependence& read : dependences(pde, pde.constraints[field].residual)) {
+    if (read.field != field) continue;
+    const int order = read.derivative.order();
+    const std::vector<int>& axes = read.derivative.axes;
+    if (order == 1 && axes.front() == pde.space) found.of_rate = read.coefficient;
+    if (!axes.empty() && axes.back() >= pde.space) continue;
+    Expr along = read.coefficient;
+    for (const int axis : axes) along = along * normal[axis];
+    if (order == 1) found.of_slope = found.of_slope + along;
+    if (order == 2) found.of_curvature = found.of_curvature + along;
+    if (order == 2) found.diffusion = found.diffusion + abs(read.coefficient);
+  }
+  return found;
 }
 
 }  // namespace
@@ -65,6 +121,49 @@ std::optional<std::string> find_freedom(const Problem& problem, Corrector& corre
       "The problem does not seem to determine {}, which can change while the residuals hardly do. "
       "{}",
       unknown < fields ? pde.fields[unknown].name : pde.parameters[unknown - fields].name, cure);
+}
+
+std::optional<std::string> find_missing_condition(const Problem& problem, pinn::Span span,
+                                                  const TimeWindow& window) {
+  constexpr int kPoints = 512;
+  const std::vector<int> parts = parts_without(
+      problem, [](const Constraint& each) { return each.where.constant().has_value(); });
+  if (parts.empty() || has_substitute(problem)) return std::nullopt;
+  Problem confined = problem;
+  const Pde& pde = confined.pde;
+  confined.pde.inputs = inputs_within(pde, span);
+  const pinn::Site inside{.sampler = sampler_of(confined, {.place = Place::inside})};
+  const BoundarySampler rim = sampler_of(confined, {.place = Place::boundary, .parts = parts});
+  Expr is_bare = 1.0;
+  for (const Constraint& constraint : pde.constraints) {
+    std::vector<double> holds(problem.domain.parts().size());
+    for (const int part : constraint.parts) holds[part] = 1;
+    is_bare = is_bare * (1 - constraint.where * lookup(holds, rim.part));
+  }
+  for (int field = 0; field < std::ssize(pde.fields); ++field) {
+    const Factors factors = factors_of(pde, field, rim.normal);
+    const double diffusion =
+        rms_at(inside, window.ansatz.put_into(pde, factors.diffusion), window.weights);
+    Expr needs_one = abs(factors.of_curvature) > kNegligible * diffusion;
+    // In a system, or beside a higher derivative, the flow alone does not tell.
+    if (pde.fields.size() == 1 && pde.has_time && factors.diffusion.is_zero() &&
+        !factors.of_rate.is_zero()) {
+      needs_one = -factors.of_slope / factors.of_rate * pinn::whole_span(problem.pde).length() >
+                  kNegligible * problem.domain.size();
+    }
+    const std::vector<double> rows =
+        sample(rim.points(kPoints), {is_bare * window.ansatz.put_into(pde, needs_one), rim.part},
+               window.weights, 0);
+    for (std::size_t i = 0; i < rows.size(); i += 2) {
+      if (rows[i] != 1) continue;
+      return fmt::format(
+          "The problem does not seem to determine {}, which diffuses or flows in where there is no "
+          "condition on {}",
+          pde.fields[field].name,
+          problem.domain.parts()[static_cast<std::size_t>(rows[i + 1])].name);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace biritz::linearized

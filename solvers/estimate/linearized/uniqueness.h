@@ -13,4 +13,9 @@ namespace biritz::linearized {
 std::optional<std::string> find_freedom(const Problem& problem, Corrector& corrector,
                                         std::mt19937_64& random);
 
+/// A sentence on a piece of the boundary that has no condition, though its field diffuses or flows
+/// in there. `find_freedom` misses such a piece if it holds only a thin layer of the domain.
+std::optional<std::string> find_missing_condition(const Problem& problem, pinn::Span span,
+                                                  const TimeWindow& window);
+
 }  // namespace biritz::linearized
