@@ -71,10 +71,7 @@ std::vector<double> corner_angles(const Domain& domain) {
   std::vector<double> angles;
   for (const Loop& loop : domain.outline()) {
     for (std::size_t i = 0; i < loop.size(); ++i) {
-      const Vec2 incoming = loop[i].normal(1);
-      const Vec2 outgoing = loop[(i + 1) % loop.size()].normal(0);
-      angles.push_back(1 - std::atan2(cross(incoming, outgoing), dot(incoming, outgoing)) /
-                               std::numbers::pi);
+      angles.push_back(1 - turn_between(loop[i], loop[(i + 1) % loop.size()]) / std::numbers::pi);
     }
   }
   const auto is_box = [](const Hole& hole) { return std::holds_alternative<Box>(hole.shape); };

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "solvers/fundamental/basis/laurent.h"
 #include "solvers/fundamental/basis/line_forces.h"
 #include "solvers/fundamental/basis/patch.h"
 #include "solvers/fundamental/basis/series.h"
@@ -30,6 +31,7 @@ constexpr const char* kReactionsKey = "reactions";
 std::shared_ptr<const Term> unpack_term(std::string_view name, const Operator& equation,
                                         Unpacker& numbers) {
   if (name == Sources::kName) return std::make_shared<Sources>(equation, numbers);
+  if (name == LaurentSeries::kName) return std::make_shared<LaurentSeries>(equation, numbers);
   if (name == Series::kName) return std::make_shared<Series>(equation, numbers);
   if (name == Patch::kName) return std::make_shared<Patch>(equation, numbers);
   if (name == LineForces::kName) return std::make_shared<LineForces>(equation, numbers);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "solvers/geometry/curve_formulas.h"
 #include "solvers/geometry/draws.h"
 #include "solvers/geometry/sampler.h"
 
@@ -92,15 +93,18 @@ BoundarySampler on_ellipses(const PartFamily& family) {
 }
 
 BoundarySampler on_polygons(const PartFamily& family) {
-  BoundarySampler sampler;
-  for (const auto axis : {&Vec2::x, &Vec2::y}) {
-    const auto entry = [&](Vec2 (Curve::*vector)(double) const) {
+  const auto at_start = [&](Vec2 (Curve::*vector)(double) const) {
+    const auto entry = [&](double Vec2::* axis) {
       return family.of_part([&](int part) { return (family.domain.curve(part).*vector)(0).*axis; });
     };
-    sampler.position.push_back(entry(&Curve::point) + uniform(1) * entry(&Curve::velocity));
-    sampler.normal.push_back(entry(&Curve::normal));
-  }
-  return sampler;
+    return ExprVector{entry(&Vec2::x), entry(&Vec2::y)};
+  };
+  const Expr turn = family.of_part([&](int part) { return family.domain.curve(part).turn(); });
+  const CurveFormulas side =
+      formulas_of(SideNumbers{at_start(&Curve::point), at_start(&Curve::velocity),
+                              at_start(&Curve::normal), turn},
+                  uniform(1));
+  return {{side.point}, side.normal};
 }
 
 /// In the order of the alternatives of `Shape`.

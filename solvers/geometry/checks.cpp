@@ -42,7 +42,10 @@ void check_radius(double radius, int index, double gap) {
 
 void check_polygon(const Polygon& polygon, int index, double gap) {
   const std::vector<Vec2>& vertices = polygon.vertices;
-  if (vertices.size() < 3) throw ShapeError(index, "a polygon needs at least 3 different vertices");
+  const bool has_arcs = std::ranges::any_of(polygon.turns, [](double turn) { return turn != 0; });
+  if (vertices.size() < (has_arcs ? 2 : 3)) {
+    throw ShapeError(index, "a polygon needs at least 3 different vertices, or 2 with an arc");
+  }
   for (std::size_t i = 0; i < vertices.size(); ++i) {
     const std::size_t next = (i + 1) % vertices.size();
     if (norm(vertices[next] - vertices[i]) > gap) continue;
@@ -127,8 +130,7 @@ void check_scale(const Box& bounds) {
 /// As `meet`, but edges that follow each other may share their vertex.
 bool collide(const Curve& a, const Curve& b, bool neighbours, double gap) {
   if (!neighbours) return meet(a, b, gap);
-  const bool a_leads = a.point(1) == b.point(0);
-  return is_near(b, a.point(a_leads ? 0 : 1), gap) || is_near(a, b.point(a_leads ? 1 : 0), gap);
+  return a.end() == b.start() ? meet_again(a, b, gap) : meet_again(b, a, gap);
 }
 
 void check_crossings(const Domain& domain, const CurveTree& curves, double gap) {

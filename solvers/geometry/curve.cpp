@@ -69,7 +69,30 @@ std::pair<int, int> sides_of(const Segment& line, const Segment& other, double g
   return {side(other.start), side(other.end)};
 }
 
+/// In halves, until their chords can stand for them.
+bool meets_arc(const Curve& arc, const Curve& other, double gap) {
+  const Curve chord{Segment{arc.start(), arc.end()}};
+  const double middle = (arc.from + arc.to) / 2;
+  const double bulge = norm(arc.point(middle) - chord.point(0.5));
+  if (!meet(other, chord, gap + bulge)) return false;
+  return bulge <= gap || meets_arc(arc.piece(arc.from, middle), other, gap) ||
+         meets_arc(arc.piece(middle, arc.to), other, gap);
+}
+
+/// The offset from an arc's start to its point at t.
+Vec2 along_arc(Vec2 chord, double turn, double t) {
+  return std::sin(t * turn / 2) / std::sin(turn / 2) * rotated(chord, (t - 1) * turn / 2);
+}
+
 }  // namespace
+
+Curve side_between(Vec2 start, Vec2 end, double turn, int part) {
+  if (std::abs(turn) < 1e-10) return {Segment{start, end}, part};
+  const Vec2 half = 0.5 * (end - start);
+  const double radius = norm(half) / std::abs(std::sin(turn / 2));
+  const Vec2 centre = start + half + 1 / std::tan(turn / 2) * Vec2{-half.y, half.x};
+  return {Arc{start, end, turn, {centre, {radius, radius}, turn < 0}}, part};
+}
 
 std::array<Vec2, 2> Oval::foci() const {
   const double excess = radii.x * radii.x - radii.y * radii.y;
@@ -81,11 +104,23 @@ Curve Curve::rescaled(Vec2 origin, double unit) const {
   const auto moved = [&](Vec2 at) {
     return Vec2{(at.x - origin.x) / unit, (at.y - origin.y) / unit};
   };
-  if (is_straight()) return {Segment{moved(point(0)), moved(point(1))}, part, from, to};
+  if (!is_on_closed_path()) {
+    return side_between(moved(point(0)), moved(point(1)), turn(), part).piece(from, to);
+  }
   return {Oval{moved(oval()->center), 1 / unit * oval()->radii, oval()->clockwise}, part, from, to};
 }
 
+Curve Curve::reversed() const {
+  if (!is_on_closed_path()) return side_between(point(1), point(0), -turn(), part);
+  return {Oval{oval()->center, oval()->radii, !oval()->clockwise}, part};
+}
+
 Vec2 Curve::point(double t) const {
+  if (const auto* arc = std::get_if<Arc>(&path)) {
+    // From the nearer end, as poles crowd toward both.
+    return t < 0.5 ? arc->start + along_arc(arc->end - arc->start, arc->turn, t)
+                   : arc->end + along_arc(arc->start - arc->end, -arc->turn, 1 - t);
+  }
   if (const auto* oval = std::get_if<Oval>(&path)) {
     return oval->center + on_ellipse(oval->radii, t * sweep_of(*oval));
   }
@@ -94,6 +129,10 @@ Vec2 Curve::point(double t) const {
 }
 
 Vec2 Curve::velocity(double t) const {
+  if (const auto* arc = std::get_if<Arc>(&path)) {
+    const double half = arc->turn / 2;
+    return half / std::sin(half) * rotated(arc->end - arc->start, (2 * t - 1) * half);
+  }
   if (const auto* oval = std::get_if<Oval>(&path)) {
     return sweep_of(*oval) * along_ellipse(oval->radii, t * sweep_of(*oval));
   }
@@ -108,8 +147,13 @@ Vec2 Curve::normal(double t) const {
 }
 
 double Curve::curvature(double t) const {
-  if (is_straight()) return 0;
+  if (!is_on_closed_path()) return turn() / speed(t);
   return oval()->radii.x * oval()->radii.y * std::pow(sweep_of(*oval()) / speed(t), 3);
+}
+
+double Curve::turn() const {
+  if (const auto* arc = std::get_if<Arc>(&path)) return arc->turn;
+  return is_straight() ? 0 : sweep_of(*oval());
 }
 
 double Curve::tightest_radius() const {
@@ -124,7 +168,7 @@ double Curve::length() const {
     return 4 * major * std::comp_ellint_2(std::sqrt(1 - (minor / major) * (minor / major)));
   }
   double sum = 0;
-  for (const Node1d& node : gauss(is_straight() ? 1 : 16)) {
+  for (const Node1d& node : gauss(is_on_closed_path() ? 16 : 1)) {
     sum += node.weight * speed(std::lerp(from, to, node.at));
   }
   return sum * (to - from);
@@ -135,11 +179,59 @@ double Curve::nearest(Vec2 target) const {
     const Vec2 along = velocity(0);
     return std::clamp(dot(target - point(0), along) / dot(along, along), from, to);
   }
+  if (!is_on_closed_path()) {
+    // The angle about the centre, found without it: that of a flat arc is too far off.
+    const double middle = (from + to) / 2;
+    const Vec2 along = velocity(middle);
+    const Vec2 offset = turn() / dot(along, along) * (target - point(middle));
+    const double angle = std::atan2(dot(along, offset), 1 - cross(along, offset));
+    return std::clamp(middle + angle / turn(), from, to);
+  }
   double t =
       extreme_angle(oval()->radii, target - oval()->center, Extreme::nearest) / sweep_of(*oval());
   t -= std::floor(t - from);
   if (t <= to) return t;
   return norm(start() - target) < norm(end() - target) ? from : to;
+}
+
+double turn_between(const Curve& before, const Curve& after) {
+  return angle_between(before.normal(before.to), after.normal(after.from));
+}
+
+std::vector<Curve> monotone_pieces(const Curve& curve, double per_quarter) {
+  constexpr double kSliver = 1e-9;
+  const double quarters = curve.turn() / (std::numbers::pi / 2);
+  const double heading = angle_between({1, 0}, curve.velocity(0)) / (std::numbers::pi / 2);
+  std::vector<double> ends;
+  for (int axis = -6; quarters != 0 && axis <= 6; ++axis) {
+    const double t = (axis - heading) / quarters;
+    if (t > kSliver && t < 1 - kSliver) ends.push_back(t);
+  }
+  std::ranges::sort(ends);
+  ends.push_back(1);
+  std::vector<Curve> pieces;
+  double from = 0;
+  for (const double to : ends) {
+    const double wanted = per_quarter * std::abs(quarters) * (to - from);
+    const int count = std::max(1, static_cast<int>(std::ceil(wanted - kSliver)));
+    const auto mark = [&](int i) { return std::lerp(from, to, 1.0 * i / count); };
+    for (int i = 0; i < count; ++i) pieces.push_back(curve.piece(mark(i), mark(i + 1)));
+    from = to;
+  }
+  return pieces;
+}
+
+double area_of(const std::vector<Curve>& curves) {
+  double twice = 0;
+  for (const Curve& curve : curves) {
+    for (const Node1d& node : gauss(curve.is_straight() ? 1 : 16)) {
+      const double t = std::lerp(curve.from, curve.to, node.at);
+      // A fan from a point of the chain loses no digits far from the origin.
+      twice += node.weight * (curve.to - curve.from) *
+               cross(curve.point(t) - curves[0].start(), curve.velocity(t));
+    }
+  }
+  return twice / 2;
 }
 
 bool is_near(const Curve& curve, Vec2 point, double gap) {
@@ -152,6 +244,8 @@ bool is_near(const Curve& curve, Vec2 point, double gap) {
 }
 
 bool meet(const Curve& first, const Curve& second, double gap) {
+  if (std::holds_alternative<Arc>(first.path)) return meets_arc(first, second, gap);
+  if (std::holds_alternative<Arc>(second.path)) return meets_arc(second, first, gap);
   if (const auto* oval = std::get_if<Oval>(&first.path)) return meets_oval(second, *oval, gap);
   if (const auto* oval = std::get_if<Oval>(&second.path)) return meets_oval(first, *oval, gap);
   const auto& a = std::get<Segment>(first.path);
@@ -162,6 +256,43 @@ bool meet(const Curve& first, const Curve& second, double gap) {
   if (a_start * a_end < 0 && b_start * b_end < 0) return true;
   return is_near(first, b.start, gap) || is_near(first, b.end, gap) ||
          is_near(second, a.start, gap) || is_near(second, a.end, gap);
+}
+
+bool meet_again(const Curve& before, const Curve& after, double gap) {
+  const double kink = std::abs(turn_between(before, after));
+  if (kink > std::numbers::pi - 1e-9) return true;
+  // Two circles cross no more than twice.
+  if (before.start() == after.end()) return false;
+  if (is_near(after, before.start(), gap) || is_near(before, after.end(), gap)) return true;
+  if (kink < 1e-6 || (before.is_straight() && after.is_straight())) return false;
+  // At an offset d from the joint, each has curvature·|d|² + 2·normal·d = 0.
+  const bool is_tighter = before.tightest_radius() < after.tightest_radius();
+  const Vec2 across = after.curvature(0) * before.normal(1) - before.curvature(1) * after.normal(0);
+  const Vec2 along = 1 / norm(across) * Vec2{-across.y, across.x};
+  const double reach = is_tighter ? -2 * dot(before.normal(1), along) / before.curvature(1)
+                                  : -2 * dot(after.normal(0), along) / after.curvature(0);
+  const Vec2 crossing = after.start() + reach * along;
+  return std::abs(reach) > 2 * gap && is_near(before, crossing, gap) &&
+         is_near(after, crossing, gap);
+}
+
+bool ray_crosses(const Curve& curve, Vec2 point) {
+  if (const auto* oval = std::get_if<Oval>(&curve.path)) {
+    const Vec2 scaled = oval->to_unit(point);
+    return dot(scaled, scaled) < 1;
+  }
+  const auto* arc = std::get_if<Arc>(&curve.path);
+  const auto [start, end] =
+      arc != nullptr ? Segment{arc->start, arc->end} : std::get<Segment>(curve.path);
+  // A point at the height of a vertex counts as above it, so that its ray crosses there once.
+  const double side = cross(end - start, point - start);
+  const bool is_left = side > 0 || (side == 0 && start.y == end.y && start.x < end.x);
+  const bool crosses_chord =
+      (start.y > point.y) != (end.y > point.y) && is_left == (end.y > start.y);
+  if (arc == nullptr || is_left == (arc->turn > 0)) return crosses_chord;
+  // Between an arc and its chord, the two ends lie further apart in angle than they do on the arc.
+  const double angle = std::abs(angle_between(point - start, end - point));
+  return crosses_chord != (angle < std::abs(arc->turn) / 2);
 }
 
 }  // namespace biritz

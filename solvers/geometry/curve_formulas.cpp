@@ -3,13 +3,31 @@
 #include <numbers>
 
 namespace biritz {
+namespace {
+
+ExprVector turned_by(const ExprVector& vector, const Expr& angle) {
+  return {cos(angle) * vector[0] - sin(angle) * vector[1],
+          sin(angle) * vector[0] + cos(angle) * vector[1]};
+}
+
+}  // namespace
+
+CurveFormulas formulas_of(const SideNumbers& side, const Expr& t) {
+  const Expr is_straight = equal(side.turn, 0);
+  const Expr half = side.turn / 2 * t;
+  const Expr share = is_straight * t + 2 / (side.turn + is_straight) * sin(half);
+  const ExprVector chord = turned_by(side.velocity, half);
+  return {{side.start[0] + chord[0] * share, side.start[1] + chord[1] * share},
+          turned_by(side.normal, side.turn * t),
+          side.turn / sqrt(squared_norm(side.velocity))};
+}
 
 CurveFormulas formulas_of(const Curve& curve, const Expr& t) {
-  if (curve.is_straight()) {
-    const Vec2 start = curve.point(0);
-    const Vec2 step = curve.velocity(0);
-    const Vec2 normal = curve.normal(0);
-    return {{start.x + step.x * t, start.y + step.y * t}, {normal.x, normal.y}, 0.0};
+  if (!curve.is_on_closed_path()) {
+    const auto both = [](Vec2 vector) { return ExprVector{vector.x, vector.y}; };
+    return formulas_of(SideNumbers{both(curve.point(0)), both(curve.velocity(0)),
+                                   both(curve.normal(0)), curve.turn()},
+                       t);
   }
   const auto& [centre, radii, clockwise] = *curve.oval();
   const double sense = clockwise ? -1 : 1;

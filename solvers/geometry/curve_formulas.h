@@ -12,6 +12,15 @@ struct CurveFormulas {
   Expr curvature;
 };
 
+/// A segment or an arc, in numbers that may come from tables.
+struct SideNumbers {
+  ExprVector start;
+  ExprVector velocity;  ///< At the start, as is the normal.
+  ExprVector normal;
+  Expr turn;
+};
+
+CurveFormulas formulas_of(const SideNumbers& side, const Expr& t);
 CurveFormulas formulas_of(const Curve& curve, const Expr& t);
 
 }  // namespace biritz

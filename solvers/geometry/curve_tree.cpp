@@ -16,8 +16,17 @@ Extent extent_of(const Curve& curve) {
   if (const auto* oval = std::get_if<Oval>(&curve.path)) {
     return {oval->center - oval->radii, oval->center + oval->radii};
   }
-  const auto& [start, end] = std::get<Segment>(curve.path);
-  return joined({start, start}, {end, end});
+  Extent extent{curve.point(0), curve.point(0)};
+  for (const Curve& piece : monotone_pieces(curve)) {
+    extent = joined(extent, {piece.end(), piece.end()});
+  }
+  return extent;
+}
+
+Extent extent_of(const Loop& loop) {
+  Extent extent{{HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL}};
+  for (const Curve& curve : loop) extent = joined(extent, extent_of(curve));
+  return extent;
 }
 
 CurveTree::CurveTree(const std::vector<Loop>& loops) {
@@ -25,17 +34,6 @@ CurveTree::CurveTree(const std::vector<Loop>& loops) {
     for (const Curve& curve : loop) curves_.push_back({curve, extent_of(curve)});
   }
   if (!curves_.empty()) build(0, 0, curves_.size());
-}
-
-bool CurveTree::ray_crosses(const Curve& curve, Vec2 point) {
-  if (const auto* oval = std::get_if<Oval>(&curve.path)) {
-    const Vec2 scaled = oval->to_unit(point);
-    return dot(scaled, scaled) < 1;
-  }
-  const auto& [start, end] = std::get<Segment>(curve.path);
-  // Half-open in y, so that a ray through a vertex counts it once.
-  if ((start.y > point.y) == (end.y > point.y)) return false;
-  return (cross(end - start, point - start) > 0) == (end.y > start.y);
 }
 
 void CurveTree::build(std::size_t node, std::size_t first, std::size_t last) {

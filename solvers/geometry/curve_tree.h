@@ -21,7 +21,9 @@ struct Extent {
   }
 };
 
+/// Of its whole path.
 Extent extent_of(const Curve& curve);
+Extent extent_of(const Loop& loop);
 
 /// A hierarchy of bounding rectangles, so that a query looks only at the curves near it.
 class CurveTree {
@@ -46,7 +48,6 @@ class CurveTree {
  private:
   static constexpr std::size_t kLeafSize = 4;
 
-  static bool ray_crosses(const Curve& curve, Vec2 point);
   void build(std::size_t node, std::size_t first, std::size_t last);
 
   template <class Visit>

@@ -19,7 +19,9 @@ std::string part_name(const std::string& shape_name, bool is_hole, const std::st
 }  // namespace
 
 std::string face_name(const Shape& shape, int face) {
-  if (std::holds_alternative<Polygon>(shape)) return "edge" + std::to_string(face + 1);
+  if (const auto* polygon = std::get_if<Polygon>(&shape)) {
+    return "edge" + std::to_string(polygon->numbers.empty() ? face + 1 : polygon->numbers[face]);
+  }
   if (!std::holds_alternative<Box>(shape)) return "";
   return axis_name(face / 2) + (face % 2 == 0 ? "min" : "max");
 }
@@ -30,6 +32,7 @@ struct Domain::Data {
   Box bounds;
   double size = 0;
   double rounding = 0;
+  double slack = 0;
   long double volume = 0;
   long double boundary_measure = 0;
   std::vector<Part> parts;
@@ -53,6 +56,9 @@ Domain::Domain(Shape outer, std::vector<Hole> holes) {
     const Shape& own = shape(index);
     const bool is_hole = index > 0;
     data->volume += is_hole ? -volume_of(own) : volume_of(own);
+    if (const auto* polygon = std::get_if<Polygon>(&own)) {
+      data->slack = std::max(data->slack, polygon->slack);
+    }
     if (dimension() == 2) {
       data->outline.push_back(loop_of(own, is_hole, static_cast<int>(measures.size())));
     }
@@ -84,6 +90,7 @@ const Shape& Domain::outer() const { return data_->outer; }
 const std::vector<Hole>& Domain::holes() const { return data_->holes; }
 const Box& Domain::bounds() const { return data_->bounds; }
 double Domain::size() const { return data_->size; }
+double Domain::boundary_tolerance() const { return 1e-6 * size() + data_->slack; }
 double Domain::volume() const { return static_cast<double>(data_->volume); }
 double Domain::boundary_measure() const { return static_cast<double>(data_->boundary_measure); }
 const std::vector<Part>& Domain::parts() const { return data_->parts; }

@@ -16,12 +16,13 @@ struct Hole {
   std::string name;  ///< May be empty.
 };
 
-/// A smooth piece of the boundary: a face of a box, an edge of a polygon, a sphere or an ellipse.
+/// A smooth piece of the boundary: a face of a box, a side of a polygon, a sphere or an ellipse.
+/// The sides into which fillets or smoothing divide an edge share its name.
 struct Part {
   std::string name;  ///< Such as "xmin", "edge3", "outer", "hole1" or "duct.edge2".
   int shape = 0;     ///< 0 for the outer shape, and i + 1 for hole i.
   /// On a box, 2·axis for the lower face and 2·axis + 1 for the upper. On a polygon, the index of
-  /// the edge's first vertex.
+  /// the side's first vertex.
   int face = 0;
   double share = 0;  ///< Its fraction of the boundary's measure.
 };
@@ -82,7 +83,7 @@ class Domain {
   /// For a point of the domain, to within `boundary_tolerance`.
   [[nodiscard]] Joint joint_at(std::span<const double> point) const;
   /// How far outside a user's point may lie and still count as on the boundary.
-  [[nodiscard]] double boundary_tolerance() const { return 1e-6 * size(); }
+  [[nodiscard]] double boundary_tolerance() const;
 
  private:
   struct Data;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <functional>
 
 #include "solvers/geometry/draws.h"
 #include "solvers/geometry/sampler.h"
@@ -15,12 +15,12 @@ namespace {
 constexpr double kGoodYield = 0.5;
 /// At this share, the chance that a point uses up its `kMaxAttempts` is 1e-28.
 constexpr double kLeastYield = 1e-3;
-/// The most edges that stand in for all the ovals of one domain.
-constexpr int kMaxStandInEdges = 1 << 15;
+/// The most pieces into which the curves of one domain are cut.
+constexpr int kMostBranches = 1 << 15;
 
 /// Points that cover the domain uniformly, and the share of them that falls inside it.
 struct Proposal {
-  ExprVector position;
+  Sampler sampler;
   double yield = 1;
 };
 
@@ -35,7 +35,7 @@ double hollow_fraction(const Ball& ball, const std::vector<Hole>& holes) {
   return core / ball.radius;
 }
 
-/// Points in the outer shape, which is no polygon.
+/// Points in the outer shape, which is a box, a ball or an ellipse. The holes are not yet left out.
 Proposal propose_in_outer(const Domain& domain) {
   const int dimension = domain.dimension();
   const auto& [low, high] = domain.bounds();
@@ -45,7 +45,7 @@ Proposal propose_in_outer(const Domain& domain) {
   }
   if (std::holds_alternative<Box>(domain.outer())) {
     for (int axis = 0; axis < dimension; ++axis) {
-      proposal.position.push_back(low[axis] + (high[axis] - low[axis]) * uniform(axis));
+      proposal.sampler.position.push_back(low[axis] + (high[axis] - low[axis]) * uniform(axis));
     }
     return proposal;
   }
@@ -57,31 +57,13 @@ Proposal propose_in_outer(const Domain& domain) {
   const Expr radius = dimension == 2 ? sqrt(enclosed) : pow(enclosed, 1.0 / dimension);
   const ExprVector direction = random_direction(dimension);
   for (int axis = 0; axis < dimension; ++axis) {
-    proposal.position.push_back((low[axis] + high[axis]) / 2 +
-                                (high[axis] - low[axis]) / 2 * radius * direction[axis]);
+    proposal.sampler.position.push_back((low[axis] + high[axis]) / 2 +
+                                        (high[axis] - low[axis]) / 2 * radius * direction[axis]);
   }
   return proposal;
 }
 
-/// The outline, with a polygon of this many sides for each oval: around the outer one, and within
-/// a hole, so that the polygons cover the domain.
-std::vector<Segment> covering_edges(const Domain& domain, int sides) {
-  std::vector<Segment> edges;
-  for (int part = 0; part < std::ssize(domain.parts()); ++part) {
-    Curve curve = domain.curve(part);
-    auto* oval = std::get_if<Oval>(&curve.path);
-    if (oval == nullptr) {
-      edges.push_back(std::get<Segment>(curve.path));
-      continue;
-    }
-    if (part == 0) oval->radii = 1 / std::cos(std::numbers::pi / sides) * oval->radii;
-    const auto vertex = [&](int i) { return curve.point(static_cast<double>(i % sides) / sides); };
-    for (int i = 0; i < sides; ++i) edges.push_back({vertex(i), vertex(i + 1)});
-  }
-  return edges;
-}
-
-ExprVector point_in(const std::vector<Triangle>& triangles) {
+Sampler point_in(const std::vector<Triangle>& triangles, const std::vector<Branch>& branches) {
   const auto column = [&](const auto& number_of) {
     std::vector<double> values(triangles.size());
     std::ranges::transform(triangles, values.begin(), number_of);
@@ -99,23 +81,46 @@ ExprVector point_in(const std::vector<Triangle>& triangles) {
     position.push_back(entry(&Triangle::corner) +
                        (s * entry(&Triangle::first) + t * entry(&Triangle::second)));
   }
-  return position;
+  if (std::ranges::all_of(branches, [](const Branch& branch) { return branch.b == 0; })) {
+    return {position};
+  }
+  const auto height_over = [&](int Triangle::* side) {
+    const auto entry = [&](const auto& number_of) {
+      return entry_of(column([&](const Triangle& each) {
+                        return std::invoke(number_of, branches[each.*side]);
+                      }),
+                      index);
+    };
+    const Expr u = position[0] - entry([](const Branch& branch) { return branch.anchor.x; });
+    const Expr v = position[1] - entry([](const Branch& branch) { return branch.anchor.y; });
+    return v - rise_of_conic(u, entry(&Branch::slope), entry(&Branch::a), entry(&Branch::b));
+  };
+  return {position, (height_over(&Triangle::floor) > 0) * (height_over(&Triangle::ceiling) < 0)};
 }
 
-bool is_round(const Shape& shape) {
-  return std::holds_alternative<Ball>(shape) || std::holds_alternative<Ellipse>(shape);
-}
-
-Proposal propose_in_triangles(const Domain& domain, int ovals) {
-  for (int sides = 8;; sides *= 2) {
-    const std::vector<Triangle> triangles = triangulate(covering_edges(domain, sides));
+Proposal propose_in_triangles(const Domain& domain) {
+  for (int per_quarter = 2;; per_quarter *= 2) {
+    std::vector<Branch> branches;
+    for (int part = 0; part < std::ssize(domain.parts()); ++part) {
+      for (const Curve& piece : monotone_pieces(domain.curve(part), per_quarter)) {
+        branches.emplace_back(piece);
+      }
+    }
+    const std::vector<Triangle> triangles = triangulate(branches);
     double covered = 0;
     for (const Triangle& triangle : triangles) covered += triangle.area();
     const double yield = domain.volume() / covered;
-    if (yield >= kGoodYield || ovals == 0 || 2 * sides * ovals > kMaxStandInEdges) {
-      return {point_in(triangles), yield};
+    if (yield >= kGoodYield ||
+        std::max<long>(std::ssize(branches), per_quarter) > kMostBranches / 2) {
+      return {point_in(triangles, branches), yield};
     }
   }
+}
+
+/// Whether `level_of` and `propose_in_outer` know the shape. Any other is drawn in by its outline.
+bool has_formula(const Shape& shape) {
+  return std::holds_alternative<Box>(shape) || std::holds_alternative<Ball>(shape) ||
+         std::holds_alternative<Ellipse>(shape);
 }
 
 /// Negative inside a box, a ball or an ellipse, and positive outside.
@@ -128,7 +133,7 @@ Expr level_of(const Shape& shape, const ExprVector& position) {
     offset.push_back(scale * (position[axis] - (low[axis] + high[axis]) / 2));
   }
   if (ball != nullptr) return squared_norm(offset) - ball->radius * ball->radius;
-  if (is_round(shape)) return squared_norm(offset) - 1;
+  if (std::holds_alternative<Ellipse>(shape)) return squared_norm(offset) - 1;
   Expr widest = abs(offset[0]);
   for (std::size_t axis = 1; axis < offset.size(); ++axis) widest = max(widest, abs(offset[axis]));
   return widest - 1;
@@ -137,32 +142,24 @@ Expr level_of(const Shape& shape, const ExprVector& position) {
 }  // namespace
 
 Sampler interior_sampler(const Domain& domain) {
-  const int shapes = static_cast<int>(domain.holes().size()) + 1;
-  int ovals = 0;
-  bool tiled = false;
-  for (int index = 0; index < shapes; ++index) {
-    ovals += is_round(domain.shape(index)) ? 1 : 0;
-    tiled = tiled || std::holds_alternative<Polygon>(domain.shape(index));
-  }
+  bool tiled = !has_formula(domain.outer()) ||
+               !std::ranges::all_of(domain.holes(), has_formula, &Hole::shape);
   Proposal proposal;
   if (!tiled) proposal = propose_in_outer(domain);
   tiled = tiled || (domain.dimension() == 2 && proposal.yield < kGoodYield);
-  if (tiled) proposal = propose_in_triangles(domain, ovals);
+  if (tiled) proposal = propose_in_triangles(domain);
   if (!(proposal.yield >= kLeastYield)) {
     throw ShapeError(0,
                      fmt::format("the holes leave too little room to draw points in: {:.2g} of the "
                                  "draws would land in the domain, and the limit is {:g}",
                                  proposal.yield, kLeastYield));
   }
-
-  // Triangles follow straight edges exactly, and the other proposals follow the outer shape.
+  if (tiled) return proposal.sampler;
   ExprVector tests;
-  for (int index = tiled ? 0 : 1; index < shapes; ++index) {
-    if (tiled && !is_round(domain.shape(index))) continue;
-    const Expr level = level_of(domain.shape(index), proposal.position);
-    tests.push_back(index == 0 ? level < 0 : level > 0);
+  for (const Hole& hole : domain.holes()) {
+    tests.push_back(level_of(hole.shape, proposal.sampler.position) > 0);
   }
-  return {proposal.position, product(tests)};
+  return {proposal.sampler.position, product(tests)};
 }
 
 }  // namespace biritz

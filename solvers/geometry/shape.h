@@ -30,11 +30,18 @@ struct Ellipse {
   Vec2 radii;
 };
 
-/// The vertices run in either direction, and the first is not repeated.
+/// The vertices run in either direction, and the first is not repeated. A side leaves each.
 struct Polygon {
   std::vector<Vec2> vertices;
+  /// By side, the angle through which it turns to the left. Empty if none is an arc.
+  std::vector<double> turns = {};
+  /// By side, the number of the user's edge that it is a part of. Empty for 1, 2, 3, …
+  std::vector<int> numbers = {};
+  /// How far the user's own vertices may lie from the sides.
+  double slack = 0;
 };
 
+/// All that is measured of a shape in the plane comes from its `curves_of`.
 using Shape = std::variant<Box, Ball, Ellipse, Polygon>;
 
 int dimension_of(const Shape& shape);
@@ -44,8 +51,6 @@ double longest_side(const Box& box);
 /// The distance to a box's or a ball's surface, negative inside.
 double signed_distance(const Shape& box_or_ball, std::span<const double> point);
 
-/// Positive if the vertices run anticlockwise.
-double signed_area(const Polygon& polygon);
 /// Wider than a double, as a volume in 100 dimensions is a length to the power of 100.
 long double volume_of(const Shape& shape);
 /// The measure of each smooth face, in the order of `Part::face`.

@@ -7,19 +7,29 @@
 namespace biritz {
 namespace {
 
-struct SweptEdge {
-  Vec2 left;
-  Vec2 right;
-  bool is_floor = false;  ///< The region lies above it.
-  double tiled_to = 0;    ///< For a floor, the x up to which the region above it is tiled.
+struct SweptEdge : Branch {
+  int index = 0;
+  double tiled_to = 0;  ///< For a floor, the x up to which the region above it is tiled.
 
-  [[nodiscard]] Vec2 at(double x) const {
-    return {x, std::lerp(left.y, right.y, (x - left.x) / (right.x - left.x))};
-  }
-  /// For an edge that starts where this one is already under way.
+  /// Whether the region lies above it.
+  [[nodiscard]] bool is_floor() const { return runs_right; }
+  /// For an edge that starts where this one is already under way. The two may share either end.
   [[nodiscard]] bool is_below(const SweptEdge& later) const {
-    const Vec2 probe = later.left == left ? later.right : later.left;
-    return cross(right - left, probe - left) > 0;
+    const double last = std::min(right.x, later.right.x);
+    double gap = 0;
+    for (const double x : {later.left.x, (later.left.x + last) / 2, last}) {
+      gap += later.at(x).y - at(x).y;
+    }
+    return gap > 0;
+  }
+  /// A straight line between two values of x that leaves all of the region on one side.
+  [[nodiscard]] Segment cover(double from, double to) const {
+    if (b == 0 || (b > 0) != is_floor()) return {at(from), at(to)};
+    const Vec2 middle = at((from + to) / 2);
+    const double rise = slope_at(middle.x) * (to - from) / 2;
+    // Across a sliver at a vertical tangent the slope is all rounding error.
+    if (!(std::abs(rise) <= std::abs(right.y - left.y))) return {at(from), at(to)};
+    return {{from, middle.y - rise}, {to, middle.y + rise}};
   }
 };
 
@@ -45,17 +55,18 @@ class TrapeziumSweep {
 
  private:
   void tile_below(std::ptrdiff_t index, double x) {
-    if (index == 0 || index == std::ssize(cut_) || !cut_[index - 1]->is_floor) return;
+    if (index == 0 || index == std::ssize(cut_) || !cut_[index - 1]->is_floor()) return;
     SweptEdge& bottom = *cut_[index - 1];
     const SweptEdge& top = *cut_[index];
     const double from = std::exchange(bottom.tiled_to, x);
     if (from == x) return;
-    add(bottom.at(from), bottom.at(x), top.at(x));
-    add(bottom.at(from), top.at(x), top.at(from));
+    const Segment low = bottom.cover(from, x);
+    const Segment high = top.cover(from, x);
+    add({low.start, low.end - low.start, high.end - low.start, bottom.index, top.index});
+    add({low.start, high.end - low.start, high.start - low.start, bottom.index, top.index});
   }
 
-  void add(Vec2 a, Vec2 b, Vec2 c) {
-    const Triangle triangle{a, b - a, c - a};
+  void add(const Triangle& triangle) {
     if (triangle.area() > 0) triangles_.push_back(triangle);
   }
 
@@ -65,11 +76,11 @@ class TrapeziumSweep {
 
 }  // namespace
 
-std::vector<Triangle> triangulate(const std::vector<Segment>& edges) {
+std::vector<Triangle> triangulate(const std::vector<Branch>& branches) {
   std::vector<SweptEdge> swept;
-  for (const auto& [start, end] : edges) {
-    if (start.x < end.x) swept.push_back({start, end, true, start.x});
-    if (start.x > end.x) swept.push_back({end, start, false});
+  for (int index = 0; index < std::ssize(branches); ++index) {
+    const Branch& branch = branches[index];
+    if (branch.left.x < branch.right.x) swept.push_back({branch, index, branch.left.x});
   }
   // At one x, edges finish before others start.
   std::vector<std::tuple<double, bool, std::size_t>> events;

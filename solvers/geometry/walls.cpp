@@ -60,17 +60,17 @@ Clearance Walls::clearance(std::span<const double> x) const {
     const int part = first_part_of_shape_[index];
     if (std::holds_alternative<Box>(shape)) {
       include_box(clearance, index, x);
-    } else if (const auto* polygon = std::get_if<Polygon>(&shape)) {
-      has_sign = false;
-      for (int edge = part; edge < part + std::ssize(polygon->vertices); ++edge) {
-        include(clearance, edge, domain_.curve(edge).distance_to({x[0], x[1]}));
-      }
     } else if (const auto* ellipse = std::get_if<Ellipse>(&shape)) {
       const double depth = 1 - norm(Oval{ellipse->center, ellipse->radii}.to_unit({x[0], x[1]}));
       include(clearance, part,
               side_of(index) * depth * std::min(ellipse->radii.x, ellipse->radii.y));
-    } else {
+    } else if (std::holds_alternative<Ball>(shape)) {
       include(clearance, part, -side_of(index) * signed_distance(shape, x));
+    } else {
+      has_sign = false;
+      for (const Curve& curve : domain_.outline()[index]) {
+        include(clearance, curve.part, curve.distance_to({x[0], x[1]}));
+      }
     }
   }
   if (!has_sign && !domain_.contains(x)) clearance.distance = -std::abs(clearance.distance);

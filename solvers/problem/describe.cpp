@@ -41,9 +41,14 @@ std::string shape_in_words(const Shape& shape) {
                        point_in_words(Point{ellipse->center.x, ellipse->center.y}));
   }
   const Box bounds = bounds_of(shape);
-  return fmt::format("a polygon of {} vertices, between {} and {}",
-                     std::get<Polygon>(shape).vertices.size(), point_in_words(bounds.min),
-                     point_in_words(bounds.max));
+  const auto& polygon = std::get<Polygon>(shape);
+  const auto arcs = std::ranges::count_if(polygon.turns, [](double turn) { return turn != 0; });
+  const auto sides = std::ssize(polygon.vertices);
+  return fmt::format(
+      "{}, between {} and {}",
+      arcs == 0 ? fmt::format("a polygon of {} vertices", sides)
+                : fmt::format("an outline of {} straight and {} curved pieces", sides - arcs, arcs),
+      point_in_words(bounds.min), point_in_words(bounds.max));
 }
 
 /// Indented, and cut short where there are many.

@@ -264,6 +264,16 @@ TEST(Geometry, EdgesThatAreNearlyUprightOrInLineAreTiled) {
   for (int eighth = 0; eighth < 8; ++eighth) expect_sound(Domain(turned(comb, eighth * pi / 4)));
 }
 
+TEST(Geometry, OutlinesWithArcsAreSound) {
+  const Polygon crescent{{{-1, 0}, {1, 0}}, {-2.9, 3.1}};
+  const Polygon keyhole{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}, {1e-8, -1.5, 5.5, 0}};
+  const Polygon slot{{{0.3, 1.5}, {0.7, 1.5}, {0.7, 2}, {0.3, 2}}, {pi, 0, pi, 0}};
+  for (const double angle : {0.0, pi / 2, 2.1}) {
+    expect_sound(Domain(turned(crescent, angle)));
+    expect_sound(holed(turned(keyhole, angle), {turned(slot, angle)}));
+  }
+}
+
 TEST(Geometry, LargeOutlinesMakeSmallGraphs) {
   Polygon gear;
   for (int i = 0; i < 10000; ++i) {

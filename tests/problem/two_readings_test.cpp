@@ -188,7 +188,7 @@ TEST(Chords, OfASupportedCurveNeedToBeCalledCorners) {
   EXPECT_THAT(objection_to({"domain.min=[-1, -1]", "domain.holes[0]=" + arc_of(12, 360, 0.5)}),
               HasSubstr("domain.holes[0]: "));
   EXPECT_EQ(objection_to({round, "domain.smooth=false"}), "");
-  EXPECT_THAT(objection_to({round, "domain.smooth=true"}), HasSubstr("\"ball\""));
+  EXPECT_EQ(objection_to({round, "domain.smooth=true"}), "");
 }
 
 TEST(Chords, PassWhereTheCurveGivesTheSameOrTheCornersArePlain) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <optional>
 
 #include "solvers/geometry/shape_loop.h"
@@ -10,7 +11,7 @@
 namespace biritz::app {
 namespace {
 
-constexpr int kOvalSegments = 180;
+constexpr double kTurnOfChord = std::numbers::pi / 90;
 
 /// A shape whose x and y are those of the cut, unless the plane misses it.
 std::optional<Shape> cut_shape(const Shape& shape, const Point& through) {
@@ -63,7 +64,8 @@ Point centre_of(const Box& box) {
 }
 
 std::vector<Vec2> trace(const Curve& curve) {
-  const int segments = std::holds_alternative<Oval>(curve.path) ? kOvalSegments : 1;
+  const int segments =
+      std::max(1, static_cast<int>(std::ceil(std::abs(curve.turn()) / kTurnOfChord - 1e-9)));
   std::vector<Vec2> points;
   for (int i = 0; i <= segments; ++i) points.push_back(curve.point(1.0 * i / segments));
   return points;

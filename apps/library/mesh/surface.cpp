@@ -6,22 +6,23 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <numbers>
+#include <ranges>
+
+#include "solvers/geometry/branch.h"
+#include "solvers/geometry/curve_tree.h"
 
 namespace biritz::app {
 namespace {
 
 constexpr double kSamePlace = 1e-9;  // As a share of the region's extent.
 
-/// A piece of the outline that meets each horizontal line once: a segment, or half an oval.
+/// A piece of the outline that meets each horizontal line once.
 struct Side {
-  Vec2 bottom;
-  Vec2 top;
-  double bulge = 0;  ///< An oval's horizontal radius, negative for its left half.
+  Branch transposed;
 
-  [[nodiscard]] double x_at(double y) const {
-    const double t = std::clamp((y - bottom.y) / (top.y - bottom.y), 0.0, 1.0);
-    return std::lerp(bottom.x, top.x, t) + 2 * bulge * std::sqrt(t * (1 - t));
+  [[nodiscard]] double x_at(double y) const { return transposed.at(y).y; }
+  [[nodiscard]] bool spans(double y) const {
+    return transposed.left.x <= y && y < transposed.right.x;
   }
 };
 
@@ -46,28 +47,15 @@ std::vector<Side> sides_of(const std::vector<Loop>& outline) {
   std::vector<Side> sides;
   for (const Loop& loop : outline) {
     for (const Curve& curve : loop) {
-      if (const auto* oval = std::get_if<Oval>(&curve.path)) {
-        const Vec2 up{0, oval->radii.y};
-        sides.push_back({oval->center - up, oval->center + up, -oval->radii.x});
-        sides.push_back({oval->center - up, oval->center + up, oval->radii.x});
-      } else {
-        const auto [start, end] = std::get<Segment>(curve.path);
-        sides.push_back(start.y < end.y ? Side{start, end} : Side{end, start});
-      }
+      for (const Curve& piece : monotone_pieces(curve)) sides.push_back({Branch(piece, true)});
     }
   }
   return sides;
 }
 
 /// For x and for y. The cells are square, unless that would leave a slender region very few.
-std::array<Ruler, 2> rulers_for(const std::vector<Side>& sides, int resolution) {
-  Vec2 low = sides.front().bottom;
-  Vec2 high = low;
-  for (const Side& side : sides) {
-    const auto [left, right] = std::minmax({side.bottom.x + side.bulge, side.top.x + side.bulge});
-    low = {std::min(low.x, left), std::min(low.y, side.bottom.y)};
-    high = {std::max(high.x, right), std::max(high.y, side.top.y)};
-  }
+std::array<Ruler, 2> rulers_for(const Loop& outer, int resolution) {
+  const auto [low, high] = extent_of(outer);
   const Vec2 extent = high - low;
   const double stretch = std::clamp(std::sqrt(extent.x / extent.y), 1.0 / 3, 3.0);
   const auto ruler = [](double origin, double length, double cells) {
@@ -85,17 +73,13 @@ void sort_and_merge(std::vector<double>& places, double tolerance) {
 }
 
 /// The heights of the horizontal lines, ascending.
-std::vector<double> levels_for(const std::vector<Side>& sides, const Ruler& rows) {
+std::vector<double> levels_for(const std::vector<Loop>& outline, const Ruler& rows) {
   std::vector<double> needed;
-  for (const Side& side : sides) {
-    // So many chords stay within a tenth of a row of the oval.
-    const double height = (side.top.y - side.bottom.y) / rows.spacing;
-    const int chords =
-        side.bulge == 0 ? 1 : 2 * std::max(5, static_cast<int>(1.4 * std::sqrt(height)));
-    for (int i = 0; i <= chords; ++i) {
-      const double t = (1 - std::cos(std::numbers::pi * i / chords)) / 2;
-      needed.push_back(std::lerp(side.bottom.y, side.top.y, t));
-    }
+  for (const Curve& curve : outline | std::views::join) {
+    // So many chords to a quarter turn stay within a tenth of a row of the curve.
+    const double height = curve.is_straight() ? 0 : 2 * curve.oval()->radii.y / rows.spacing;
+    const double chords = std::max(5.0, std::floor(1.4 * std::sqrt(height)));
+    for (const Curve& piece : monotone_pieces(curve, chords)) needed.push_back(piece.start().y);
   }
   sort_and_merge(needed, rows.tolerance);
 
@@ -113,9 +97,8 @@ std::vector<double> levels_for(const std::vector<Side>& sides, const Ruler& rows
 std::vector<Trapezoid> strip_between(const std::vector<Side>& sides, double bottom, double top) {
   const double middle = (bottom + top) / 2;
   std::vector<Side> crossed;
-  std::ranges::copy_if(sides, std::back_inserter(crossed), [&](const Side& side) {
-    return side.bottom.y <= middle && middle < side.top.y;
-  });
+  std::ranges::copy_if(sides, std::back_inserter(crossed),
+                       [&](const Side& side) { return side.spans(middle); });
   std::ranges::sort(crossed, {}, [&](const Side& side) { return side.x_at(middle); });
 
   std::vector<Trapezoid> strip;
@@ -171,8 +154,8 @@ void zip(Surface& surface, const Trapezoid& piece, const Row& below, const Row& 
 
 Surface triangulate(std::vector<Loop> outline, int resolution) {
   const std::vector<Side> sides = sides_of(outline);
-  const auto [columns, rows] = rulers_for(sides, resolution);
-  const std::vector<double> levels = levels_for(sides, rows);
+  const auto [columns, rows] = rulers_for(outline.front(), resolution);
+  const std::vector<double> levels = levels_for(outline, rows);
 
   Surface surface{.outline = std::move(outline)};
   std::vector<Trapezoid> strip_below;

@@ -75,6 +75,15 @@ void fill_interior(Canvas& canvas, const Axes& axes, std::vector<Loop> outline, 
         {.colours = {kInterior}});
 }
 
+/// Whether the part is the first of the longest that have its name.
+bool bears_name(const Domain& domain, int index) {
+  const std::vector<Part>& parts = domain.parts();
+  const auto is_other = [&](const Part& part) { return part.name != parts[index].name; };
+  const auto first = std::find_if(parts.rend() - index, parts.rend(), is_other).base();
+  const auto last = std::find_if(parts.begin() + index, parts.end(), is_other);
+  return std::ranges::max_element(first, last, {}, &Part::share) == parts.begin() + index;
+}
+
 /// Outside the domain if there is room, at the first free place along the curve.
 void name_part(Labeller& labeller, const Axes& axes, const Curve& curve, const std::string& name,
                Colour colour) {
@@ -163,6 +172,7 @@ Canvas draw_domain(const Problem& problem) {
     for (const Curve& curve : loop) {
       const Colour colour = colour_of(curve.part, problem, legend);
       canvas.polyline(axes.pixels(trace(curve)), {colour, 3.5});
+      if (!bears_name(domain, curve.part)) continue;
       name_part(labeller, axes, curve, domain.parts()[curve.part].name, colour);
     }
   }

@@ -4,48 +4,19 @@
 #include <cmath>
 #include <utility>
 
-#include "solvers/fundamental/basis/radial.h"
+#include "solvers/fundamental/basis/rational.h"
 
 namespace biritz::fundamental {
 namespace {
-
-/// The points that the vectorised sums take at a time.
-constexpr std::size_t kLanes = 16;
-using Lanes = std::array<double, kLanes>;
-
-/// A short last batch repeats its last point.
-Lanes gather(std::span<const Position> points, std::size_t first, int axis) {
-  Lanes lanes;
-  for (std::size_t i = 0; i < kLanes; ++i) {
-    lanes[i] = points[std::min(first + i, points.size() - 1)][axis];
-  }
-  return lanes;
-}
 
 Complex offset_of(const Position& point, const Position& site) {
   return {point[0] - site[0], point[1] - site[1]};
 }
 
-/// The jet of (a + bȳ)/y, from plain[n] = (a + bȳ)/yⁿ⁺¹ and mixed[n] = b/yⁿ⁺¹.
-ComplexJet rational_jet(const std::array<Complex, 4>& plain, const std::array<Complex, 4>& mixed) {
-  return {plain[0],       -plain[1], mixed[0], 2.0 * plain[2], -mixed[1], 0.0, -6.0 * plain[3],
-          2.0 * mixed[2], 0.0,       0.0};
-}
-
-SourceJets joined(const ComplexJet& first, const ComplexJet& second) {
-  const std::array<Jet, 2> a = real_jets(first);
-  const std::array<Jet, 2> b = real_jets(second);
-  return {a[0], a[1], b[0], b[1]};
-}
-
 SourceJets rational_pole(Complex offset) {
   const Complex w = std::conj(offset) * (1 / std::norm(offset));
   const Complex square = w * w;
-  const std::array<Complex, 4> powers{w, square, square * w, square * square};
-  const Complex mirror = std::conj(offset);
-  return joined(
-      rational_jet(powers, {}),
-      rational_jet({mirror * w, mirror * square, mirror * powers[2], mirror * powers[3]}, powers));
+  return jets_with_mirror({w, square, square * w, square * square}, std::conj(offset));
 }
 
 SourceJets kelvin_pole(Complex offset, double foundation, int order) {
@@ -136,9 +107,8 @@ void Sources::add_rational(std::span<const Position> points, std::span<Jet> jets
   for (std::size_t first = 0; first < points.size(); first += kLanes) {
     const Lanes xs = gather(points, first, 0);
     const Lanes ys = gather(points, first, 1);
-    // The sums of `rational_jet`'s arguments, real and imaginary parts apart.
-    std::array<std::array<Lanes, 2>, 4> plain{};
-    std::array<std::array<Lanes, 2>, 4> mixed{};
+    SlopeLanes plain{};
+    SlopeLanes mixed{};
     for (std::size_t site = 0; site < sites_.size(); ++site) {
       const Complex a(coefficient(site, 0), -coefficient(site, 1));
       const Complex b(coefficient(site, 2), -coefficient(site, 3));
@@ -161,12 +131,7 @@ void Sources::add_rational(std::span<const Position> points, std::span<Jet> jets
       }
     }
     for (std::size_t i = 0; i < std::min(kLanes, points.size() - first); ++i) {
-      const auto lane = [i](const auto& sums) {
-        std::array<Complex, 4> values;
-        for (int n = 0; n < 4; ++n) values[n] = {sums[n][0][i], sums[n][1][i]};
-        return values;
-      };
-      jets[first + i] += real_jets(rational_jet(lane(plain), lane(mixed)))[0];
+      jets[first + i] += real_jets(rational_jet(lane_of(plain, i), lane_of(mixed, i)))[0];
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/subdivision.h"
@@ -50,12 +51,19 @@ CornerPowers::Side CornerPowers::side(int edge, bool at_end) const {
   return {&law, points[0], data[0], size};
 }
 
+bool CornerPowers::is_curved(const Corner& corner) const {
+  const Curve& before = outline_.edges[corner.before].curve;
+  const Curve& after = outline_.edges[corner.after].curve;
+  return changes_curvature(before, after) ||
+         (!after.is_straight() && corner.angle != std::numbers::pi);
+}
+
 std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
                                                  const std::array<Side, 2>& sides) const {
   const bool fourth_order = scaled_.equation.bends();
   const double tolerance = 1e-6 * (sides[0].data_size + sides[1].data_size);
   std::vector<std::pair<Vec2, double>> slopes;
-  bool is_forced = corner.force != 0 || scaled_.layout.acts_at(corner.at);
+  bool is_forced = corner.force != 0 || scaled_.layout.acts_at(corner.at) || is_curved(corner);
   bool has_springs = false;
   for (const auto& [law, point, data, size] : sides) {
     const Vec2 normal = in_plane(point.normal);
@@ -102,8 +110,9 @@ std::vector<Complex> CornerPowers::of(const Corner& corner, double nearest) {
   };
   for (const Complex power : wedge(support(0, nearest), support(1, nearest), corner.angle)) {
     add(power);
-    // A spring ties a derivative to a lower one, which echoes each power.
-    if (sides[0].law->has_springs || sides[1].law->has_springs) add(power + 1.0);
+    // A spring or a curved edge ties a derivative to a lower one, which echoes each power.
+    if (sides[0].law->has_springs || sides[1].law->has_springs || is_curved(corner))
+      add(power + 1.0);
   }
   // A wall that is square to a smooth edge clamps the part of u that is even about it.
   for (int index = 0; corner.has_wall && index < 2; ++index) {

@@ -29,6 +29,8 @@ class CornerPowers {
   };
 
   [[nodiscard]] Side side(int edge, bool at_end) const;
+  /// Whether its edges are neither a wedge nor one smooth curve.
+  [[nodiscard]] bool is_curved(const Corner& corner) const;
   [[nodiscard]] std::vector<Complex> forced_powers(const Corner& corner,
                                                    const std::array<Side, 2>& sides) const;
   const std::vector<Complex>& wedge(const Support& first, const Support& second, double angle);

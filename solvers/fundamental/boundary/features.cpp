@@ -12,6 +12,7 @@ namespace {
 
 /// Narrower peaks of the load are beyond the smooth neurons, so the boundary need not follow them.
 constexpr double kNarrowestLoad = 0.005;
+constexpr double kPastSeam = 1e-3;
 
 /// The inputs of an `EdgeLaw`'s formulas along a curve, as functions of its parameter.
 ExprVector inputs_along(const Curve& curve, double length) {
@@ -44,11 +45,14 @@ void add_data_features(const NormalizedProblem& scaled, const Curve& curve, cons
   const int part = curve.part;
   const Curve& original = scaled.problem.domain.curve(part);
   const ExprVector data = substitute(law.formulas, inputs_along(original, scaled.frame.length));
-  const std::vector<Cell> cells = scan(data, 1, {{curve.from}, {curve.to}});
+  // A closed curve is scanned past its seam, where a jump would show on neither side.
+  const double past = curve.is_closed() ? kPastSeam : 0;
+  const std::vector<Cell> cells = scan(data, 1, {{curve.from}, {curve.to + past}});
   std::vector<double>& breaks = features.breaks[part];
   std::vector<double> singular;
   for (const Cell& cell : cells) {
-    if (!cell.resolved && cell.volume(1) < 1e-12) singular.push_back(cell.centre()[0]);
+    if (!cell.resolved && cell.volume(1) < 1e-12)
+      singular.push_back(std::fmod(cell.centre()[0], 1));
   }
   breaks.insert(breaks.end(), singular.begin(), singular.end());
   add_quotient_peaks(sum(data), curve, singular, features);
@@ -56,7 +60,8 @@ void add_data_features(const NormalizedProblem& scaled, const Curve& curve, cons
     const double t = cell.centre()[0];
     // The corner at a break follows what grows toward it.
     const auto leads_to = [&](double place) {
-      return std::abs(place - t) < 20 * cell.feature_size;
+      return std::abs(curve.is_closed() ? std::remainder(place - t, 1) : place - t) <
+             20 * cell.feature_size;
     };
     if (cell.feature_size == 0 || !cell.resolved || std::ranges::any_of(singular, leads_to))
       continue;
@@ -82,9 +87,9 @@ void add_patch_features(const NormalizedProblem& scaled, const Patch& patch, Fea
         const auto is_beside = [&](double t) {
           return norm(edge.point(t) - point) < 1e-3 * patch.load().radius;
         };
-        const bool is_at_end = !edge.is_closed() && (is_beside(0) || is_beside(1));
-        if (!is_at_end && std::ranges::none_of(breaks, is_beside))
-          breaks.push_back(edge.nearest(point));
+        double t = edge.nearest(point);
+        for (const double end : {0.0, 1.0}) t = !edge.is_closed() && is_beside(end) ? end : t;
+        if (std::ranges::none_of(breaks, is_beside)) breaks.push_back(t);
       }
     }
   }

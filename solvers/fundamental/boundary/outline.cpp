@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "engine/error.h"
 #include "engine/machine/parallel.h"
+#include "solvers/fundamental/boundary/feature_size.h"
 #include "solvers/fundamental/boundary/subdivision.h"
-#include "solvers/geometry/curve_tree.h"
 #include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
@@ -19,8 +20,11 @@ using std::numbers::pi;
 
 /// Breaks that are closer than this are one.
 constexpr double kSameBreak = 1e-10;
-/// Poles further out than this many of the foundation's decay lengths would hardly reach the edge.
-constexpr double kDecayLengths = 8;
+/// Corners are slight if they turn by less than this, and their loop has more than so many such.
+constexpr double kSlightTurn = 8 * pi / 180;
+constexpr int kFewSlightCorners = 24;
+/// Curvatures that differ by less than this share are those of one circle, rounded.
+constexpr double kSameCurvature = 1e-6;
 
 /// Sorts the forces into the outline's, and returns those that bend an edge.
 std::vector<PointForce> place_forces(const NormalizedProblem& scaled, Features& features,
@@ -71,10 +75,57 @@ std::vector<double> edge_ends(const Curve& curve, std::vector<double> breaks) {
 
 Corner join(const std::vector<Edge>& edges, int before, int after) {
   const Vec2 first = edges[before].curve.normal(edges[before].curve.to);
-  const Vec2 second = edges[after].curve.normal(edges[after].curve.from);
-  const double turn = std::atan2(cross(first, second), dot(first, second));
-  const Vec2 outward = std::cos(turn / 2) * first + std::sin(turn / 2) * Vec2{-first.y, first.x};
-  return {edges[after].curve.start(), before, after, pi - turn, outward};
+  double turn = turn_between(edges[before].curve, edges[after].curve);
+  if (std::abs(turn) < 1e-9) turn = 0;
+  return {edges[after].curve.start(), before, after, pi - turn, rotated(first, turn / 2)};
+}
+
+/// Whether nothing but the geometry changes where one curve follows another.
+bool is_plain_vertex(const NormalizedProblem& scaled, const Features& features, const Curve& before,
+                     const Curve& after) {
+  const auto is_broken = [&](const Curve& curve, double end) {
+    return std::ranges::any_of(features.breaks[curve.part], [&](double t) {
+      return std::abs(t - end) * scaled.curves[curve.part].length() <= kSameBreak;
+    });
+  };
+  return before.part != after.part && &scaled.law_on(before.part) == &scaled.law_on(after.part) &&
+         !is_broken(before, 1) && !is_broken(after, 0);
+}
+
+/// Whether the solution is smooth across a plain vertex. Data that vary may kink just there.
+bool is_seamless(const NormalizedProblem& scaled, const Corner& corner, const Curve& before,
+                 const Curve& after) {
+  const auto is_constant = [](const Expr& formula) { return formula.constant().has_value(); };
+  return corner.angle == pi && !changes_curvature(before, after) &&
+         std::ranges::all_of(scaled.law_on(after.part).formulas, is_constant);
+}
+
+/// Adds the corners of the last loop, whose edges start at `first`, and finds its stretches.
+void add_corners(const NormalizedProblem& scaled, const Features& features, int first,
+                 Outline& outline) {
+  std::vector<Edge>& edges = outline.edges;
+  const int count = static_cast<int>(edges.size()) - first;
+  std::vector<Corner> corners;
+  for (int i = 0; count > 1 && i < count; ++i) {
+    Corner corner = join(edges, first + (i + count - 1) % count, first + i);
+    const Curve& before = edges[corner.before].curve;
+    const Curve& after = edges[corner.after].curve;
+    const bool is_plain = is_plain_vertex(scaled, features, before, after);
+    corner.is_slight = is_plain && std::abs(corner.angle - pi) < kSlightTurn;
+    if (!is_plain || !is_seamless(scaled, corner, before, after)) corners.push_back(corner);
+  }
+  const bool are_few = std::ranges::count_if(corners, &Corner::is_slight) <= kFewSlightCorners;
+  std::set<int> starts;
+  for (Corner& corner : corners) {
+    corner.is_slight = corner.is_slight && !are_few;
+    if (!corner.is_slight) starts.insert(corner.after);
+    outline.corners.push_back(corner);
+  }
+  int stretch = starts.empty() ? first : *starts.rbegin();
+  for (int index = first; index < first + count; ++index) {
+    if (starts.contains(index)) stretch = index;
+    edges[index].stretch = stretch;
+  }
 }
 
 void add_loop(const NormalizedProblem& scaled, int loop, const Features& features,
@@ -88,87 +139,15 @@ void add_loop(const NormalizedProblem& scaled, int loop, const Features& feature
       outline.edges.back().curve.part = scaled.part_at(curve.part, (ends[i - 1] + ends[i]) / 2);
     }
   }
-  const int count = static_cast<int>(outline.edges.size()) - first;
-  for (int i = 0; count > 1 && i < count; ++i) {
-    outline.corners.push_back(join(outline.edges, first + (i + count - 1) % count, first + i));
-  }
+  add_corners(scaled, features, first, outline);
 }
 
-/// Estimates how far the solution can be continued out of the domain before it meets a singularity:
-/// a corner, a site, or the mirror image of one. Poles must lie within that distance.
-class LocalFeatureSize {
- public:
-  LocalFeatureSize(const NormalizedProblem& scaled, const Outline& outline,
-                   std::span<const Site> sites)
-      : outline_(outline),
-        sites_(sites),
-        largest_(std::min(1.0, kDecayLengths * scaled.equation.decay_length())) {
-    for (const Edge& edge : outline.edges) extents_.push_back(extent_of(edge.curve));
-  }
-
-  [[nodiscard]] double corner_radius(const Corner& corner) const {
-    double reach = std::min(1.5 * largest_, 1.5 * size_near(sites_, corner.at));
-    for (int index = 0; index < std::ssize(outline_.edges); ++index) {
-      const Curve& curve = outline_.edges[index].curve;
-      const bool is_own = index == corner.before || index == corner.after;
-      reach = std::min(reach, is_own ? std::min(curve.length(), own_size(curve, corner.at) / 2)
-                                     : curve.distance_to(corner.at));
-    }
-    return reach / 2;
-  }
-
-  [[nodiscard]] double size(int index, double t) const {
-    const Curve& curve = outline_.edges[index].curve;
-    const Vec2 at = curve.point(t);
-    double least = std::min({largest_, size_near(sites_, at), own_size(curve, at)});
-    std::vector<bool> is_neighbour(outline_.edges.size());
-    is_neighbour[index] = true;
-    for (const Corner& corner : outline_.corners) {
-      const double distance = norm(corner.at - at);
-      const bool is_own = corner.before == index || corner.after == index;
-      least = std::min(least, is_own ? distance + 2 * corner.radius : distance);
-      if (!is_own) continue;
-      is_neighbour[corner.before] = is_neighbour[corner.after] = true;
-      // In a notch the other side is near. The corner's own poles serve up to its radius.
-      if (corner.clearance() < 0.4 * pi) {
-        least =
-            std::min(least, 2 * std::max(distance, corner.radius * std::cos(corner.clearance())) *
-                                std::tan(corner.clearance()));
-      }
-    }
-    for (std::size_t other = 0; other < is_neighbour.size(); ++other) {
-      if (is_neighbour[other] || !extents_[other].grown(least).overlaps({at, at})) continue;
-      least = std::min(least, size_beside(curve, t, outline_.edges[other].curve));
-    }
-    return least;
-  }
-
- private:
-  /// Inside an elliptic hole the line between the foci is singular.
-  static double own_size(const Curve& curve, Vec2 at) {
-    if (curve.is_straight()) return INFINITY;
-    const auto [first, second] = curve.oval()->foci();
-    const double to_focus = std::min(norm(at - first), norm(at - second));
-    if (!curve.oval()->clockwise) return to_focus + curve.tightest_radius() / 2;
-    return first == second ? to_focus : Curve{Segment{first, second}}.distance_to(at);
-  }
-
-  static double size_beside(const Curve& curve, double t, const Curve& other) {
-    const Vec2 offset = other.nearest_point(curve.point(t)) - curve.point(t);
-    const double distance = norm(offset);
-    const double radius = std::min(curve.tightest_radius(), other.tightest_radius());
-    if (dot(offset, curve.normal(t)) > 0) return distance;
-    // Across the plate, mirror images pile up at the limit points of the two circles.
-    return std::sqrt(distance * (distance + 2 * radius));
-  }
-
-  const Outline& outline_;
-  std::span<const Site> sites_;
-  double largest_;
-  std::vector<Extent> extents_;  ///< By edge.
-};
-
 }  // namespace
+
+bool changes_curvature(const Curve& before, const Curve& after) {
+  const double first = before.curvature(before.to);
+  return std::abs(after.curvature(after.from) - first) > kSameCurvature * std::abs(first);
+}
 
 double Edge::size_at(double t) const {
   const auto above = std::upper_bound(marks.begin() + 1, marks.end() - 1, t) - marks.begin();
@@ -207,12 +186,12 @@ Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
   for (int loop = 0; loop < std::ssize(scaled.problem.domain.outline()); ++loop) {
     add_loop(scaled, loop, features, *this);
   }
-  if (std::ssize(edges) > kMostCorners) {
-    throw InputError(
-        fmt::format("{}: domain: the boundary falls into {} edges at its corners, loads, supports "
-                    "and jumps, and "
-                    "least_squares takes at most {}",
-                    scaled.problem.file_name, edges.size(), kMostCorners));
+  const auto sharp = std::ranges::count(corners, false, &Corner::is_slight);
+  if (sharp > kMostCorners) {
+    throw InputError(fmt::format(
+        "{}: domain: the boundary falls into {} edges at its corners, loads, supports and "
+        "jumps, and least_squares takes at most {}",
+        scaled.problem.file_name, sharp, kMostCorners));
   }
   for (const PointForce& force : edge_forces) {
     const auto distance = [&](const Corner& corner) {

@@ -10,6 +10,8 @@ namespace biritz::fundamental {
 struct Edge {
   Curve curve;
   int loop = 0;
+  /// The same for edges with only slight corners between them, or none. It is the index of one.
+  int stretch = 0;
   /// The length over which the solution can vary, at ascending parameters from end to end.
   std::vector<double> marks;
   std::vector<double> sizes;
@@ -19,7 +21,7 @@ struct Edge {
 };
 
 /// Where two edges meet: at a vertex, or where a point load, a patch's rim or a jump in the data
-/// breaks the boundary.
+/// breaks the boundary. Edges that simply continue each other have none.
 struct Corner {
   Vec2 at;
   int before = 0;  ///< Indices of edges.
@@ -30,6 +32,9 @@ struct Corner {
   double radius = 0;
   double force = 0;
   bool has_wall = false;  ///< Whether one ends here.
+  /// One of many that hardly turn. Its powers are nearly all that it needs, so the poles follow the
+  /// curve that they stand on.
+  bool is_slight = false;
 
   /// Half of the angle outside the domain.
   [[nodiscard]] double clearance() const;
@@ -53,10 +58,14 @@ struct Outline {
   std::vector<Curve> load_rims;
 };
 
+/// Whether it jumps where one curve follows another.
+bool changes_curvature(const Curve& before, const Curve& after);
+
 /// Within this share of a corner's radius, finer levels soon stop gaining on the derivatives.
 inline constexpr double kRoughShare = 0.003;
 
-/// More corners are refused.
+/// More corners are refused, slight ones aside, and so are more edges.
 inline constexpr int kMostCorners = 300;
+inline constexpr int kMostEdges = 2000;
 
 }  // namespace biritz::fundamental

@@ -20,6 +20,9 @@ struct Cluster {
   /// If it is not empty: a row for each neuron, and a column for each unknown, whose function is
   /// that sum of the neurons.
   Matrix ties;
+  /// If it is positive, the sites are all the centre of a hole with this radius, and stand for the
+  /// terms of its `LaurentSeries`.
+  double hole_radius = 0;
 
   [[nodiscard]] int unknowns(const Operator& equation) const {
     return ties.columns() > 0 ? ties.columns()

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <utility>
 
@@ -23,13 +24,17 @@ constexpr int kAlwaysAffordable = 1000;  ///< Unknowns.
 /// Of a corner's powers, those are kept that are within this of the lowest.
 constexpr double kSpanOfPowers = 2.01;
 constexpr int kPointsPerPanel = 4;
+/// Where the solution varies over less than this share of a round hole's radius, poles, which crowd
+/// just there, need fewer unknowns than a Laurent series.
+constexpr double kLeastSizeForSeries = 0.2;
+constexpr double kBitsForAllHoles = 500;
 
 /// The distances of a corner's poles, which crowd toward it ever faster. A narrow wedge outside the
 /// domain needs more of them.
 struct Taper {
   Taper(const Corner& corner, int level) : radius(corner.radius) {
     const double room = 2 * corner.clearance() / pi;
-    const double wanted = std::ceil((4 + 2 * level) / room);
+    const double wanted = corner.is_slight ? 1 + level / 2 : std::ceil((4 + 2 * level) / room);
     if (wanted > kMostPolesAtACorner) throw TooLarge{};
     count = static_cast<int>(wanted);
     rate = 3 * std::sqrt(room);
@@ -58,11 +63,23 @@ class PlaneLevel {
   PlaneLevel(const NormalizedProblem& scaled, const Outline& outline, CornerPowers& powers,
              int level)
       : scaled_(scaled), outline_(outline), level_(level) {
-    for (const Edge& edge : outline.edges) add_edge_poles(edge);
+    for (auto first = outline.edges.begin(); first != outline.edges.end();) {
+      const auto last = std::find_if(first, outline.edges.end(), [&](const Edge& edge) {
+        return edge.stretch != first->stretch;
+      });
+      if (const int terms = series_terms(*first); terms > 0) {
+        const Oval& hole = *first->curve.oval();
+        add_neurons(
+            {.sites = std::vector(terms, position_of(hole.center)), .hole_radius = hole.radii.x});
+      } else {
+        add_edge_poles({first, last});
+      }
+      first = last;
+    }
     for (const Corner& corner : outline.corners) {
       stop_point();
       const Taper taper(corner, level);
-      add_corner_poles(corner, taper);
+      if (!corner.is_slight) add_corner_poles(corner, taper);
       add_corner_powers(corner, powers.of(corner, taper.nearest()), taper.nearest());
     }
     for (int hole = 1; hole < std::ssize(scaled.problem.domain.outline()); ++hole) add_hole(hole);
@@ -83,26 +100,59 @@ class PlaneLevel {
  private:
   [[nodiscard]] double poles_per_size() const { return 3 + 2 * level_; }
 
-  void add_poles(std::vector<Position> sites) {
-    for (const Position& site : sites) poles_.push_back(in_plane(site));
-    // The rows are more still, and would take long to place.
-    const double columns =
-        1.0 * std::ssize(poles_) * neurons_per_source(SourceKind::pole, scaled_.equation);
-    if (columns > kAlwaysAffordable)
-      check_affordable(scaled_.problem, level_, 1.5 * columns, columns);
-    clusters_.push_back({SourceKind::pole, std::move(sites)});
+  /// The length of the Laurent series for an edge that is the whole of a round hole, or else 0.
+  [[nodiscard]] int series_terms(const Edge& edge) const {
+    const Oval* oval = edge.curve.oval();
+    if (!edge.curve.is_closed() || edge.loop == 0 || oval->radii.x != oval->radii.y ||
+        scaled_.equation.has_foundation()) {
+      return 0;
+    }
+    // Each term is smaller than the last by about this ratio.
+    const double ratio = 1 + std::ranges::min(edge.sizes) / oval->radii.x;
+    if (ratio < 1 + kLeastSizeForSeries) return 0;
+    // The first level aims at six digits of u, unless the holes are too many to afford that.
+    const auto holes = static_cast<double>(scaled_.problem.domain.holes().size());
+    const double bits = std::min(11.0, kBitsForAllHoles / holes) + 4 * level_;
+    return static_cast<int>(std::lround(bits / std::log2(ratio)));
   }
 
-  void add_edge_poles(const Edge& edge) {
-    const std::vector<double> breaks = divide(edge.curve.from, edge.curve.to, [&](double t) {
-      return edge.size_at(t) / poles_per_size() / edge.curve.speed(t);
+  void add_poles(std::vector<Position> sites) {
+    for (const Position& site : sites) poles_.push_back(in_plane(site));
+    add_neurons({SourceKind::pole, std::move(sites)});
+  }
+
+  void add_neurons(Cluster cluster) {
+    unknowns_ += cluster.unknowns(scaled_.equation);
+    // The rows are more still, and would take long to place.
+    if (unknowns_ > kAlwaysAffordable)
+      check_affordable(scaled_.problem, level_, unknowns_, unknowns_);
+    clusters_.push_back(std::move(cluster));
+  }
+
+  /// Evenly along edges of one stretch, however short each of them is.
+  void add_edge_poles(std::span<const Edge> edges) {
+    std::vector<double> ends{0};
+    for (const Edge& edge : edges) ends.push_back(ends.back() + edge.curve.length());
+    // The edge and its parameter at about this length along them all.
+    const auto place_at = [&](double length) {
+      const auto i = std::upper_bound(ends.begin() + 1, ends.end() - 1, length) - ends.begin() - 1;
+      const double share = (length - ends[i]) / (ends[i + 1] - ends[i]);
+      return std::pair(i, std::lerp(edges[i].curve.from, edges[i].curve.to, share));
+    };
+    const std::vector<double> breaks = divide(0, ends.back(), [&](double length) {
+      const auto [i, t] = place_at(length);
+      const Curve& curve = edges[i].curve;
+      const double mean_speed = (ends[i + 1] - ends[i]) / (curve.to - curve.from);
+      return edges[i].size_at(t) / poles_per_size() * mean_speed / curve.speed(t);
     });
     std::vector<Position> sites;
     for (const Node1d& node : composite_gauss(breaks, 1)) {
-      const double size = edge.size_at(node.at);
-      const Position site =
-          position_of(edge.curve.point(node.at) + size / 2 * edge.curve.normal(node.at));
-      if (!scaled_.contains(site, size / 4)) sites.push_back(site);
+      const auto [i, t] = place_at(node.at);
+      const double size = edges[i].size_at(t);
+      const Vec2 site = edges[i].curve.point(t) + size / 2 * edges[i].curve.normal(t);
+      if (scaled_.contains(position_of(site), size / 4)) continue;
+      sites.push_back(position_of(site));
+      poles_of_loop_[edges[i].loop].push_back(site);
     }
     add_poles(std::move(sites));
   }
@@ -120,13 +170,18 @@ class PlaneLevel {
   /// cut stays outside the domain. The trapezoidal rule in log t converges exponentially.
   void add_corner_powers(const Corner& corner, std::vector<Complex> powers, double nearest) {
     const double lowest = std::ranges::min(powers, {}, [](Complex p) { return p.real(); }).real();
-    std::erase_if(powers, [&](Complex power) { return power.real() > lowest + kSpanOfPowers; });
+    const double span = corner.is_slight ? level_ - 0.5 : kSpanOfPowers;
+    std::erase_if(powers, [&](Complex power) { return power.real() > lowest + span; });
+    // A slight corner has no poles that could cancel the ladder's top, so that goes out to those
+    // of the edges.
+    const double top =
+        corner.is_slight ? 0.7 * outline_.edges[corner.after].sizes.front() : corner.radius;
     const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
-    const double digits = std::min(12 + 3 * level_, 30);  // To the base e.
+    const double digits = std::min((corner.is_slight ? 6 : 12) + 3 * level_, 30);  // To the base e.
     const double step = 2 * pi * corner.clearance() / (digits + 6);
     const double decay = lowest + (2 - scaled_.equation.power);
     const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
-    const int count = 1 + static_cast<int>(std::max(std::log(corner.radius / last) / step, 0.0));
+    const int count = 1 + static_cast<int>(std::max(std::log(top / last) / step, 0.0));
 
     Cluster ladder;
     std::vector<std::pair<Complex, double>> modes;  // Each a power and a phase.
@@ -137,8 +192,7 @@ class PlaneLevel {
     ladder.ties = Matrix(count * width, static_cast<int>(modes.size()) * width);
     for (int rung = 0; rung < count; ++rung) {
       const double logarithm = -step * rung;
-      ladder.sites.push_back(
-          position_of(corner.at + corner.radius * std::exp(logarithm) * corner.outward));
+      ladder.sites.push_back(position_of(corner.at + top * std::exp(logarithm) * corner.outward));
       for (int column = 0; column < ladder.ties.columns(); ++column) {
         const auto [power, phase] = modes[column / width];
         const int neuron = column % width;
@@ -148,23 +202,19 @@ class PlaneLevel {
             std::exp(exponent * logarithm) * std::cos(power.imag() * logarithm - phase);
       }
     }
-    clusters_.push_back(std::move(ladder));
+    add_neurons(std::move(ladder));
   }
 
   /// Poles cannot carry a net force or moment through a hole's rim. A source in its middle does.
   void add_hole(int loop) {
-    Position deepest{};
-    double depth = 0;
-    for (std::size_t index = 0; index < outline_.edges.size(); ++index) {
-      const Edge& edge = outline_.edges[index];
-      if (edge.loop != loop) continue;
-      for (const Position& site : clusters_[index].sites) {
-        const double clear = !edge.curve.is_straight() ? 0 : distance_to_boundary(in_plane(site));
-        if (clear > depth) std::tie(deepest, depth) = std::pair(site, clear);
-      }
-      if (!edge.curve.is_straight()) deepest = position_of(edge.curve.oval()->center);
-    }
-    clusters_.push_back({SourceKind::force, {deepest}});
+    const Loop& rim = scaled_.problem.domain.outline()[loop];
+    const Curve& curve = scaled_.curves[rim.front().part];
+    const auto depth = [&](Vec2 site) { return distance_to_boundary(site); };
+    if (!curve.is_closed() && poles_of_loop_[loop].empty()) throw TooLarge{};
+    const Vec2 middle = curve.is_closed()
+                            ? curve.oval()->center
+                            : *std::ranges::max_element(poles_of_loop_[loop], {}, depth);
+    clusters_.push_back({SourceKind::force, {position_of(middle)}});
   }
 
   [[nodiscard]] double distance_to_boundary(Vec2 point) const {
@@ -195,6 +245,7 @@ class PlaneLevel {
   [[nodiscard]] std::vector<double> panels_of(int index) const {
     stop_point();
     const Edge& edge = outline_.edges[index];
+    if (series_terms(edge) > 0) return {};
     return divide(edge.curve.from, edge.curve.to, [&](double t) {
       const Vec2 at = edge.curve.point(t);
       double panel = std::min(1.3 * distance_to_pole(at), 1.1 * edge.size_at(t) / poles_per_size());
@@ -208,15 +259,25 @@ class PlaneLevel {
     });
   }
 
+  /// A Laurent series has no panels. Even points serve it best: two for each wave, and a few more.
+  [[nodiscard]] std::vector<EdgeNode> nodes_on(const Edge& edge, std::span<const double> panels,
+                                               int gauss_points) const {
+    if (!panels.empty()) return edge_nodes(scaled_, edge, panels, gauss_points);
+    const int count = 2 * series_terms(edge) + (gauss_points == kPointsPerPanel ? 5 : 6);
+    const auto spacing = [&](double /*t*/) { return 1.0 / count; };
+    return edge_nodes(scaled_, edge, divide(edge.curve.from, edge.curve.to, spacing), 1);
+  }
+
   [[nodiscard]] Conditions conditions(const std::vector<std::vector<double>>& panels,
                                       int gauss_points) const {
     Conditions all;
     for (std::size_t index = 0; index < panels.size(); ++index) {
       const Edge& edge = outline_.edges[index];
       const Support& support = scaled_.law_on(edge.part()).support;
-      for (const EdgeNode& node : edge_nodes(scaled_, edge, panels[index], gauss_points)) {
+      for (const EdgeNode& node : nodes_on(edge, panels[index], gauss_points)) {
         const Vec2 at = in_plane(node.point.at);
         double scale = distance_to_pole(at);
+        if (panels[index].empty()) scale = std::min(scale, std::ranges::min(edge.sizes) / 2);
         for (const Corner& corner : outline_.corners) scale = std::min(scale, norm(corner.at - at));
         const std::array<Position, 1> tangent{{{-node.point.normal[1], node.point.normal[0], 0}}};
         all.add_rows(
@@ -265,8 +326,10 @@ class PlaneLevel {
   const Outline& outline_;
   int level_;
 
-  std::vector<Cluster> clusters_;  ///< The first are the poles of each edge.
-  std::vector<Vec2> poles_;        ///< Those that are unknowns of their own, and near the domain.
+  std::vector<Cluster> clusters_;
+  int unknowns_ = 0;
+  std::map<int, std::vector<Vec2>> poles_of_loop_;  ///< Those of its edges.
+  std::vector<Vec2> poles_;  ///< Those that are unknowns of their own, and near the domain.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/machine/parallel.h"
+#include "solvers/fundamental/basis/laurent.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -17,7 +18,11 @@ void fill_columns(const Cluster& cluster, const Operator& equation, const Stenci
   std::vector<SourceJets> jets(stencil.points.size());
   Matrix loose(is_tied ? system.rows() : 0, width);
   for (int site = 0; site < std::ssize(cluster.sites); ++site) {
-    source_jets(cluster.kind, equation, cluster.sites[site], stencil.points, stencil.order, jets);
+    if (cluster.hole_radius > 0) {
+      laurent_jets(cluster.sites[site], cluster.hole_radius, site + 1, stencil.points, jets);
+    } else {
+      source_jets(cluster.kind, equation, cluster.sites[site], stencil.points, stencil.order, jets);
+    }
     std::ranges::fill(loose.entries(), 0);
     double* columns = is_tied ? &loose(0, 0) : &system(0, first + site * width);
     for (const Stencil::Entry& entry : stencil.entries) {
@@ -70,10 +75,16 @@ std::span<const double> reaction_unknowns(const Placement& placement,
 Expansion collapse(const Placement& placement, const Operator& equation,
                    std::span<const double> unknowns) {
   std::map<SourceKind, std::pair<std::vector<Position>, std::vector<double>>> by_kind;
+  Expansion series;
   for (const Cluster& cluster : placement.clusters) {
     Matrix own(cluster.unknowns(equation), 1);
     std::copy_n(unknowns.begin(), own.rows(), own.entries().begin());
     unknowns = unknowns.subspan(own.rows());
+    if (cluster.hole_radius > 0) {
+      series.push_back(std::make_shared<LaurentSeries>(equation, cluster.sites.front(),
+                                                       cluster.hole_radius, own.entries()));
+      continue;
+    }
     if (cluster.ties.columns() > 0) own = multiply(cluster.ties, own);
     auto& [sites, coefficients] = by_kind[cluster.kind];
     sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
@@ -85,6 +96,7 @@ Expansion collapse(const Placement& placement, const Operator& equation,
     expansion.push_back(std::make_shared<Sources>(kind, equation, std::move(sources.first),
                                                   std::move(sources.second)));
   }
+  expansion.insert(expansion.end(), series.begin(), series.end());
   return expansion;
 }
 

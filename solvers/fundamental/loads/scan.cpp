@@ -51,7 +51,7 @@ class CellJudge {
     const std::vector<double> steepness = formulas_.steepness();
     for (int i = 0; i < formulas_.size(); ++i) {
       const unsigned axes = formulas_.axes(i).to_ulong();
-      if (formulas_.switches(i)) roughness.switching_axes |= axes;
+      if (formulas_.switches(i) || crosses_cut(i)) roughness.switching_axes |= axes;
       if (formulas_.may_peak(i) || is_steep_product(i, steepness[i])) roughness.steep_axes |= axes;
       if (formulas_.may_peak(i) && has_pole_[i]) roughness.is_near_pole = true;
       if (formulas_.may_peak(i) && formulas_.step(i).op == Op::divide)
@@ -61,6 +61,14 @@ class CellJudge {
   }
 
  private:
+  /// Whether an angle jumps as a function of one variable, such as the place along an edge.
+  [[nodiscard]] bool crosses_cut(int i) const {
+    const auto& step = formulas_.step(i);
+    return step.op == Op::atan2 && formulas_.axes(i).count() == 1 &&
+           formulas_.ranges()[step.operands[0]].straddles_zero() &&
+           formulas_.ranges()[step.operands[1]].low < 0;
+  }
+
   /// Each of its operations may be tame, and only their nesting steep. A steepness without bound
   /// comes from a switch or a pole, which is judged by itself.
   [[nodiscard]] bool is_steep_product(int i, double steepness) const {

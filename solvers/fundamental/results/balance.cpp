@@ -46,7 +46,7 @@ std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> bre
 /// `rims` and on the scale of the `cells`.
 CellSamples area_rule(const NormalizedProblem& scaled, const Outline& outline,
                       const std::vector<Curve>& rims, std::span<const Cell> cells) {
-  const std::vector<Curve>& boundary = scaled.curves;
+  const std::vector<Curve> boundary = as_rim(scaled.curves);
   std::vector<double> xs;
   xs.reserve(outline.corners.size());
   for (const Corner& corner : outline.corners) xs.push_back(corner.at.x);

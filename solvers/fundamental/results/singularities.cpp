@@ -115,7 +115,10 @@ std::string cause_of(const Corner& corner, const NormalizedProblem& scaled,
   if (corner.force != 0) return "a point load";
   if (excess > 1e-9) return "a re-entrant corner";
   if (before != after) return "a change of support";
-  return excess > -1e-9 ? "a jump in the edge data" : "a corner";
+  if (excess < -1e-9) return "a corner";
+  return changes_curvature(outline.edges[corner.before].curve, outline.edges[corner.after].curve)
+             ? "a change of curvature"
+             : "a jump in the edge data";
 }
 
 /// Whether one of the powers turns the moments round faster than it lets them fade.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/graph/calculus.h"
+#include "solvers/geometry/regions/rim.h"
 #include "solvers/geometry/sampler.h"
 
 namespace biritz::fundamental {
@@ -40,7 +41,7 @@ std::vector<Curve> UnitFrame::rim_of(const Domain& region) const {
   for (const Loop& loop : region.outline()) {
     for (const Curve& curve : loop) rim.push_back(to_scaled(curve));
   }
-  return rim;
+  return as_rim(rim);
 }
 
 NormalizedProblem::NormalizedProblem(const Problem& original) : problem(original) {

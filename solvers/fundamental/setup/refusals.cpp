@@ -25,10 +25,11 @@ void refuse(const Problem& problem, std::string_view key, const std::string& cau
 
 void check_limits(const NormalizedProblem& scaled) {
   const Problem& problem = scaled.problem;
-  if (std::ssize(problem.domain.parts()) > kMostCorners) {
+  const int most_parts = scaled.dimension() == 2 ? kMostEdges : kMostCorners;
+  if (std::ssize(problem.domain.parts()) > most_parts) {
     refuse(problem, "domain",
            fmt::format("the boundary has {} edges or faces, and least_squares takes at most {}",
-                       problem.domain.parts().size(), kMostCorners));
+                       problem.domain.parts().size(), most_parts));
   }
   if (!(scaled.equation.foundation <= kStiffestFoundation)) {
     refuse(problem, "equation.foundation",

@@ -34,8 +34,9 @@ std::vector<double> turning_points(const std::vector<Curve>& rim,
 
 }  // namespace
 
-CellSamples overlap_rule(const std::vector<Curve>& rim, const std::vector<Curve>& boundary,
+CellSamples overlap_rule(const std::vector<Curve>& rim, const std::vector<Curve>& outline,
                          int count) {
+  const std::vector<Curve> boundary = as_rim(outline);
   const auto [low, high] = bounds_of(rim);
   const Extent near = Extent{low, high}.grown(0.02 * norm(high - low));
   std::vector<Curve> near_edges = boundary;

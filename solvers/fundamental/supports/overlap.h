@@ -7,9 +7,9 @@
 
 namespace biritz::fundamental {
 
-/// A quadrature over what a rim and the plate's `boundary` both enclose. It has `count` vertical
+/// A quadrature over what a rim and the plate's `outline` both enclose. It has `count` vertical
 /// lines between any two corners, and half as many points on each of their pieces.
-CellSamples overlap_rule(const std::vector<Curve>& rim, const std::vector<Curve>& boundary,
+CellSamples overlap_rule(const std::vector<Curve>& rim, const std::vector<Curve>& outline,
                          int count);
 
 }  // namespace biritz::fundamental

@@ -38,16 +38,6 @@ double length_of(const std::vector<Curve>& rim) {
   return sum;
 }
 
-double area_of(const std::vector<Curve>& rim) {
-  double sum = 0;
-  for (const Curve& arc : rim) {
-    for (const Node1d& node : composite_gauss(std::array{arc.from, arc.to}, 16)) {
-      sum += node.weight * cross(arc.point(node.at) - rim[0].start(), arc.velocity(node.at)) / 2;
-    }
-  }
-  return sum;
-}
-
 }  // namespace
 
 ConvexRegion centred_box(Vec2 half_sides) {

@@ -25,7 +25,7 @@ std::vector<double> brackets(const Curve& arc, const Curve& other) {
 }  // namespace
 
 double side_of(const Curve& curve, Vec2 point) {
-  if (const auto* oval = std::get_if<Oval>(&curve.path)) {
+  if (const Oval* oval = curve.oval()) {
     return (norm(oval->to_unit(point)) - 1) * std::min(oval->radii.x, oval->radii.y);
   }
   return dot(point - curve.point(0), curve.normal(0));

@@ -6,6 +6,26 @@
 
 namespace biritz {
 
+std::vector<Curve> as_rim(const std::vector<Curve>& curves) {
+  std::vector<Curve> rim;
+  for (const Curve& curve : curves) {
+    if (curve.is_on_closed_path()) {
+      rim.push_back(curve);
+    } else if (std::abs(curve.turn()) < 1e-7) {
+      // The far centre of so flat an arc would cost more digits than its chord does.
+      rim.push_back({Segment{curve.start(), curve.end()}});
+    } else {
+      const Curve circle{*curve.oval()};
+      const double from = circle.nearest(curve.start());
+      const double to = from + (curve.to - curve.from) * curve.turn() / circle.turn();
+      for (const Curve& piece : {circle.piece(from, std::min(to, 1.0)), circle.piece(0, to - 1)}) {
+        if (piece.to - piece.from > 1e-14) rim.push_back(piece);
+      }
+    }
+  }
+  return rim;
+}
+
 std::pair<Vec2, Vec2> bounds_of(const std::vector<Curve>& rim) {
   constexpr int kSteps = 64;
   Vec2 low = rim.front().start();

@@ -7,6 +7,9 @@
 
 namespace biritz {
 
+/// An outline's curves as segments and pieces of ovals, of which alone rims are made.
+std::vector<Curve> as_rim(const std::vector<Curve>& curves);
+
 // A rim is a closed chain of arcs, in any order, with its region on their left.
 
 /// The least and the greatest coordinates on a rim, to within a hundredth of its size.

@@ -47,8 +47,7 @@ std::optional<Vec2> vertex_on_a_curve(const Problem& problem, const Loop& loop) 
   for (std::size_t i = 0; i < 2 * loop.size(); ++i) {
     const Curve& before = loop[i % loop.size()];
     const Curve& after = loop[(i + 1) % loop.size()];
-    const double turn = std::atan2(cross(before.normal(1), after.normal(0)),
-                                   dot(before.normal(1), after.normal(0)));
+    const double turn = turn_between(before, after);
     if (std::abs(turn) < kStraightTurn) continue;
     const bool is_gentle = std::abs(turn) < kGentleTurn;
     // A rounded corner meets its straight edges at half the turn that lies between its chords.
@@ -80,7 +79,7 @@ std::optional<std::string> doubt_about_chords(const Problem& problem, const Json
     const std::optional<Vec2> vertex = vertex_on_a_curve(problem, loops[i]);
     if (!vertex) continue;
     return shapes[i].message(fmt::format(
-        R"(near {} this polygon looks like a curve, and on a simply supported or guided edge the two differ however many vertices there are (Babuška's paradox): a disc deflects over a third more than its polygon. Say which is meant with "smooth": false if the corners are real, or true for a curve. A circle or an ellipse is the shape "ball" or "ellipse")",
+        R"(near {} this polygon looks like a curve, and on a simply supported or guided edge the two differ however many vertices there are (Babuška's paradox): a disc deflects over a third more than its polygon. Say which is meant with "smooth": false if the corners are real, or true for a curve)",
         point_in_words(Point{vertex->x, vertex->y})));
   }
   return std::nullopt;

@@ -46,7 +46,7 @@ PartNames::PartNames(const Domain& domain, const JsonField& field) {
     }
     const std::string owner = domain.shape_name(part.shape);
     if (part.face == 0 && part.name != owner) suggestions_.push_back(owner);
-    suggestions_.push_back(part.name);
+    if (index == 0 || parts[index - 1].name != part.name) suggestions_.push_back(part.name);
   }
 }
 
@@ -72,6 +72,7 @@ std::string parts_in_words(const Domain& domain, const std::vector<int>& parts) 
     }
     first = last;
   }
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return in_words(names);
 }
 

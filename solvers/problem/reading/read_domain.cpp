@@ -5,6 +5,7 @@
 #include "solvers/formula/spelling.h"
 #include "solvers/geometry/checks.h"
 #include "solvers/geometry/sampler.h"
+#include "solvers/geometry/sketch/sketch.h"
 #include "solvers/problem/reading/sections.h"
 
 namespace biritz {
@@ -40,17 +41,24 @@ Vec2 read_vec2(const JsonField& field, ValueReader& values) {
   return {point[0], point[1]};
 }
 
-Polygon read_polygon(const JsonField& list, ValueReader& values) {
-  Polygon polygon;
+std::vector<Vertex> read_vertices(const JsonField& list, ValueReader& values) {
+  std::vector<Vertex> vertices;
   for (const JsonField& item : list.items(kMaxVertices + 1)) {
-    polygon.vertices.push_back(read_vec2(item, values));
+    if (!item.is_object()) {
+      vertices.push_back({read_vec2(item, values)});
+    } else if (const std::optional<JsonField> through = item.find("through")) {
+      item.allow_keys({"through"});
+      if (vertices.empty() || vertices.back().through) {
+        item.fail("an arc must come right after the vertex at which it starts");
+      }
+      vertices.back().through = read_vec2(*through, values);
+    } else {
+      item.allow_keys({"at", "fillet", "through"});
+      vertices.push_back(
+          {read_vec2(item.at("at"), values), values.number_at(item, "fillet", kNotNegative)});
+    }
   }
-  // A computed outline closes only to within rounding.
-  if (polygon.vertices.size() > 1 &&
-      norm(polygon.vertices.back() - polygon.vertices.front()) <= least_gap(bounds_of(polygon))) {
-    polygon.vertices.pop_back();
-  }
-  return polygon;
+  return vertices;
 }
 
 Shape read_shape(const JsonField& shape, const std::string& extra_key, ValueReader& values) {
@@ -64,11 +72,11 @@ Shape read_shape(const JsonField& shape, const std::string& extra_key, ValueRead
     case ShapeType::polygon:
       break;
   }
-  if (const std::optional<JsonField> smooth = shape.find("smooth"); smooth && smooth->boolean()) {
-    smooth->fail(
-        R"(a smooth curve through the vertices needs arcs, which this version lacks. For a circle or an ellipse, use the shape "ball" or "ellipse". With "smooth": false, every vertex is a corner)");
-  }
-  return read_polygon(shape.at("vertices"), values);
+  const std::optional<JsonField> smooth = shape.find("smooth");
+  const bool is_smooth = smooth && smooth->boolean();
+  const JsonField list = shape.at("vertices");
+  const std::vector<Vertex> vertices = read_vertices(list, values);
+  return list.blame([&] { return polygon_of(vertices, is_smooth); });
 }
 
 std::string read_hole_name(const JsonField& hole) {

@@ -63,7 +63,7 @@ void split_edges(Domain& domain, std::vector<Cover>& covers) {
   std::vector<bool> is_cut(domain.outline().size());  // By shape.
   for (const Cover& cover : covers) {
     for (const int part : cover.where.constant() ? std::vector<int>() : cover.parts) {
-      if (!domain.curve(part).is_straight()) return;
+      if (domain.curve(part).is_closed()) return;
       is_cut[domain.parts()[part].shape] = true;
     }
   }
@@ -80,12 +80,14 @@ void split_edges(Domain& domain, std::vector<Cover>& covers) {
       }
       continue;
     }
-    Polygon polygon;
+    const auto* whole = std::get_if<Polygon>(&domain.shape(shape));
+    Polygon polygon{.slack = whole != nullptr ? whole->slack : 0};
     for (const Curve& edge : domain.outline()[shape]) {
       const EdgeScan scan(edge, covers);
       const std::vector<double> ends = scan.ends();
       for (std::size_t i = 1; i < ends.size(); ++i) {
         polygon.vertices.push_back(edge.point(ends[i - 1]));
+        polygon.turns.push_back(edge.turn() * (ends[i] - ends[i - 1]));
         holders.push_back(scan.at(0.618 * ends[i - 1] + 0.382 * ends[i]));
       }
     }

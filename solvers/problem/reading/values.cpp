@@ -147,6 +147,8 @@ Point ValueReader::point(const JsonField& field) {
   }
   Point result;
   for (const JsonField& item : field.items(kMaxDimension)) result.push_back(number(item));
+  // CAD programs give a point of the plane a z of 0.
+  if (dimension_ == 2 && result.size() == 3 && std::abs(result[2]) < 1e-12) result.pop_back();
   if (std::ssize(result) != dimension_) {
     field.fail(fmt::format("the domain is {}-D, but this has {} coordinate{}", dimension_,
                            result.size(), result.size() == 1 ? "" : "s"));
