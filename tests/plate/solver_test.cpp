@@ -237,6 +237,17 @@ TEST(BoundaryData, MayJump) {
                     {0, 0}, std::asin(5e-3) / pi);
 }
 
+TEST(BoundaryData, NeedAGradientOnlyAlongTheBoundary) {
+  const auto with_value = [](const char* value) {
+    return problem_text(kUnitSquare, kPoisson,
+                        fmt::format(R"({{"type": "dirichlet", "u": "{}"}})", value));
+  };
+  // The imaginary part of sqrt(x + 0.1 + iy), and x.
+  expect_deflection(with_value("sqrt((hypot(x + 0.1, y) - (x + 0.1))/2)"), {0.2, 0.4},
+                    std::sqrt(0.1));
+  expect_deflection(with_value("x + sqrt(x*(1 - x)*y*(1 - y))"), {0.3, 0.4}, 0.3);
+}
+
 TEST(Trust, ALoadThatCannotBeMetIsReportedSlowly) {
   // Each carries a force of about 1 where no random point would land.
   for (const char* load : {"1 + exp(-((x - 0.37)^2 + (y - 0.61)^2)/1e-10)/(pi*1e-10)",

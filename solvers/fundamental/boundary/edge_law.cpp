@@ -31,6 +31,30 @@ std::vector<double> inputs_at(std::span<const BoundaryPoint> points) {
   return inputs;
 }
 
+/// The gradient along the boundary of the first of `outputs`, in units of `length`. It serves where
+/// the formula for the gradient fails, as that of sqrt(y) does all along y = 0.
+Position gradient_by_differences(const Evaluator& outputs, const BoundaryPoint& point,
+                                 double length) {
+  constexpr double kStep = 1e-8;
+  const auto value_at = [&](int axis, double step) {
+    BoundaryPoint moved = point;
+    for (int i = 0; i < 3; ++i) {
+      moved.user[i] += step * length * ((i == axis ? 1 : 0) - point.normal[axis] * point.normal[i]);
+    }
+    return outputs(inputs_at({&moved, 1}), 1)[0];
+  };
+  const double value = value_at(0, 0);
+  Position gradient{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double ahead = value_at(axis, kStep) - value;
+    const double behind = value - value_at(axis, -kStep);
+    // The other step may have crossed a singular point, or left the formula's domain.
+    gradient[axis] =
+        (std::abs(ahead) < std::abs(behind) || std::isnan(behind) ? ahead : behind) / kStep;
+  }
+  return gradient;
+}
+
 /// The weight of a derivative is the quantity at the origin, for the monomial that has no other
 /// derivative there.
 ExprVector weights_in(const std::function<Expr(const Expr&)>& quantity, int dimension) {
@@ -75,7 +99,8 @@ PlateOperators::PlateOperators(double poisson_ratio, int dimension)
           dimension) {}
 
 EdgeLaw::EdgeLaw(const BoundaryCondition& given, const Plate& plate, const Operator& equation,
-                 double length) {
+                 double length)
+    : length_(length) {
   const int dimension = equation.dimension;
   std::array<Expr, 2> fixed;
   std::array<Expr, 2> natural;
@@ -117,6 +142,8 @@ std::vector<EdgeData> EdgeLaw::data_at(std::span<const BoundaryPoint> points) co
     for (std::size_t i = 0; i < data.size(); ++i) {
       const double* row = &outputs[i * outputs.size() / data.size()];
       data[i] = {row[0], row[1], row[2], row[3], row[4], row[5], {row[6], row[7], row[8]}};
+      if (!std::isfinite(row[6] + row[7] + row[8]))
+        data[i].value_gradient = gradient_by_differences(*evaluator_, points[i], length_);
     }
   }
   for (const auto& [pair, factor, trace] : naturals_) {

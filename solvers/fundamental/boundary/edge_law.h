@@ -65,7 +65,7 @@ struct EdgeData {
   double force = 0;
   double stiffness = 0;
   double rotational_stiffness = 0;
-  Position value_gradient{};
+  Position value_gradient{};  ///< Only its part along the boundary counts.
   std::array<Jet, 2> operators{};
 };
 
@@ -90,6 +90,7 @@ class EdgeLaw {
     EdgeOperator trace;
   };
 
+  double length_;
   std::vector<Natural> naturals_;       ///< The equations that fix neither the value nor the slope.
   std::optional<Evaluator> evaluator_;  ///< Only with data or springs.
 };
