@@ -162,9 +162,12 @@ class FormulaReader::Parser {
     } else if (accept("+")) {
       result = signed_power();
     } else {
+      const Token& start = peek();
       result = primary();
-      while (at("'"))
+      while (at("'")) {
         result = checked(placed(take(), [&] { return reader_.calculus_.prime(result); }));
+        if (at("(") && vocabulary().field_in(start.text)) skip_inputs(start);
+      }
       if (at("^") || at("**")) {
         const Expr base = scalar(result, take());
         result = pow(base, number(&Parser::signed_power));
@@ -227,25 +230,31 @@ class FormulaReader::Parser {
     return placed(name, [&] { return function.build(arguments); });
   }
 
-  /// u(x, t) is u.
   Quantity field_at_its_inputs(const Token& name) {
     const std::optional<Quantity> value = value_of(name);
     if (!value) refuse_function(name);
-    const Expr& field = value->parts.front();
-    if (!Vocabulary::is_field(field)) {
+    if (!vocabulary().field_in(name.text)) {
       fail(name, fmt::format("{0} is no function; did you mean {0}*(...)?", name.text));
     }
+    skip_inputs(name);
+    return *value;
+  }
+
+  /// u(x, t) is u, u_x(x, t) is u_x, and u'(t) is u'.
+  void skip_inputs(const Token& name) {
+    const std::string_view spelling(name.text.begin(), tokens_[next_ - 1].text.end());
     expect("(");
     const auto axis_of = [](const Expr& a) {
       return a.node().op == Op::input ? a.node().index : -1;
     };
-    if (std::ranges::equal(numbers(list_until(")"), name), field.node().symbol->axes, {}, axis_of))
-      return field;
+    if (std::ranges::equal(numbers(list_until(")"), name),
+                           vocabulary().field_in(name.text)->node().symbol->axes, {}, axis_of))
+      return;
     fail(
         name,
         fmt::format(
             R"(a field is read only at the point itself, so write {0} or {0}*(...). The place of a condition is given by "initial", "on" or "at")",
-            name.text));
+            spelling));
   }
 
   /// Reads "(i, body)", and the body again for each value of i.
@@ -345,10 +354,12 @@ class FormulaReader::Parser {
     for (const auto& [own, value] : reader_.constants_) names.insert(own);
     for (const auto& [own, value] : vocabulary().names) names.insert(own);
     const bool is_miscased = std::ranges::count(names, lower_case(name.text), lower_case) > 0;
-    const std::string advice = is_miscased ? "" : vocabulary().advice_on(std::string(name.text));
+    const std::string advice =
+        is_miscased ? "" : vocabulary().advice_on(std::string(name.text), at("'"));
+    if (!advice.empty()) fail(name, advice);
     const char* kind = vocabulary().fields().empty() ? "name" : "field or name";
-    fail(name,
-         advice.empty() ? unknown_name(kind, name.text, {names.begin(), names.end()}) : advice);
+    fail(name, unknown_name(kind, name.text, {names.begin(), names.end()}) +
+                   R"(. Numbers of your own go under "constants")");
   }
 
   [[noreturn]] void refuse_function(const Token& name) const {

@@ -36,6 +36,12 @@ std::string coordinates_in_words(int dimension) {
                      dimension > 3 ? fmt::format("x1 to x{}", dimension) : few);
 }
 
+std::string unknown_field(const std::string& name, const std::vector<std::string>& known) {
+  return fmt::format(
+      R"(unknown field {0}: "fields" has {1}. List every unknown there, as in "fields": [{0}])",
+      in_quotes(name), in_words(known));
+}
+
 constexpr const char* kNoTime =
     R"(the problem is not time-dependent: t needs "time": [START, END], and the equation as a text)";
 
@@ -70,6 +76,12 @@ bool Vocabulary::is_derivative(std::string_view name) const {
   return field != names.end() && is_field(field->second) && !axes_in(name.substr(bar + 1)).empty();
 }
 
+std::optional<Expr> Vocabulary::field_in(std::string_view name) const {
+  const auto found = names.find(is_derivative(name) ? name.substr(0, name.rfind('_')) : name);
+  if (found == names.end() || !is_field(found->second)) return std::nullopt;
+  return found->second;
+}
+
 Expr Vocabulary::derivative_named(std::string_view name) const {
   const std::size_t bar = name.rfind('_');
   Expr result = names.find(name.substr(0, bar))->second;
@@ -95,7 +107,8 @@ Expr Vocabulary::derivative_named(std::string_view name) const {
 }
 
 std::string Vocabulary::objection_to(const std::string& name) const {
-  if (!is_name(name)) return "a name is a letter, followed by letters, digits or underscores";
+  if (!is_name(name))
+    return "a name is a letter from a to z, followed by such letters, digits or underscores";
   if (name == "pi" || axis_named(name).value_or(dimension) < dimension ||
       (name == "t" && has_time)) {
     return name + " is built in, and cannot be defined again";
@@ -107,16 +120,21 @@ std::string Vocabulary::objection_to(const std::string& name) const {
   return "";
 }
 
-std::string Vocabulary::advice_on(const std::string& name) const {
+std::string Vocabulary::advice_on(const std::string& name, bool has_prime) const {
   const std::string lower = lower_case(name);
+  const std::vector<std::string> known = fields();
+  if (has_prime && !known.empty()) return unknown_field(name, known);
   if (axis_named(lower) || lower == "x0") {
     return fmt::format("there is no coordinate {}: {}", name, coordinates_in_words(dimension));
   }
   if (!has_time && (name == "t" || name == "time")) return kNoTime;
-  const std::vector<std::string> known = fields();
   if (known.empty()) {
     if (lower != "u" && !lower.starts_with("u_") && lower != "ux" && lower != "uy") return "";
     return R"x(this formula cannot use the solution u. Give a nonlinear equation as a text, as in "equation": "-lap(u) = exp(u)")x";
+  }
+  if (name == "i" || name == "j") {
+    return fmt::format(
+        R"(unknown name "{}". Numbers are real, so give a complex unknown as two "fields")", name);
   }
   for (const std::string& field : known) {
     if (name.starts_with(field) && !axes_in(name.substr(field.size())).empty()) {
@@ -124,15 +142,14 @@ std::string Vocabulary::advice_on(const std::string& name) const {
                          name.substr(field.size()));
     }
     if (name == "d" + field || name == "d2" + field || name.starts_with(field + "_")) {
-      return fmt::format("unknown name {0}; derivatives are written {1}_x, {1}_xx or {1}_t",
-                         in_quotes(name), field);
+      return fmt::format("unknown name {0}; derivatives are written {1}_{2} or {1}_{2}{2}",
+                         in_quotes(name), field, dimension > 0 ? 'x' : 't');
     }
   }
   const std::size_t bar = name.rfind('_');
   if (bar == std::string::npos || axes_in(name.substr(bar + 1)).empty()) return "";
-  return fmt::format(
-      R"(unknown field {}: "fields" has {}. The derivative of anything else is written diff(a, x))",
-      in_quotes(name.substr(0, bar)), in_words(known));
+  return unknown_field(name.substr(0, bar), known) +
+         ". The derivative of anything else is written diff(a, x)";
 }
 
 }  // namespace biritz

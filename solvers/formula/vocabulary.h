@@ -27,12 +27,14 @@ struct Vocabulary {
   [[nodiscard]] std::vector<std::string> fields() const;
   /// Whether it is a field's name, an underscore and the letters of axes, as "u_xxy" is.
   [[nodiscard]] bool is_derivative(std::string_view name) const;
-  /// The value of such a name. Throws an InputError if the problem lacks one of the axes.
+  /// The field that has this name or this derivative, as u has "u" and "u_xxy".
+  [[nodiscard]] std::optional<Expr> field_in(std::string_view name) const;
+  /// The value of a derivative's name. Throws an InputError if the problem lacks one of the axes.
   [[nodiscard]] Expr derivative_named(std::string_view name) const;
   /// Why a problem cannot define one more name like this, or "".
   [[nodiscard]] std::string objection_to(const std::string& name) const;
   /// Why a name that is not defined may have been typed, or "".
-  [[nodiscard]] std::string advice_on(const std::string& name) const;
+  [[nodiscard]] std::string advice_on(const std::string& name, bool has_prime = false) const;
 };
 
 }  // namespace biritz

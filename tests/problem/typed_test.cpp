@@ -77,7 +77,8 @@ TEST(Typed, DerivativesAndVectorsMeanWhatTheySay) {
   for (const char* identity :
        {"u_xxy = 6*x*t^2", "u_t = 2*x^3*y*t", "u_x1x2t = 6*x^2*t",
         "diff(u^2, x) = 2*u*u_x + (u - f)", "diff(u, x, 2, y) = 6*x*t^2", "lap(u) = 6*x*y*t^2",
-        "u(x, y, t) = f", "lap(lap(x*u)) = 24*y*t^2", "div(t*y*grad(u)) = t^3*(6*x*y^2 + x^3)",
+        "u(x, y, t) = f", "u_y(x, y, t) = x^3*t^2", "lap(lap(x*u)) = 24*y*t^2",
+        "div(t*y*grad(u)) = t^3*(6*x*y^2 + x^3)",
         "dot([y, 2], -grad(u)/2) = -t^2*(1.5*x^2*y^2 + x^3)", "div(q) = -6*x*y*t^2",
         "norm(q + [0, 0]) = t^2*x^2*sqrt(9*y^2 + x^2)", "sum(i, x[i]*diff(u, x[i])) = 4*f",
         "q[2] = -x^3*t^2"}) {
@@ -352,6 +353,8 @@ TEST(TypedMistakes, InEquations) {
   expect_named(
       heat, {{{"equation=u_t = v_xx"}, "equation", "unknown field \"v\""},
              {{"equation=u_t = nu*u_xx"}, "equation", "unknown field or name \"nu\""},
+             {{"equation=u_t = k*u_xx"}, "equation", "under \"constants\""},
+             {{"equation=i*u_t = u_xx"}, "equation", "complex unknown"},
              {{"equation=u_t = uxx"}, "equation", "written u_xx"},
              {{"equation=du/dt = 1"}, "equation", "derivatives are written"},
              {{"equation=u_t = u_zz"}, "equation", "no coordinate z"},
@@ -382,6 +385,9 @@ TEST(TypedMistakes, InConditions) {
        {{R"(initial=["u = 0", "u_t = 0"])"}, "initial", "has 2"},
        {{"equation=u_tt = lap(u)", R"(initial=["u = 0", "u = 1"])"}, "initial", "for u_t"},
        {{"initial=u(x, y, 0) = 1"}, "initial", "only at the point itself"},
+       {{"boundary[0].condition=u_x(0, y, t) = 1"}, "boundary[0].condition", "so write u_x or"},
+       {{"boundary=u = 0"}, "boundary", R"([{"condition": "u = 0"}])"},
+       {{"boundary[0]=u = 0"}, "boundary[0]", R"("condition": "u = 0"})"},
        {{"boundary[0].type=dirichlet"}, "boundary[0].type", "\"u = 0\""},
        {{"boundary[0].condition=diff(u_n, x) = 0"}, "boundary[0].condition", "no derivative"},
        {{"boundary[0].where=y > 5"}, "boundary[0].where", "nowhere"},
@@ -433,6 +439,19 @@ TEST(TypedMistakes, InNames) {
        {{"constants.k=1", "parameters.k=1"}, "constants.k", "already"},
        {{"parameters.E=1", "equation=u_t = E + e"}, "equation", "\"e\""},
        {{R"(parameters.k={"start": 0, "positive": true})"}, "parameters.k.start", "above 0"}});
+}
+
+TEST(Typed, APrimeMayHaveItsInputAfterIt) {
+  const Problem problem = ode({"equation=u''(t) = -u(t)", R"j(initial=["u = 0", "u'(t) = 1"])j"});
+  for (std::size_t index = 0; index < 3; ++index)
+    EXPECT_THAT(residuals(problem, index, {"sin(t)"}), vanish());
+}
+
+TEST(TypedMistakes, InOrdinaryEquations) {
+  expect_named(ode, {{{"equation=y' = -y"}, "equation", R"("fields": ["y"])"},
+                     {{"equation=du/dt = -u"}, "equation", "written u_t or u_tt"},
+                     {{"equation=N' = -N"}, "equation", R"("fields": ["N"])"},
+                     {{"equation=u'' = -u", "initial=u'(0) = 1"}, "initial", "so write u' or"}});
 }
 
 TEST(TypedMistakes, InTablesWithNoCoordinates) {

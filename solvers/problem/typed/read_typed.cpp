@@ -95,6 +95,7 @@ class ConstraintReader {
 
 void read_conditions(const JsonField& root, ValueReader& values, Problem& problem) {
   const std::optional<JsonField> list = root.find("boundary");
+  if (list && !list->is_list()) list->expected(R"(a list such as [{"condition": "u = 0"}])");
   const std::vector<JsonField> entries = root.items_at("boundary", kMaxBoundaryEntries);
   if (entries.empty()) return;
   if (problem.pde.space == 0) {
@@ -102,6 +103,8 @@ void read_conditions(const JsonField& root, ValueReader& values, Problem& proble
         R"(a problem with no "domain" has only "initial" conditions. For conditions at two ends, make the interval a domain in x)");
   }
   for (const JsonField& entry : entries) {
+    if (!entry.is_object())
+      entry.expected(R"(an entry such as {"on": "xmin", "condition": "u = 0"})");
     if (const std::optional<JsonField> type = entry.find("type")) {
       type->fail(
           R"(a typed equation takes typed conditions, such as "condition": "u = 0" or "u_n = 0")");
