@@ -18,6 +18,7 @@ namespace {
 /// Of the squared tolerance: the first goal for the loss, and the aim for the squared error.
 constexpr double kFirstGoal = 0.3;
 constexpr double kMargin = 0.4;
+constexpr std::size_t kStepsBetweenEstimates = 50;
 
 double worst_error(const Assessment& assessment) {
   return std::max(assessment.error, assessment.error_of_parameters);
@@ -134,7 +135,12 @@ class Sweeps {
   /// Stores the fit whose turn it is, and ends the turn if it is over.
   void conclude(Fit fit) {
     fit.is_stalled = !fit.has_reached_goal() && fit.makes_little_headway();
-    if (!fit.is_stalled && !fit.has_reached_goal()) return store(std::move(fit));
+    // Once steps are dear, a lone window's error may be within the tolerance well before its goal.
+    const bool is_estimate_due = fit.level > 0 && fit.window.span.length() == whole_.length() &&
+                                 fit.losses.size() % kStepsBetweenEstimates == 0;
+    if (!fit.is_stalled && !fit.has_reached_goal() && !is_estimate_due) {
+      return store(std::move(fit));
+    }
     rounds_.reset();
     if (fit.is_stalled && (retries_shorter(fit) || halves(fit))) return;
     state_.next_length = marching_.length_after(fit);

@@ -22,6 +22,13 @@ constexpr double kFewestInside = 200;
 
 int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.inputs.size()); }
 
+/// Nothing but the size of its network then keeps an unknown function from following the noise.
+bool fits_function_to_noise(const Pde& pde) {
+  return std::ssize(pde.fields) >
+             std::ranges::count(pde.constraints, Place::inside, &Constraint::place) &&
+         std::ranges::any_of(pde.data, [](const Samples& data) { return data.noise > 0; });
+}
+
 /// For as many parameters, narrow and deep networks reach lower errors than wide ones.
 Layout tanh_layout(const Problem& problem) {
   const int inputs = count_inputs(problem);
@@ -29,6 +36,7 @@ Layout tanh_layout(const Problem& problem) {
   std::vector<int> widths(is_system ? kFirstDepth - 2 : kFirstDepth,
                           is_system ? kFirstWidth - 1 : kFirstWidth);
   if (inputs == 1) widths.assign(3, 5);
+  if (fits_function_to_noise(problem.pde)) widths.assign(2, 5);
   // The first layer has no skip to the second, so that it can grow alone.
   widths.front() += 2;
   if (inputs > 3) {

@@ -34,7 +34,9 @@ double Marching::activity(const Fit& fit) const {
       fit.window.span.length() < 1e-12 * whole_.length()) {
     return 0;
   }
-  return ranks_.of_first(measure_variation(problem_, fit.window).activity);
+  // The more axes there are, the less it helps to cut one of them.
+  const double others = std::max(1, problem_.input_count() - 1);
+  return ranks_.of_first(measure_variation(problem_, fit.window).activity) / std::pow(others, 1.5);
 }
 
 double Marching::first_length() const { return whole_.length() / given_windows_.value_or(1); }

@@ -30,7 +30,7 @@ class Marching {
   [[nodiscard]] std::optional<std::array<Fit, 2>> halves(const Fit& fit) const;
 
  private:
-  /// See `Variation::activity`. 0 if the window may not be cut.
+  /// `Variation::activity`, less in many dimensions. 0 if the window may not be cut.
   [[nodiscard]] double activity(const Fit& fit) const;
 
   const Problem& problem_;
