@@ -354,7 +354,7 @@ TEST(Refusals, NameTheRigidMotion) {
   const std::string_view hinge = R"({"on": "xmin", "type": "simply_supported"}, {"type": "free"})";
   expect_refusal(plate_text(kUnitSquare, R"("load": 1)", R"({"type": "guided"})"), "up and down");
   expect_refusal(plate_text(kUnitSquare, R"("load": 1)", hinge), "one straight line");
-  expect_refusal(plate_text(kUnitBeam, R"("load": 1)", hinge), "one end");
+  expect_refusal(plate_text(kUnitBeam, R"("load": 1)", hinge), "one place");
   // A guide across the hinge does not stop it, but one along it does.
   const auto guided_on = [](const char* part) {
     return plate_text(

@@ -18,7 +18,7 @@ constexpr double kSparePoints = 3;
 constexpr int kTurningSamples = 64;
 
 /// The same curves, cut where they turn back in x.
-std::vector<Curve> monotone_pieces(std::span<const Curve> curves) {
+std::vector<Curve> cut_at_turns(std::span<const Curve> curves) {
   std::vector<Curve> pieces;
   for (const Curve& curve : curves) {
     const auto runs_right = [&](double t) { return curve.velocity(t).x > 0; };
@@ -80,7 +80,7 @@ std::vector<Node1d> long_gauss(double from, double to, double count) {
 
 std::vector<AreaNode> area_rule(std::span<const Curve> curves, std::vector<Vec2> rough,
                                 Vec2 half_sides, Vec2 degrees) {
-  const std::vector<Curve> pieces = monotone_pieces(curves);
+  const std::vector<Curve> pieces = cut_at_turns(curves);
   for (const Curve& piece : pieces) rough.push_back(piece.start());
   std::vector<double> sides(rough.size());
   std::ranges::transform(rough, sides.begin(), &Vec2::x);
