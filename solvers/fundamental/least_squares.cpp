@@ -14,6 +14,7 @@
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/loads/scan.h"
+#include "solvers/fundamental/results/extremes.h"
 #include "solvers/fundamental/setup/refusals.h"
 
 namespace biritz {
@@ -155,6 +156,10 @@ class Refinement {
     // On a foundation the edges may lie at rest, and only the inside shows what is large.
     points.insert(points.end(), probes_.begin(), probes_.begin() + kProbes / 10);
     double roughness = roughness_of(*best_, points);
+    if (roughness > 1) {
+      drop_beside_singularities(points);
+      roughness = roughness_of(*best_, points);
+    }
     try {
       for (int number = met + 1; number <= met + kMostExtraLevels && roughness > 1; ++number) {
         run_.poll();
@@ -168,6 +173,17 @@ class Refinement {
       return;
     } catch (const Stopped& stopped) {
       if (stopped.is_interrupted) throw;
+    }
+  }
+
+  /// No extreme of the shear is sought there, so they are not worth a level.
+  void drop_beside_singularities(std::vector<Position>& points) const {
+    const double distance = design_distance(scaled_.problem) / scaled_.frame.length;
+    const std::vector<Singularity> singularities = *find_singularities(*solution_of(*best_));
+    for (const Singularity& place : singularities) {
+      const Vec2 at = in_plane(scaled_.frame.to_scaled(place.at));
+      std::erase_if(points,
+                    [&](const Position& point) { return norm(in_plane(point) - at) < distance; });
     }
   }
 

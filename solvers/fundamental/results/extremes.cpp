@@ -223,12 +223,6 @@ class Search {
   int threads_;
 };
 
-double design_distance(const Problem& problem) {
-  const Plate& plate = problem.equation.plate;
-  return plate.design_distance.value_or(
-      plate.thickness.value_or(kDesignShare * problem.domain.size()));
-}
-
 /// With all but the extremes. There is a growth for each singularity.
 QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks,
                         std::span<const Growth> growths) {
@@ -260,6 +254,12 @@ void add_extreme(const Goal& goal) {
 }
 
 }  // namespace
+
+double design_distance(const Problem& problem) {
+  const Plate& plate = problem.equation.plate;
+  return plate.design_distance.value_or(
+      plate.thickness.value_or(kDesignShare * problem.domain.size()));
+}
 
 std::vector<QuantityRange> find_ranges(const FittedSolution& solution, const ForceChecks& checks,
                                        int threads) {
