@@ -85,6 +85,16 @@ TEST(Vibration, OfATriangle) {
                least_of(5, [](int m, int n) { return m > n ? pi * pi * (m * m + n * n) : 0; }));
 }
 
+TEST(Vibration, OfAHalfDiscIsThatOfTheWholeAboutADiameter) {
+  const Solved disc(vibration_of(kUnitDisc, kSupported, 4));
+  const std::vector<Mode>& whole = modes_of(*disc.result.solution);
+  expect_modes(
+      vibration_of(R"({"type": "polygon", "vertices": [[-1, 0], [1, 0], {"through": [0, 1]}]})",
+                   kSupported, 2),
+      {2 * pi * whole[1].value, 2 * pi * whole[3].value},
+      disc.result.estimated_error.value_or(NAN));
+}
+
 TEST(Vibration, SkipsNoneOfManyModesSlowly) {
   expect_modes(vibration_of(kUnitSquare, kSupported, 33),
                least_of(33, [](int m, int n) { return pi * pi * (m * m + n * n); }));
