@@ -51,7 +51,7 @@ std::string to_string(Device device) {
 DeviceChoice choose_device(const std::string& request, int local_rank) {
   if (request == "cpu") return {};
   const std::optional<int> named = cuda_index(request);
-  const cuda::Survey survey = cuda::survey();
+  const cuda::Inventory survey = cuda::survey();
   const std::string obstacle = named ? survey.why_not(*named) : survey.why_none;
   if (!obstacle.empty()) {
     if (request == "auto") return {.note = fmt::format("using the CPU: {}", obstacle)};

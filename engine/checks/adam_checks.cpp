@@ -71,7 +71,7 @@ LazySteps steps_of(std::function<Objective()> make) {
                     [make = std::move(make)] { return ReferenceSteps(make()); });
 }
 
-Measurement try_small(const ReferenceSteps& steps, const Place& place,
+Measurement try_small(const ReferenceSteps& steps, const Hardware& place,
                       const TrainingOptions& options) {
   const FiniteDifferences differences(steps.objective, steps.start);
   const auto scope = place.enter();
@@ -80,7 +80,7 @@ Measurement try_small(const ReferenceSteps& steps, const Place& place,
   return {.error = std::max(gradient_error, steps.error_of(trainer))};
 }
 
-Measurement try_full_size(const ReferenceSteps& steps, const Place& place,
+Measurement try_full_size(const ReferenceSteps& steps, const Hardware& place,
                           const TrainingOptions& options) {
   const auto scope = place.enter();
   Trainer trainer = steps.trainer_at_start(options);
@@ -124,7 +124,7 @@ std::vector<PathCheck> adam_checks(Device device, int threads) {
   const LazySteps large = steps_of(full_size_energy);
 
   std::vector<PathCheck> checks;
-  for (const Place& place : places_on(device)) {
+  for (const Hardware& place : places_on(device)) {
     for (const TrainingOptions& options : paths_of(device, threads)) {
       PathCheck check{
           .path = place.path_of(kernels_of(options)),

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kTwoPi = 2 * std::numbers::pi;
 
-Network make_network(const Shape& shape) {
+Network make_network(const CaseShape& shape) {
   std::vector<double> frequencies;
   for (int unit = 0; shape.fourier_scale > 0 && unit < shape.widths.front(); ++unit) {
     frequencies.push_back(shape.fourier_scale * 0.25 * (1 + unit % 40));
@@ -22,14 +22,14 @@ Network make_network(const Shape& shape) {
 
 /// The unit cube less a slab, so that some points are rejected, and the two ends of its first axis.
 struct Cube {
-  explicit Cube(const Shape& shape)
+  explicit Cube(const CaseShape& shape)
       : interior(shape.interior_points, position(shape, uniform(0)),
                  abs(coordinate(0) - 0.5) > 0.05),
         boundary(shape.boundary_points, position(shape, uniform(0) > 0.5)),
         source(10.0 * sin(3.0 * sum(coordinates(shape.dimension)) / shape.dimension)),
         datum(cos(coordinate(shape.dimension - 1))) {}
 
-  static ExprVector position(const Shape& shape, const Expr& first) {
+  static ExprVector position(const CaseShape& shape, const Expr& first) {
     ExprVector result{first};
     for (int axis = 1; axis < shape.dimension; ++axis) result.push_back(uniform(axis));
     return result;
@@ -46,7 +46,7 @@ struct Cube {
 };
 
 /// One network, with this integrand inside and its value held on the boundary.
-Objective energy_objective(const Shape& shape,
+Objective energy_objective(const CaseShape& shape,
                            const std::function<Expr(const Network&, const Expr&)>& density) {
   const Cube cube(shape);
   const Network u = make_network(shape);
@@ -71,7 +71,7 @@ Expr one_mixed_derivative(const Network& u, const Expr& f) {
 }
 
 /// Each net's cotangents read the other's jet, so the two share a stage.
-Objective mutual_objective(const Shape& shape) {
+Objective mutual_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Network w(shape.dimension, {5, 4});
@@ -81,7 +81,7 @@ Objective mutual_objective(const Shape& shape) {
 }
 
 /// The teacher gets no gradient at all, and the last net is not used.
-Objective frozen_objective(const Shape& shape) {
+Objective frozen_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network student = make_network(shape);
   const Network teacher(shape.dimension, {6});
@@ -101,7 +101,7 @@ Expr one_second_derivative(const Network& u, const Expr& f) {
 }
 
 /// A dispersive wave in (x, t) with a period in x, and a coefficient that depends on x alone.
-Objective periodic_objective(const Shape& shape) {
+Objective periodic_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Expr x = coordinate(0);
   const Network wave = make_network({3, shape.widths, shape.fourier_scale});
@@ -115,7 +115,7 @@ Objective periodic_objective(const Shape& shape) {
 }
 
 /// Every kind of fourth derivative, of a network times a factor. The last axis is not in space.
-Objective fourth_order_objective(const Shape& shape) {
+Objective fourth_order_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const ExprVector x = coordinates(3);
   const Network net = make_network(shape);
@@ -127,7 +127,7 @@ Objective fourth_order_objective(const Shape& shape) {
 }
 
 /// One network at three places in one mean, by each of the three schemes.
-Objective moved_objective(const Shape& shape) {
+Objective moved_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const ExprVector x = coordinates(2);
   const Network u = make_network(shape);
@@ -145,7 +145,7 @@ Table measurements(int rows) {
 }
 
 /// A fit to measurements, with a weight that is read from a table too.
-Objective table_objective(const Shape& shape) {
+Objective table_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Table data = measurements(shape.interior_points);
@@ -157,7 +157,7 @@ Objective table_objective(const Shape& shape) {
 }
 
 /// A system with two unknown constants. One residual reads no network but a scalar.
-Objective scalars_objective(const Shape& shape) {
+Objective scalars_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Network w(2, {3});
@@ -176,7 +176,7 @@ Objective scalars_objective(const Shape& shape) {
 }
 
 /// An eigenvalue problem, whose size and shift are held by two means.
-Objective constrained_objective(const Shape& shape) {
+Objective constrained_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Network eigenvalue = Network::scalar();
@@ -202,7 +202,7 @@ void add_shared_cases(std::vector<GradientCase>& cases) {
 
 }  // namespace
 
-Objective strong_objective(const Shape& shape, bool joint) {
+Objective strong_objective(const CaseShape& shape, bool joint) {
   Cube cube(shape);
   cube.interior = cube.interior.spread_evenly();
   const Network u = make_network(shape);
@@ -232,7 +232,7 @@ const std::vector<GradientCase>& residual_cases() {
   return kCases;
 }
 
-Objective coupled_objective(const Shape& shape) {
+Objective coupled_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Network w = make_network(shape);
@@ -244,7 +244,7 @@ Objective coupled_objective(const Shape& shape) {
           initial_weights({u, w}, 1)};
 }
 
-Objective direct_objective(const Shape& shape) {
+Objective direct_objective(const CaseShape& shape) {
   const Cube cube(shape);
   const Network u = make_network(shape);
   const Expr outward_slope = (2.0 * coordinate(0) - 1.0) * gradient(u)[0];
@@ -256,7 +256,7 @@ Objective direct_objective(const Shape& shape) {
 
 const std::vector<GradientCase>& gradient_cases() {
   static const std::vector<GradientCase> kCases = [] {
-    const std::vector<std::pair<std::string, Shape>> shapes{
+    const std::vector<std::pair<std::string, CaseShape>> shapes{
         {"tanh", {.widths = {13, 7, 7, 5}}},
         {"fourier", {.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = kTwoPi}},
         {"one_point", {.widths = {6, 5}, .interior_points = 1, .boundary_points = 1}},
@@ -268,12 +268,12 @@ const std::vector<GradientCase>& gradient_cases() {
     };
     std::vector<GradientCase> cases;
     for (const auto& named : shapes) {
-      const Shape shape = named.second;
+      const CaseShape shape = named.second;
       cases.push_back({"coupled_" + named.first, [=] { return coupled_objective(shape); }});
       cases.push_back({"direct_" + named.first, [=] { return direct_objective(shape); }});
     }
-    const Shape plain{.dimension = 3, .widths = {7, 7, 3}};
-    const Shape fourier{.dimension = 3, .widths = {3, 6, 5}, .fourier_scale = 2};
+    const CaseShape plain{.dimension = 3, .widths = {7, 7, 3}};
+    const CaseShape fourier{.dimension = 3, .widths = {3, 6, 5}, .fourier_scale = 2};
     cases.push_back({"value_only", [=] { return energy_objective(fourier, fit); }});
     cases.push_back({"p_laplacian", [=] { return energy_objective(plain, p_laplacian); }});
     cases.push_back({"hessian_tanh", [=] { return energy_objective(plain, plate_energy); }});

@@ -28,7 +28,7 @@ const std::vector<GradientCase>& residual_cases();
 /// That of the case which has this name.
 Objective objective_named(const std::vector<GradientCase>& cases, const std::string& name);
 
-struct Shape {
+struct CaseShape {
   int dimension = 2;
   std::vector<int> widths;
   double fourier_scale = 0;  ///< 0 for a tanh first layer.
@@ -37,11 +37,11 @@ struct Shape {
 };
 
 /// Losses of the forms of the paper's methods, with made-up data on the unit cube.
-Objective coupled_objective(const Shape& shape);
-Objective direct_objective(const Shape& shape);
+Objective coupled_objective(const CaseShape& shape);
+Objective direct_objective(const CaseShape& shape);
 
 /// The residuals of a chain of two Poisson problems. With `joint`, a condition on u's slope ties
 /// the two nets together.
-Objective strong_objective(const Shape& shape, bool joint);
+Objective strong_objective(const CaseShape& shape, bool joint);
 
 }  // namespace biritz::checks

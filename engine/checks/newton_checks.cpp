@@ -41,7 +41,7 @@ std::vector<double> differenced_product(newton::LinearSystem& system,
 }
 
 /// Empty if the factorisation fails.
-std::vector<double> damped_step_at(const Place& place, int threads,
+std::vector<double> damped_step_at(const Hardware& place, int threads,
                                    const newton::ResidualPlan& group,
                                    std::span<const double> parameters) {
   const auto scope = place.enter();
@@ -72,7 +72,7 @@ double error_of_step(std::span<const double> step, int threads, const newton::Re
   return relative_error(left, right);
 }
 
-double error_of_steps(const Objective& objective, const Place& place, int threads) {
+double error_of_steps(const Objective& objective, const Hardware& place, int threads) {
   double error = 0;
   for (const auto& group : newton::plan_residuals(objective.loss, objective.weights.networks)) {
     const std::vector<double> parameters = parameters_of(group, objective.weights.parameters);
@@ -82,7 +82,7 @@ double error_of_steps(const Objective& objective, const Place& place, int thread
   return error;
 }
 
-Measurement try_full_size_chain(const Place& place, int threads) {
+Measurement try_full_size_chain(const Hardware& place, int threads) {
   const Objective objective = strong_objective(
       {.widths = {24, 24, 24}, .interior_points = 2000, .boundary_points = 400}, false);
   const double error = error_of_steps(objective, place, threads);
@@ -113,7 +113,7 @@ std::vector<double> differenced_column(newton::LinearSystem& system,
 
 std::vector<PathCheck> newton_checks(Device device, int threads) {
   std::vector<PathCheck> checks;
-  for (const Place& place : places_on(device)) {
+  for (const Hardware& place : places_on(device)) {
     PathCheck check{
         .path = place.path_of("gauss-newton-fp64"),
         .tolerance = tolerance_of(Precision::fp64),

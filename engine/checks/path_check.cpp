@@ -11,7 +11,7 @@ namespace biritz::checks {
 namespace {
 
 /// Adds what it finds to `outcome`. Returns the reason if the path does not serve the case.
-std::string run_trial(const Trial& trial, double tolerance, Outcome& outcome) {
+std::string run_trial(const Trial& trial, double tolerance, Finding& outcome) {
   std::string failure;
   try {
     const Measurement found = trial.run();
@@ -33,26 +33,26 @@ std::string run_trial(const Trial& trial, double tolerance, Outcome& outcome) {
 
 }  // namespace
 
-std::string Place::path_of(const std::string& kernels) const {
+std::string Hardware::path_of(const std::string& kernels) const {
   if (device.kind == Device::Kind::cuda) return "cuda-" + kernels;
   std::string path = fmt::format("cpu-{}-{}", kernels, simd_target);
   for (char& letter : path) letter = static_cast<char>(std::tolower(letter));
   return path;
 }
 
-std::unique_ptr<cpu::SimdTargetScope> Place::enter() const {
+std::unique_ptr<cpu::SimdTargetScope> Hardware::enter() const {
   return simd_target.empty() ? nullptr : std::make_unique<cpu::SimdTargetScope>(simd_target);
 }
 
-std::vector<Place> places_on(Device device) {
+std::vector<Hardware> places_on(Device device) {
   if (device.kind == Device::Kind::cuda) return {{.device = device}};
-  std::vector<Place> places;
+  std::vector<Hardware> places;
   for (const std::string& target : cpu::simd_targets()) places.push_back({device, target});
   return places;
 }
 
-Outcome run_check(const PathCheck& check, bool with_full_size) {
-  Outcome outcome;
+Finding run_check(const PathCheck& check, bool with_full_size) {
+  Finding outcome;
   std::string misfit;
   for (const Trial& trial : check.small_cases) {
     misfit = run_trial(trial, check.tolerance, outcome);

@@ -13,7 +13,7 @@
 namespace biritz::checks {
 
 /// A GPU, or the CPU with one of its instruction sets.
-struct Place {
+struct Hardware {
   Device device;
   std::string simd_target;  ///< Empty on a GPU.
 
@@ -23,7 +23,7 @@ struct Place {
   [[nodiscard]] std::unique_ptr<cpu::SimdTargetScope> enter() const;
 };
 
-std::vector<Place> places_on(Device device);
+std::vector<Hardware> places_on(Device device);
 
 /// Enough for a steady median, and little beside a compilation.
 constexpr double kTimingSeconds = 0.3;
@@ -46,7 +46,7 @@ struct PathCheck {
   Trial full_size;  ///< The one that is timed.
 };
 
-struct Outcome {
+struct Finding {
   int cases = 0;  ///< Those that the path serves. With none, the machine does not have it.
   bool passed = true;
   std::optional<double> error;  ///< The largest, if any case came to an end.
@@ -55,6 +55,6 @@ struct Outcome {
 };
 
 /// Stops at the first case that fails. Whatever a case throws becomes the note.
-Outcome run_check(const PathCheck& check, bool with_full_size);
+Finding run_check(const PathCheck& check, bool with_full_size);
 
 }  // namespace biritz::checks

@@ -8,7 +8,7 @@ constexpr const char* kReason = "this program was built without the CUDA toolkit
 
 }  // namespace
 
-Survey survey() { return {.why_none = kReason}; }
+Inventory survey() { return {.why_none = kReason}; }
 
 std::vector<std::string> designs_to_try(const Plan& /*plan*/, const TrainingOptions& /*options*/) {
   throw InputError(kReason);

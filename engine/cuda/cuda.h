@@ -19,7 +19,7 @@ struct Fitness {
 };
 
 /// Lists no GPU unless at least one is usable.
-struct Survey {
+struct Inventory {
   std::vector<std::string> devices;  ///< A description of each, by index.
   std::vector<Fitness> fitness;      ///< By the same index.
   std::string why_none;
@@ -33,7 +33,7 @@ struct Survey {
 };
 
 /// Never throws, also without a driver.
-Survey survey();
+Inventory survey();
 
 /// Those in which one of `design_names` works.
 std::vector<Precision> precisions_of(const std::string& design);

@@ -45,7 +45,7 @@ GpuOffer gpus_for(Device request, const Job& job, const Ranks& ranks) {
     return {.objection = "it ends small jobs before a GPU has started"};
   }
 
-  const cuda::Survey survey = cuda::survey();
+  const cuda::Inventory survey = cuda::survey();
   if (survey.devices.empty()) return {.objection = survey.why_none};
   GpuOffer offer;
   std::vector<std::string> objections;

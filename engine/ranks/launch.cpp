@@ -27,30 +27,30 @@ bool is_typed_into_slurm_shell() {
   return (session == task || session < 0) && getpgrp() != task;
 }
 
-std::optional<Launch> innermost_launch() {
+std::optional<LauncherSettings> innermost_launch() {
   if (const auto count = number_in("OMPI_COMM_WORLD_SIZE")) {
-    return Launch{.count = *count, .families = {kOpenMpi}};
+    return LauncherSettings{.count = *count, .families = {kOpenMpi}};
   }
   // MPICH's mpiexec shares PMI_SIZE with srun, but not this.
   if (!number_in("MPI_LOCALNRANKS") && is_typed_into_slurm_shell()) return std::nullopt;
   if (const auto count = number_in("PMI_SIZE")) {
-    return Launch{.count = *count, .families = {kMpich, kOpenMpi}};
+    return LauncherSettings{.count = *count, .families = {kMpich, kOpenMpi}};
   }
   const std::optional<int> pmix_rank = number_in("PMIX_RANK");
   const auto families = pmix_rank ? std::vector{kOpenMpi, kMpich} : std::vector{kMpich, kOpenMpi};
   if (const auto count = number_in("SLURM_STEP_NUM_TASKS")) {
-    return Launch{.count = *count, .families = families};
+    return LauncherSettings{.count = *count, .families = families};
   }
   const std::optional<int> rank = pmix_rank ? pmix_rank : number_in("PMI_ID");
   if (!rank) return std::nullopt;
-  return Launch{.count = *rank + 1, .is_count_exact = false, .families = families};
+  return LauncherSettings{.count = *rank + 1, .is_count_exact = false, .families = families};
 }
 
 }  // namespace
 
-std::optional<Launch> find_launch() {
+std::optional<LauncherSettings> find_launch() {
   if (number_in("BIRITZ_MPI") == 0) return std::nullopt;
-  std::optional<Launch> launch = innermost_launch();
+  std::optional<LauncherSettings> launch = innermost_launch();
   if (launch && launch->is_count_exact && launch->count <= 1) return std::nullopt;
   return launch;
 }

@@ -12,7 +12,7 @@ constexpr std::string_view kOpenMpi = "openmpi";
 constexpr std::string_view kMpich = "mpich";
 
 /// What the environment tells of the processes that were started with this one.
-struct Launch {
+struct LauncherSettings {
   /// How many they are. If the launcher does not say, at least how many.
   int count = 1;
   bool is_count_exact = true;
@@ -21,6 +21,6 @@ struct Launch {
 };
 
 /// Empty for a process that is alone.
-std::optional<Launch> find_launch();
+std::optional<LauncherSettings> find_launch();
 
 }  // namespace biritz::mpi

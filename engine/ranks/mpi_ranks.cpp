@@ -61,7 +61,7 @@ int count_core_sharers(const Interface& mpi) {
 }  // namespace
 
 Ranks make_ranks(const Interface& mpi) {
-  const Position position = mpi.in_job();
+  const Membership position = mpi.in_job();
   return {{.rank = position.rank,
            .size = position.size,
            .local_rank = mpi.on_machine().rank,

@@ -23,7 +23,7 @@ void end_with_process(int status, void* /*context*/) {
   mpi_to_finish->abort_job(status);
 }
 
-Ranks connect_ranks(const mpi::Launch& launch) {
+Ranks connect_ranks(const mpi::LauncherSettings& launch) {
   const mpi::Interface& mpi = mpi::load_plugin(launch.families);
   if (mpi.start()) mpi_to_finish = &mpi;
   on_exit(end_with_process, nullptr);
@@ -36,7 +36,7 @@ Ranks connect_ranks(const mpi::Launch& launch) {
 }
 
 Ranks find_ranks() {
-  const std::optional<mpi::Launch> launch = mpi::find_launch();
+  const std::optional<mpi::LauncherSettings> launch = mpi::find_launch();
   if (!launch) return {};
   try {
     return connect_ranks(*launch);

@@ -73,7 +73,7 @@ void NetworkPass<T>::pull(int index, const T* input, const T* skipped, T* output
 }
 
 template <class T>
-void NetworkPass<T>::push_some_inputs(Columns rows, const T* input, T* output) const {
+void NetworkPass<T>::push_some_inputs(ColumnRange rows, const T* input, T* output) const {
   if (rows.count == 0) std::fill(output, row_of(output, layer(0).units), T{0});
   kernels_.multiply(network_.forward(0), rows, input, nullptr, output);
 }

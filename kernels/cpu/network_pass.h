@@ -83,7 +83,7 @@ class NetworkPass {
   /// output = W input, plus `skipped` if the layer has a skip.
   void pull(int index, const T* input, const T* skipped, T* output) const;
   /// output = Wᵀ input in the first layer, for an input that has only these rows.
-  void push_some_inputs(Columns rows, const T* input, T* output) const;
+  void push_some_inputs(ColumnRange rows, const T* input, T* output) const;
   /// Adds Σ left · rightᵀ over `panels` panels to the matrix that starts at `gradient`.
   void add_outer(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int panels,
                  GradientSink<T> gradient) const;

@@ -29,7 +29,7 @@ struct PackedMatrix {
 };
 
 /// Columns first … first + count − 1 of a packed matrix.
-struct Columns {
+struct ColumnRange {
   int first = 0;
   int count = 0;
 };
@@ -63,7 +63,7 @@ struct Primitives {
   int block_rows;
 
   /// output = addend + matrix[:, columns] · input. `addend` may be null, or `output`.
-  void (*multiply)(PackedMatrix<T> matrix, Columns columns, const T* input, const T* addend,
+  void (*multiply)(PackedMatrix<T> matrix, ColumnRange columns, const T* input, const T* addend,
                    T* output);
   /// Adds left · rightᵀ, summed over the points of `count` panels, to a row-major matrix.
   void (*add_outer)(Panels<T> left, int left_rows, Panels<T> right, int right_rows, int count,

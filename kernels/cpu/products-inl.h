@@ -65,7 +65,8 @@ HWY_INLINE int even_part(int total, int limit) {
 }
 
 template <class T>
-void multiply(PackedMatrix<T> matrix, Columns columns, const T* input, const T* addend, T* output) {
+void multiply(PackedMatrix<T> matrix, ColumnRange columns, const T* input, const T* addend,
+              T* output) {
   const int slice = even_part(columns.count, kResidentBytes / (kPanelPoints<T> * sizeof(T)));
   for (int done = 0; done < columns.count; done += slice) {
     const int depth = std::min(slice, columns.count - done);

@@ -20,7 +20,7 @@ std::array<Box, 2> halves(const Box& box, int axis) {
   return parts;
 }
 
-Descent close_in(Enclosure& formula, const Axes& axes, const Box& box,
+Descent close_in(Enclosure& formula, const AxisSet& axes, const Box& box,
                  const std::function<bool(const Box&)>& holds, std::minstd_rand& random) {
   constexpr std::size_t kMostWork = 1'000'000;  // Boxes times steps.
   std::vector<int> open;

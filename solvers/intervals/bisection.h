@@ -26,7 +26,7 @@ struct Descent {
 
 /// Halves a box along these axes towards some random place at which `holds` stays true. That is
 /// called when the formula has its bounds on the box that it is given.
-Descent close_in(Enclosure& formula, const Axes& axes, const Box& box,
+Descent close_in(Enclosure& formula, const AxisSet& axes, const Box& box,
                  const std::function<bool(const Box&)>& holds, std::minstd_rand& random);
 
 }  // namespace biritz::intervals

@@ -24,7 +24,7 @@ class Census {
   /// What the points may have missed in the box on which the formula now has its bounds.
   struct Doubt {
     double height = 0;     ///< The most that it adds to the formula.
-    Axes axes;             ///< Those along which a smaller box may clear it.
+    AxisSet axes;          ///< Those along which a smaller box may clear it.
     bool is_sure = false;  ///< The whole box lies on a side that no point has reached.
   };
   [[nodiscard]] Doubt narrow_part() const;

@@ -17,11 +17,11 @@ struct QuadraticForm {
   double constant = 0;
   double slope = 0;    ///< At least the length of b.
   Interval curvature;  ///< Holds the eigenvalues of Q.
-  Axes axes;
+  AxisSet axes;
   bool is_exact = false;  ///< Whether `slope` is that length itself.
 
   [[nodiscard]] bool is_linear() const { return curvature.magnitude().high == 0; }
-  [[nodiscard]] Interval curvature_along(const Axes& more) const {
+  [[nodiscard]] Interval curvature_along(const AxisSet& more) const {
     return more == axes ? curvature : join(curvature, {});
   }
   [[nodiscard]] QuadraticForm times(double factor) const {
@@ -31,7 +31,7 @@ struct QuadraticForm {
 
 QuadraticForm sum_of(const QuadraticForm& a, const QuadraticForm& b) {
   const double constant = a.constant + b.constant;
-  const Axes axes = a.axes | b.axes;
+  const AxisSet axes = a.axes | b.axes;
   if ((a.axes & b.axes).any()) {
     return {constant, a.slope + b.slope, plus(a.curvature_along(axes), b.curvature_along(axes)),
             axes};

@@ -11,7 +11,7 @@
 
 namespace biritz::intervals {
 
-using Axes = std::bitset<kMaxDimension>;
+using AxisSet = std::bitset<kMaxDimension>;
 
 inline std::span<const int> operands_of(const Instruction& step) {
   return std::span(step.operands).first(operand_count(step.op));
@@ -27,7 +27,7 @@ class Enclosure {
   [[nodiscard]] const Instruction& step(int i) const { return program_.code[i]; }
   [[nodiscard]] const std::vector<int>& outputs() const { return program_.outputs; }
   /// Those on which a step depends.
-  [[nodiscard]] const Axes& axes(int i) const { return axes_[i]; }
+  [[nodiscard]] const AxisSet& axes(int i) const { return axes_[i]; }
   /// Whether the first two operands of a step have no axis in common.
   [[nodiscard]] bool has_independent_operands(int i) const;
 
@@ -60,7 +60,7 @@ class Enclosure {
   }
 
   Program program_;
-  std::vector<Axes> axes_;
+  std::vector<AxisSet> axes_;
   std::vector<bool> may_be_flat_;  ///< Constant on some volume, though not everywhere.
   std::vector<Interval> limits_;
   std::vector<Interval> ranges_;

@@ -77,7 +77,7 @@ class SpikeSearch {
 
   Descent close_in_on_tie(int jump, Box box) {
     const Instruction& step = formula_.step(jump);
-    Axes axes = formula_.axes(step.operands[0]);
+    AxisSet axes = formula_.axes(step.operands[0]);
     if (operand_count(step.op) == 2) axes = formula_.axes(jump);
     for (std::size_t axis = 0; axis < box.min.size(); ++axis) {
       if (!axes[axis]) box.min[axis] = box.max[axis] = draw(box.min[axis], box.max[axis]);

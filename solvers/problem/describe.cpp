@@ -239,7 +239,7 @@ std::string describe_constraints(const Problem& problem, const JsonField& root) 
                   [&](int part) { return std::ranges::binary_search(constraint.parts, part); });
   }
   if (!bare.empty()) text += "No condition on " + parts_in_words(problem.domain, bare) + '\n';
-  for (const Samples& samples : pde.data) {
+  for (const Measurements& samples : pde.data) {
     text += fmt::format(
         "Data: {} values of {}, {}\n", samples.values.size(), pde.fields[samples.field].name,
         samples.noise ? fmt::format("with a noise of {:g}", *samples.noise) : "taken as exact");

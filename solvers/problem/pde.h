@@ -58,7 +58,7 @@ struct Constraint {
 };
 
 /// Measured values of one field.
-struct Samples {
+struct Measurements {
   std::string name;  ///< Such as "data[0].u".
   int field = 0;
   std::vector<double> points;  ///< Row-major, with all the inputs.
@@ -76,7 +76,7 @@ struct Pde {
   /// The density whose integral is to be least. `constraints` then hold its Euler-Lagrange
   /// equations and its natural conditions, so a method of residuals needs nothing more.
   std::optional<Expr> energy;
-  std::vector<Samples> data;
+  std::vector<Measurements> data;
 };
 
 std::vector<std::string> input_names(const Pde& pde);

@@ -33,8 +33,8 @@ class CudaDesigns : public ::testing::Test {
     EXPECT_THAT([&] { return allowed(); }, ThrowsMessage<InputError>(HasSubstr(reason)));
   }
 
-  Objective (*objective)(const Shape&) = direct_objective;
-  Shape shape{.widths = {20, 20}};
+  Objective (*objective)(const CaseShape&) = direct_objective;
+  CaseShape shape{.widths = {20, 20}};
   cuda::Limits limits = emulator::kH100;
   TrainingOptions options;
 };

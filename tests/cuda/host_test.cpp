@@ -28,7 +28,7 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 TEST(CudaSurvey, ListsDevicesOrSaysWhyNot) {
-  const cuda::Survey survey = cuda::survey();
+  const cuda::Inventory survey = cuda::survey();
   EXPECT_NE(survey.devices.empty(), survey.why_none.empty());
   const TrainingOptions missing{.device = {Device::Kind::cuda, 999}};
   const auto [loss, start] = coupled_objective({.widths = {3}});
@@ -65,9 +65,9 @@ TEST(FusedDesign, StaysWithinSharedMemoryOrSaysWhyNot) {
   const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
   int designs = 0;
   for (int trial = 0; trial < 40; ++trial) {
-    Shape shape{.dimension = up_to(10),
-                .widths = std::vector<int>(up_to(10)),
-                .interior_points = 1 << up_to(20)};
+    CaseShape shape{.dimension = up_to(10),
+                    .widths = std::vector<int>(up_to(10)),
+                    .interior_points = 1 << up_to(20)};
     for (int& width : shape.widths) width = up_to(trial % 2 == 0 ? 60 : 500);
     cuda::Limits limits = emulator::kH100;
     limits.shared_bytes = (trial % 3 == 0 ? 99 : 227) << 10;

@@ -15,7 +15,7 @@ namespace biritz::testing {
 namespace {
 
 /// Most tests share this shape, and so its compiled kernels.
-const Shape kShape{.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = 6};
+const CaseShape kShape{.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = 6};
 
 std::unique_ptr<Backend> cpu_reference(const Objective& objective, TrainingOptions options) {
   options.precision = Precision::fp64;
@@ -115,7 +115,7 @@ TEST_P(CudaTraining, GivesTheSameBitsHoweverARunIsCut) {
 }
 
 TEST_P(CudaTraining, CutsAStepThatOutgrowsTheWorkspaceIntoChunks) {
-  Shape shape = kShape;
+  CaseShape shape = kShape;
   shape.interior_points = 301;
   shape.boundary_points = 3;
   objective = coupled_objective(shape);

@@ -61,11 +61,12 @@ TEST_P(CpuGradient, MatchesFiniteDifferencesWhenTrained) {
 INSTANTIATE_TEST_SUITE_P(Cases, CpuGradient, ::testing::ValuesIn(gradient_cases()));
 
 TEST(CpuGradientOfLargeNets, SurvivesTheBlockingOfTheProductsSlowly) {
-  const Shape wide{
+  const CaseShape wide{
       .widths = {115, 230, 45}, .fourier_scale = 1, .interior_points = 9, .boundary_points = 3};
   expect_right_gradients(coupled_objective(wide), 0, 60);
   expect_right_gradients(direct_objective(wide), 0, 60);
-  const Shape tall{.dimension = 100, .widths = {9, 9}, .interior_points = 9, .boundary_points = 3};
+  const CaseShape tall{
+      .dimension = 100, .widths = {9, 9}, .interior_points = 9, .boundary_points = 3};
   expect_right_gradients(coupled_objective(tall), 0, 200);
   expect_right_gradients(direct_objective(tall), 0, 200);
 }

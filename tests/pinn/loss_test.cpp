@@ -97,7 +97,7 @@ TEST(Joints, CarryEachRateThatTheEquationsLeaveFree) {
       {0, 1}, {0, 1}, layout, {{}, {}, {}}, random_parameters(problem.pde, layout, 0)};
   const Terms terms = terms_on(problem, {1, 2}, express(problem, first));
   EXPECT_EQ(terms.list.size(), 6);
-  EXPECT_EQ(std::ranges::count(terms.list, std::optional<int>(), &Term::origin), 3);
+  EXPECT_EQ(std::ranges::count(terms.list, std::optional<int>(), &LossTerm::origin), 3);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ namespace biritz::testing {
 namespace {
 
 /// That of the tests of one GPU, whose compiled kernels then serve here too.
-const Shape kShape{.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = 6};
+const CaseShape kShape{.dimension = 3, .widths = {9, 11, 11}, .fourier_scale = 6};
 
 void expect_same_on_all_ranks(const std::vector<double>& numbers) {
   std::vector<double> first = numbers;
@@ -101,7 +101,7 @@ TEST_P(SharedTraining, TakesTheStepsOfOneProcess) {
 }
 
 TEST_P(SharedTraining, SharesATermWithFewerPointsThanRanks) {
-  Shape shape = kShape;
+  CaseShape shape = kShape;
   shape.boundary_points = 1;
   objective = coupled_objective(shape);
   expect_to_follow_one_process(2);
@@ -121,7 +121,7 @@ TEST_P(SharedFusedTraining, AgreesOnScalesForCotangentsThatDifferWidely) {
 class SharedTapedTraining : public SharedTraining {};
 
 TEST_P(SharedTapedTraining, CutsEachShareIntoChunks) {
-  Shape shape = kShape;
+  CaseShape shape = kShape;
   shape.interior_points = 301;
   objective = coupled_objective(shape);
   limits.workspace_bytes = 40'000;

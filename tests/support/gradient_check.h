@@ -11,9 +11,9 @@ void PrintTo(const GradientCase& test, std::ostream* out);
 
 }  // namespace biritz::checks
 
-// One by one, since the solvers have a `Shape` too.
 namespace biritz::testing {
 
+using checks::CaseShape;
 using checks::checking_options;
 using checks::coupled_objective;
 using checks::direct_objective;
@@ -24,7 +24,6 @@ using checks::Objective;
 using checks::objective_named;
 using checks::relative_error;
 using checks::residual_cases;
-using checks::Shape;
 using checks::state_after;
 using checks::tolerance_of;
 

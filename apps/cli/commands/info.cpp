@@ -14,7 +14,7 @@
 namespace biritz::app {
 
 std::string describe_machine(const CommonOptions& common) {
-  const cuda::Survey gpus = cuda::survey();
+  const cuda::Inventory gpus = cuda::survey();
   std::string text = fmt::format("biritz {}\n", BIRITZ_VERSION);
   const auto add = [&](std::string_view name, const auto& value) {
     text += fmt::format("{:<14}{}\n", name, value);
@@ -39,7 +39,7 @@ int run_info(const CommonOptions& common) {
     print_output(describe_machine(common));
     return kExitSuccess;
   }
-  const cuda::Survey gpus = cuda::survey();
+  const cuda::Inventory gpus = cuda::survey();
   print_output(json_text({{"version", BIRITZ_VERSION},
                           {"format_version", kFormatVersion},
                           {"device", to_string(choose_device(common.device).device)},

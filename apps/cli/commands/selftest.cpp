@@ -23,7 +23,7 @@ struct PathRow {
   Device device;
   std::string hardware;
   checks::PathCheck check;
-  checks::Outcome outcome;
+  checks::Finding outcome;
 };
 
 std::vector<PathRow> rows_of_devices(const CommonOptions& common) {

@@ -70,7 +70,7 @@ class Painter {
     const bool has_curve = quantity.inputs.size() == 1;
     Series data{.name = "data", .is_scattered = true};
     double squares = 0;
-    for (const Samples& samples : pde_->data) {
+    for (const Measurements& samples : pde_->data) {
       if (samples.field != field) continue;
       const std::vector<double> fitted = values(quantity, samples.points);
       for (std::size_t i = 0; i < fitted.size(); ++i) {
@@ -257,7 +257,7 @@ std::vector<Figure> field_figures(const Report& report) {
                            FieldPlot::Style::magnitude};
       figures.push_back({"error" + ending, [=] { return painter.draw(error); }});
     }
-    if (std::ranges::count(pde.data, index, &Samples::field) > 0) {
+    if (std::ranges::count(pde.data, index, &Measurements::field) > 0) {
       figures.push_back({"fit" + ending, [=] { return painter.fit(field, index); }});
     }
   }

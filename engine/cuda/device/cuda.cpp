@@ -44,17 +44,17 @@ double fp64_flops(int device) {
 
 }  // namespace
 
-Survey survey() {
+Inventory survey() {
   try {
     const int count = device_count();
-    Survey found;
+    Inventory found;
     bool any_usable = false;
     for (int device = 0; device < count; ++device) {
       found.devices.push_back(describe(device));
       found.fitness.push_back({why_unusable(device), fp64_flops(device)});
       any_usable = any_usable || found.fitness.back().obstacle.empty();
     }
-    return any_usable ? found : Survey{.why_none = why_unusable(0)};
+    return any_usable ? found : Inventory{.why_none = why_unusable(0)};
   } catch (const DeviceFailure& error) {
     return {.why_none = error.what()};
   }

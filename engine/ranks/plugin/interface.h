@@ -5,7 +5,7 @@
 // MPI's own message.
 namespace biritz::mpi {
 
-struct Position {
+struct Membership {
   int rank;
   int size;
 };
@@ -18,8 +18,8 @@ struct Interface {
   /// Ends every rank, and has the launcher exit with this status.
   void (*abort_job)(int status);
 
-  Position (*in_job)();
-  Position (*on_machine)();
+  Membership (*in_job)();
+  Membership (*on_machine)();
   /// `all` gets `bytes` from each rank on this machine.
   void (*gather_on_machine)(const void* own, void* all, int bytes);
 

@@ -17,8 +17,8 @@ MPI_Comm job;
 MPI_Comm machine;
 MPI_Request barrier;
 
-Position position_in(MPI_Comm communicator) {
-  Position position{};
+Membership position_in(MPI_Comm communicator) {
+  Membership position{};
   MPI_Comm_rank(communicator, &position.rank);
   MPI_Comm_size(communicator, &position.size);
   return position;
@@ -44,8 +44,8 @@ void finish() {
 
 void abort_job(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
-Position in_job() { return position_in(job); }
-Position on_machine() { return position_in(machine); }
+Membership in_job() { return position_in(job); }
+Membership on_machine() { return position_in(machine); }
 
 void gather_on_machine(const void* own, void* all, int bytes) {
   MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, machine);

@@ -20,7 +20,7 @@ constexpr double kShareOfRough = 0.25;
 /// With a larger error, the linearised problem may be nothing like that of the solution.
 constexpr double kLinearError = 0.05;
 
-bool is_finite(const Rows& rows) {
+bool is_finite(const WeightedRows& rows) {
   const auto is_number = [](double x) { return std::isfinite(x); };
   return std::ranges::all_of(rows.values, is_number) &&
          std::ranges::all_of(rows.jacobian, is_number);
@@ -85,14 +85,14 @@ class Assessor {
     size_ += share * std::pow(norm_of(std::span(sizes_).first(pde.fields.size())), 2);
     unseen_ = std::ranges::max(unseen_, find_unseen_data(problem_, terms, window, sizes_), {},
                                &UnseenData::error);
-    const pinn::Term& worst =
+    const pinn::LossTerm& worst =
         terms.list[std::ranges::max_element(error.harms) - error.harms.begin()];
     blames_.push_back({in_words(worst, span),
                        share * std::pow(std::reduce(error.harms.begin(), error.harms.end()), 2)});
     return true;
   }
 
-  [[nodiscard]] std::string in_words(const pinn::Term& term, pinn::Span span) const {
+  [[nodiscard]] std::string in_words(const pinn::LossTerm& term, pinn::Span span) const {
     const std::vector<Constraint>& constraints = problem_.pde.constraints;
     std::string words = term.name;
     if (term.origin && *term.origin < std::ssize(constraints) &&
@@ -181,7 +181,7 @@ class Assessor {
 
   // Of the last window so far.
   Matrix inherited_;
-  std::vector<ConstantError> constants_;
+  std::vector<ParameterError> constants_;
   std::vector<double> sizes_;  ///< The root mean square of each field, and then of each constant.
 
   // Mean squares over all time.

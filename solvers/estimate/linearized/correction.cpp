@@ -14,7 +14,7 @@ Corrector::Corrector(const ErrorEquation& equation, int threads)
       of_unknowns_(equation.unknowns.columns(0, equation.parameters)),
       gram_(equation.parameters, equation.parameters) {
   cpu::multiply_by_transpose(of_terms_.transpose(), gram_.view(), false, threads);
-  const Rows& unknowns = equation.unknowns;
+  const WeightedRows& unknowns = equation.unknowns;
   for (int parameter = 0; parameter < equation.parameters; ++parameter) {
     const auto column = std::span(unknowns.jacobian).subspan(parameter * unknowns.values.size());
     double& square = squares_.emplace_back(gram_(parameter, parameter));
@@ -60,7 +60,7 @@ Matrix Corrector::influence_on(const Matrix& errors) const {
 
 Corrector::WeakestMode Corrector::weakest_mode(std::mt19937_64& random) const {
   constexpr int kIterations = 4;
-  const Rows& unknowns = equation_.unknowns;
+  const WeightedRows& unknowns = equation_.unknowns;
   WeakestMode mode;
   Matrix errors = random_signs(unknowns.count(), 1, random);
   for (int iteration = 0; iteration < kIterations; ++iteration) {

@@ -43,11 +43,11 @@ class FreshPoints {
         options_(options),
         for_each_field_(std::ssize(window.weights.parameters) / std::ssize(ansatz_.fields)) {}
 
-  [[nodiscard]] Rows of_terms() const {
+  [[nodiscard]] WeightedRows of_terms() const {
     const auto inside = static_cast<std::int64_t>(5 * for_each_field_) + 256;
     std::vector<Loss> losses(terms_.list.size());
     for (int index = 0; index < std::ssize(terms_.sites); ++index) {
-      const pinn::Site& site = terms_.sites[index];
+      const pinn::PointGroup& site = terms_.sites[index];
       const bool is_mean = site.place == Place::mean;
       const Draw draw = is_mean ? Draw{site} : draw_at(index, points_at(problem_, site, inside), 0);
       for (std::size_t term = 0; term < losses.size(); ++term) {
@@ -61,7 +61,7 @@ class FreshPoints {
   }
 
   /// At other points than the terms, so that a fit which swings between those shows.
-  [[nodiscard]] Rows of_unknowns() const {
+  [[nodiscard]] WeightedRows of_unknowns() const {
     const Draw draw = draw_at(0, std::clamp<std::int64_t>(2 * for_each_field_, 512, 2048), 1);
     std::vector<Loss> losses;
     for (const Expr& field : ansatz_.fields) {
@@ -75,20 +75,20 @@ class FreshPoints {
 
  private:
   struct Draw {
-    pinn::Site site;
+    pinn::PointGroup site;
     std::optional<PointSet> points;
     Expr weight = 1.0;
   };
 
-  [[nodiscard]] Expr bound(const pinn::Site& site, const Expr& residual) const {
+  [[nodiscard]] Expr bound(const pinn::PointGroup& site, const Expr& residual) const {
     return site.bound(problem_.pde, residual, ansatz_);
   }
 
   [[nodiscard]] Draw draw_at(int index, std::int64_t count, int round) const {
-    const pinn::Site& site = terms_.sites[index];
+    const pinn::PointGroup& site = terms_.sites[index];
     if (site.dimension == 0) return {site, site.points(count)};
     Expr size = 1e-3;  // All residuals may be 0.
-    for (const pinn::Term& term : terms_.list) {
+    for (const pinn::LossTerm& term : terms_.list) {
       if (term.site != index) continue;
       const Expr residual = bound(site, term.residual);
       const double usual = rms_at(site, residual, weights_);
@@ -124,11 +124,11 @@ class FreshPoints {
     return loss;
   }
 
-  [[nodiscard]] Rows rows_of(const std::vector<Loss>& blocks) const {
+  [[nodiscard]] WeightedRows rows_of(const std::vector<Loss>& blocks) const {
     Loss all;
     for (const Loss& block : blocks) all = all + block;
     Linearization linear(all, weights_, {.seed = options_.seed, .threads = options_.threads});
-    Rows rows{linear.residuals(), linear.jacobian(), {0}};
+    WeightedRows rows{linear.residuals(), linear.jacobian(), {0}};
     std::size_t means = 0;
     for (const Loss& block : blocks) {
       rows.first.push_back(linear.first_rows()[means += block.terms.size()]);
@@ -146,7 +146,7 @@ class FreshPoints {
 
 /// For each block, 1 over how far the parameters move it at a typical point. The mean of the
 /// squares would be that of a few points in a front.
-std::vector<double> levelling_weights(const Rows& rows, int parameters) {
+std::vector<double> levelling_weights(const WeightedRows& rows, int parameters) {
   std::vector<double> lengths(rows.count());
   for (std::size_t first = 0; first < parameters * lengths.size(); first += lengths.size()) {
     for (std::size_t row = 0; row < lengths.size(); ++row) {
@@ -164,13 +164,13 @@ std::vector<double> levelling_weights(const Rows& rows, int parameters) {
 
 }  // namespace
 
-double rms_at(const pinn::Site& site, const Expr& expression, const Weights& weights) {
+double rms_at(const pinn::PointGroup& site, const Expr& expression, const Weights& weights) {
   if (expression.constant()) return std::abs(*expression.constant());
   const std::vector<double> values = sample(site.points(256), {expression}, weights, 0);
   return norm_of(values) / std::sqrt(values.size());
 }
 
-MatrixView Rows::columns(int first_column, int width) const {
+MatrixView WeightedRows::columns(int first_column, int width) const {
   // The view is only read.
   return MatrixView{const_cast<double*>(jacobian.data()), count(), 0, count()}.part(0, first_column,
                                                                                     count(), width);
@@ -179,7 +179,7 @@ MatrixView Rows::columns(int first_column, int width) const {
 double smooth_response(const Problem& problem, const pinn::Terms& terms, int term,
                        const TimeWindow& window, std::span<const double> changes,
                        bool only_in_time) {
-  const pinn::Site& site = terms.sites[terms.list[term].site];
+  const pinn::PointGroup& site = terms.sites[terms.list[term].site];
   const std::vector<Input> inputs = inputs_within(problem.pde, terms.span);
   Expr response;
   for (const Dependence& read : dependences(problem.pde, terms.list[term].residual)) {
@@ -200,7 +200,7 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
   const FreshPoints points(problem, terms, window, options);
   ErrorEquation equation{static_cast<int>(window.weights.parameters.size()), points.of_terms(),
                          points.of_unknowns()};
-  Rows& rows = equation.terms;
+  WeightedRows& rows = equation.terms;
   std::vector<double>& weights = equation.term_weights;
   weights = levelling_weights(rows, equation.parameters);
   equation.unknown_weights = levelling_weights(equation.unknowns, equation.parameters);

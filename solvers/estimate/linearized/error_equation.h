@@ -12,7 +12,7 @@ namespace biritz::linearized {
 
 /// Some expressions at fresh points, and their derivatives in the parameters. The rows are scaled
 /// so that the sum of a block's squares is a mean square.
-struct Rows {
+struct WeightedRows {
   std::vector<double> values;
   std::vector<double> jacobian;     ///< Column-major.
   std::vector<std::int64_t> first;  ///< The first row of each block, and then the number of rows.
@@ -30,9 +30,9 @@ struct Rows {
 /// The equation of one window's error, to the first order. A change d of the window's parameters
 /// changes the residuals by `terms.jacobian`·d, and the answer by `unknowns.jacobian`·d.
 struct ErrorEquation {
-  int parameters = 0;  ///< Any further columns of `terms` are those of the window before.
-  Rows terms;          ///< A block for each of `Terms::list`, times its weight.
-  Rows unknowns;       ///< A block for each field, and then a row for each trained constant.
+  int parameters = 0;     ///< Any further columns of `terms` are those of the window before.
+  WeightedRows terms;     ///< A block for each of `Terms::list`, times its weight.
+  WeightedRows unknowns;  ///< A block for each field, and then a row for each trained constant.
   std::vector<double> term_weights;
   /// With these, the parameters move each block of `unknowns` by about as much as each term.
   std::vector<double> unknown_weights;
@@ -42,7 +42,7 @@ struct ErrorEquation {
 };
 
 /// Roughly the root mean square, from a few of the site's points.
-double rms_at(const pinn::Site& site, const Expr& expression, const Weights& weights);
+double rms_at(const pinn::PointGroup& site, const Expr& expression, const Weights& weights);
 
 /// Roughly how much a term's residual changes if each field makes a smooth change of this size,
 /// or how much its derivatives in t do.

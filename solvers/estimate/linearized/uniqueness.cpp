@@ -132,7 +132,7 @@ std::optional<std::string> find_missing_condition(const Problem& problem, pinn::
   Problem confined = problem;
   const Pde& pde = confined.pde;
   confined.pde.inputs = inputs_within(pde, span);
-  const pinn::Site inside{.sampler = sampler_of(confined, {.place = Place::inside})};
+  const pinn::PointGroup inside{.sampler = sampler_of(confined, {.place = Place::inside})};
   const BoundarySampler rim = sampler_of(confined, {.place = Place::boundary, .parts = parts});
   Expr is_bare = 1.0;
   for (const Constraint& constraint : pde.constraints) {

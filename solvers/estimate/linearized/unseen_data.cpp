@@ -58,7 +58,7 @@ class DataAudit {
   }
 
  private:
-  [[nodiscard]] const pinn::Site& site_of(int term) const {
+  [[nodiscard]] const pinn::PointGroup& site_of(int term) const {
     return terms_.sites[terms_.list[term].site];
   }
 
@@ -120,7 +120,8 @@ class DataAudit {
   }
 
   /// Row-major pairs of points that lie close together, on either side of a change of the step.
-  [[nodiscard]] std::vector<double> crossings(const Evaluator& step, const pinn::Site& site) const {
+  [[nodiscard]] std::vector<double> crossings(const Evaluator& step,
+                                              const pinn::PointGroup& site) const {
     constexpr int kChords = 512;
     const std::size_t width = inputs_.size();
     const std::vector<double> chords =
@@ -150,7 +151,7 @@ class DataAudit {
 
   /// The derivative of a formula passes over its jumps, each of which is a source on a sheet.
   void find_jump(int term, const Expr& operand) {
-    const pinn::Site& site = site_of(term);
+    const pinn::PointGroup& site = site_of(term);
     if (site.place != Place::inside) return;
     const auto evaluator = [&](const Expr& expression) {
       return Evaluator({site.bound(problem_.pde, expression, window_.ansatz)},

@@ -132,11 +132,11 @@ class WindowAnalysis {
     return residuals;
   }
 
-  [[nodiscard]] ConstantError of_constant(int row, double found) const {
+  [[nodiscard]] ParameterError of_constant(int row, double found) const {
     Matrix unit(equation_.unknowns.count(), 1);
     unit(row, 0) = 1;
     const Matrix influence = corrector_.influence_on(unit);
-    ConstantError error;
+    ParameterError error;
     double scatter = 0;
     for (int i = 0; i < rows_.count(); ++i) {
       scatter = std::hypot(scatter, influence(i, 0) * (left_[i] + misfit_[i]));
@@ -149,7 +149,7 @@ class WindowAnalysis {
   const Pde& pde_;
   const pinn::Terms& terms_;
   const ErrorEquation& equation_;
-  const Rows& rows_;
+  const WeightedRows& rows_;
   Corrector& corrector_;
   std::mt19937_64& random_;
   int field_rows_;

@@ -26,7 +26,7 @@ struct Sources {
 /// For what is not linear, and for the scatter of the points.
 inline constexpr double kMargin = 1.5;
 
-struct ConstantError {
+struct ParameterError {
   double of_fit = 0;
   double of_noise = 0;
 };
@@ -37,7 +37,7 @@ struct WindowError {
   /// The error that the residuals which are left would cause if they were typical ones.
   double of_rough_residuals = 0;
   std::vector<double> harms;  ///< What is left of each term adds about this much to the error here.
-  std::vector<ConstantError> constants;
+  std::vector<ParameterError> constants;
 };
 
 /// `inherited` are the changes of the window before, if any. `group` is below `Sources::kGroups`.

@@ -24,7 +24,7 @@ double own_size(const Curve& curve, Vec2 at) {
 }  // namespace
 
 LocalFeatureSize::LocalFeatureSize(const NormalizedProblem& scaled, const Outline& outline,
-                                   std::span<const Site> sites)
+                                   std::span<const Feature> sites)
     : outline_(outline),
       sites_(sites),
       largest_(std::min(1.0, kDecayLengths * scaled.equation.decay_length())),

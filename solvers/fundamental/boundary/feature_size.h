@@ -14,7 +14,7 @@ class LocalFeatureSize {
  public:
   /// It refers to the outline and the sites.
   LocalFeatureSize(const NormalizedProblem& scaled, const Outline& outline,
-                   std::span<const Site> sites);
+                   std::span<const Feature> sites);
 
   [[nodiscard]] double corner_radius(const Corner& corner) const;
   /// On the edge with this index. The corners must have their radii.
@@ -26,7 +26,7 @@ class LocalFeatureSize {
   [[nodiscard]] double size_by_edge(int index, double t, int other) const;
 
   const Outline& outline_;
-  std::span<const Site> sites_;
+  std::span<const Feature> sites_;
   double largest_;
   CurveTree edges_;  ///< Each with its index for its part.
   /// By edge, those that meet it, and by stretch likewise.

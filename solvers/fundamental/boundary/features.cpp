@@ -96,10 +96,10 @@ void add_patch_features(const NormalizedProblem& scaled, const Patch& patch, Fea
 }
 
 /// Leaves out the sites that others nearly cover.
-std::vector<Site> thinned(std::vector<Site> sites) {
-  std::ranges::stable_sort(sites, {}, &Site::size);
-  std::vector<Site> kept;
-  for (const Site& site : sites) {
+std::vector<Feature> thinned(std::vector<Feature> sites) {
+  std::ranges::stable_sort(sites, {}, &Feature::size);
+  std::vector<Feature> kept;
+  for (const Feature& site : sites) {
     if (site.size < 1 && size_near(kept, site.at) > 1.3 * site.size) kept.push_back(site);
   }
   return kept;
@@ -130,9 +130,9 @@ void add_support_features(const NormalizedProblem& scaled, Features& features) {
   }
 }
 
-double size_near(std::span<const Site> sites, Vec2 point) {
+double size_near(std::span<const Feature> sites, Vec2 point) {
   double least = INFINITY;
-  for (const Site& site : sites) least = std::min(least, site.size + norm(site.at - point));
+  for (const Feature& site : sites) least = std::min(least, site.size + norm(site.at - point));
   return least;
 }
 

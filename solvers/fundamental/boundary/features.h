@@ -7,7 +7,7 @@
 namespace biritz::fundamental {
 
 /// At a distance d from here the solution can vary over a length of `size` + d.
-struct Site {
+struct Feature {
   Vec2 at;
   double size = 0;
 };
@@ -16,7 +16,7 @@ struct Site {
 struct Features {
   /// By part, the parameters at which the solution is not smooth, in no order.
   std::vector<std::vector<double>> breaks;
-  std::vector<Site> sites;
+  std::vector<Feature> sites;
 };
 
 /// Those of distributed loads and of boundary data.
@@ -26,6 +26,6 @@ Features find_features(const NormalizedProblem& scaled, const Loads& loads);
 void add_support_features(const NormalizedProblem& scaled, Features& features);
 
 /// The least of `size` + d over the sites.
-double size_near(std::span<const Site> sites, Vec2 point);
+double size_near(std::span<const Feature> sites, Vec2 point);
 
 }  // namespace biritz::fundamental

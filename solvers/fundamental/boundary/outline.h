@@ -50,7 +50,7 @@ struct Outline {
 
   std::vector<Edge> edges;
   std::vector<Corner> corners;
-  std::vector<Site> sites;  ///< Those of the distributed loads and the boundary data.
+  std::vector<Feature> sites;  ///< Those of the distributed loads and the boundary data.
   std::vector<PointForce> inner_forces;
   /// The forces on edges and walls that are held, which bend nothing.
   std::vector<PointForce> held_forces;

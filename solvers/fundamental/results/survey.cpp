@@ -95,7 +95,7 @@ class Surveyor {
 
   /// The neurons need not follow the solution as closely as a search for its peaks must.
   void place_sites(const Loads& loads, const Outline& outline) {
-    for (const Site& site : outline.sites) add_site(site.at, site.size / 2);
+    for (const Feature& site : outline.sites) add_site(site.at, site.size / 2);
     for (const Corner& corner : outline.corners) add_site(corner.at, corner.radius / 8);
     for (const PointForce& force : outline.inner_forces) {
       add_site(in_plane(force.at), kWidestSpacing);
@@ -119,7 +119,7 @@ class Surveyor {
     }
   }
 
-  [[nodiscard]] double spacing_at(Vec2 point, std::span<const Site> sites) const {
+  [[nodiscard]] double spacing_at(Vec2 point, std::span<const Feature> sites) const {
     double spacing = std::min(kWidestSpacing, kGrading * size_near(sites, point));
     for (const Disc& disc : finer_) {
       const double outside = std::max(0.0, norm(point - disc.centre) - disc.radius);
@@ -205,13 +205,13 @@ class Surveyor {
   }
 
   /// `sites` holds all that can still split the cell.
-  void add_cell(Vec2 centre, double width, std::vector<Site> sites) {
+  void add_cell(Vec2 centre, double width, std::vector<Feature> sites) {
     if (width <= 1.01 * spacing_at(centre, sites)) {
       add_station({centre, width});
       return;
     }
     if (!scaled_.contains(position_of(centre), width)) return;
-    std::erase_if(sites, [&](const Site& site) {
+    std::erase_if(sites, [&](const Feature& site) {
       return kGrading * (site.size + norm(site.at - centre) - width) > width / 2;
     });
     for (const Vec2 side : {Vec2{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}) {
@@ -235,7 +235,7 @@ class Surveyor {
   const NormalizedProblem& scaled_;
   std::span<const Corner> corners_;
   double decay_length_;  ///< Infinite without a foundation.
-  std::vector<Site> sites_;
+  std::vector<Feature> sites_;
   std::vector<Disc> finer_;
   std::vector<Spot> area_;
   Survey survey_;

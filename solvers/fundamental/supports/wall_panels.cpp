@@ -29,9 +29,9 @@ struct Knot {
 };
 
 /// All that the reaction must follow.
-std::vector<Site> sites_beside(const NormalizedProblem& scaled, const Outline& outline,
-                               const Curve& wall) {
-  std::vector<Site> sites = outline.sites;
+std::vector<Feature> sites_beside(const NormalizedProblem& scaled, const Outline& outline,
+                                  const Curve& wall) {
+  std::vector<Feature> sites = outline.sites;
   for (const Corner& corner : outline.corners) sites.push_back({corner.at, 0});
   for (const PointForce& force : outline.inner_forces) sites.push_back({in_plane(force.at), 0});
   for (const Vec2 at : scaled.layout.points()) sites.push_back({at, 0});
@@ -50,14 +50,14 @@ Knot end_knot(const NormalizedProblem& scaled, const Outline& outline,
 
 /// From end to end. Between the ends they are where a load starts or stops.
 std::vector<Knot> knots_of(const NormalizedProblem& scaled, const Outline& outline,
-                           const SupportLayout::Wall& wall, std::span<const Site> sites) {
+                           const SupportLayout::Wall& wall, std::span<const Feature> sites) {
   const Curve line{wall.line};
   const double gap = 1e-6;
   std::vector<double> cuts;
   for (const Curve& rim : outline.load_rims) {
     for (const Vec2 at : common_points(line, rim)) cuts.push_back(line.nearest(at));
   }
-  for (const Site& site : sites) {
+  for (const Feature& site : sites) {
     if (site.size + line.distance_to(site.at) < gap) cuts.push_back(line.nearest(site.at));
   }
   std::ranges::sort(cuts);
@@ -70,10 +70,10 @@ std::vector<Knot> knots_of(const NormalizedProblem& scaled, const Outline& outli
   return knots;
 }
 
-void add_panels(std::array<Knot, 2> ends, std::vector<Site> sites, double longest,
+void add_panels(std::array<Knot, 2> ends, std::vector<Feature> sites, double longest,
                 double spring_length, int most_shapes, std::vector<LinePanel>& panels) {
   const Curve line{Segment{ends[0].at, ends[1].at}};
-  std::erase_if(sites, [&](const Site& site) {
+  std::erase_if(sites, [&](const Feature& site) {
     return site.size + std::min(norm(site.at - ends[0].at), norm(site.at - ends[1].at)) < 2e-6;
   });
   for (Knot& knot : ends) {
@@ -106,7 +106,7 @@ void add_panels(std::array<Knot, 2> ends, std::vector<Site> sites, double longes
 
 std::vector<LinePanel> wall_panels(const NormalizedProblem& scaled, const Outline& outline,
                                    const SupportLayout::Wall& wall, int level) {
-  const std::vector<Site> sites = sites_beside(scaled, outline, {wall.line});
+  const std::vector<Feature> sites = sites_beside(scaled, outline, {wall.line});
   const std::vector<Knot> knots = knots_of(scaled, outline, wall, sites);
   const double longest = std::min(0.6, 4 * scaled.equation.decay_length());
   // Over greater lengths a spring acts as a rigid support.

@@ -14,7 +14,8 @@ namespace biritz::pinn {
 namespace {
 
 /// Every window after the first has the same terms, but for their points.
-std::vector<Term> terms_of(const Problem& problem, const std::vector<Fit>& fits, bool is_first) {
+std::vector<LossTerm> terms_of(const Problem& problem, const std::vector<Fit>& fits,
+                               bool is_first) {
   const Window& first = fits.front().window;
   return terms_on(problem, first.span,
                   is_first ? std::nullopt : std::optional(express(problem, first)))
@@ -24,12 +25,12 @@ std::vector<Term> terms_of(const Problem& problem, const std::vector<Fit>& fits,
 /// The mean square of each residual, in its own units, over the time in which it is imposed.
 std::vector<std::pair<std::string, double>> losses_by_term(const Problem& problem,
                                                            const std::vector<Fit>& fits) {
-  const std::vector<Term> first = terms_of(problem, fits, true);
-  const std::vector<Term> later = terms_of(problem, fits, fits.size() == 1);
+  const std::vector<LossTerm> first = terms_of(problem, fits, true);
+  const std::vector<LossTerm> later = terms_of(problem, fits, fits.size() == 1);
   std::vector<double> sums(first.size());
   std::vector<double> lengths(first.size());
   for (const Fit& fit : fits) {
-    const std::vector<Term>& terms = &fit == &fits.front() ? first : later;
+    const std::vector<LossTerm>& terms = &fit == &fits.front() ? first : later;
     for (std::size_t i = 0; i < std::min(terms.size(), fit.mean_squares.size()); ++i) {
       if (!terms[i].origin) continue;
       sums[*terms[i].origin] += fit.window.span.length() * fit.mean_squares[i];

@@ -39,7 +39,7 @@ void describe_window(const Problem& problem, const Terms& terms, const Fit& fit,
     if (input.is_periodic) built_in.push_back("the period in " + input.name);
   }
   for (std::size_t i = 0; i < std::min(terms.list.size(), fit.term_weights.size()); ++i) {
-    const Term& term = terms.list[i];
+    const LossTerm& term = terms.list[i];
     if (holds_by_construction(term, fit.window.layout)) {
       built_in.push_back(term.name);
     } else {

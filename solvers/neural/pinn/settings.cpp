@@ -59,7 +59,7 @@ void check_settings(const Problem& problem) {
   std::vector<std::string> terms;
   terms.reserve(pde.constraints.size());
   for (const Constraint& constraint : pde.constraints) terms.push_back(constraint.name);
-  for (const Samples& samples : pde.data) terms.push_back(samples.name);
+  for (const Measurements& samples : pde.data) terms.push_back(samples.name);
   check_names(problem, "weights", settings.weights, terms);
   if (settings.windows > 1 && !can_march(pde)) {
     throw InputError(problem.file_name +

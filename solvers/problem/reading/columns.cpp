@@ -24,9 +24,9 @@ std::optional<JsonField> path_in(const JsonField& field) {
 }
 
 /// None, beside a path.
-Columns listed_columns(const JsonField& field, std::size_t most_rows,
-                       std::vector<std::string> options) {
-  Columns columns;
+NamedNumbers listed_columns(const JsonField& field, std::size_t most_rows,
+                            std::vector<std::string> options) {
+  NamedNumbers columns;
   if (field.is_text()) return columns;
   options.emplace_back("file");
   for (const auto& [name, list] : field.members(kMaxColumns)) {
@@ -63,8 +63,10 @@ bool ColumnReader::is_table(const JsonField& field) {
                               [](const auto& member) { return member.second.is_list(); }));
 }
 
-Columns ColumnReader::read_file(const JsonField& path, int space, std::vector<std::string> names,
-                                const std::vector<std::string>& optional, std::size_t most_rows) {
+NamedNumbers ColumnReader::read_file(const JsonField& path, int space,
+                                     std::vector<std::string> names,
+                                     const std::vector<std::string>& optional,
+                                     std::size_t most_rows) {
   const std::string shown = (folder_ / path.text()).string();
   return path.blame([&] {
     std::ifstream file = open_input(shown);
@@ -75,7 +77,7 @@ Columns ColumnReader::read_file(const JsonField& path, int space, std::vector<st
       throw InputError(fmt::format("{}: it passes the limit of {} rows", shown, most_rows));
     }
     std::ranges::copy(reader.warnings(), std::back_inserter(warnings));
-    Columns columns{reader.names()};
+    NamedNumbers columns{reader.names()};
     columns.numbers.resize(columns.names.size());
     for (std::size_t i = 0; i < rows.size(); ++i)
       columns.numbers[i % columns.names.size()].push_back(rows[i]);
@@ -83,8 +85,8 @@ Columns ColumnReader::read_file(const JsonField& path, int space, std::vector<st
   });
 }
 
-Columns ColumnReader::all(const JsonField& field, std::size_t most_rows) {
-  Columns columns = listed_columns(field, most_rows, {});
+NamedNumbers ColumnReader::all(const JsonField& field, std::size_t most_rows) {
+  NamedNumbers columns = listed_columns(field, most_rows, {});
   const std::optional<JsonField> path = path_in(field);
   if (!path) return columns;
   const std::vector<std::string> names = path->blame([&] {
@@ -94,12 +96,12 @@ Columns ColumnReader::all(const JsonField& field, std::size_t most_rows) {
   return from_files.emplace_back(field, read_file(*path, 0, names, {}, most_rows)).second;
 }
 
-std::vector<Samples> ColumnReader::samples(const JsonField& field, const Problem& problem,
-                                           std::size_t most_rows,
-                                           const std::vector<std::string>& options) {
+std::vector<Measurements> ColumnReader::samples(const JsonField& field, const Problem& problem,
+                                                std::size_t most_rows,
+                                                const std::vector<std::string>& options) {
   const Pde& pde = problem.pde;
   std::vector<std::string> fields = field_names(pde);
-  Columns columns = listed_columns(field, most_rows, options);
+  NamedNumbers columns = listed_columns(field, most_rows, options);
   const std::optional<JsonField> path = path_in(field);
   if (path) {
     std::vector<std::string> names = names_after_space(pde);
@@ -112,7 +114,7 @@ std::vector<Samples> ColumnReader::samples(const JsonField& field, const Problem
   const std::size_t width = pde.inputs.size();
   std::vector<double> points(columns.numbers.front().size() * width);
   std::vector<int> times_given(width);
-  std::vector<Samples> found;
+  std::vector<Measurements> found;
   for (std::size_t column = 0; column < columns.names.size(); ++column) {
     const std::string& name = columns.names[column];
     const std::vector<double>& numbers = columns.numbers[column];
@@ -140,7 +142,7 @@ std::vector<Samples> ColumnReader::samples(const JsonField& field, const Problem
     const std::string cause = problem.why_outside(std::span(points).subspan(row * width, width));
     if (!cause.empty()) blamed.fail(fmt::format("in row {} of the numbers, {}", row + 1, cause));
   }
-  for (Samples& samples : found) samples.points = points;
+  for (Measurements& samples : found) samples.points = points;
   if (path) from_files.emplace_back(field, std::move(columns));
   return found;
 }

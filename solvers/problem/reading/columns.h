@@ -11,7 +11,7 @@
 namespace biritz {
 
 /// A table's numbers, by name.
-struct Columns {
+struct NamedNumbers {
   std::vector<std::string> names;
   std::vector<std::vector<double>> numbers;  ///< All as long, and not empty.
 };
@@ -27,18 +27,19 @@ class ColumnReader {
 
   /// The values of each field that the table has, at points in the problem's domain. Its other
   /// keys must be among `options`.
-  std::vector<Samples> samples(const JsonField& field, const Problem& problem,
-                               std::size_t most_rows, const std::vector<std::string>& options = {});
+  std::vector<Measurements> samples(const JsonField& field, const Problem& problem,
+                                    std::size_t most_rows,
+                                    const std::vector<std::string>& options = {});
   /// Every column, in its order. Those of a file with no header are named by their numbers.
-  Columns all(const JsonField& field, std::size_t most_rows);
+  NamedNumbers all(const JsonField& field, std::size_t most_rows);
 
   /// Each that came from a file, with the value that names it.
-  std::vector<std::pair<JsonField, Columns>> from_files;
+  std::vector<std::pair<JsonField, NamedNumbers>> from_files;
   std::vector<std::string> warnings;
 
  private:
-  Columns read_file(const JsonField& path, int space, std::vector<std::string> names,
-                    const std::vector<std::string>& optional, std::size_t most_rows);
+  NamedNumbers read_file(const JsonField& path, int space, std::vector<std::string> names,
+                         const std::vector<std::string>& optional, std::size_t most_rows);
 
   std::filesystem::path folder_;
 };

@@ -23,7 +23,7 @@ void read_reference(const JsonField& field, ValueReader& values, Problem& proble
   const std::vector<Unknown>& fields = problem.pde.fields;
   if (ColumnReader::is_table(field)) {
     ColumnReader tables(problem.file_name);
-    for (Samples& samples : tables.samples(field, problem, kMaxReferenceRows)) {
+    for (Measurements& samples : tables.samples(field, problem, kMaxReferenceRows)) {
       problem.references.push_back(
           {samples.field, {}, std::move(samples.points), std::move(samples.values)});
     }

@@ -27,7 +27,7 @@ std::vector<double> knots_among(std::vector<double> numbers) {
   return numbers;
 }
 
-GridSpline spline_through(const Columns& table, const std::vector<std::size_t>& arguments,
+GridSpline spline_through(const NamedNumbers& table, const std::vector<std::size_t>& arguments,
                           std::size_t value_column, const JsonField& field) {
   const std::size_t rows = table.numbers.front().size();
   std::vector<std::vector<double>> knots;
@@ -67,7 +67,7 @@ GridSpline spline_through(const Columns& table, const std::vector<std::size_t>& 
 
 FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde,
                            ColumnReader& tables) {
-  const Columns table = tables.all(field, kMaxTableRows);
+  const NamedNumbers table = tables.all(field, kMaxTableRows);
   const std::size_t width = table.names.size();
   if (width < 2 || width > kMaxTableArguments + 1) {
     field.fail(fmt::format(

@@ -147,7 +147,7 @@ void read_data(const JsonField& list, ValueReader& values, ColumnReader& tables,
     } else if (given) {
       std::ranges::fill(noise, values.number(*given, kNotNegative));
     }
-    for (Samples& samples : tables.samples(entry, problem, kMaxDataRows, {"noise"})) {
+    for (Measurements& samples : tables.samples(entry, problem, kMaxDataRows, {"noise"})) {
       if (noise[samples.field] > 0) samples.noise = noise[samples.field];
       problem.pde.data.push_back(std::move(samples));
     }

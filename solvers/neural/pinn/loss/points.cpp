@@ -12,7 +12,7 @@ constexpr std::int64_t kFewestPoints = 8;
 constexpr double kDenserOnRims = 6;
 constexpr std::int64_t kCandidatesPerPoint = 8;
 
-ExprVector columns_of(const Site& site, const Expr& size) {
+ExprVector columns_of(const PointGroup& site, const Expr& size) {
   ExprVector columns = coordinates(static_cast<int>(site.sampler.position.size()));
   if (site.place == Place::boundary) {
     columns.insert(columns.end(), site.sampler.normal.begin(), site.sampler.normal.end());
@@ -27,7 +27,7 @@ Table empty_table(std::int64_t rows, const ExprVector& columns) {
 
 }  // namespace
 
-std::int64_t points_at(const Problem& problem, const Site& site, std::int64_t inside) {
+std::int64_t points_at(const Problem& problem, const PointGroup& site, std::int64_t inside) {
   if (site.place == Place::inside) return inside;
   if (site.dimension == 0) return site.place == Place::boundary ? kFewestPoints : 1;
   const double inputs = static_cast<double>(problem.pde.inputs.size());
@@ -52,7 +52,7 @@ Table table_of(const Cubature& rule, int space) {
   return {std::move(rows), space + 1};
 }
 
-AdaptedPoints::AdaptedPoints(const Site& site, const Expr& size,
+AdaptedPoints::AdaptedPoints(const PointGroup& site, const Expr& size,
                              const std::vector<Network>& networks, Counts counts,
                              const SelectionOptions& options)
     : counts_(counts),

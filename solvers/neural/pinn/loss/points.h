@@ -11,7 +11,7 @@
 namespace biritz::pinn {
 
 /// The points that a site gets in each step, beside `inside` ones in the domain.
-std::int64_t points_at(const Problem& problem, const Site& site, std::int64_t inside);
+std::int64_t points_at(const Problem& problem, const PointGroup& site, std::int64_t inside);
 
 /// The columns are the coordinates in space, and then weights whose mean is 1.
 Table table_of(const Cubature& rule, int space);
@@ -28,11 +28,11 @@ class AdaptedPoints {
   };
 
   /// `size` is an expression at the site's own points, and reads these networks.
-  AdaptedPoints(const Site& site, const Expr& size, const std::vector<Network>& networks,
+  AdaptedPoints(const PointGroup& site, const Expr& size, const std::vector<Network>& networks,
                 Counts counts, const SelectionOptions& options);
 
   /// The site, with the current step's points as its rows.
-  [[nodiscard]] const Site& site() const { return site_; }
+  [[nodiscard]] const PointGroup& site() const { return site_; }
   [[nodiscard]] Expr weight() const { return current_.column(current_.columns() - 1); }
 
   /// Depends on nothing but its arguments.
@@ -49,7 +49,7 @@ class AdaptedPoints {
   std::vector<double> even_;
   double mean_size_ = 0;
   Table current_;  ///< The same columns, but for the weight in place of the size.
-  Site site_;
+  PointGroup site_;
 };
 
 }  // namespace biritz::pinn

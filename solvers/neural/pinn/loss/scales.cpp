@@ -16,7 +16,7 @@ namespace {
 
 /// Over one fixed draw of a site's points, so that a problem always gets the same scales. Values
 /// that are not finite count as 0.
-Scale mean_and_deviation(const Expr& expression, const Site& site, const Weights& weights) {
+Scale mean_and_deviation(const Expr& expression, const PointGroup& site, const Weights& weights) {
   std::vector<double> values =
       sample(site.points(site.dimension > 0 ? 512 : 4), {expression}, weights, 0);
   std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0);
@@ -99,16 +99,17 @@ class Balancer {
     return ansatz;
   }
 
-  [[nodiscard]] Scale measure(const Term& term, const Expr& part,
+  [[nodiscard]] Scale measure(const LossTerm& term, const Expr& part,
                               const std::vector<Scale>& scales) const {
-    const Site& site = terms_.sites[term.site];
+    const PointGroup& site = terms_.sites[term.site];
     const Expr bound = site.bound(pde_, part, stand_ins(scales));
     if (bound.constant()) return {std::isfinite(*bound.constant()) ? *bound.constant() : 0, 0};
     return mean_and_deviation(bound, site, terms_.frozen);
   }
 
   /// How much the residual changes for each unit of a smooth change in the field.
-  [[nodiscard]] double gain(const Term& term, int field, const std::vector<Scale>& scales) const {
+  [[nodiscard]] double gain(const LossTerm& term, int field,
+                            const std::vector<Scale>& scales) const {
     double sum = 0;
     for (const Dependence& read : dependences(pde_, term.residual)) {
       if (read.field != field) continue;
@@ -118,7 +119,7 @@ class Balancer {
   }
 
   /// The size at which the field matches all else in the term. 0 if there is nothing to match.
-  [[nodiscard]] double balancing_size(const Term& term, int field,
+  [[nodiscard]] double balancing_size(const LossTerm& term, int field,
                                       std::vector<Scale> scales) const {
     double& size = scales[field].size = 0;
     const double rest = root_mean_square(measure(term, term.residual, scales));
@@ -141,7 +142,7 @@ class Balancer {
   [[nodiscard]] double best_offset(int field) const {
     double sum = 0;
     double weights = 0;
-    for (const Term& term : terms_.list) {
+    for (const LossTerm& term : terms_.list) {
       const std::vector<Dependence> reads = dependences(pde_, term.residual);
       const auto is_own = [&](const Dependence& read) { return read.field == field; };
       const auto value = std::ranges::find(reads, Derivative{}, &Dependence::derivative);
@@ -160,7 +161,7 @@ class Balancer {
 
   void size_by_conditions() {
     const std::vector<Scale> flat = scales_;
-    for (const Term& term : terms_.list) {
+    for (const LossTerm& term : terms_.list) {
       if (term.site == 0) continue;
       std::set<int> read;
       for (const Dependence& each : dependences(pde_, term.residual)) read.insert(each.field);
@@ -177,7 +178,7 @@ class Balancer {
     std::vector<std::vector<double>> merits(count, std::vector<double>(count));
     for (int equation = 0; equation < equations; ++equation) {
       for (int field = 0; field < fields(); ++field) {
-        const bool is_measured = std::ranges::count(pde_.data, field, &Samples::field) > 0;
+        const bool is_measured = std::ranges::count(pde_.data, field, &Measurements::field) > 0;
         const double own = is_measured ? 0 : gain(terms_.list[equation], field, scales_);
         merits[equation][field] = std::log(own + 1e-200);
       }
@@ -196,12 +197,12 @@ class Balancer {
   }
 
   void size_by_equations() {
-    const auto equations = static_cast<int>(std::ranges::count(terms_.list, 0, &Term::site));
+    const auto equations = static_cast<int>(std::ranges::count(terms_.list, 0, &LossTerm::site));
     const std::vector<int> owner = owners(equations);
     for (int pass = 0; pass < equations; ++pass) {
       for (int equation = 0; equation < equations; ++equation) {
         const int field = owner[equation];
-        if (field >= fields() || std::ranges::count(pde_.data, field, &Samples::field) > 0)
+        if (field >= fields() || std::ranges::count(pde_.data, field, &Measurements::field) > 0)
           continue;
         const double size = balancing_size(terms_.list[equation], field, scales_);
         // Fields that drive each other would grow in every pass, so later ones only fill gaps.
@@ -215,7 +216,7 @@ class Balancer {
     std::vector<Scale> raised = scales_;
     raised[index].offset = 1;
     double least = INFINITY;
-    for (const Term& term : terms_.list) {
+    for (const LossTerm& term : terms_.list) {
       const Expr change = stand_ins(raised).put_into(pde_, term.residual) - term.residual;
       const double size = root_mean_square(measure(term, term.residual, scales_)) /
                           root_mean_square(measure(term, change, scales_));
@@ -243,7 +244,7 @@ std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms) {
 }
 
 Variation measure_variation(const Problem& problem, const Window& window) {
-  const Site inside = terms_on(problem, window.span, {}).sites.front();
+  const PointGroup inside = terms_on(problem, window.span, {}).sites.front();
   const TimeWindow answer = express(problem, window);
   Variation variation;
   for (const Expr& field : answer.ansatz.fields) {

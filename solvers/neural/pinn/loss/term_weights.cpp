@@ -37,7 +37,7 @@ std::vector<double> sensitivities(const Loss& loss, const Weights& weights, int 
 
 }  // namespace
 
-bool holds_by_construction(const Term& term, const Layout& layout) {
+bool holds_by_construction(const LossTerm& term, const Layout& layout) {
   return term.origin && std::ranges::count(layout.built_in, *term.origin) > 0;
 }
 
@@ -47,12 +47,13 @@ std::vector<double> weigh_terms(const Problem& problem, const Terms& terms, cons
   const std::size_t fields = answer.ansatz.fields.size();
   std::vector<PointSet> points;
   points.reserve(terms.sites.size());
-  for (const Site& site : terms.sites) points.push_back(site.points(site.dimension > 0 ? 128 : 4));
+  for (const PointGroup& site : terms.sites)
+    points.push_back(site.points(site.dimension > 0 ? 128 : 4));
   Loss loss;
   for (std::size_t field = 0; field < fields; ++field) {
     loss = loss + mean(square(answer.ansatz.fields[field] / window.scales[field].size), points[0]);
   }
-  for (const Term& term : terms.list) {
+  for (const LossTerm& term : terms.list) {
     if (holds_by_construction(term, window.layout)) continue;
     const Expr residual = terms.sites[term.site].bound(problem.pde, term.residual, answer.ansatz);
     loss = loss + mean(square(residual), points[term.site]);
@@ -64,7 +65,7 @@ std::vector<double> weigh_terms(const Problem& problem, const Terms& terms, cons
 
   const Settings settings = settings_of(problem);
   std::vector<double> weights;
-  for (const Term& term : terms.list) {
+  for (const LossTerm& term : terms.list) {
     double weight =
         holds_by_construction(term, window.layout) ? 0 : std::pow(of_fields / *move++, 2);
     if (!std::isfinite(weight)) weight = 0;

@@ -16,6 +16,6 @@ namespace biritz::pinn {
 std::vector<double> weigh_terms(const Problem& problem, const Terms& terms, const Window& window,
                                 int threads);
 
-bool holds_by_construction(const Term& term, const Layout& layout);
+bool holds_by_construction(const LossTerm& term, const Layout& layout);
 
 }  // namespace biritz::pinn

@@ -24,9 +24,10 @@ bool share_points(const Constraint& a, const Constraint& b) {
   return a.place == b.place && a.parts == b.parts && a.at == b.at && have_same_part;
 }
 
-Site site_of(const Problem& problem, const Constraint& constraint) {
+PointGroup site_of(const Problem& problem, const Constraint& constraint) {
   const Pde& pde = problem.pde;
-  Site site{constraint.place, sampler_of(problem, constraint), static_cast<int>(pde.inputs.size())};
+  PointGroup site{constraint.place, sampler_of(problem, constraint),
+                  static_cast<int>(pde.inputs.size())};
   if (site.place == Place::boundary || site.place == Place::start) --site.dimension;
   if (site.place == Place::point) site.dimension -= pde.space;
   if (site.place != Place::boundary) return site;
@@ -63,7 +64,7 @@ class TermCollector {
     terms_.list.push_back({constraint.name, constraint.residual, site_for(constraint), origin});
   }
 
-  void add(const Samples& samples, int origin) {
+  void add(const Measurements& samples, int origin) {
     const int width = static_cast<int>(pde().inputs.size());
     std::vector<double> rows;
     auto point = samples.points.begin();
@@ -73,7 +74,7 @@ class TermCollector {
       point += width;
     }
     const Table table(std::move(rows), width + 1);
-    Site site{.place = Place::point, .rows = table.rows()};
+    PointGroup site{.place = Place::point, .rows = table.rows()};
     for (int axis = 0; axis < width; ++axis) site.sampler.position.push_back(table.column(axis));
     terms_.list.push_back({samples.name, unknown(samples.field) - table.column(width),
                            static_cast<int>(terms_.sites.size()), origin,
@@ -118,11 +119,11 @@ class TermCollector {
 
 }  // namespace
 
-PointSet Site::points(std::int64_t count) const {
+PointSet PointGroup::points(std::int64_t count) const {
   return rows > 0 ? sampler.points(rows) : sampler.points(count).spread_evenly();
 }
 
-Expr Site::bound(const Pde& pde, const Expr& expression, const Ansatz& ansatz) const {
+Expr PointGroup::bound(const Pde& pde, const Expr& expression, const Ansatz& ansatz) const {
   const Expr of_inputs = ansatz.put_into(pde, expression);
   return place == Place::boundary ? with_normal(of_inputs, sampler.normal) : of_inputs;
 }
@@ -141,7 +142,7 @@ Terms terms_on(const Problem& problem, Span span, const std::optional<TimeWindow
     if (!before || constraint.place != Place::start) collector.add(constraint, origin);
     ++origin;
   }
-  for (const Samples& samples : problem.pde.data) collector.add(samples, origin++);
+  for (const Measurements& samples : problem.pde.data) collector.add(samples, origin++);
   if (before) collector.join(*before);
   return std::move(collector).take();
 }

@@ -13,7 +13,7 @@
 namespace biritz::pinn {
 
 /// Points that one or more terms share.
-struct Site {
+struct PointGroup {
   Place place = Place::inside;
   BoundarySampler sampler;
   int dimension = 0;      ///< Of the set that the points fill.
@@ -26,7 +26,7 @@ struct Site {
 };
 
 /// A residual that should be 0 at a site.
-struct Term {
+struct LossTerm {
   std::string name;
   Expr residual;  ///< In the symbols of the fields, the trained constants and the normal.
   int site = 0;
@@ -38,9 +38,9 @@ struct Term {
 /// What the fields must meet on one span of time.
 struct Terms {
   Span span;
-  std::vector<Site> sites;  ///< The first is the inside.
-  std::vector<Term> list;   ///< The equations come first.
-  Weights frozen;           ///< Those of the window before, which the joints read.
+  std::vector<PointGroup> sites;  ///< The first is the inside.
+  std::vector<LossTerm> list;     ///< The equations come first.
+  Weights frozen;                 ///< Those of the window before, which the joints read.
 
   /// `trained`, and then `frozen`.
   [[nodiscard]] Weights with_frozen(Weights trained) const;

@@ -32,10 +32,10 @@ WindowLoss::WindowLoss(const Problem& problem, const Terms& terms, const Window&
   weights_ = terms.with_frozen(answer.weights);
   const double share = settings_of(problem).adaptive_share;
   for (int index = 0; index < std::ssize(terms.sites); ++index) {
-    const Site& site = terms.sites[index];
+    const PointGroup& site = terms.sites[index];
     std::vector<int> own;
     for (int term = 0; term < std::ssize(terms.list); ++term) {
-      const Term& each = terms.list[term];
+      const LossTerm& each = terms.list[term];
       if (each.site == index && !holds_by_construction(each, window.layout)) own.push_back(term);
     }
     if (site.place == Place::mean) {
@@ -61,7 +61,7 @@ void WindowLoss::add(int term, const Loss& part) {
 void WindowLoss::add_site(const Problem& problem, const Terms& terms, const Ansatz& ansatz,
                           const std::vector<int>& own, AdaptedPoints::Counts counts,
                           const SelectionOptions& options) {
-  const Site* site = &terms.sites[terms.list[own.front()].site];
+  const PointGroup* site = &terms.sites[terms.list[own.front()].site];
   Expr weight = 1.0;
   if (counts.chosen > 0) {
     Expr squares;

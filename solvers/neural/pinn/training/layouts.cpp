@@ -26,7 +26,7 @@ int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.i
 bool fits_function_to_noise(const Pde& pde) {
   return std::ssize(pde.fields) >
              std::ranges::count(pde.constraints, Place::inside, &Constraint::place) &&
-         std::ranges::any_of(pde.data, [](const Samples& data) { return data.noise > 0; });
+         std::ranges::any_of(pde.data, [](const Measurements& data) { return data.noise > 0; });
 }
 
 /// For as many parameters, narrow and deep networks reach lower errors than wide ones.

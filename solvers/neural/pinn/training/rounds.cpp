@@ -40,7 +40,7 @@ double loss_above_noise(const Terms& terms, std::span<const double> weights,
                         std::span<const double> mean_squares) {
   double loss = 1e-300;  // Its logarithm is taken.
   for (std::size_t i = 0; i < terms.list.size(); ++i) {
-    const Term& term = terms.list[i];
+    const LossTerm& term = terms.list[i];
     double explained = 0;
     if (term.noise > 0) {
       // Up to three standard deviations of χ².

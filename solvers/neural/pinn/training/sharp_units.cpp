@@ -23,7 +23,7 @@ std::vector<double> worst_points(const Problem& problem, const Terms& terms, con
   std::vector<double> candidates;
   std::vector<double> running_loss{0};
   for (std::size_t i = 0; i < terms.list.size(); ++i) {
-    const Site& site = terms.sites[terms.list[i].site];
+    const PointGroup& site = terms.sites[terms.list[i].site];
     const PointSet points = site.points(site.dimension > 0 ? 4096 : 8);
     ExprVector columns = coordinates(inputs);
     columns.push_back(fit.term_weights[i] / static_cast<double>(points.count()) *
