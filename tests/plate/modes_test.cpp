@@ -11,8 +11,6 @@ namespace {
 using std::numbers::pi;
 using Numbers = std::vector<double>;
 
-constexpr std::string_view kAllFree = R"({"type": "free"})";
-
 /// With a unit mass and rigidity.
 std::string vibration_of(std::string_view domain, std::string_view boundary, int modes,
                          std::string_view more = R"("foundation": 0)") {

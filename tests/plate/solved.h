@@ -17,6 +17,8 @@
 
 namespace biritz::testing {
 
+inline constexpr std::string_view kAllFree = R"({"type": "free"})";
+
 inline constexpr std::string_view kUnitSquare = R"({"type": "box", "min": [0, 0], "max": [1, 1]})";
 inline constexpr std::string_view kUnitBeam = R"({"type": "box", "min": [0], "max": [1]})";
 inline constexpr std::string_view kUnitDisc = R"({"type": "ball", "center": [0, 0], "radius": 1})";

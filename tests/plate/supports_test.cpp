@@ -9,7 +9,6 @@
 namespace biritz::testing {
 namespace {
 
-constexpr std::string_view kAllFree = R"({"type": "free"})";
 constexpr std::string_view kConcrete =
     R"("type": "plate", "youngs_modulus": 30e9, "thickness": 0.25, "poisson_ratio": 0.2, "load": 1e4)";
 

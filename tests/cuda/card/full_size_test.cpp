@@ -5,6 +5,7 @@
 #include "engine/cuda/cuda.h"
 #include "engine/gauss_newton.h"
 #include "engine/trainer.h"
+#include "tests/cuda/target.h"
 #include "tests/support/gradient_check.h"
 #include "tests/support/selection_case.h"
 
