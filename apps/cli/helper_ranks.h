@@ -7,7 +7,7 @@
 namespace biritz::app {
 
 /// `solve` on rank 0, which first sends the others all that they need to join in.
-Result solve_on_ranks(const Problem& problem, const SolveOptions& options);
+Result solve_on_ranks(const Problem& problem, const SolveOptions& given);
 
 /// What the other ranks do, until they are dismissed.
 void help_first_rank(const Ranks& ranks);

@@ -77,7 +77,7 @@ void multiply_gram_tile(const GramTile& tile) {
       double* const result = tile.result + row + column * tile.stride;
       const int rows = std::min(kStrip, tile.rows - row);
       const int columns = std::min(kGramColumns, tile.columns - column);
-      if (rows == kStrip && columns == kGramColumns && !(is_diagonal && row == strip_start)) {
+      if (rows == kStrip && columns == kGramColumns && (!is_diagonal || row != strip_start)) {
         multiply_gram_block(left, right, tile.depth, tile.scale, tile.add, result, tile.stride);
         continue;
       }

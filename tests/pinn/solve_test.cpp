@@ -54,6 +54,15 @@ TEST(Pinn, MarchesThroughManyPeriodsAndItsModelReadsBack) {
   }
 }
 
+TEST(Pinn, TakesAThinLayerAtASuddenStartForNoMissingConditionSlowly) {
+  const Problem problem = problem_with(
+      kInterval, R"("time": [0, 1], "equation": "u_t = 1e-4*u_xx", "initial": "u = 300")",
+      R"("boundary": [{"on": "xmin", "condition": "u_x = -1000"}, {"condition": "u_x = 0"}])");
+  // The surface of a half-space under a steady flux.
+  const double rise = 2000 * std::sqrt(1e-4 / std::numbers::pi);
+  EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 1}), 300 + rise, 0.1 * rise);
+}
+
 TEST(Pinn, SolvesASystemFarFromUnitScale) {
   const Problem problem = problem_with(
       R"("fields": ["q", "i"], "time": [0, 4e-9], "equation": ["q_t = i", "1e-6*i_t + 1e12*q = 0"])",

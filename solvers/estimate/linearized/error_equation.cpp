@@ -206,6 +206,7 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
   equation.unknown_weights = levelling_weights(equation.unknowns, equation.parameters);
 
   std::vector<double> moves;
+  moves.reserve(equation.unknown_weights.size());
   for (const double weight : equation.unknown_weights) moves.push_back(1 / weight);
   double others = 0;
   for (int term = 0; term < rows.blocks(); ++term) {

@@ -72,6 +72,26 @@ bool has_substitute(const Problem& problem) {
   });
 }
 
+/// Whether the problem's form shows that nothing is left open: every field has an initial value,
+/// the equations are of the second order at most, and each part has a condition for each field.
+/// What looks free in such a problem is a thin layer between the points, as at a sudden start.
+bool is_closed_evolution(const Problem& problem) {
+  const Pde& pde = problem.pde;
+  std::vector<bool> has_start(pde.fields.size());
+  std::vector<int> conditions(problem.domain.parts().size());
+  for (const Constraint& constraint : pde.constraints) {
+    for (const Dependence& read : dependences(pde, constraint.residual)) {
+      if (read.derivative.order() > 2) return false;
+      if (constraint.place == Place::start) has_start[read.field] = true;
+    }
+    for (const int part : constraint.parts) conditions[part] += constraint.where.constant() ? 1 : 0;
+  }
+  const auto is_short = [&](int part) { return conditions[part] < std::ssize(pde.fields); };
+  return pde.parameters.empty() && std::ranges::count(has_start, false) == 0 &&
+         std::ranges::none_of(parts_without(problem, [](const Constraint&) { return false; }),
+                              is_short);
+}
+
 /// The factors of a field's derivatives in its own equation.
 struct Factors {
   Expr of_rate;
@@ -101,6 +121,7 @@ Factors factors_of(const Pde& pde, int field, const ExprVector& normal) {
 
 std::optional<std::string> find_freedom(const Problem& problem, Corrector& corrector,
                                         std::mt19937_64& random) {
+  if (is_closed_evolution(problem)) return std::nullopt;
   const Pde& pde = problem.pde;
   const std::vector<std::string> open = open_parts(problem);
   Threshold least = open.empty() ? kUsual : kWithOpenParts;

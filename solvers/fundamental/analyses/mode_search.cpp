@@ -82,6 +82,7 @@ class ModeSearch {
     note_device(place_, result);
     if (!best_) return;
     std::vector<Mode> modes;
+    modes.reserve(best_->values.size());
     for (std::size_t i = 0; i < best_->values.size(); ++i) {
       modes.push_back(
           {best_->values[i], best_->errors.empty() ? std::nullopt : std::optional(best_->errors[i]),

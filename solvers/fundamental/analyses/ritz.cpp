@@ -17,7 +17,7 @@ constexpr double kMisfitPenalty = 1e8;
 /// The same for one whose load is too rough for the quadrature, and for rounding.
 constexpr double kRoughnessPenalty = 1e-6;
 constexpr double kRidge = 1e-13;
-constexpr double kGreatestSeverity = 1e4;
+constexpr int kGreatestSeverity = 10000;
 /// A mode that the reach is a smaller share of cannot be told from rounding.
 constexpr double kLeastReach = 0.02;
 /// Further modes that join the second pass, so that it can sort out a cluster at the top.
@@ -105,7 +105,7 @@ void TrialSpace::add_drive(double factor, const Matrix& motions) {
 }
 
 std::vector<RitzPair> lowest_pairs(const TrialSpace& space, int count, Reach reach) {
-  for (double severity = 1; severity <= kGreatestSeverity; severity *= 10) {
+  for (int severity = 1; severity <= kGreatestSeverity; severity *= 10) {
     if (auto pairs = solve(space, count, reach, severity)) return *std::move(pairs);
   }
   return {};

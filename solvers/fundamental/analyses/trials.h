@@ -31,6 +31,7 @@ inline std::vector<Drive> drives_of(const Problem& problem) {
   const Analysis& analysis = *problem.analysis;
   if (!analysis.is_buckling()) return {{1, along(problem.dimension(), {})}};
   std::vector<Drive> drives;
+  drives.reserve(analysis.forces.size());
   for (const auto& [direction, force] : analysis.forces) {
     drives.push_back(
         {force / analysis.forces[0].force, along(problem.dimension(), {position_of(direction)})});

@@ -34,7 +34,8 @@ constexpr double kBitsForAllHoles = 500;
 struct Taper {
   Taper(const Corner& corner, int level) : radius(corner.radius) {
     const double room = 2 * corner.clearance() / pi;
-    const double wanted = corner.is_slight ? 1 + level / 2 : std::ceil((4 + 2 * level) / room);
+    const double wanted =
+        corner.is_slight ? 1 + std::floor(level / 2.0) : std::ceil((4 + 2 * level) / room);
     if (wanted > kMostPolesAtACorner) throw TooLarge{};
     count = static_cast<int>(wanted);
     rate = 3 * std::sqrt(room);

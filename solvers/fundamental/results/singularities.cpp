@@ -183,11 +183,11 @@ bool has_no_moments(const Corner& corner, const NormalizedProblem& scaled, const
 /// powers are known there, so the solution must show it, in some direction.
 int order_at_line_end(Vec2 at, double radius, const NormalizedProblem& scaled,
                       const Expansion& expansion, const std::array<double, 4>& usual) {
-  constexpr int kDirections = 12;
+  constexpr int kRays = 12;
   constexpr std::array kShares{1e-1, 1e-2, 1e-3};
   std::vector<Position> points;
-  for (int i = 0; i < kDirections; ++i) {
-    const Complex turn = std::polar(radius, 2 * std::numbers::pi * (i + 0.37) / kDirections);
+  for (int i = 0; i < kRays; ++i) {
+    const Complex turn = std::polar(radius, 2 * std::numbers::pi * (i + 0.37) / kRays);
     const Vec2 offset{turn.real(), turn.imag()};
     if (!scaled.contains(position_of(at + kShares[0] * offset))) continue;
     for (const double share : kShares) points.push_back(position_of(at + share * offset));

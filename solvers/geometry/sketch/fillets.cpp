@@ -47,7 +47,8 @@ Fillet fillet_at(const Strokes& strokes, int index) {
     if (!is_clear(t)) continue;
     const double leaves = bisect(1.0, t, is_clear);
     const double joins = reach.nearest(centre(leaves));
-    if (!(joins > 0 && joins < reach.to)) refuse_fillet(strokes[index], strokes[index].number);
+    const bool fits = joins > 0 && joins < reach.to;
+    if (!fits) refuse_fillet(strokes[index], strokes[index].number);
     return {leaves, joins, kink + (1 - leaves) * before.turn() + joins * after.turn()};
   }
   refuse_fillet(strokes[index], strokes[index - 1].number);

@@ -59,6 +59,7 @@ ExprVector network_inputs(const std::vector<Input>& inputs, const Unknown& field
 
 std::vector<Network> networks_of(const Pde& pde, const Layout& layout) {
   std::vector<Network> networks;
+  networks.reserve(pde.fields.size());
   for (const Unknown& field : pde.fields) {
     networks.emplace_back(static_cast<int>(network_inputs(pde.inputs, field).size()), layout.widths,
                           layout.frequencies);

@@ -130,7 +130,8 @@ class Balancer {
     }
     constexpr double kWidestExponent = 64;
     double exponent = 0;
-    for (double stride = kWidestExponent / 2; stride > 0.1; stride /= 2) {
+    for (int halvings = 1; halvings <= 9; ++halvings) {
+      const double stride = std::ldexp(kWidestExponent, -halvings);
       size = std::exp(exponent);
       exponent += size * gain(term, field, scales) < rest ? stride : -stride;
     }
