@@ -181,14 +181,16 @@ class Sweeps {
          {&assessment.error, &assessment.error_from_noise, &assessment.error_of_parameters}) {
       *error = ranks().of_first(*error);
     }
+    const bool is_at_noise = assessment.error < 1.5 * assessment.error_from_noise;
     const bool is_noise_welcome =
-        !problem_.solver.tolerance &&
-        assessment.error < std::min(1.5 * assessment.error_from_noise, 0.1);
+        is_at_noise && !problem_.solver.tolerance && assessment.error < 0.1;
     is_hopeless_ = ranks().of_first(assessment.is_final) && !is_noise_welcome;
     pace_.seconds_to_judge = 1.5 * watch.seconds();
     state_.judged_step = state_.step;
+    // A flaw of the problem voids the earlier estimates. Its noise does not.
+    const bool voids_best = is_hopeless_ && !is_at_noise;
     if (!state_.best || worst_error(assessment) <= worst_error(state_.best->assessment) ||
-        is_hopeless_) {
+        voids_best) {
       state_.best = {state_.fits, assessment};
     }
     run_.progress.estimated_error = state_.best->assessment.error;
@@ -200,7 +202,9 @@ class Sweeps {
     const double error = worst_error(assessment);
     const double loss = total_loss(state_.fits);
     Milestone& milestone = state_.milestone;
-    ++milestone.sweeps_since;
+    // An estimate in the middle of a turn tells nothing of what a larger network would bring.
+    const Fit& last = state_.fits.back();
+    if (last.is_stalled || last.has_reached_goal()) ++milestone.sweeps_since;
     if (milestone.step == 0 || error < milestone.error / 2 || loss < milestone.loss / 10) {
       milestone = {error, loss, state_.step};
     }
