@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/graph/calculus.h"
+#include "engine/graph/node.h"
 #include "engine/graph/symbols.h"
 #include "solvers/problem/pde.h"
 
@@ -55,21 +56,32 @@ Position gradient_by_differences(const Evaluator& outputs, const BoundaryPoint& 
   return gradient;
 }
 
-/// The weight of a derivative is the quantity at the origin, for the monomial that has no other
-/// derivative there.
+/// The factor of one partial derivative in a product of Laplacians.
+double factor_in(std::span<const std::vector<double>> laplacians, const Powers& partial) {
+  if (laplacians.empty()) return partial == Powers{} ? 1 : 0;
+  double factor = 0;
+  for (std::size_t axis = 0; axis < laplacians.front().size(); ++axis) {
+    Powers rest = partial;
+    rest[axis] -= 2;
+    factor += laplacians.front()[axis] * factor_in(laplacians.subspan(1), rest);
+  }
+  return factor;
+}
+
+/// The quantity is linear, so a partial derivative's weight is its value where that one alone is 1.
 ExprVector weights_in(const std::function<Expr(const Expr&)>& quantity, int dimension) {
   const Expr general = on_edge(quantity(symbol("u", {0, 1, 2})), dimension, 1);
   ExprVector weights;
   for (const Powers& powers : jet_layout(dimension)) {
-    Expr monomial = 1.0;
-    for (int axis = 0; axis < dimension; ++axis) {
-      for (int n = 1; n <= powers[axis]; ++n) monomial = monomial * coordinate(axis) / n;
-    }
-    weights.push_back(bind_symbols(general, {{"u", monomial}}));
+    const auto in_place_of = [&](const Expr& leaf) -> std::optional<Expr> {
+      if (leaf.node().op != Op::symbol) return std::nullopt;
+      Powers rest = powers;
+      for (const int axis : leaf.node().derivative.axes) --rest[axis];
+      return factor_in(leaf.node().derivative.laplacians, rest);
+    };
+    weights.push_back(rewrite({general}, in_place_of).front());
   }
-  ExprVector at_origin = coordinates(kEdgeInputs);
-  std::fill_n(at_origin.begin(), kFirstOfNormal, 0.0);
-  return substitute(weights, at_origin);
+  return weights;
 }
 
 EdgeOperator operator_of(Trace trace, const Plate& plate, int dimension) {
