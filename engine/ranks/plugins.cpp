@@ -44,12 +44,6 @@ bool is_in_program(const char* symbol) { return dlsym(RTLD_DEFAULT, symbol) != n
 
 }  // namespace
 
-std::vector<std::string_view> built_in_plugins() {
-  std::vector<std::string_view> families;
-  for (const auto& [family, bytes] : embedded::mpi_plugins()) families.push_back(family);
-  return families;
-}
-
 const Interface& load_plugin(std::vector<std::string_view> families) {
   // Any plugin's calls would reach the program's own MPI.
   if (is_in_program("MPI_Init")) {

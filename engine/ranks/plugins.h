@@ -9,9 +9,6 @@
 // needs no MPI to start, and no file beside it to use one.
 namespace biritz::mpi {
 
-/// The families that have a plugin in this build.
-std::vector<std::string_view> built_in_plugins();
-
 /// That of the first of `families` which loads, unless BIRITZ_MPI_PLUGIN names a family or a file,
 /// or the program is itself linked to an MPI. Throws InputError, with the reason for each.
 const Interface& load_plugin(std::vector<std::string_view> families);
