@@ -19,6 +19,9 @@ namespace {
 constexpr double kFirstGoal = 0.3;
 constexpr double kMargin = 0.4;
 constexpr std::size_t kStepsBetweenEstimates = 50;
+/// An error within this factor of what the noise of the data leaves is as low as it will get.
+constexpr double kRoomForNoise = 1.5;
+constexpr double kLoosestTolerance = 0.1;
 
 double worst_error(const Assessment& assessment) {
   return std::max(assessment.error, assessment.error_of_parameters);
@@ -70,7 +73,8 @@ class Sweeps {
   /// Unless the file gives one, it makes room for what the noise of the data leaves.
   [[nodiscard]] double tolerance() const {
     const double noise = state_.best ? state_.best->assessment.error_from_noise : 0;
-    return problem_.solver.tolerance.value_or(std::clamp(1.5 * noise, kTypedTolerance, 0.1));
+    return problem_.solver.tolerance.value_or(
+        std::clamp(kRoomForNoise * noise, kTypedTolerance, kLoosestTolerance));
   }
   [[nodiscard]] double time_reached() const {
     return state_.fits.empty() ? whole_.start : state_.fits.back().window.span.end;
@@ -181,9 +185,9 @@ class Sweeps {
          {&assessment.error, &assessment.error_from_noise, &assessment.error_of_parameters}) {
       *error = ranks().of_first(*error);
     }
-    const bool is_at_noise = assessment.error < 1.5 * assessment.error_from_noise;
+    const bool is_at_noise = assessment.error < kRoomForNoise * assessment.error_from_noise;
     const bool is_noise_welcome =
-        is_at_noise && !problem_.solver.tolerance && assessment.error < 0.1;
+        is_at_noise && !problem_.solver.tolerance && assessment.error < kLoosestTolerance;
     is_hopeless_ = ranks().of_first(assessment.is_final) && !is_noise_welcome;
     pace_.seconds_to_judge = 1.5 * watch.seconds();
     state_.judged_step = state_.step;
