@@ -11,8 +11,8 @@
 #include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/formula/vector_calculus.h"
+#include "solvers/problem/places.h"
 #include "solvers/problem/printing.h"
-#include "solvers/problem/reading/boundary_cover.h"
 #include "solvers/problem/reading/document.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
@@ -233,7 +233,7 @@ std::string describe_constraints(const Problem& problem, const JsonField& root) 
     }
     if (!lines.empty()) text += fmt::format("{}:\n{}", title, as_lines(lines, lines.size()));
   }
-  std::vector<int> bare = open_parts(problem);
+  std::vector<int> bare = bounding_parts(problem);
   for (const Constraint& constraint : pde.constraints) {
     std::erase_if(bare,
                   [&](int part) { return std::ranges::binary_search(constraint.parts, part); });

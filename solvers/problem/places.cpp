@@ -52,4 +52,15 @@ intervals::Region region_of(const Problem& problem, const Constraint& constraint
   return region;
 }
 
+std::vector<int> bounding_parts(const Problem& problem) {
+  std::vector<int> parts;
+  for (int index = 0; problem.pde.space > 0 && index < std::ssize(problem.domain.parts());
+       ++index) {
+    const Part& part = problem.domain.parts()[index];
+    const bool is_on_box = part.shape == 0 && std::holds_alternative<Box>(problem.domain.outer());
+    if (!is_on_box || !problem.pde.inputs[part.face / 2].is_periodic) parts.push_back(index);
+  }
+  return parts;
+}
+
 }  // namespace biritz

@@ -13,4 +13,7 @@ BoundarySampler sampler_of(const Problem& problem, const Constraint& constraint)
 /// The same place, for interval bounds. It takes no account of `where`.
 intervals::Region region_of(const Problem& problem, const Constraint& constraint);
 
+/// The parts of the boundary that can take a condition: all but the faces that wrap round.
+std::vector<int> bounding_parts(const Problem& problem);
+
 }  // namespace biritz

@@ -9,7 +9,7 @@
 #include "apps/library/pictures/axes.h"
 #include "apps/library/pictures/shading.h"
 #include "solvers/formula/spelling.h"
-#include "solvers/problem/reading/boundary_cover.h"
+#include "solvers/problem/places.h"
 
 namespace biritz::app {
 namespace {
@@ -149,7 +149,7 @@ std::string condition_in_words(const Problem& problem, int part) {
                     (constraint.where.constant() ? "" : " in part"));
   }
   if (!texts.empty()) return fmt::to_string(fmt::join(texts, ", "));
-  return std::ranges::count(open_parts(problem), part) > 0 ? "no condition" : "periodic";
+  return std::ranges::count(bounding_parts(problem), part) > 0 ? "no condition" : "periodic";
 }
 
 Canvas draw_domain(const Problem& problem) {

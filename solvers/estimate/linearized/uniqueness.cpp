@@ -37,17 +37,12 @@ bool holds_on(const Constraint& constraint, int part) {
 
 /// The parts of the boundary that do not wrap round, and on which no constraint counts.
 std::vector<int> parts_without(const Problem& problem, bool (*counts)(const Constraint&)) {
-  const Pde& pde = problem.pde;
-  std::vector<int> parts;
-  for (int part = 0; pde.space > 0 && part < std::ssize(problem.domain.parts()); ++part) {
-    const Part& own = problem.domain.parts()[part];
-    const bool wraps = own.shape == 0 && std::holds_alternative<Box>(problem.domain.outer()) &&
-                       pde.inputs[own.face / 2].is_periodic;
-    const auto covers = [&](const Constraint& each) {
+  std::vector<int> parts = bounding_parts(problem);
+  std::erase_if(parts, [&](int part) {
+    return std::ranges::any_of(problem.pde.constraints, [&](const Constraint& each) {
       return holds_on(each, part) && counts(each);
-    };
-    if (!wraps && std::ranges::none_of(pde.constraints, covers)) parts.push_back(part);
-  }
+    });
+  });
   return parts;
 }
 
@@ -88,8 +83,7 @@ bool is_closed_evolution(const Problem& problem) {
   }
   const auto is_short = [&](int part) { return conditions[part] < std::ssize(pde.fields); };
   return pde.parameters.empty() && std::ranges::count(has_start, false) == 0 &&
-         std::ranges::none_of(parts_without(problem, [](const Constraint&) { return false; }),
-                              is_short);
+         std::ranges::none_of(bounding_parts(problem), is_short);
 }
 
 /// The factors of a field's derivatives in its own equation.

@@ -40,7 +40,7 @@ class Coverer {
   Coverer(const Problem& problem, bool is_partition)
       : problem_(problem),
         is_partition_(is_partition),
-        open_(open_parts(problem)),
+        open_(bounding_parts(problem)),
         claimants_(problem.domain.parts().size()) {}
 
   void add(const JsonField& entry, const PartNames& names, ValueReader& values) {
@@ -167,17 +167,6 @@ class Coverer {
 };
 
 }  // namespace
-
-std::vector<int> open_parts(const Problem& problem) {
-  std::vector<int> open;
-  for (int index = 0; problem.pde.space > 0 && index < std::ssize(problem.domain.parts());
-       ++index) {
-    const Part& part = problem.domain.parts()[index];
-    const bool is_on_box = part.shape == 0 && std::holds_alternative<Box>(problem.domain.outer());
-    if (!is_on_box || !problem.pde.inputs[part.face / 2].is_periodic) open.push_back(index);
-  }
-  return open;
-}
 
 double share_of_part(const Problem& problem, int part, const Expr& where) {
   if (where.constant()) return *where.constant();

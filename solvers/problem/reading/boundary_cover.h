@@ -17,9 +17,6 @@ struct Cover {
   Expr where = 1.0;        ///< 1 or 0. The constant 1 if it has the whole of those parts.
 };
 
-/// The parts, less the faces on periodic axes.
-std::vector<int> open_parts(const Problem& problem);
-
 /// The share of a part on which an expression of the inputs is 1.
 double share_of_part(const Problem& problem, int part, const Expr& where);
 

@@ -8,6 +8,7 @@
 #include "engine/graph/calculus.h"
 #include "engine/graph/symbols.h"
 #include "solvers/formula/vector_calculus.h"
+#include "solvers/problem/places.h"
 #include "solvers/problem/reading/boundary_cover.h"
 #include "solvers/problem/residuals.h"
 
@@ -71,7 +72,7 @@ std::map<std::vector<const Constraint*>, std::vector<int>> parts_by_holders(cons
     for (const int part : condition.parts) holders[part].push_back(&condition);
   }
   std::map<std::vector<const Constraint*>, std::vector<int>> parts;
-  for (const int part : open_parts(problem)) parts[holders[part]].push_back(part);
+  for (const int part : bounding_parts(problem)) parts[holders[part]].push_back(part);
   return parts;
 }
 
