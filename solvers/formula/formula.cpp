@@ -21,7 +21,6 @@ constexpr int kMaxNesting = 100;
 constexpr int kMaxDepth = 500;
 /// Of all formulas, with the body of a sum or a product counted once for each term.
 constexpr int kMaxTokens = 500'000;
-constexpr std::size_t kMaxArguments = 256;
 /// A long sum is added up in runs of this many terms, so that a series makes no deep graph.
 constexpr int kTermsInRun = 32;
 
@@ -31,7 +30,7 @@ constexpr int kTermsInRun = 32;
 class FormulaReader::Parser {
  public:
   Parser(FormulaReader& reader, std::string_view formula)
-      : reader_(reader), formula_(formula), tokens_(tokenize(formula)) {}
+      : reader_(reader), formula_(in_plain_spelling(formula)), tokens_(tokenize(formula_)) {}
 
   Quantity whole() {
     if (peek().kind == Token::Kind::end) fail(peek(), "the formula is empty");
@@ -90,12 +89,16 @@ class FormulaReader::Parser {
   }
 
   Quantity conjunction() {
-    Quantity result = comparison();
+    Quantity result = negation();
     while (at("&") || at("&&") || at("and")) {
       const Expr first = scalar(result, take());
-      result = checked(select(first, 1.0, 0.0) * select(number(&Parser::comparison), 1.0, 0.0));
+      result = checked(select(first, 1.0, 0.0) * select(number(&Parser::negation), 1.0, 0.0));
     }
     return result;
+  }
+
+  Quantity negation() {
+    return accept("not") ? select(number(&Parser::comparison), 0.0, 1.0) : comparison();
   }
 
   /// a < b < c means that both hold.
@@ -159,6 +162,8 @@ class FormulaReader::Parser {
     if (accept("-")) {
       result = signed_power();
       for (Expr& part : result.parts) part = -part;
+    } else if (accept("~")) {
+      result = select(number(&Parser::signed_power), 0.0, 1.0);
     } else if (accept("+")) {
       result = signed_power();
     } else {
@@ -181,7 +186,10 @@ class FormulaReader::Parser {
     const Token& token = take();
     if (token.kind == Token::Kind::number) return {token.number};
     if (token.kind == Token::Kind::name) {
-      if (at("(")) return call(token);
+      // As in Mathematica's Sin[x].
+      const bool is_bracketed =
+          at("[") && formula_functions().contains(lower_case(token.text)) && !value_of(token);
+      if (at("(") || is_bracketed) return call(token);
       return at("[") ? component(token) : variable(token);
     }
     if (token.text == "[") return Quantity(numbers(list_until("]"), token));
@@ -212,8 +220,7 @@ class FormulaReader::Parser {
     if (lower == "prod") return product(over_coordinates());
     const auto table = vocabulary().tables.find(name.text);
     if (table == vocabulary().tables.end() && !is_function(lower)) return field_at_its_inputs(name);
-    expect("(");
-    const std::vector<Quantity> items = list_until(")");
+    const std::vector<Quantity> items = list_until(take().text == "[" ? "]" : ")");
     if (std::ranges::count(VectorCalculus::names(), lower) > 0) {
       return placed(name, [&] { return reader_.calculus_.call(lower, items); });
     }
@@ -221,7 +228,7 @@ class FormulaReader::Parser {
         is_function(lower) ? formula_functions().at(lower) : table->second;
     const ExprVector arguments = numbers(items, name);
     const std::size_t least = function.arguments;
-    const std::size_t most = function.takes_more ? kMaxArguments : least;
+    const std::size_t most = least + function.optional_arguments;
     if (arguments.size() < least || arguments.size() > most) {
       fail(name, fmt::format("{} takes {}{} argument{}, not {}", name.text, least,
                              most > least ? fmt::format(" to {}", most) : "", most > 1 ? "s" : "",
@@ -370,17 +377,21 @@ class FormulaReader::Parser {
     for (const auto& [known, function] : formula_functions()) names.push_back(known);
     for (const auto& [known, table] : vocabulary().tables) names.push_back(known);
     const std::string lower = lower_case(name.text);
+    if (lower.starts_with("dirac") || lower == "delta")
+      fail(name, R"(a formula has no delta function. Give a force or a source in "point_loads")");
     const std::string nearest = lower.starts_with("lap")    ? "lap"
                                 : lower.starts_with("grad") ? "grad"
                                                             : nearest_name(name.text, names);
-    fail(name, fmt::format("unknown function {}; the nearest valid one is {}", in_quotes(name.text),
-                           in_quotes(nearest)));
+    const bool is_near = lower.starts_with(nearest) || is_slip_for(lower, nearest);
+    fail(name, fmt::format("unknown function {}{}", in_quotes(name.text),
+                           is_near ? "; the nearest valid one is " + in_quotes(nearest) : ""));
   }
 
   /// The empty symbol stands for the end.
   void expect(std::string_view symbol) {
     if (accept(symbol)) return;
     const Token& token = peek();
+    if (at("if")) fail(token, "write if(condition, a, b)");
     if (token.kind == Token::Kind::number || token.kind == Token::Kind::name || at("(")) {
       fail(token, fmt::format("an operator is missing; did you mean {}*{}?",
                               tokens_[next_ - 1].text, token.text));
@@ -430,7 +441,7 @@ class FormulaReader::Parser {
   }
 
   FormulaReader& reader_;
-  std::string_view formula_;
+  std::string formula_;
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   int nesting_ = 0;
@@ -476,7 +487,7 @@ void FormulaReader::define(const std::string& name,
     throw ConstantError(name, name + " is defined in terms of itself" +
                                   (through.empty() ? "" : ", through " + through));
   }
-  const std::string& formula = definitions.at(name);
+  const std::string formula = in_plain_spelling(definitions.at(name));
   pending.push_back(name);
   try {
     const std::vector<Token> tokens = tokenize(formula);

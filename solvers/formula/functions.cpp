@@ -5,8 +5,10 @@
 namespace biritz {
 namespace {
 
+constexpr int kManyMore = 254;
+
 FormulaFunction primitive(Op op) {
-  return {operand_count(op), [op](const ExprVector& a) { return operation(op, a); }, false, op};
+  return {operand_count(op), [op](const ExprVector& a) { return operation(op, a); }, 0, op};
 }
 
 FormulaFunction of_one(Expr (*function)(const Expr&)) {
@@ -23,7 +25,7 @@ FormulaFunction of_many(Op op) {
     for (std::size_t i = 1; i < a.size(); ++i) result = operation(op, {result, a[i]});
     return result;
   };
-  return {2, build, true, op};
+  return {2, build, kManyMore, op};
 }
 
 Expr inverse_sinh(const Expr& a) {
@@ -34,6 +36,18 @@ Expr inverse_sinh(const Expr& a) {
 
 Expr inverse_cosh(const Expr& a) { return log(a + sqrt(square(a) - 1)); }
 Expr inverse_tanh(const Expr& a) { return 0.5 * log((1 + a) / (1 - a)); }
+
+/// At 0 it is the second argument, or else a half.
+Expr heaviside(const ExprVector& a) {
+  return select(a[0] < 0, 0.0, select(a[0] > 0, 1.0, a.size() > 1 ? a[1] : 0.5));
+}
+
+Expr truth_of(const Expr& a) { return select(a, 1.0, 0.0); }
+Expr in_radians(const Expr& a) { return a * (std::numbers::pi / 180); }
+
+FormulaFunction of_degrees(Op op) {
+  return {1, [op](const ExprVector& a) { return operation(op, {in_radians(a[0])}); }};
+}
 
 }  // namespace
 
@@ -73,7 +87,7 @@ const std::map<std::string, FormulaFunction>& formula_functions() {
       {"pow", primitive(Op::pow)},
       {"power", primitive(Op::pow)},
       {"square", of_one([](const Expr& a) { return square(a); })},
-      {"hypot", {2, [](const ExprVector& a) { return sqrt(squared_norm(a)); }, true}},
+      {"hypot", {2, [](const ExprVector& a) { return sqrt(squared_norm(a)); }, kManyMore}},
       {"erf", primitive(Op::erf)},
       {"erfc", of_one([](const Expr& a) { return 1 - operation(Op::erf, {a}); })},
       {"abs", primitive(Op::abs)},
@@ -87,6 +101,20 @@ const std::map<std::string, FormulaFunction>& formula_functions() {
       {"maximum", of_many(Op::max)},
       {"if", primitive(Op::select)},
       {"where", primitive(Op::select)},
+      {"heaviside", {1, heaviside, 1}},
+      {"clip", {3, [](const ExprVector& a) { return min(max(a[0], a[1]), a[2]); }}},
+      {"fabs", primitive(Op::abs)},
+      {"absolute", primitive(Op::abs)},
+      {"deg2rad", of_one(in_radians)},
+      {"radians", of_one(in_radians)},
+      {"sind", of_degrees(Op::sin)},
+      {"cosd", of_degrees(Op::cos)},
+      {"tand", of_degrees(Op::tan)},
+      {"ones_like", of_one([](const Expr&) { return Expr(1.0); })},
+      {"zeros_like", of_one([](const Expr&) { return Expr(0.0); })},
+      {"logical_not", of_one([](const Expr& a) { return select(a, 0.0, 1.0); })},
+      {"logical_and", {2, [](const ExprVector& a) { return truth_of(a[0]) * truth_of(a[1]); }}},
+      {"logical_or", {2, [](const ExprVector& a) { return select(a[0], 1.0, truth_of(a[1])); }}},
   };
   return kFunctions;
 }

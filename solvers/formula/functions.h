@@ -11,8 +11,8 @@ namespace biritz {
 struct FormulaFunction {
   int arguments = 1;
   std::function<Expr(const ExprVector&)> build;
-  bool takes_more = false;  ///< Whether `arguments` is only the least number.
-  Op op = Op::constant;     ///< The operation that it is, if it is just one.
+  int optional_arguments = 0;
+  Op op = Op::constant;  ///< The operation that it is, if it is just one.
 };
 
 /// The functions that a formula may call, by their names in lower case.

@@ -15,9 +15,20 @@ namespace {
 constexpr std::size_t kMaxFormulaLength = 100'000;
 
 /// Each comes before any that it starts with.
-constexpr std::array<std::string_view, 24> kSymbols = {
-    "**", "<=", ">=", "==", "!=", "~=", "&&", "||", "+", "-", "*", "/",
-    "^",  "<",  ">",  "(",  ")",  "[",  "]",  ",",  "=", "&", "|", "'"};
+constexpr std::array<std::string_view, 25> kSymbols = {
+    "**", "<=", ">=", "==", "!=", "~=", "&&", "||", "+", "-", "*", "/", "^",
+    "<",  ">",  "(",  ")",  "[",  "]",  ",",  "=",  "&", "|", "'", "~"};
+constexpr auto kPlainSigns =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"π", " pi "},
+                                                                  {"−", "-"},
+                                                                  {"×", "*"},
+                                                                  {"·", "*"},
+                                                                  {"≤", "<="},
+                                                                  {"≥", ">="},
+                                                                  {"≠", "!="},
+                                                                  {"\u00a0", " "},
+                                                                  {"²", "^2"},
+                                                                  {"³", "^3"}});
 /// As in np.sin(x).
 constexpr std::array<std::string_view, 7> kModules = {"np.",    "numpy.", "math.", "jnp.",
                                                       "torch.", "tf.",    "sympy."};
@@ -28,6 +39,7 @@ bool is_name_part(char c) { return is_letter(c) || is_digit(c); }
 
 std::string advice_on(char stray) {
   if (stray == '?') return "write if(condition, a, b)";
+  if (stray == ':') return "write the coordinates as x, y and z";
   if (stray == '%') return "write mod(a, b)";
   if (stray == '.') return "write functions bare, as in sin(x)";
   return "formulas are plain ASCII, such as 2*pi*x^2 - sin(y)";
@@ -63,6 +75,27 @@ Token first_token(std::string_view formula, std::string_view rest) {
 }
 
 }  // namespace
+
+std::string in_plain_spelling(std::string_view formula) {
+  // A constant may be called lambda, but no formula has a colon.
+  const std::size_t head = formula.starts_with("@(")        ? formula.find(')')
+                           : formula.starts_with("lambda ") ? formula.find(':')
+                                                            : std::string_view::npos;
+  if (head != std::string_view::npos) formula.remove_prefix(head + 1);
+  if (formula.ends_with(';')) formula.remove_suffix(1);
+  std::string plain;
+  for (bool follows_power = false; !formula.empty();) {
+    const auto* sign = std::ranges::find_if(
+        kPlainSigns, [&](const auto& pair) { return formula.starts_with(pair.first); });
+    const bool is_power = sign != kPlainSigns.end() && sign->second.starts_with('^');
+    // x²³ is not x^2^3.
+    const bool is_kept = sign == kPlainSigns.end() || (is_power && follows_power);
+    plain += is_kept ? formula.substr(0, 1) : sign->second;
+    formula.remove_prefix(is_kept ? 1 : sign->first.size());
+    follows_power = is_power;
+  }
+  return plain;
+}
 
 std::vector<Token> tokenize(std::string_view formula) {
   if (formula.size() > kMaxFormulaLength) {

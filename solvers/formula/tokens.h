@@ -14,6 +14,10 @@ struct Token {
   double number = 0;
 };
 
+/// With signs such as π, ² and − in ASCII, and without the head of a function that is pasted whole,
+/// as in "lambda x, y: x*y" or "@(x, y) x.*y;".
+std::string in_plain_spelling(std::string_view formula);
+
 /// The last token is of kind `end`. Throws InputError.
 std::vector<Token> tokenize(std::string_view formula);
 

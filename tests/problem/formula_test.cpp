@@ -42,7 +42,13 @@ TEST(Formula, MayBePastedFromPythonOrMatlab) {
                  {"x.^2.*y./2 + 2.*z", kX * kX * kY / 2 + 2 * kZ},
                  {"np.where((x > 0) & (y > 1), 5, 6)", 6},
                  {"x > 0 or y > 1 and z > 0", 1},
-                 {"(x ~= y) + (y || z) + (x && z)", 3}});
+                 {"(x ~= y) + (y || z) + (x && z)", 3},
+                 {"@(x, y) ~(x > y).*cosd(60);", 0.5},
+                 {"lambda x, y: np.clip(y, -1, 0.01)*np.ones_like(x)", 0.01},
+                 {"np.logical_and(x, z) + np.logical_or(0, y) + (not x > y and 1)", 3},
+                 {"Heaviside(x) + 2*heaviside(z) + 4*Heaviside(0) + np.heaviside(0, 8)", 11},
+                 {"Sin[Pi*Max[x, z]]", std::sin(std::numbers::pi * kX)},
+                 {"2·π − x² × y³", 2 * std::numbers::pi - kX * kX * kY * kY * kY}});
 }
 
 TEST(Formula, OperatorsBindAsInMathematics) {
@@ -172,7 +178,10 @@ TEST(Formula, ErrorsNameTheCause) {
       {"u^3", "nonlinear"},
       {"0,5", "point"},
       {"1e999", "out of range"},
-      {"x²", "plain ASCII"},
+      {"x²³", "plain ASCII"},
+      {"DiracDelta(x)", "point_loads"},
+      {"1 if x else 0", "if(condition, a, b)"},
+      {"heaviside(x, 1, 2)", "takes 1 to 2 arguments"},
       {"f = x", "right side alone"},
       {"|x|", "abs(x)"},
       {"scipy.sin(x)", "bare"}};
