@@ -134,7 +134,8 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
     if (field.needs != nullptr) request_.*field.needs = true;
   }
   needs_forces_ = problem.is_plate() && order >= 2;
-  needs_corners_ = !problem.is_plate() && order >= 1;
+  needs_corners_ =
+      !problem.is_plate() && (order >= 1 || !problem.equation.plate.point_loads.empty());
   if (needs_forces_) checks_ = force_checks(solution);
   if (needs_corners_) singularities_ = find_singularities(solution);
 }
@@ -225,6 +226,10 @@ void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const doubl
       const Singularity& place = (*singularities_)[k];
       if (norm({point[0] - place.at[0], point[1] - place.at[1]}) <= domain.boundary_tolerance())
         unbounded = place.order;
+    }
+    for (const PointLoad& source : equation.plate.point_loads) {
+      const Ball spot{source.at, domain.boundary_tolerance()};
+      if (dimension > 1 && source.force != 0 && signed_distance(spot, point) <= 0) unbounded = 0;
     }
     for (Column& column : columns) {
       if (column.order < unbounded && !is_rough_at(joint, column)) continue;

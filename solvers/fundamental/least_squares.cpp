@@ -14,6 +14,7 @@
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/loads/scan.h"
+#include "solvers/fundamental/poisson/poisson.h"
 #include "solvers/fundamental/results/extremes.h"
 #include "solvers/fundamental/setup/refusals.h"
 
@@ -116,8 +117,10 @@ class Refinement {
 
  private:
   std::unique_ptr<Scheme> make_scheme() {
-    return scaled_.dimension() == 1 ? make_span_scheme(*prepared_)
-                                    : make_source_scheme(*prepared_, probes_, tolerance_, place_);
+    return for_poisson(scaled_.dimension() == 1
+                           ? make_span_scheme(*prepared_)
+                           : make_source_scheme(*prepared_, probes_, tolerance_, place_),
+                       *prepared_, tolerance_);
   }
 
   /// Returns what kept the estimate from the tolerance, if anything.

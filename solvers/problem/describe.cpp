@@ -11,6 +11,7 @@
 #include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/formula/vector_calculus.h"
+#include "solvers/problem/anchorage.h"
 #include "solvers/problem/places.h"
 #include "solvers/problem/printing.h"
 #include "solvers/problem/reading/document.h"
@@ -101,6 +102,16 @@ std::string support_in_words(const PlateSupport& support) {
                                  : fmt::format("{}, settled by {:g}", text, support.settlement);
 }
 
+std::vector<std::string> point_loads_in_words(const Problem& problem) {
+  const std::vector<PointLoad>& loads = problem.equation.plate.point_loads;
+  std::vector<std::string> lines(loads.size());
+  std::ranges::transform(loads, lines.begin(), [&](const PointLoad& load) {
+    return fmt::format("a {} of {:g} at {}", problem.is_plate() ? "force" : "source", load.force,
+                       point_in_words(load.at));
+  });
+  return lines;
+}
+
 std::string describe_plate(const Problem& problem, const JsonField& section) {
   const Plate& plate = problem.equation.plate;
   const bool is_beam = problem.dimension() == 1 && !plate.is_strip;
@@ -118,11 +129,7 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
       fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n  {}\n",
                   is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation,
                   datum_in_words(section, "load", problem.exact && plate.patch_loads.empty()));
-  std::vector<std::string> loads;
-  loads.reserve(plate.point_loads.size() + plate.patch_loads.size());
-  for (const PointLoad& load : plate.point_loads) {
-    loads.push_back(fmt::format("a force of {:g} at {}", load.force, point_in_words(load.at)));
-  }
+  std::vector<std::string> loads = point_loads_in_words(problem);
   const std::vector<JsonField> patches = section.items_at("patch_loads", plate.patch_loads.size());
   for (std::size_t i = 0; i < patches.size(); ++i) {
     loads.push_back(fmt::format("a patch {} on {}", datum_in_words(patches[i], "load", false),
@@ -142,9 +149,10 @@ std::string describe_equation(const Problem& problem, const JsonField& section) 
   if (problem.is_plate()) return describe_plate(problem, section);
   constexpr std::array<const char*, kMaxOrder> kLeftSides = {"-Δu", "Δ²u",  "-Δ³u",
                                                              "Δ⁴u", "-Δ⁵u", "Δ⁶u"};
-  return fmt::format("Equation: {}, {} = f\n  {}\n", problem.equation.name(),
+  return fmt::format("Equation: {}, {} = f\n  {}\n{}", problem.equation.name(),
                      kLeftSides.at(problem.equation.order - 1),
-                     datum_in_words(section, "f", problem.exact.has_value()));
+                     datum_in_words(section, "f", problem.exact.has_value()),
+                     as_lines(point_loads_in_words(problem)));
 }
 
 std::string describe_boundary(const Problem& problem, const JsonField& section) {
@@ -158,6 +166,10 @@ std::string describe_boundary(const Problem& problem, const JsonField& section) 
     }
     lines.push_back(fmt::format("{} on {}: {}", condition.type,
                                 parts_in_words(problem.domain, condition.parts), in_words(data)));
+  }
+  if (anchorage_of(problem) == Anchorage::floating) {
+    lines.push_back(fmt::format("These leave a constant free, so u is given {}",
+                                problem.exact ? "the mean of the exact solution" : "a mean of 0"));
   }
   return "Boundary:\n" + as_lines(lines);
 }

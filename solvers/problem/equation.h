@@ -61,7 +61,7 @@ struct Equation {
   int order = 2;
   bool is_plate = false;
   Expr source;  ///< f, or q without the point, patch and line loads.
-  Plate plate;  ///< For other equations it is as constructed: D = 1, k = 0 and no loads.
+  Plate plate;  ///< For other equations it is as constructed, but for Poisson's point sources.
 
   /// As a problem file spells it.
   [[nodiscard]] std::string_view name() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solvers/problem/anchorage.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
 
@@ -53,6 +54,10 @@ std::vector<Constraint> built_in_constraints(const Problem& problem) {
            .parts = condition.parts,
            .where = condition.where});
     }
+  }
+  if (anchorage_of(problem) == Anchorage::floating) {
+    constraints.push_back(
+        {.name = "mean", .place = Place::mean, .residual = u - problem.exact.value_or(0.0)});
   }
   return constraints;
 }

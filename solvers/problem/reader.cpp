@@ -98,6 +98,11 @@ void read_built_in(const JsonField& root, ValueReader& values, Problem& problem)
         return c.where.constant().has_value();
       }))
     return;
+  if (!problem.equation.plate.point_loads.empty()) {
+    root.at("boundary")
+        .fail(
+            "beside point sources, a condition can change only along a straight edge or a circle");
+  }
   // The methods of the built-in equations take one condition on each part.
   problem.equation = {.order = 0};
   problem.conditions.clear();

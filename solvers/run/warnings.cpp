@@ -1,6 +1,7 @@
 #include "solvers/run/warnings.h"
 
 #include "solvers/fundamental/analyses/mode_warnings.h"
+#include "solvers/fundamental/poisson/poisson.h"
 #include "solvers/fundamental/results/theory_limits.h"
 
 namespace biritz {
@@ -11,6 +12,8 @@ std::vector<Warning> warnings_about(const Problem& problem, const Solution& solu
     warnings = mode_warnings(problem, solution);
   } else if (problem.is_plate()) {
     warnings = passed_theory_limits(problem, solution, threads);
+  } else {
+    warnings = fundamental::resonance_warnings(solution);
   }
   const Plate& plate = problem.equation.plate;
   if (plate.thickness && !plate.section_modulus && !problem.analysis) {

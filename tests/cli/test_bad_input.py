@@ -34,7 +34,7 @@ CASES = {
     "hole leaves": (changed(domain=with_holes([0.9, 0.5])), ["hole"]),
     "probe outside": (changed(probes=[[2, 0]]), ["probes", "outside"]),
     "bare part": (changed(boundary=[{"on": "xmin", "type": "dirichlet"}]), ["xmax", "condition"]),
-    "not unique": (changed(boundary=[{"type": "neumann"}]), ["unique"]),
+    "no solution": (changed(boundary=[{"type": "neumann", "slope": 1}]), ["imbalance"]),
     "time": (changed(exact="x*exp(-t)"), ["time"]),
     "nonlinear": (changed(equation={"type": "poisson", "f": "u^2"}), ["nonlinear"]),
     "nesting": ("[" * 100_000, ["limit"]),

@@ -398,13 +398,9 @@ TEST(BadInput, WhatIsNotSolved) {
         "operations"},
        {{"solver.optimizer=gauss_newton", "solver.method=fdrm"}, "solver.optimizer", "fcdnn"},
        {{"solver.optimizer=gauss_newton", "solver.precision=fp32"}, "solver.precision", "fp64"},
-       {{"equation.type=poisson", "boundary[0].type=neumann"}, "boundary", "no unique solution"},
-       {{"equation.type=poisson", R"(boundary[0]={"type": "robin", "coefficient": 0})"},
+       {{"equation.type=poisson", R"j(boundary[0]={"type": "robin", "coefficient": "(x > 50)"})j"},
         "boundary",
-        "no unique solution"},
-       {{"equation.type=poisson", R"(boundary[0]={"type": "robin", "coefficient": "x - 0.5"})"},
-        "boundary[0].coefficient",
-        "negative"}});
+        "0 wherever"}});
 }
 
 TEST(BadInput, SettingsOutOfRange) {

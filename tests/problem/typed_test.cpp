@@ -210,7 +210,7 @@ TEST(Where, TheMoreSpecificEntryGoesFirst) {
 TEST(Where, LeavesABuiltInEquationItsMethodsIfItPicksWholeParts) {
   const auto poisson = [](const std::string& where) {
     return steady({R"(equation={"type": "poisson"})", "exact=x*y",
-                   R"(domain={"type": "ball", "center": [0, 0], "radius": 2})",
+                   R"(domain={"type": "ellipse", "center": [0, 0], "radii": [2, 3]})",
                    R"(domain.holes=[{"type": "ball", "center": [0, 0], "radius": 1}])",
                    R"(boundary=[{"type": "dirichlet"}, {"type": "neumann"}])",
                    "boundary[1].where=" + where});
@@ -242,10 +242,14 @@ TEST(Where, PutsAVertexWhereABuiltInConditionChangesAlongAnEdge) {
     }
     EXPECT_TRUE(problem.has_condition({Trace::value}));
   }
-  EXPECT_THAT(refusal([&] {
-                read_problem(plate.text, "p", {"boundary[1].on=hole1", "boundary[1].where=y > 1"});
-              }),
-              HasSubstr("straight edge"));
+  EXPECT_THAT(
+      refusal([&] {
+        read_problem(
+            plate.text, "p",
+            {R"(domain.holes=[{"type": "ellipse", "center": [0.5, 1], "radii": [0.2, 0.3]}])",
+             "boundary[1].on=hole1", "boundary[1].where=y > 1"});
+      }),
+      HasSubstr("straight edge"));
 }
 
 TEST(Recognition, FindsABuiltInEquationInOtherWords) {
@@ -277,9 +281,9 @@ TEST(Recognition, LeavesEveryOtherProblemAlone) {
        {"equation=lap(u) = u", "equation=u_xx + 1.000001*u_yy = 1", "equation=lap(u) + u_x = 1",
         "equation=lap(u) + u_xy = 1", "equation=(1 + (x < 1e-4))*lap(u) = 1",
         "equation=lap(lap(u)) = 1", "boundary[0].condition=u_n = 0",
-        "boundary[0].condition=u_n = u", "boundary[0].condition=u_n + u_x + u_y + u = 0",
-        "boundary[0].condition=u = nx", "boundary[0].on=xmin", "boundary[0].where=y < 1",
-        R"(domain.periodic=["x"])", R"(constraints=[{"at": [0, 0], "condition": "u = 0"}])"}) {
+        "boundary[0].condition=u_n + u_x + u_y + u = 0", "boundary[0].condition=u = nx",
+        "boundary[0].on=xmin", "boundary[0].where=y < 1", R"(domain.periodic=["x"])",
+        R"(constraints=[{"at": [0, 0], "condition": "u = 0"}])"}) {
     EXPECT_FALSE(steady({"equation=lap(u) = 1", edit}).is_built_in()) << edit;
   }
 }

@@ -7,6 +7,7 @@
 
 #include "solvers/fundamental/loads/loads.h"
 #include "solvers/fundamental/setup/refusals.h"
+#include "solvers/problem/anchorage.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -61,9 +62,12 @@ Beam::Beam(const NormalizedProblem& scaled) {
     const EdgeLaw& law = scaled.law_on(side);
     ends[side] = {law.support, point, law.data_at({&point, 1})[0]};
   }
+  // The constant is found later. Whether the slope is met here then shows if the data balance.
+  if (anchorage_of(problem) == Anchorage::floating) ends[0].support.fixes_value = true;
   for (const PointForce& force : scaled.point_forces) {
     if (std::abs(force.at[0]) > 1 - 1e-12) {
-      ends[force.at[0] < 0 ? 0 : 1].data.force += force.force;
+      ends[force.at[0] < 0 ? 0 : 1].data.force +=
+          scaled.equation.bends() ? force.force : -force.force;
     } else {
       inner_forces.push_back(force);
       breaks.push_back(force.at[0]);

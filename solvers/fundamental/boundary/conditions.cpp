@@ -32,7 +32,8 @@ std::vector<Row> boundary_rows(const Operator& equation, const Support& support,
   } else {
     // A stiff spring turns the row into one for the value, and so its weight must turn too.
     const int order = equation.order() - 1;
-    const double factor = weight(scale, order) / (1 + data.stiffness * std::pow(scale, order));
+    const double factor =
+        weight(scale, order) / (1 + std::abs(data.stiffness) * std::pow(scale, order));
     add(data.operators[0] + data.stiffness * value, data.force, factor);
     rows.back().per_force = factor;
   }

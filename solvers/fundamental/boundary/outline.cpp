@@ -197,7 +197,11 @@ Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
     const auto distance = [&](const Corner& corner) {
       return norm(corner.at - in_plane(force.at));
     };
-    std::ranges::min_element(corners, {}, distance)->force += force.force;
+    Corner& corner = *std::ranges::min_element(corners, {}, distance);
+    corner.force += force.force;
+    // Of a source in the open plane, only the share in the corner's angle enters the domain.
+    if (!scaled.equation.bends())
+      inner_forces.push_back({position_of(corner.at), force.force * 2 * pi / corner.angle});
   }
   for (Corner& corner : corners) corner.has_wall = !scaled.layout.walls_at(corner.at).empty();
   const LocalFeatureSize feature_size(scaled, *this, features.sites);

@@ -51,6 +51,7 @@ struct Outline {
   std::vector<Edge> edges;
   std::vector<Corner> corners;
   std::vector<Feature> sites;  ///< Those of the distributed loads and the boundary data.
+  /// With the equivalents of a Poisson problem's sources on its edges.
   std::vector<PointForce> inner_forces;
   /// The forces on edges and walls that are held, which bend nothing.
   std::vector<PointForce> held_forces;

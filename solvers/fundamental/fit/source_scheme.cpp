@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "engine/linalg/qr.h"
 #include "solvers/fundamental/fit/scheme.h"
 #include "solvers/fundamental/fit/system.h"
+#include "solvers/fundamental/loads/point_forces.h"
 #include "solvers/fundamental/loads/smooth_fit.h"
 #include "solvers/fundamental/setup/refusals.h"
+#include "solvers/problem/anchorage.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -69,7 +72,9 @@ class SourceScheme final : public Scheme {
   void meet_loads(double data_size) {
     Expansion known(loads_.patches.begin(), loads_.patches.end());
     known.insert(known.end(), loads_.lines.begin(), loads_.lines.end());
-    if (outline_ && !outline_->inner_forces.empty()) known.push_back(point_forces());
+    const std::vector<PointForce>& forces =
+        outline_ ? outline_->inner_forces : scaled_.point_forces;
+    if (!forces.empty()) known.push_back(under_point_forces(scaled_.equation, forces));
     cases_ = {{known}};
     doubt_ = loads_.patch_misfit;
     // A fit of the load costs little in the plane, so there it goes well past the tolerance.
@@ -94,16 +99,6 @@ class SourceScheme final : public Scheme {
     cases_.push_back({known});
   }
 
-  [[nodiscard]] std::shared_ptr<const Term> point_forces() const {
-    std::vector<Position> sites;
-    std::vector<double> coefficients(outline_->inner_forces.size() * kMostNeuronsPerSource);
-    for (const PointForce& force : outline_->inner_forces) {
-      coefficients[sites.size() * kMostNeuronsPerSource + kUnitForceNeuron] = force.force;
-      sites.push_back(force.at);
-    }
-    return std::make_shared<Sources>(SourceKind::force, scaled_.equation, sites, coefficients);
-  }
-
   [[nodiscard]] Matrix assemble(const Placement& placement) const {
     const Conditions& conditions = placement.fitted;
     const int sides = static_cast<int>(cases_.size());
@@ -116,12 +111,21 @@ class SourceScheme final : public Scheme {
     return system;
   }
 
+  /// Less the mean, if the conditions leave the constant to chance.
+  [[nodiscard]] std::vector<double> at_probes(const Expansion& expansion) const {
+    std::vector<double> values = values_of(expansion, probes_);
+    if (anchorage_of(scaled_.problem) != Anchorage::floating) return values;
+    const double mean = std::reduce(values.begin(), values.end()) / std::ssize(values);
+    for (double& value : values) value -= mean;
+    return values;
+  }
+
   [[nodiscard]] double load_error(const std::vector<Expansion>& expansions) const {
     if (expansions.size() == 1) return 0;
-    const std::vector<double> values = values_of(expansions[0], probes_);
-    double error = doubt_ * norm_of(values_of(expansions[1], probes_)) +
-                   missed_peak_ * std::sqrt(probes_.size());
-    if (expansions.size() > 2) error += distance_between(values_of(expansions[2], probes_), values);
+    const std::vector<double> values = at_probes(expansions[0]);
+    double error =
+        doubt_ * norm_of(at_probes(expansions[1])) + missed_peak_ * std::sqrt(probes_.size());
+    if (expansions.size() > 2) error += distance_between(at_probes(expansions[2]), values);
     return error / norm_of(values);
   }
 

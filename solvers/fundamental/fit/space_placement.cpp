@@ -96,6 +96,7 @@ class SpaceLevel {
                      block.side(0) * block.side(1) * block.side(2) / block.side(part.face / 2));
       if (part.face == 0) add_edge_sources(block);
     }
+    for (const PointForce& source : scaled.point_forces) add_images(source.at);
   }
 
   Placement finish() && { return std::move(placement_); }
@@ -108,6 +109,35 @@ class SpaceLevel {
       cluster.sites.push_back(moved(centre, radius, direction));
     }
     placement_.clusters.push_back(std::move(cluster));
+  }
+
+  /// Mirror images in the nearest faces and in each sphere, which a source close to them needs.
+  void add_images(const Position& source) {
+    const Domain& domain = scaled_.problem.domain;
+    Cluster images{SourceKind::space};
+    for (int shape = 0; shape <= std::ssize(domain.holes()); ++shape) {
+      std::vector<Point> found{scaled_.frame.to_user(source, 3)};
+      const Ball* ball = std::get_if<Ball>(&domain.shape(shape));
+      if (ball != nullptr) {
+        const double ratio = ball->radius / (ball->radius + signed_distance(*ball, found[0]));
+        for (int axis = 0; axis < 3; ++axis)
+          found[0][axis] = std::lerp(ball->center[axis], found[0][axis], ratio * ratio);
+      }
+      const Box box = bounds_of(domain.shape(shape));
+      for (int axis = 0; ball == nullptr && axis < 3; ++axis) {
+        const bool is_low = 2 * found[0][axis] < box.min[axis] + box.max[axis];
+        for (Point image : std::vector(found)) {
+          image[axis] = 2 * (is_low ? box.min : box.max)[axis] - image[axis];
+          found.push_back(image);
+        }
+      }
+      for (const Point& image : found) {
+        const Position site = scaled_.frame.to_scaled(image);
+        if (std::hypot(site[0], site[1], site[2]) < kFarRadius && !scaled_.contains(site))
+          images.sites.push_back(site);
+      }
+    }
+    placement_.clusters.push_back(std::move(images));
   }
 
   void add_ball(int part, const Ball& ball, double outward) {

@@ -111,6 +111,7 @@ Expr NormalizedProblem::scaled_load(const Expr& load) const {
 }
 
 double NormalizedProblem::unit_force() const {
+  if (!equation.bends()) return -std::pow(frame.length, dimension() - 2);
   return problem.equation.plate.rigidity * std::pow(frame.length, dimension() - 4);
 }
 

@@ -9,6 +9,7 @@
 #include "solvers/neural/pinn/sweeps.h"
 #include "solvers/neural/pinn/training/layouts.h"
 #include "solvers/neural/pinn/window_solution.h"
+#include "solvers/problem/anchorage.h"
 #include "solvers/run/memory.h"
 
 namespace biritz::pinn {
@@ -34,6 +35,7 @@ void check(const Problem& problem, const SolveOptions& /*options*/) {
 
 std::string why_not(const Problem& problem) {
   if (problem.is_plate()) return "cannot impose the edge conditions or the supports of a plate";
+  if (!problem.equation.plate.point_loads.empty()) return "takes no point sources";
   return problem.equation.order > 2 ? "takes derivatives up to the fourth order" : "";
 }
 
@@ -86,6 +88,7 @@ Method by_gauss_newton() {
   row.gives_way = [](const Problem& problem, const Archive* checkpoint) {
     const SolverSettings& settings = problem.solver;
     if (!problem.is_built_in() || settings.method == kName) return false;
+    if (anchorage_of(problem) != Anchorage::firm) return false;
     if (checkpoint != nullptr) return checkpoint->kind() != kCheckpointKind;
     return !settings.keys_for_methods.empty() || !beats_the_chain(problem);
   };

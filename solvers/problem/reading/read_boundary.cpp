@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solvers/formula/spelling.h"
+#include "solvers/problem/anchorage.h"
 #include "solvers/problem/audit/finite.h"
 #include "solvers/problem/places.h"
 #include "solvers/problem/reading/boundary_cover.h"
@@ -82,20 +83,17 @@ class ConditionReader {
       }
       equation.datum = datum(equation);
     }
-    return condition.gives(Trace::value) || has_positive_coefficient_;
+    return condition.gives(Trace::value) || has_coefficient_;
   }
 
  private:
   Expr coefficient(const JsonField& field) {
     Expr result = values_.expression(field);
     const std::string what = in_quotes(field.formula());
-    const auto [least, most] =
-        std::ranges::minmax(require_finite_on(sampler_, result, field, what));
-    // Allows for rounding where a formula touches 0.
-    if (least < -1e-12 * most) {
+    const std::vector<double> values = require_finite_on(sampler_, result, field, what);
+    if (problem_.is_plate() && has_negative(values))
       field.fail(what + " is negative on the boundary, so the problem may have no unique solution");
-    }
-    has_positive_coefficient_ = has_positive_coefficient_ || most > 0;
+    has_coefficient_ = has_coefficient_ || std::ranges::count(values, 0.0) < std::ssize(values);
     return result;
   }
 
@@ -127,7 +125,7 @@ class ConditionReader {
   ValueReader& values_;
   BoundarySampler sampler_;
   std::string place_;
-  bool has_positive_coefficient_ = false;
+  bool has_coefficient_ = false;
 };
 
 /// Where the shear on both sides of a corner is derived from `exact`, so is the force on the
@@ -181,8 +179,8 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* e
     const JsonField& entry = entries[cover.entry];
     if (!cover.where.constant() && (problem.is_plate() || problem.equation.order > 2)) {
       entry.find("where").value_or(entry).fail(
-          fmt::format("in a {} problem, a condition can change only along a straight edge, but "
-                      "this takes some of {}",
+          fmt::format("in a {} problem, a condition can change only along a straight edge or "
+                      "a circle, but this takes some of {}",
                       problem.equation.name(), parts_in_words(problem.domain, cover.parts)));
     }
     BoundaryCondition condition = conditions[cover.entry];
@@ -196,10 +194,10 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* e
     problem.conditions.push_back(std::move(condition));
   }
   if (exact != nullptr) add_corner_forces(entries, *exact, problem);
-  if (problem.equation.order == 1 && !is_anchored) {
+  if (problem.equation.order == 1 && !is_anchored && anchorage_of(problem) != Anchorage::floating) {
     field.fail(
-        "the problem has no unique solution: with only the slope given, any constant can be "
-        "added to u. Make some part dirichlet, or robin with a positive coefficient");
+        "the Robin coefficient is 0 wherever it was tried, so u may lack a constant. If that is "
+        "meant, make the part neumann");
   }
 }
 

@@ -46,6 +46,15 @@ PatchLoad read_patch_load(const JsonField& field, const Domain& plate, ValueRead
   return patch;
 }
 
+void read_point_loads(const JsonField& equation, ValueReader& values, Problem& problem) {
+  for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
+    if (problem.dimension() > 3) load.fail("a point source is possible only in up to 3 dimensions");
+    load.allow_keys({"at", "force"});
+    problem.equation.plate.point_loads.push_back(
+        {values.point_in(problem.domain, load.at("at")), values.number(load.at("force"))});
+  }
+}
+
 void read_plate(const JsonField& equation, ValueReader& values, Problem& problem) {
   const Domain& domain = problem.domain;
   if (domain.dimension() > 2) {
@@ -57,11 +66,7 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
   read_mass(equation, values, problem);
   Plate& plate = problem.equation.plate;
   plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
-  for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
-    load.allow_keys({"at", "force"});
-    plate.point_loads.push_back(
-        {values.point_in(domain, load.at("at")), values.number(load.at("force"))});
-  }
+  read_point_loads(equation, values, problem);
   for (const JsonField& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
     plate.patch_loads.push_back(read_patch_load(load, domain, values));
   }
@@ -70,9 +75,13 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
 }
 
 int read_order(const JsonField& field, const std::string& type, ValueReader& values) {
-  if (type != "polyharmonic") {
+  if (type == "poisson") {
+    field.allow_keys({"type", "f", "point_loads"});
+    return 1;
+  }
+  if (type == "biharmonic") {
     field.allow_keys({"type", "f"});
-    return type == "poisson" ? 1 : 2;
+    return 2;
   }
   field.allow_keys({"type", "order", "f"});
   return static_cast<int>(values.whole_number(field.at("order"), 1, kMaxOrder));
@@ -96,6 +105,7 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
     if (const auto load = field.find("load"))
       load->fail(R"(unknown key "load"; this equation's source is "f")");
     equation.order = read_order(field, type, values);
+    read_point_loads(field, values, problem);
   }
 
   const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");

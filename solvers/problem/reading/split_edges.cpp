@@ -21,7 +21,7 @@ class EdgeScan {
     return evaluate_(Point{edge_.point(t).x, edge_.point(t).y}, 1);
   }
 
-  /// The values of t at which pieces end, from 0 to 1.
+  /// The values of t at which pieces end, over a range of 1.
   [[nodiscard]] std::vector<double> ends() const {
     std::vector<double> found{0};
     const bool is_whole =
@@ -38,7 +38,11 @@ class EdgeScan {
       }
       found.push_back(high);
     }
-    found.push_back(1);
+    // A circle needs no vertex where its parameter starts.
+    const bool is_seamless = edge_.is_closed() && found.size() > 2 &&
+                             at(0.618 * found[1]) == at(0.382 + 0.618 * found.back());
+    if (is_seamless) found.erase(found.begin());
+    found.push_back(found.front() + 1);
     return found;
   }
 
@@ -63,7 +67,8 @@ void split_edges(Domain& domain, std::vector<Cover>& covers) {
   std::vector<bool> is_cut(domain.outline().size());  // By shape.
   for (const Cover& cover : covers) {
     for (const int part : cover.where.constant() ? std::vector<int>() : cover.parts) {
-      if (domain.curve(part).is_closed()) return;
+      const Curve& edge = domain.curve(part);
+      if (edge.is_closed() && edge.oval()->radii.x != edge.oval()->radii.y) return;
       is_cut[domain.parts()[part].shape] = true;
     }
   }
@@ -84,7 +89,8 @@ void split_edges(Domain& domain, std::vector<Cover>& covers) {
     Polygon polygon{.slack = whole != nullptr ? whole->slack : 0};
     for (const Curve& edge : domain.outline()[shape]) {
       const EdgeScan scan(edge, covers);
-      const std::vector<double> ends = scan.ends();
+      std::vector<double> ends = scan.ends();
+      if (edge.is_closed() && ends.size() == 2) ends = {0, 0.5, 1};
       for (std::size_t i = 1; i < ends.size(); ++i) {
         polygon.vertices.push_back(edge.point(ends[i - 1]));
         polygon.turns.push_back(edge.turn() * (ends[i] - ends[i - 1]));

@@ -86,8 +86,9 @@ std::optional<BoundaryEquation> as_equation(const LinearForm& form, double multi
   if (contains({equation.spring, form.order == 1 ? 0.0 : equation.datum}, {Op::symbol}))
     return std::nullopt;
   if (equation.spring.is_zero()) return equation;
-  const auto [least, most] = std::ranges::minmax(sample(sampler.points(256), {equation.spring}, 0));
-  return least >= 0 && most > 0 ? std::optional(equation) : std::nullopt;
+  const bool acts = std::ranges::any_of(sample(sampler.points(256), {equation.spring}, 0),
+                                        [](double value) { return std::abs(value) > 0; });
+  return acts ? std::optional(equation) : std::nullopt;
 }
 
 std::optional<BoundaryCondition> condition_of(const Equation& equation,
