@@ -19,9 +19,10 @@ target_link_libraries(biritz_apps
   PUBLIC biritz_solvers
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
 biritz_embed_files(biritz_apps fonts FILES ${BIRITZ_FONT})
+biritz_embed_files(biritz_apps styles FILES library/html/report.css)
+target_compile_definitions(biritz_apps PUBLIC BIRITZ_VERSION="${PROJECT_VERSION}")
 
 add_library(biritz_commands STATIC ${commands})
-target_compile_definitions(biritz_commands PUBLIC BIRITZ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(biritz_commands
   PUBLIC biritz_apps
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::OpenBLAS)

@@ -46,7 +46,7 @@ def solve(
         device: "auto", "cpu", "cuda" or "cuda:N".
         design: The only CUDA design for Adam to use, such as "layered".
         threads: 0 means all cores.
-        out: A folder for the model, the checkpoint and the pictures. Without it nothing is written.
+        out: A folder for the model, the pictures and report.html. Without it nothing is written.
         resume: Continue from the checkpoint in `out`.
         checkpoint_seconds: The time between checkpoints, by default 30.
         eager: Launch each CUDA kernel by itself, for a profiler.

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <sstream>
 
 #include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
@@ -23,7 +24,8 @@
 namespace biritz {
 namespace {
 
-constexpr std::size_t kMostLines = 12;
+constexpr std::size_t kMostLines = 16;
+constexpr std::size_t kLongestDatum = 2000;
 
 std::string shape_in_words(const Shape& shape) {
   const int dimension = dimension_of(shape);
@@ -52,14 +54,24 @@ std::string shape_in_words(const Shape& shape) {
       point_in_words(bounds.min), point_in_words(bounds.max));
 }
 
-/// Indented, and cut short where there are many.
-std::string as_lines(const std::vector<std::string>& lines, std::size_t most = kMostLines) {
+std::string as_lines(const std::vector<std::string>& lines) {
   std::string text;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (i == most) return text + fmt::format("  and {} more\n", lines.size() - i);
-    text += "  " + lines[i] + '\n';
-  }
+  for (const std::string& line : lines) text += "  " + line + '\n';
   return text;
+}
+
+/// With each long run of indented lines cut short.
+std::string abridged(const std::string& text) {
+  std::istringstream lines(text + '\n');
+  std::string kept;
+  std::size_t run = 0;
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_item = line.starts_with("  ");
+    if (!is_item && run > kMostLines) kept += fmt::format("  and {} more\n", run - kMostLines);
+    run = is_item ? run + 1 : 0;
+    if (run <= kMostLines && !line.empty()) kept += line + '\n';
+  }
+  return kept;
 }
 
 std::string describe_domain(const Domain& domain) {
@@ -68,20 +80,53 @@ std::string describe_domain(const Domain& domain) {
     holes.push_back(
         fmt::format("less {}, {}", domain.shape_name(index), shape_in_words(domain.shape(index))));
   }
-  std::string text = fmt::format("Domain: in {}-D, {}\n{}", domain.dimension(),
-                                 shape_in_words(domain.outer()), as_lines(holes));
+  const std::string text =
+      fmt::format("Domain: in {}-D, {}\n", domain.dimension(), shape_in_words(domain.outer()));
   if (domain.dimension() == 1) return text;
   const bool is_flat = domain.dimension() == 2;
-  return text + fmt::format("  {} {:.6g}, {} {:.6g}\n", is_flat ? "area" : "volume",
+  return text + fmt::format("  {} {:.6g}, {} {:.6g}\n{}", is_flat ? "area" : "volume",
                             domain.volume(), is_flat ? "perimeter" : "surface",
-                            domain.boundary_measure());
+                            domain.boundary_measure(), as_lines(holes));
+}
+
+/// Those of polygons. The other shapes are described in full by their keys.
+std::string describe_edges(const Domain& domain) {
+  constexpr std::size_t kMostEdgesListed = 100;
+  std::vector<std::string> lines;
+  for (int index = 0; index < std::ssize(domain.parts()); ++index) {
+    const Part& part = domain.parts()[index];
+    if (!std::holds_alternative<Polygon>(domain.shape(part.shape))) continue;
+    const Curve& edge = domain.curve(index);
+    const auto place = [&](Vec2 at) {
+      const double unit = std::pow(10.0, std::floor(std::log10(domain.size())) - 6);
+      return point_in_words(
+          Point{std::round(at.x / unit) * unit + 0.0, std::round(at.y / unit) * unit + 0.0});
+    };
+    lines.push_back(fmt::format(
+        "{} from {} to {}{}", part.name, place(edge.start()), place(edge.end()),
+        edge.is_straight() ? "" : fmt::format(", with a radius of {:g}", edge.tightest_radius())));
+  }
+  return lines.empty() || lines.size() > kMostEdgesListed ? "" : "Edges:\n" + as_lines(lines);
+}
+
+std::string as_typed(const JsonField& field) {
+  return field.is_text() ? in_quotes(field.text(), kLongestDatum) : fmt::to_string(field.number());
+}
+
+std::string describe_constants(const JsonField& root) {
+  const std::optional<JsonField> constants = root.find("constants");
+  if (!constants) return "";
+  std::string text;
+  for (const auto& [name, value] : constants->members(SIZE_MAX))
+    text += fmt::format("  {} = {}\n", name, as_typed(value));
+  return text.empty() ? "" : "Constants:\n" + text;
 }
 
 /// As the file gives it, or else where it comes from.
 std::string datum_in_words(const JsonField& section, const std::string& key, bool is_derived) {
   const std::optional<JsonField> field = section.find(key);
   if (!field) return key + (is_derived ? " from the exact solution" : " = 0");
-  return key + " = " + (field->is_text() ? in_quotes(field->text()) : field->formula());
+  return key + " = " + as_typed(*field);
 }
 
 std::string line_in_words(const Segment& line) {
@@ -118,6 +163,10 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
   std::string properties = is_beam ? fmt::format("rigidity D = EI = {:.6g}", plate.rigidity)
                                    : fmt::format("rigidity D = {:.6g}, Poisson's ratio {:g}",
                                                  plate.rigidity, plate.poisson_ratio);
+  if (const auto modulus = section.find("youngs_modulus"))
+    properties +=
+        ", Young's modulus " +
+        (modulus->is_text() ? as_typed(*modulus) : fmt::format("{:g}", modulus->number()));
   if (plate.thickness) properties += fmt::format(", thickness {:g}", *plate.thickness);
   if (is_beam) {
     properties += plate.section_modulus
@@ -243,7 +292,7 @@ std::string describe_constraints(const Problem& problem, const JsonField& root) 
       if (kTitles.at(static_cast<std::size_t>(constraint.place)) == title)
         lines.push_back(constraint_in_words(problem, constraint));
     }
-    if (!lines.empty()) text += fmt::format("{}:\n{}", title, as_lines(lines, lines.size()));
+    if (!lines.empty()) text += fmt::format("{}:\n{}", title, as_lines(lines));
   }
   std::vector<int> bare = bounding_parts(problem);
   for (const Constraint& constraint : pde.constraints) {
@@ -306,14 +355,19 @@ std::string describe_comparison(const Problem& problem, const JsonField& root) {
 
 }  // namespace
 
-std::string describe(const Problem& problem) {
+std::string describe(const Problem& problem, Detail detail) {
   // The formulas are shown as they were typed, which only the text keeps.
   const Document document(problem.text, {});
   const JsonField root = document.root();
-  std::string text = problem.pde.space > 0 ? describe_domain(problem.domain) : "";
+  const auto listed = [&](const std::string& text) {
+    return detail == Detail::all ? text : abridged(text);
+  };
+  std::string text = problem.pde.space > 0 ? listed(describe_domain(problem.domain)) : "";
+  if (detail == Detail::all) text += describe_edges(problem.domain);
+  text += listed(describe_constants(root));
   if (problem.is_built_in() && !is_typed(root)) {
-    text += describe_equation(problem, root.at("equation")) +
-            describe_boundary(problem, root.at("boundary"));
+    text += listed(describe_equation(problem, root.at("equation")) +
+                   describe_boundary(problem, root.at("boundary")));
   } else {
     text += describe_unknowns(problem.pde) + describe_constraints(problem, root);
   }
@@ -323,6 +377,17 @@ std::string describe(const Problem& problem) {
   std::ranges::transform(problem.probes, probes.begin(), point_in_words);
   if (!probes.empty()) text += "Probes: " + in_words(probes, 6) + '\n';
   return text;
+}
+
+ProblemNotes notes_of(const Problem& problem) {
+  const Document document(problem.text, {});
+  const auto text_at = [&](const char* key) {
+    const std::optional<JsonField> field = document.root().find(key);
+    return field && field->is_text() ? field->text() : "";
+  };
+  ProblemNotes notes{text_at("title"), {text_at("description"), text_at("comment")}};
+  std::erase(notes.remarks, "");
+  return notes;
 }
 
 }  // namespace biritz

@@ -1,12 +1,24 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "solvers/problem/problem.h"
 
 namespace biritz {
 
+/// Whether long lists are cut short.
+enum class Detail : unsigned char { brief, all };
+
 /// The domain, the equation, the conditions and the probes in words, as lines for a terminal.
-std::string describe(const Problem& problem);
+std::string describe(const Problem& problem, Detail detail = Detail::brief);
+
+/// What the file says of itself.
+struct ProblemNotes {
+  std::string title;
+  std::vector<std::string> remarks;
+};
+
+ProblemNotes notes_of(const Problem& problem);
 
 }  // namespace biritz

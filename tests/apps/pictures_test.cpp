@@ -8,6 +8,7 @@
 
 #include "apps/library/mesh/section.h"
 #include "apps/library/pictures/axis.h"
+#include "apps/library/pictures/labeller.h"
 #include "apps/library/pictures/shading.h"
 
 namespace biritz::app {
@@ -42,6 +43,27 @@ TEST(Axis, LabelsStayShortAtAnyScale) {
 TEST(Axis, AFlatRangeGetsRoom) {
   EXPECT_DOUBLE_EQ(Axis::linear("u", 0, 0, 5).share(0), 0.5);
   EXPECT_NEAR(Axis::linear("u", 7e9, 7e9, 5).share(7e9), 0.5, 1e-12);
+}
+
+TEST(Axis, ANumberIsShortAtAnyScale) {
+  EXPECT_EQ(short_number(-52203.57), "−52200");
+  EXPECT_EQ(short_number(0.00488897), "0.004889");
+  EXPECT_EQ(short_number(2335761), "2.336×10⁶");
+  EXPECT_EQ(short_number(0), "0");
+}
+
+TEST(Labeller, HidesNoInkAndNoOtherLabel) {
+  Canvas canvas(200, 100);
+  Labeller labeller(canvas, {0, 0, 200, 100});
+  labeller.stroke(std::vector<Pixel>{{100, 0}, {100, 100}}, {kInk, 1});
+
+  EXPECT_FALSE(labeller.label("across", {110, 50}));
+  EXPECT_FALSE(labeller.label("outside", {5, 50}));
+  EXPECT_TRUE(labeller.label("free", {150, 50}));
+  EXPECT_FALSE(labeller.label("again", {160, 55}));
+  // Its first choice, on the right, would cover the line.
+  labeller.name_point("point", {80, 20}, kInk);
+  EXPECT_FALSE(labeller.label("taken", {50, 20}));
 }
 
 struct Measures {

@@ -1,5 +1,6 @@
 """Evaluating, drawing and saving a solution."""
 
+import base64
 import pickle
 import re
 from pathlib import Path
@@ -91,6 +92,7 @@ def test_pictures_are_those_in_the_folder(plate: biritz.Solution) -> None:
     folder = Path(plate.result["out"])
     assert plate._repr_png_() == (folder / "solution.png").read_bytes()
     assert biritz.load(folder).picture("mxy") == (folder / "mxy.png").read_bytes()
+    assert base64.b64encode(plate.picture("mxy")) in (folder / "report.html").read_bytes()
     with pytest.raises(ValueError, match="stress"):
         plate.picture("strain")
 

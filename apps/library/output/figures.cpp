@@ -36,10 +36,16 @@ Heading heading_for(const Report& report, const std::string& title) {
           labels.empty() ? "" : fmt::format("WARNING: {}", fmt::join(labels, "; "))};
 }
 
-void write_figures(const std::vector<Figure>& figures, const RunFolder& folder, int threads) {
+std::vector<Picture> write_figures(const std::vector<Figure>& figures, const RunFolder& folder,
+                                   int threads) {
+  std::vector<Picture> pictures(figures.size());
   run_in_parallel(figures.size(), threads, [&](std::size_t i) {
-    folder.writer().write(folder.path() / figures[i].file, figures[i].draw().png());
+    const Canvas canvas = figures[i].draw();
+    pictures[i] = {figures[i].file, canvas.title, canvas.png()};
+    if (!figures[i].file.empty())
+      folder.writer().write(folder.path() / figures[i].file, pictures[i].png);
   });
+  return pictures;
 }
 
 Canvas draw_error(const View& view, Heading heading, std::vector<double> error,

@@ -31,9 +31,16 @@ Canvas draw_modes(const Report& report, std::size_t first, std::size_t count) {
   for (const Mode& mode : modes)
     std::ranges::copy(mode.shape->evaluate(nodes, {}, 0).value, std::back_inserter(values));
   if (problem.dimension() > 1)
-    return view.draw({.heading = heading, .value_name = "shape", .extremes = {-1, 1}}, values);
+    return view.draw({.heading = heading,
+                      .value_name = "shape",
+                      .symbols = symbols_of(problem),
+                      .extremes = {-1, 1}},
+                     values);
 
-  LinePlot plot{.heading = heading, .x_name = "x", .y_name = count == 1 ? captions[0] : "shape"};
+  LinePlot plot{.heading = heading,
+                .x_name = "x",
+                .y_name = count == 1 ? captions[0] : "shape",
+                .symbols = symbols_of(problem)};
   auto next = values.begin();
   for (const std::string& caption : captions) {
     Series& curve = plot.series.emplace_back(Series{caption});
@@ -54,14 +61,14 @@ nlohmann::ordered_json modes_json(const Report& report) {
   return list;
 }
 
-std::string modes_table(const Report& report) {
+Section modes_section(const Report& report) {
   std::vector<TextRow> rows{{"mode", report.problem->analysis->quantity(), "estimated error"}};
   for (const Mode& mode : modes_of(*report.result.solution)) {
     rows.push_back(
         {fmt::to_string(rows.size()), number_text(mode.value),
          mode.estimated_error ? fmt::format("{:.1e}", *mode.estimated_error) : "not known"});
   }
-  return format_table(rows);
+  return {"Modes", rows};
 }
 
 std::vector<Figure> mode_figures(const Report& report) {

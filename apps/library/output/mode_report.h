@@ -12,7 +12,7 @@ namespace biritz::app {
 /// The `modes` of result.json.
 nlohmann::ordered_json modes_json(const Report& report);
 
-std::string modes_table(const Report& report);
+Section modes_section(const Report& report);
 
 /// A few modes on each: solution.png, and then such as modes-7-12.png.
 std::vector<Figure> mode_figures(const Report& report);

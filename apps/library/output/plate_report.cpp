@@ -31,8 +31,9 @@ Point rounded(Point place, double domain_size) {
 }
 
 /// One line for each set of quantities that have the same `places`. `format` takes the two lists.
-std::string notes_on(const PlateSummary& plate, std::vector<Singularity> QuantityRange::* places,
-                     fmt::format_string<std::string, const std::string&> format) {
+void add_notes_on(const PlateSummary& plate, std::vector<Singularity> QuantityRange::* places,
+                  fmt::format_string<std::string, const std::string&> format,
+                  std::vector<std::string>& lines) {
   std::map<std::string, std::vector<std::string>> quantities_at;
   for (const QuantityRange& range : plate.ranges) {
     std::vector<std::string> words;
@@ -43,18 +44,16 @@ std::string notes_on(const PlateSummary& plate, std::vector<Singularity> Quantit
     }
     if (!words.empty()) quantities_at[in_words(words, kMostPlacesListed)].push_back(range.quantity);
   }
-  std::string text;
-  for (const auto& [words, quantities] : quantities_at) {
-    text += fmt::format(format, fmt::to_string(fmt::join(quantities, ", ")), words);
-  }
-  return text;
+  for (const auto& [words, quantities] : quantities_at)
+    lines.push_back(fmt::format(format, fmt::to_string(fmt::join(quantities, ", ")), words));
 }
 
-std::string notes(const PlateSummary& plate, double domain_size) {
-  std::string text =
-      notes_on(plate, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.\n") +
-      notes_on(plate, &QuantityRange::left_out,
-               "In thin-plate theory {} swing without end, and are left out, within {}.\n");
+std::vector<std::string> notes_on_extremes(const PlateSummary& plate, double domain_size) {
+  std::vector<std::string> lines;
+  add_notes_on(plate, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.",
+               lines);
+  add_notes_on(plate, &QuantityRange::left_out,
+               "In thin-plate theory {} swing without end, and are left out, within {}.", lines);
   std::vector<std::string> rough;
   for (const QuantityRange& range : plate.ranges) {
     for (const Extreme& extreme : range.unconverged) {
@@ -63,13 +62,13 @@ std::string notes(const PlateSummary& plate, double domain_size) {
     }
   }
   if (!rough.empty()) {
-    text += fmt::format("Not converged: {}. A smaller solver.tolerance may help.\n",
-                        in_words(rough, kMostPlacesListed));
+    lines.push_back(fmt::format("Not converged: {}. A smaller solver.tolerance may help.",
+                                in_words(rough, kMostPlacesListed)));
   }
-  return text;
+  return lines;
 }
 
-std::string reactions_table(const PlateSummary& plate, double domain_size) {
+Section reactions_section(const PlateSummary& plate, double domain_size) {
   std::vector<TextRow> rows{{"reaction", "force"}};
   std::vector<std::string> joints;
   for (const auto& [name, force, shared_at] : plate.reactions) {
@@ -85,15 +84,20 @@ std::string reactions_table(const PlateSummary& plate, double domain_size) {
     corners.push_back(
         fmt::format("{} at {}", number_text(force), point_in_words(rounded(at, domain_size))));
   }
-  std::string text = format_table(rows);
-  if (!corners.empty())
-    text +=
-        fmt::format("These include the corner forces {}.\n", in_words(corners, kMostPlacesListed));
-  if (joints.empty()) return text;
-  return text + fmt::format(
-                    "The supports that meet at {} share the force there equally: the theory gives "
-                    "only its sum.\n",
-                    in_words(joints, kMostPlacesListed));
+  std::vector<std::string> notes;
+  if (!corners.empty()) {
+    notes.push_back(
+        fmt::format("These include the corner forces {}.", in_words(corners, kMostPlacesListed)));
+  }
+  if (!joints.empty()) {
+    notes.push_back(
+        fmt::format("The supports that meet at {} share the force there equally: the theory gives "
+                    "only its sum.",
+                    in_words(joints, kMostPlacesListed)));
+  }
+  notes.push_back(fmt::format("Total load {}, total reaction {}", number_text(plate.total_load),
+                              number_text(plate.total_reaction)));
+  return {"Reactions", rows, notes};
 }
 
 }  // namespace
@@ -135,7 +139,7 @@ ordered_json to_json(const PlateSummary& plate) {
           {"total_reaction", plate.total_reaction}};
 }
 
-std::string summary(const PlateSummary& plate, double domain_size) {
+Sections plate_sections(const PlateSummary& plate, double domain_size) {
   std::vector<TextRow> rows{{"extremes", "min", "at", "max", "at"}};
   std::vector<TextRow> design_rows{{"design values", "min", "at", "max", "at"}};
   const auto add = [&](TextRow& row, const std::optional<Extreme>& extreme, bool is_unbounded) {
@@ -150,12 +154,13 @@ std::string summary(const PlateSummary& plate, double domain_size) {
     if (!range.design) continue;
     add(design_rows.emplace_back(TextRow{range.quantity}), range.design->min, false);
     add(design_rows.back(), range.design->max, false);
-    design = fmt::format("\n{}These are the extremes at {:g} or more from those places.\n",
-                         format_table(design_rows), range.design->distance);
+    design = fmt::format("These are the extremes at {:g} or more from those places.",
+                         range.design->distance);
   }
-  return fmt::format("{}{}{}\n{}Total load {}, total reaction {}\n", format_table(rows),
-                     notes(plate, domain_size), design, reactions_table(plate, domain_size),
-                     number_text(plate.total_load), number_text(plate.total_reaction));
+  Sections sections{{"Extremes", rows, notes_on_extremes(plate, domain_size)}};
+  if (!design.empty()) sections.push_back({"Design values", design_rows, {design}});
+  sections.push_back(reactions_section(plate, domain_size));
+  return sections;
 }
 
 }  // namespace biritz::app

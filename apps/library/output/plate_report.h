@@ -1,8 +1,8 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
-#include <string>
 
+#include "apps/library/output/report_section.h"
 #include "solvers/fundamental/results/summary.h"
 
 namespace biritz::app {
@@ -10,7 +10,7 @@ namespace biritz::app {
 /// The keys that a plate adds to result.json.
 nlohmann::ordered_json to_json(const PlateSummary& plate);
 
-/// The table of extremes, the places where there are none, and the balance of forces.
-std::string summary(const PlateSummary& plate, double domain_size);
+/// The extremes, the places where there are none, and the reactions with their balance.
+Sections plate_sections(const PlateSummary& plate, double domain_size);
 
 }  // namespace biritz::app

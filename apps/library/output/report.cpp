@@ -1,7 +1,9 @@
 #include "apps/library/output/report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -61,23 +63,43 @@ void add_training(ordered_json& json, const Result& result) {
   for (const auto& [topic, words] : result.choices) json["choices"][topic] = words;
 }
 
-std::string parameters_table(const Result& result) {
+Section parameters_section(const Result& result) {
   std::vector<TextRow> rows{{"parameter", "value", "deviation"}};
   for (const auto& [name, value, deviation] : result.parameters) {
     rows.push_back(
         {name, number_text(value), deviation ? fmt::format("{:.2g}", *deviation) : "not known"});
   }
-  return format_table(rows);
+  return {"Parameters", rows};
 }
 
-std::string losses_table(const Result& result) {
+Section losses_section(const Result& result) {
   std::vector<TextRow> rows{{"term", "loss"}};
   for (const auto& [name, loss] : result.losses)
     rows.push_back({name, fmt::format("{:.2e}", loss)});
-  return format_table(rows);
+  return {"Losses",
+          rows,
+          {},
+          result.outcome == Outcome::not_converged ? Section::Kind::plain : Section::Kind::detail};
 }
 
-std::string probes_table(const Report& report) {
+Section choices_section(const Result& result) {
+  Section section{.title = "What the solver chose", .kind = Section::Kind::detail};
+  for (const auto& [topic, words] : result.choices) section.notes.push_back(topic + ": " + words);
+  return section;
+}
+
+Section signs_section(const Problem& problem) {
+  return {.title = "Signs",
+          .notes = {fmt::format(
+              "A positive load gives a positive deflection u, and a positive reaction "
+              "opposes it. A sagging moment is positive.{}",
+              problem.dimension() == 1
+                  ? ""
+                  : " Moments and shear forces are per length, and mx causes stress along x.")},
+          .kind = Section::Kind::detail};
+}
+
+Section probes_section(const Report& report) {
   const bool plate = report.problem->is_plate();
   std::vector<TextRow> rows{{"probe"}};
   for (const Point& point : report.problem->probes) {
@@ -92,7 +114,7 @@ std::string probes_table(const Report& report) {
                                                            : number_text(column.values[i]));
     }
   }
-  return format_table(rows);
+  return {"Probes", rows};
 }
 
 std::string verdict(const Result& result) {
@@ -168,35 +190,48 @@ std::string json_text(const ordered_json& value) {
   return value.dump(2, ' ', false, ordered_json::error_handler_t::replace) + "\n";
 }
 
-std::string summary(const Report& report) {
+std::vector<std::string> verdict_lines(const Report& report) {
   const Result& result = report.result;
-  std::string text = fmt::format("{}: {}{}, {} {}{} in {} ({})\n", verdict(result), result.method,
-                                 result.wording.by, result.steps, result.wording.step,
-                                 result.steps == 1 ? "" : "s", format_duration(result.seconds),
-                                 describe_hardware(result));
-  if (result.estimated_error && !report.problem->analysis) {
-    text += fmt::format("Estimated relative L2 error: {:.1e}\n", *result.estimated_error);
-  }
+  std::vector lines{fmt::format("{}: {}{}, {} {}{} in {} ({})", verdict(result), result.method,
+                                result.wording.by, result.steps, result.wording.step,
+                                result.steps == 1 ? "" : "s", format_duration(result.seconds),
+                                describe_hardware(result))};
+  if (result.estimated_error && !report.problem->analysis)
+    lines.push_back(fmt::format("Estimated relative L2 error: {:.1e}", *result.estimated_error));
   if (result.rel) {
-    text += fmt::format("Relative L2 error against {}: {:.2e} (REL {:.2e})\n",
-                        report.problem->exact ? "exact" : "reference", *relative_l2(result),
-                        *result.rel);
+    lines.push_back(fmt::format("Relative L2 error against {}: {:.2e} (REL {:.2e})",
+                                report.problem->exact ? "exact" : "reference", *relative_l2(result),
+                                *result.rel));
   }
-  if (const auto& taken = report.problem->taken_from_exact; !taken.empty()) {
-    text += fmt::format("Taken from exact: {}\n", in_words(taken, 4));
+  if (const auto& taken = report.problem->taken_from_exact; !taken.empty())
+    lines.push_back("Taken from exact: " + in_words(taken, 4));
+  if (report.problem->equation.plate.is_strip)
+    lines.emplace_back(
+        "This is a plate strip: loads, moments and shears are per unit of its width.");
+  std::ranges::transform(report.warnings, std::back_inserter(lines), warning_line);
+  return lines;
+}
+
+Sections sections_of(const Report& report) {
+  const Problem& problem = *report.problem;
+  const Result& result = report.result;
+  Sections sections;
+  if (problem.analysis && result.solution) sections.push_back(modes_section(report));
+  if (!result.parameters.empty()) sections.push_back(parameters_section(result));
+  if (!result.losses.empty()) sections.push_back(losses_section(result));
+  if (!report.probes.empty() && !problem.probes.empty()) sections.push_back(probes_section(report));
+  if (report.plate) {
+    std::ranges::move(plate_sections(*report.plate, problem.domain.size()),
+                      std::back_inserter(sections));
+    sections.push_back(signs_section(problem));
   }
-  if (report.problem->equation.plate.is_strip) {
-    text += "This is a plate strip: loads, moments and shears are per unit of its width.\n";
-  }
-  for (const Warning& warning : report.warnings) text += warning_line(warning) + '\n';
-  if (report.problem->analysis && result.solution) text += "\n" + modes_table(report);
-  if (!result.parameters.empty()) text += "\n" + parameters_table(result);
-  if (!result.losses.empty() && result.outcome == Outcome::not_converged)
-    text += "\n" + losses_table(result);
-  if (!report.probes.empty() && !report.problem->probes.empty())
-    text += "\n" + probes_table(report);
-  if (report.plate) text += "\n" + summary(*report.plate, report.problem->domain.size());
-  return text;
+  if (!result.choices.empty()) sections.push_back(choices_section(result));
+  return sections;
+}
+
+std::string summary(const Report& report) {
+  return fmt::format("{}\n{}", fmt::join(verdict_lines(report), "\n"),
+                     as_text(sections_of(report)));
 }
 
 std::string warning_line(const Warning& warning) { return "Warning: " + warning.message + '.'; }

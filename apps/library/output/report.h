@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "apps/library/output/report_section.h"
 #include "solvers/fields/field_evaluator.h"
 #include "solvers/fundamental/results/summary.h"
 #include "solvers/run/warnings.h"
@@ -30,7 +31,11 @@ nlohmann::ordered_json to_json(const Report& report);
 /// Indented, with a final newline.
 std::string json_text(const nlohmann::ordered_json& value);
 
-/// The lines that `solve` prints.
+/// How the run ended, its errors and its warnings.
+std::vector<std::string> verdict_lines(const Report& report);
+/// All else that is said of the result.
+Sections sections_of(const Report& report);
+/// Both, as `solve` prints them.
 std::string summary(const Report& report);
 
 /// As a line of text, without its newline.

@@ -8,8 +8,8 @@
 #include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/mode_report.h"
-#include "apps/library/output/text_table.h"
 #include "apps/library/output/vtk.h"
+#include "apps/library/pictures/domain_plot.h"
 #include "engine/error.h"
 #include "solvers/formula/spelling.h"
 
@@ -40,9 +40,8 @@ std::array<std::optional<Extreme>, 2> extremes_to_show(const QuantityRange& rang
 void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
-  for (const Singularity& place : range->unbounded) {
-    plot.markers.push_back({{place.at[0], place.at[1]}, kUnbounded});
-  }
+  for (const Singularity& place : range->unbounded)
+    plot.symbols.push_back({Symbol::Kind::unbounded, {{place.at[0], place.at[1]}}});
   const auto [least, greatest] = extremes_to_show(*range);
   if (range->design) {
     plot.unbounded = !least || !greatest;
@@ -50,19 +49,21 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
                                          : fmt::format(" (scale cut off {:g} from singular points)",
                                                        range->design->distance);
   }
-  for (const Extreme& rough : range->unconverged) {
-    plot.markers.push_back({{rough.at[0], rough.at[1]}, kNotConverged});
-  }
+  for (const Extreme& rough : range->unconverged)
+    plot.symbols.push_back({Symbol::Kind::unconverged, {{rough.at[0], rough.at[1]}}});
+  std::ranges::stable_sort(plot.symbols, {}, &Symbol::kind);
   const Extreme min = least.value_or(Extreme());
   const Extreme max = greatest.value_or(Extreme());
   const double largest = std::max(std::abs(min.value), std::abs(max.value));
-  for (const auto& [name, extreme] : {std::pair("max", max), std::pair("min", min)}) {
+  for (const auto& [name, extreme] :
+       {std::pair(range->is_unbounded[1] ? "design max" : "max", max),
+        std::pair(range->is_unbounded[0] ? "design min" : "min", min)}) {
     if (std::abs(extreme.value) <= kNegligibleShare * largest) continue;
     plot.extremes.push_back(extreme.value);
     // A beam's picture has the value on its second axis.
     const double second = extreme.at.size() > 1 ? extreme.at[1] : extreme.value;
     plot.markers.push_back(
-        {{extreme.at[0], second}, fmt::format("{} {:.4g}", name, extreme.value)});
+        {{extreme.at[0], second}, fmt::format("{} {}", name, short_number(extreme.value))});
   }
 }
 
@@ -85,8 +86,19 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
     heading.title = "Difference from the reference";
     return draw_error(view, heading, column.values, "reference");
   }
-  if (report.problem->is_plate() && column.name == "u") heading.title = "Deflection";
-  FieldPlot plot{.heading = heading, .value_name = column.name};
+  const Problem& problem = *report.problem;
+  const bool is_deflection = problem.is_plate() && column.name == "u";
+  if (is_deflection) heading.title = "Deflection";
+  FieldPlot plot{.heading = heading,
+                 .value_name = column.name,
+                 .is_signed = column.order >= 2 && column.name != "stress",
+                 .points_down = is_deflection,
+                 .symbols = symbols_of(problem)};
+  if (!problem.is_plate() && problem.dimension() > 1 &&
+      !problem.equation.plate.point_loads.empty()) {
+    plot.unbounded = true;
+    plot.heading.title += " (scale cut off)";
+  }
   if (report.plate) mark_extremes(plot, *report.plate);
   std::vector<double> values = column.rough_values();
   if (report.plate) keep_within_extremes(values, plot.value_name, *report.plate);
@@ -117,7 +129,8 @@ struct ViewedFields {
 
 }  // namespace
 
-void write_solution_files(const Report& report, const RunFolder& folder, int threads) {
+std::vector<Picture> write_solution_files(const Report& report, const RunFolder& folder,
+                                          int threads) {
   const Problem& problem = *report.problem;
   std::optional<ViewedFields> viewed;
   if (problem.is_built_in()) viewed.emplace(report, threads);
@@ -126,14 +139,17 @@ void write_solution_files(const Report& report, const RunFolder& folder, int thr
                        return draw_convergence(heading_for(report, "Convergence"),
                                                {{report.result.method, &report.result}});
                      }});
-  write_figures(figures, folder, threads);
+  if (problem.pde.space > 0) figures.push_back({"", [&] { return draw_domain(problem); }});
+  std::vector<Picture> pictures = write_figures(figures, folder, threads);
 
   if (viewed && problem.dimension() <= 2) {
-    return folder.write(Output::vtk, vtk_file(viewed->view.mesh(), viewed->columns));
+    folder.write(Output::vtk, vtk_file(viewed->view.mesh(), viewed->columns));
+  } else {
+    write_vtk_files(problem,
+                    FieldEvaluator(problem, *report.result.solution, fields_to_write(problem)),
+                    folder, threads);
   }
-  write_vtk_files(problem,
-                  FieldEvaluator(problem, *report.result.solution, fields_to_write(problem)),
-                  folder, threads);
+  return pictures;
 }
 
 Canvas draw_by_name(const Report& report, const std::string& name, int threads) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "apps/library/output/report.h"
-#include "apps/library/pictures/canvas.h"
-#include "apps/library/run/run_folder.h"
+#include "apps/library/output/figures.h"
 
 namespace biritz::app {
 
-/// Writes the VTK file and the pictures of a finished run.
-void write_solution_files(const Report& report, const RunFolder& folder, int threads);
+/// Writes the VTK file and the pictures of a finished run. Returns those, and one of the domain.
+std::vector<Picture> write_solution_files(const Report& report, const RunFolder& folder,
+                                          int threads);
 
 /// One of those pictures, by its field's name or its file's stem, or for no name the first. Throws
 /// InputError if the problem has none such.

@@ -77,7 +77,9 @@ Canvas View::draw(FieldPlot plot, const std::vector<double>& values) const {
                               .x_name = "x",
                               .y_name = plot.value_name,
                               .series = {curve},
-                              .markers = plot.markers});
+                              .markers = plot.markers,
+                              .points_down = plot.points_down,
+                              .symbols = plot.symbols});
   }
   plot.bounds = bounds_;
   auto next = values.begin();

@@ -14,16 +14,7 @@ constexpr double kAxisTitleSize = 15;
 constexpr int kTickLength = 5;
 constexpr int kLegendIndent = 56;
 constexpr int kRightPadding = 24;
-constexpr int kLabelHeight = 17;
 constexpr double kMostSlender = 10;
-
-int label_width(const std::string& text) {
-  return static_cast<int>(text_width(text, Labeller::kSize)) + 8;
-}
-
-bool overlap(Rectangle a, Rectangle b) {
-  return a.left < b.right() && b.left < a.right() && a.top < b.bottom() && b.top < a.bottom();
-}
 
 int tick_column(const Axes& axes, const Tick& tick) {
   return axes.area.left - 1 +
@@ -44,6 +35,7 @@ int Heading::width() const {
 }
 
 void Heading::draw(Canvas& canvas) const {
+  canvas.title = title;
   const bool warns = !warning.empty();
   draw_text(canvas, title, {kLeftMargin, warns ? 20.0 : 30.0}, {.size = kTitleSize});
   draw_text(canvas, subtitle, {kLeftMargin, warns ? 44.0 : 57.0},
@@ -75,6 +67,13 @@ std::vector<Pixel> Axes::pixels(const std::vector<Vec2>& points) const {
   std::vector<Pixel> result;
   result.reserve(points.size());
   for (const Vec2 point : points) result.push_back(pixel(point));
+  return result;
+}
+
+std::vector<std::pair<Pixel, std::string>> Axes::pixels(const std::vector<Marker>& markers) const {
+  std::vector<std::pair<Pixel, std::string>> result;
+  result.reserve(markers.size());
+  for (const auto& [at, text] : markers) result.emplace_back(pixel(at), text);
   return result;
 }
 
@@ -134,49 +133,6 @@ void draw_legend(Canvas& canvas, const std::vector<LegendEntry>& entries, Rectan
     draw_text(canvas, entry.name, {left + kLegendIndent, y}, {.size = kTextSize});
     y += 24;
   }
-}
-
-bool Labeller::label(const std::string& text, Pixel centre, Colour colour) {
-  const int width = label_width(text);
-  const Rectangle box{static_cast<int>(centre.x - width / 2.0),
-                      static_cast<int>(centre.y - kLabelHeight / 2.0), width, kLabelHeight};
-  if (box.left < area_.left || box.right() > area_.right() || box.top < area_.top ||
-      box.bottom() > area_.bottom() ||
-      std::ranges::any_of(taken_, [&](Rectangle other) { return overlap(box, other); })) {
-    return false;
-  }
-  taken_.push_back(box);
-  canvas_->fill(box, kPaper, 0.85);
-  draw_text(*canvas_, text, {box.left + width / 2.0, box.top + kLabelHeight / 2.0},
-            {.size = kSize, .colour = colour, .align = Align::centre});
-  return true;
-}
-
-bool Labeller::label_within(const std::string& text, Pixel centre) {
-  const int half_width = label_width(text) / 2 + 4;
-  constexpr int kHalfHeight = kLabelHeight / 2 + 4;
-  for (const int dx : {-half_width, 0, half_width}) {
-    for (const int dy : {-kHalfHeight, kHalfHeight}) {
-      if (canvas_->is_blank(static_cast<int>(centre.x) + dx, static_cast<int>(centre.y) + dy))
-        return false;
-    }
-  }
-  return label(text, centre);
-}
-
-bool Labeller::label_beside(const std::string& text, Pixel anchor, Pixel direction, Colour colour) {
-  const double reach =
-      8 + (std::abs(direction.x) * label_width(text) + std::abs(direction.y) * kLabelHeight) / 2;
-  return label(text, {anchor.x + reach * direction.x, anchor.y + reach * direction.y}, colour);
-}
-
-void Labeller::mark(const std::string& text, Pixel at, Colour colour) {
-  canvas_->line(at, at, {kPaper, 11});
-  canvas_->line(at, at, {colour, 7});
-  for (const Pixel side : {Pixel{1, 0}, Pixel{-1, 0}, Pixel{0, -1}, Pixel{0, 1}}) {
-    if (label_beside(text, at, side, colour)) break;
-  }
-  taken_.push_back({static_cast<int>(at.x) - 6, static_cast<int>(at.y) - 6, 12, 12});
 }
 
 }  // namespace biritz::app

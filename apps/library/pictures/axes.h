@@ -24,6 +24,11 @@ struct Heading {
   void draw(Canvas& canvas) const;
 };
 
+struct Marker {
+  Vec2 at;
+  std::string text;
+};
+
 /// A part of a canvas with two axes.
 struct Axes {
   Rectangle area;
@@ -39,15 +44,12 @@ struct Axes {
             area.bottom() - y.share(point.y) * area.height};
   }
   [[nodiscard]] std::vector<Pixel> pixels(const std::vector<Vec2>& points) const;
+  [[nodiscard]] std::vector<std::pair<Pixel, std::string>> pixels(
+      const std::vector<Marker>& markers) const;
 
   void draw_grid(Canvas& canvas) const;
   void draw_x_axis(Canvas& canvas) const;
   void draw_y_axis(Canvas& canvas) const;
-};
-
-struct Marker {
-  Vec2 at;
-  std::string text;
 };
 
 struct LegendEntry {
@@ -58,27 +60,5 @@ struct LegendEntry {
 /// The room that a legend needs to the right of a plot.
 int legend_width(const std::vector<LegendEntry>& entries);
 void draw_legend(Canvas& canvas, const std::vector<LegendEntry>& entries, Rectangle plot);
-
-/// Places short texts on a plot, so that none covers another.
-class Labeller {
- public:
-  static constexpr double kSize = 13;
-
-  Labeller(Canvas& canvas, Rectangle area) : canvas_(&canvas), area_(area) {}
-
-  /// Centred on `centre`. Returns false, and draws nothing, if there is no room.
-  bool label(const std::string& text, Pixel centre, Colour colour = kInk);
-  /// The same, but only where it lies wholly on what is drawn, and so hides no outline.
-  bool label_within(const std::string& text, Pixel centre);
-  /// Beside `anchor`, towards the unit vector `direction`.
-  bool label_beside(const std::string& text, Pixel anchor, Pixel direction, Colour colour = kInk);
-  /// A dot, with the text on whichever side has room.
-  void mark(const std::string& text, Pixel at, Colour colour = kInk);
-
- private:
-  Canvas* canvas_;
-  Rectangle area_;
-  std::vector<Rectangle> taken_;
-};
 
 }  // namespace biritz::app

@@ -46,6 +46,16 @@ std::string linear_title(std::string name, double offset, int exponent) {
 
 }  // namespace
 
+std::string short_number(double value) {
+  const double size = std::abs(value);
+  const int exponent = size > 0 ? decimal_exponent(size) : 0;
+  const double unit = std::pow(10.0, exponent);
+  const std::string digits = exponent < -3 || exponent > 5
+                                 ? fmt::format("{:.4g}×{}", size / unit, power_of_ten(exponent))
+                                 : fmt::format("{:g}", std::round(1e3 * size / unit) * unit / 1e3);
+  return value < 0 ? "−" + digits : digits;
+}
+
 double round_step(double at_least) {
   const double power = std::pow(10.0, decimal_exponent(at_least));
   for (const double factor : {1, 2, 5}) {

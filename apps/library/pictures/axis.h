@@ -21,6 +21,9 @@ class Axis {
   /// Widened to whole powers of ten. Both ends must be positive.
   static Axis logarithmic(std::string name, double low, double high, int tick_count);
 
+  /// Makes it run from its high end to its low one.
+  void reverse() { std::swap(low_, high_); }
+
   /// 0 at the low end, 1 at the high end.
   [[nodiscard]] double share(double value) const;
   [[nodiscard]] const std::vector<Tick>& ticks() const { return ticks_; }
@@ -36,6 +39,9 @@ class Axis {
   std::vector<Tick> ticks_;
   std::string title_;
 };
+
+/// To four digits, with an exponent only if it is very large or small.
+std::string short_number(double value);
 
 /// The smallest of 1, 2 and 5 times a power of ten that is `at_least`.
 double round_step(double at_least);

@@ -19,6 +19,24 @@ std::pair<int, int> pixel_range(double low, double high, int count) {
 
 }  // namespace
 
+std::vector<Station> stations_along(std::span<const Pixel> line, double spacing) {
+  constexpr double kMostStations = 1000;
+  std::vector<double> ends{0};
+  ends.reserve(line.size());
+  for (std::size_t i = 1; i < line.size(); ++i)
+    ends.push_back(ends.back() + std::hypot(line[i].x - line[i - 1].x, line[i].y - line[i - 1].y));
+  if (!(ends.back() > 0)) return {};
+  std::vector<Station> stations(
+      static_cast<std::size_t>(std::clamp(std::round(ends.back() / spacing), 1.0, kMostStations)));
+  for (std::size_t k = 0; k < stations.size(); ++k) {
+    const double length = (k + 0.5) / static_cast<double>(stations.size()) * ends.back();
+    const auto i = std::ranges::upper_bound(ends, length) - ends.begin();
+    const Pixel along = 1 / (ends[i] - ends[i - 1]) * (line[i] - line[i - 1]);
+    stations[k] = {line[i - 1] + (length - ends[i - 1]) * along, {-along.y, along.x}};
+  }
+  return stations;
+}
+
 Canvas::Canvas(int width, int height)
     : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height, kPaper) {}
 

@@ -14,6 +14,19 @@ struct Pixel {
   double y = 0;
 };
 
+inline Pixel operator+(Pixel a, Pixel b) { return {a.x + b.x, a.y + b.y}; }
+inline Pixel operator-(Pixel a, Pixel b) { return {a.x - b.x, a.y - b.y}; }
+inline Pixel operator*(double factor, Pixel a) { return {factor * a.x, factor * a.y}; }
+
+/// A point of a line, and the unit vector to the line's right as the picture shows it.
+struct Station {
+  Pixel at;
+  Pixel right;
+};
+
+/// Evenly along a line, about `spacing` apart unless they would be thousands.
+std::vector<Station> stations_along(std::span<const Pixel> line, double spacing);
+
 struct Rectangle {
   int left = 0;
   int top = 0;
@@ -38,11 +51,6 @@ class Canvas {
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
 
-  /// Whether nothing has been drawn here.
-  [[nodiscard]] bool is_blank(int x, int y) const {
-    return !holds(x, y) || pixels_[index(x, y)] == kPaper;
-  }
-
   void set(int x, int y, Colour colour) {
     if (holds(x, y)) pixels_[index(x, y)] = colour;
   }
@@ -58,6 +66,8 @@ class Canvas {
 
   /// The contents of a PNG file.
   [[nodiscard]] std::string png() const;
+
+  std::string title;  ///< What it shows, for those who cannot see it.
 
  private:
   [[nodiscard]] bool holds(int x, int y) const {

@@ -4,10 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "apps/library/mesh/section.h"
-#include "apps/library/pictures/axes.h"
 #include "apps/library/pictures/shading.h"
+#include "apps/library/pictures/symbols.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/places.h"
 
@@ -17,8 +18,7 @@ namespace {
 constexpr int kRoomForNames = 64;
 constexpr std::size_t kMostLegendLines = 10;
 constexpr Colour kInterior{236, 239, 243};
-constexpr Colour kLoadInk{176, 32, 48};
-constexpr Colour kSupportInk{24, 96, 64};
+constexpr std::size_t kMostNamedProbes = 50;
 
 std::string legend_name(const Problem& problem, int part) {
   constexpr std::size_t kLongest = 60;
@@ -54,7 +54,7 @@ void list_hidden_faces(std::vector<LegendEntry>& legend, const Problem& problem)
   }
 }
 
-/// A 1-D domain is drawn as a slender bar, whose ends are its two parts.
+/// A 1-D domain is drawn as a line, with a bar at each end. Those are its two parts.
 Box plane_bounds(const Domain& domain) {
   const Box& box = domain.bounds();
   if (domain.dimension() > 1) return box;
@@ -63,7 +63,9 @@ Box plane_bounds(const Domain& domain) {
 
 std::vector<Loop> plane_outline(const Domain& domain) {
   if (domain.dimension() > 1) return projection_of(domain);
-  const Box bar = plane_bounds(domain);
+  Box bar = plane_bounds(domain);
+  bar.min[1] /= 3;
+  bar.max[1] /= 3;
   return {{{Segment{{bar.min[0], bar.max[1]}, {bar.min[0], bar.min[1]}}, 0},
            {Segment{{bar.max[0], bar.min[1]}, {bar.max[0], bar.max[1]}}, 1}}};
 }
@@ -84,50 +86,18 @@ bool bears_name(const Domain& domain, int index) {
   return std::ranges::max_element(first, last, {}, &Part::share) == parts.begin() + index;
 }
 
-/// Outside the domain if there is room, at the first free place along the curve.
-void name_part(Labeller& labeller, const Axes& axes, const Curve& curve, const std::string& name,
-               Colour colour) {
-  for (const double side : {1, -1}) {
-    for (const double t : {0.5, 0.25, 0.75, 0.0}) {
-      const Vec2 away = side * curve.normal(t);
-      if (labeller.label_beside(name, axes.pixel(curve.point(t)), {away.x, -away.y}, colour))
-        return;
-    }
+/// Draws the probes too, as all must be drawn before any is named.
+void name_all(Labeller& labeller, const Axes& axes, const Problem& problem,
+              const std::vector<Symbol>& symbols, Aspect aspect) {
+  std::vector<Pixel> probes;
+  probes.reserve(problem.probes.size());
+  for (const Point& at : problem.probes) {
+    probes.push_back(axes.pixel({at[0], problem.dimension() > 1 ? at[1] : 0}));
+    labeller.stroke({&probes.back(), 1}, {kInk, 6});
   }
-}
-
-void mark_loads_and_probes(Canvas& canvas, Labeller& labeller, const Axes& axes,
-                           const Problem& problem) {
-  const auto pixel = [&](const Point& point) {
-    return axes.pixel({point[0], problem.dimension() > 1 ? point[1] : 0});
-  };
-  const Plate& plate = problem.equation.plate;
-  const auto draw_region = [&](const Domain& region, const std::string& name, Colour ink) {
-    for (const Loop& loop : plane_outline(region)) {
-      for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {ink, 1.2});
-    }
-    labeller.label(name, pixel(centre_of(region.bounds())), ink);
-  };
-  const auto draw_line = [&](const Curve& line, const std::string& name, Colour ink, double width) {
-    canvas.polyline(axes.pixels(trace(line)), {ink, width});
-    name_part(labeller, axes, line, name, ink);
-  };
-  for (const PlateSupport& support : plate.supports) {
-    if (const auto* at = std::get_if<Point>(&support.place))
-      labeller.mark(support.name, pixel(*at), kSupportInk);
-    if (const auto* line = std::get_if<Segment>(&support.place))
-      draw_line({*line}, support.name, kSupportInk, 5);
-    if (const auto* region = std::get_if<Domain>(&support.place))
-      draw_region(*region, support.name, kSupportInk);
-  }
-  for (const PatchLoad& patch : plate.patch_loads) draw_region(patch.region, "load", kLoadInk);
-  for (const LineLoad& load : plate.line_loads) draw_line({load.line}, "line load", kLoadInk, 2);
-  for (const PointLoad& load : plate.point_loads) {
-    labeller.mark(fmt::format("force {:g}", load.force), pixel(load.at), kLoadInk);
-  }
-  for (std::size_t i = 0; i < problem.probes.size(); ++i) {
-    labeller.mark(fmt::format("probe {}", i + 1), pixel(problem.probes[i]));
-  }
+  name_symbols(labeller, axes, symbols, aspect);
+  for (std::size_t i = 0; i < std::min(probes.size(), kMostNamedProbes); ++i)
+    labeller.name_point(fmt::format("probe {}", i + 1), probes[i], kInk);
 }
 
 Heading heading_for(int dimension) {
@@ -158,25 +128,37 @@ Canvas draw_domain(const Problem& problem) {
   std::vector<LegendEntry> legend = legend_for(problem);
   list_hidden_faces(legend, problem);
   const Axes axes = Axes::around(plane_bounds(domain), 520, kRoomForNames);
-  Canvas canvas(std::max(heading.width(), axes.area.right() + legend_width(legend)),
-                axes.area.bottom() + kBottomMargin);
+  const Aspect aspect = domain.dimension() == 1 ? Aspect::side : Aspect::plan;
+  std::vector<Symbol> symbols = symbols_of(problem);
+  std::erase_if(symbols,
+                [](const Symbol& each) { return each.kind <= Symbol::Kind::elastic_edge; });
+  const int width = std::max(heading.width(), axes.area.right() + legend_width(legend));
+  const SymbolKey key(symbols, aspect, width);
+  Canvas canvas(width, axes.area.bottom() + kBottomMargin + key.height());
   heading.draw(canvas);
+  key.draw(canvas);
   axes.draw_x_axis(canvas);
   if (domain.dimension() > 1) axes.draw_y_axis(canvas);
   draw_legend(canvas, legend, axes.area);
 
   const std::vector<Loop> outline = plane_outline(domain);
-  fill_interior(canvas, axes, outline, domain.dimension());
   Labeller labeller(canvas, axes.area);
-  for (const Loop& loop : outline) {
-    for (const Curve& curve : loop) {
-      const Colour colour = colour_of(curve.part, problem, legend);
-      canvas.polyline(axes.pixels(trace(curve)), {colour, 3.5});
-      if (!bears_name(domain, curve.part)) continue;
-      name_part(labeller, axes, curve, domain.parts()[curve.part].name, colour);
-    }
+  if (aspect == Aspect::plan) {
+    fill_interior(canvas, axes, outline, domain.dimension());
+  } else {
+    labeller.stroke(
+        axes.pixels(std::vector<Vec2>{{domain.bounds().min[0], 0}, {domain.bounds().max[0], 0}}),
+        {kInk, 3});
   }
-  mark_loads_and_probes(canvas, labeller, axes, problem);
+  for (const Curve& curve : outline | std::views::join)
+    labeller.stroke(axes.pixels(trace(curve)), {colour_of(curve.part, problem, legend), 3.5});
+  draw_symbols(labeller, axes, symbols, aspect);
+  name_all(labeller, axes, problem, symbols, aspect);
+  for (const Curve& curve : outline | std::views::join) {
+    if (!bears_name(domain, curve.part)) continue;
+    labeller.name_line(domain.parts()[curve.part].name, axes.pixels(trace(curve)),
+                       colour_of(curve.part, problem, legend));
+  }
   return canvas;
 }
 

@@ -5,8 +5,8 @@
 
 namespace biritz::app {
 
-/// The domain with the names of its parts, coloured by their conditions, and with the probes and
-/// the point and patch loads. Above two dimensions it is seen along the later coordinates.
+/// The domain with the names of its parts, coloured by their conditions, and with the probes, the
+/// supports and the loads. Above two dimensions it is seen along the later coordinates.
 Canvas draw_domain(const Problem& problem);
 
 /// The type of a part's condition, or its typed equations, or "periodic" or "no condition".

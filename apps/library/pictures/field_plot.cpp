@@ -11,7 +11,7 @@
 namespace biritz::app {
 namespace {
 
-constexpr int kPadding = 12;
+constexpr int kPadding = 14;
 constexpr int kPanelGap = 28;
 constexpr int kCaptionHeight = 22;
 constexpr int kColourBarRoom = 110;
@@ -19,10 +19,13 @@ constexpr int kLeastColourBarHeight = 220;
 constexpr int kMostContours = 20;
 constexpr int kSmoothBands = 64;
 /// In pixels. Where contours lie closer, as in a shock, a label would not show which it names.
-constexpr double kLeastLabelledSpacing = 4;
+constexpr double kLeastLabelledSpacing = 7;
+constexpr double kPeakWidth = 26;  // In pixels. No contour's label comes so close to a peak.
 constexpr int kPanelsInRow = 3;
 /// Less than this share of the other sign, such as an overshoot, leaves a scale one-sided.
 constexpr double kLeastOtherSign = 0.05;
+/// Keeps the two bands beside 0 apart in colour.
+constexpr double kLeastTint = 0.02;
 constexpr double kCutOffShare = 0.003;  // Of the nodes of an unbounded field, at each end.
 
 std::pair<double, double> range_of(const FieldPlot& plot) {
@@ -53,12 +56,14 @@ Bands bands_for(const FieldPlot& plot) {
     count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kOverhang));
   }
   const double reach = std::max(-low, high);
-  const bool has_both_signs = std::min(-low, high) > kLeastOtherSign * reach;
+  const bool is_two_sided =
+      !smooth && (plot.is_signed || std::min(-low, high) > kLeastOtherSign * reach);
   for (int i = 0; i < count; ++i) {
-    bands.colours.push_back(
-        has_both_signs && !smooth
-            ? colour_at(ColourMap::two_sided, 0.5 + (bands.level(i) + bands.step / 2) / (2 * reach))
-            : colour_at(smooth ? ColourMap::magma : ColourMap::viridis, (i + 0.5) / count));
+    const double middle = (bands.level(i) + bands.step / 2) / reach;
+    const double tint = std::copysign(kLeastTint, middle) + (0.5 - kLeastTint) * middle;
+    bands.colours.push_back(is_two_sided ? colour_at(ColourMap::two_sided, 0.5 + tint)
+                                         : colour_at(smooth ? ColourMap::magma : ColourMap::viridis,
+                                                     (i + 0.5) / count));
   }
   return bands;
 }
@@ -87,6 +92,23 @@ std::vector<double> fill_gaps(const Panel& panel) {
   return values;
 }
 
+/// Tells the labeller of the nodes that no neighbour passes, upward or downward.
+void keep_peaks_clear(Labeller& labeller, const Surface& surface, const std::vector<Pixel>& nodes,
+                      const std::vector<double>& values, const Bands& bands) {
+  std::vector<std::pair<double, double>> ranges(values.size(), {INFINITY, -INFINITY});
+  for (const auto& corners : surface.triangles) {
+    const auto [low, high] =
+        std::minmax({values[corners[0]], values[corners[1]], values[corners[2]]});
+    for (const int node : corners)
+      ranges[node] = {std::min(ranges[node].first, low), std::max(ranges[node].second, high)};
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto [low, high] = ranges[i];
+    if ((values[i] == low || values[i] == high) && high - low > 0.1 * bands.step)
+      labeller.keep_clear({&nodes[i], 1}, kPeakWidth);
+  }
+}
+
 /// Labels each tick's contour once, as near the plot's rising diagonal as there is room. The labels
 /// then line up like a scale.
 void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces, const Bands& bands,
@@ -105,7 +127,7 @@ void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces,
     });
     std::ranges::sort(line, {}, off_diagonal);
     for (const ContourPiece& piece : line) {
-      if (labeller.label_within(tick.label, piece.from)) break;
+      if (labeller.label(tick.label, piece.from)) break;
     }
   }
 }
@@ -132,16 +154,18 @@ void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const
   std::vector<ContourPiece> pieces;
   if (plot.style == FieldPlot::Style::contours && plot.streamlines.empty())
     pieces = contours(surface, nodes, values, bands);
+  Labeller labeller(canvas, axes.area);
   for (const ContourPiece& piece : pieces) {
     canvas.line(piece.from, piece.to, {mix(bands.colours[piece.level], kInk, 0.45), 0.9});
+    labeller.keep_clear({&piece.from, 1}, 4, Labeller::Cover::detail);
   }
   for (const std::vector<Vec2>& line : plot.streamlines) draw_streamline(canvas, axes.pixels(line));
   for (const Loop& loop : surface.outline) {
-    for (const Curve& curve : loop) canvas.polyline(axes.pixels(trace(curve)), {kInk, 1.8});
+    for (const Curve& curve : loop) labeller.stroke(axes.pixels(trace(curve)), {kInk, 1.8});
   }
-
-  Labeller labeller(canvas, axes.area);
-  for (const Marker& marker : plot.markers) labeller.mark(marker.text, axes.pixel(marker.at));
+  draw_symbols(labeller, axes, plot.symbols, Aspect::plan);
+  if (!pieces.empty()) keep_peaks_clear(labeller, surface, nodes, values, bands);
+  labeller.mark(axes.pixels(plot.markers));
   label_contours(labeller, pieces, bands, scale, axes.area);
   draw_text(canvas, panel.caption, {axes.area.left + axes.area.width / 2.0, axes.area.top - 6.0},
             {.align = Align::centre});
@@ -179,10 +203,12 @@ Canvas draw(const FieldPlot& plot) {
   const int row_height = axes.area.height + kBottomMargin + kCaptionHeight;
   const int bar_room = std::max(
       kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
-  Canvas canvas(
-      std::max(plot.heading.width(), bar.left + bar_room),
-      std::max(axes.area.top + rows * row_height - kCaptionHeight, bar.bottom() + 2 * kPadding));
+  const int width = std::max(plot.heading.width(), bar.left + bar_room);
+  const SymbolKey key(plot.symbols, Aspect::plan, width);
+  Canvas canvas(width, key.height() + std::max(axes.area.top + rows * row_height - kCaptionHeight,
+                                               bar.bottom() + 2 * kPadding));
   plot.heading.draw(canvas);
+  key.draw(canvas);
   const Rectangle first = axes.area;
   for (int i = 0; i < std::ssize(plot.panels); ++i) {
     axes.area.left = first.left + i % panels * stride;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "apps/library/mesh/surface.h"
-#include "apps/library/pictures/axes.h"
+#include "apps/library/pictures/symbols.h"
 
 namespace biritz::app {
 
@@ -29,7 +29,11 @@ struct FieldPlot {
   Style style = Style::contours;
   /// The field has a singular point. Its scale then covers all but the most extreme nodes.
   bool unbounded = false;
+  /// Its sign has a meaning, so it is blue below 0 and red above, even if it has only one sign.
+  bool is_signed = false;
+  bool points_down = false;  ///< On a line, whether positive values are drawn downward.
   std::vector<Panel> panels;
+  std::vector<Symbol> symbols;
   std::vector<Marker> markers;
   std::vector<double> extremes;  ///< Values between the nodes, which the scale must reach.
   /// Drawn in place of the contours. Each has two points or more, and runs with the flow.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 namespace biritz::app {
 namespace {
 
 constexpr Rectangle kArea{kLeftMargin, kHeadingHeight, 720, 440};
+constexpr int kBeamHeight = 52;
 constexpr std::size_t kMostDots =
     25;  // A series of counts with no more points than this shows each.
 
@@ -14,6 +16,7 @@ Axes axes_for(const LinePlot& plot, const std::vector<Series>& shown) {
   std::vector<Vec2> all;
   for (const Series& series : shown)
     all.insert(all.end(), series.points.begin(), series.points.end());
+  std::ranges::transform(plot.markers, std::back_inserter(all), &Marker::at);
   if (all.empty()) all.push_back({1, 1});
   const auto [left, right] = std::ranges::minmax(all, {}, &Vec2::x);
   const auto [low, high] = std::ranges::minmax(all, {}, &Vec2::y);
@@ -24,6 +27,18 @@ Axes axes_for(const LinePlot& plot, const std::vector<Series>& shown) {
   return {kArea, Axis::linear(plot.x_name, start, right.x, ticks),
           plot.logarithmic ? Axis::logarithmic(plot.y_name, low.y, high.y, 10)
                            : Axis::linear(plot.y_name, low.y - margin, high.y + margin, 10)};
+}
+
+/// In the top of the plot's area, which it takes away.
+void draw_beam(Canvas& canvas, const std::vector<Symbol>& symbols, Axes& axes) {
+  const Rectangle area = axes.area;
+  const Axes strip{
+      {area.left, area.top, area.width, kBeamHeight - 12}, axes.x, Axis::linear("", -1, 1, 1)};
+  const double level = strip.pixel({}).y;
+  canvas.line({1.0 * area.left, level}, {1.0 * area.right(), level}, {kInk, 3});
+  Labeller labeller(canvas, {});
+  draw_symbols(labeller, strip, symbols, Aspect::side);
+  axes.area = {area.left, area.top + kBeamHeight, area.width, area.height - kBeamHeight};
 }
 
 }  // namespace
@@ -38,23 +53,33 @@ Canvas draw(const LinePlot& plot) {
     if (shown.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
   }
 
-  const Axes axes = axes_for(plot, shown);
-  Canvas canvas(std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend)),
-                kArea.bottom() + kBottomMargin);
+  Axes axes = axes_for(plot, shown);
+  if (plot.points_down) axes.y.reverse();
+  const int width = std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend));
+  const SymbolKey key(plot.symbols, Aspect::side, width);
+  Canvas canvas(width, kArea.bottom() + kBottomMargin + key.height());
   plot.heading.draw(canvas);
+  key.draw(canvas);
+  if (!plot.symbols.empty()) draw_beam(canvas, plot.symbols, axes);
   axes.draw_grid(canvas);
   axes.draw_x_axis(canvas);
   axes.draw_y_axis(canvas);
-  draw_legend(canvas, legend, kArea);
+  draw_legend(canvas, legend, axes.area);
+  const double zero = axes.y.share(0);
+  if (!plot.logarithmic && zero > 0 && zero < 1) {
+    const int row =
+        axes.area.bottom() - static_cast<int>(std::lround(zero * (axes.area.height + 1)));
+    canvas.fill({axes.area.left, row, axes.area.width, 1}, kFaintInk);
+  }
+  Labeller labeller(canvas, axes.area);
   for (std::size_t i = 0; i < shown.size(); ++i) {
     const std::vector<Pixel> pixels = axes.pixels(shown[i].points);
-    if (!shown[i].is_scattered) canvas.polyline(pixels, {series_colour(i), 2});
+    if (!shown[i].is_scattered) labeller.stroke(pixels, {series_colour(i), 2});
     const bool has_few = pixels.size() <= kMostDots;
     if (!shown[i].is_scattered && !(plot.counts && has_few)) continue;
     for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), has_few ? 7 : 4.5});
   }
-  Labeller labeller(canvas, kArea);
-  for (const Marker& marker : plot.markers) labeller.mark(marker.text, axes.pixel(marker.at));
+  labeller.mark(axes.pixels(plot.markers));
   return canvas;
 }
 

@@ -22,15 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::map<Output, fs::path> kFileNames{
-    {Output::model, "model.safetensors"},
-    {Output::checkpoint, "checkpoint.safetensors"},
-    {Output::result, "result.json"},
-    {Output::history, "history.csv"},
-    {Output::table, "table.md"},
-    {Output::vtk, "solution.vtk"},
-    {Output::exact_picture, "exact.png"},
-    {Output::error_picture, "error.png"},
-    {Output::convergence_picture, "convergence.png"},
+    {Output::model, "model.safetensors"}, {Output::checkpoint, "checkpoint.safetensors"},
+    {Output::result, "result.json"},      {Output::report, "report.html"},
+    {Output::history, "history.csv"},     {Output::table, "table.md"},
+    {Output::vtk, "solution.vtk"},        {Output::exact_picture, "exact.png"},
+    {Output::error_picture, "error.png"}, {Output::convergence_picture, "convergence.png"},
 };
 
 constexpr std::array kKindsOfPicture{"solution", "snapshots",   "error",

@@ -18,6 +18,7 @@ enum class Output : unsigned char {
   model,
   checkpoint,
   result,
+  report,
   history,
   table,
   vtk,

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "apps/library/html/html_report.h"
 #include "apps/library/output/solution_files.h"
 #include "solvers/estimate/comparison.h"
 #include "solvers/run/run.h"
@@ -98,12 +99,14 @@ void Runner::write_files(Report& report, bool with_pictures) const {
   report.folder = folder_->path().string();
   folder_->write(Output::result, json_text(to_json(report)));
   folder_->write(Output::history, kHistoryHeader + history_rows(report.result));
+  std::vector<Picture> pictures;
   try {
-    if (with_pictures) write_solution_files(report, *folder_, options_.threads);
+    if (with_pictures) pictures = write_solution_files(report, *folder_, options_.threads);
   } catch (const Stopped& stopped) {
     console_->warn(fmt::format("Some pictures are missing: {}.", stopped.cause()));
     if (stopped.is_interrupted) stopped.cut_short(report.result, "while the pictures were drawn");
   }
+  folder_->write(Output::report, html_report(report, pictures));
 }
 
 void Runner::keep(const Archive& state) {

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/library/pictures/axes.h"
+#include "apps/library/pictures/labeller.h"
+#include "solvers/problem/problem.h"
+
+// A problem's supports and loads as an engineer draws them: a plate's in plan, and a beam's from
+// the side, on the line y = 0.
+namespace biritz::app {
+
+struct Symbol {
+  /// In the order in which they are drawn, and listed in a key.
+  enum class Kind : unsigned char {
+    clamped_edge,
+    supported_edge,
+    guided_edge,
+    elastic_edge,
+    patch_load,
+    line_load,
+    wall,
+    column,
+    pin,
+    point_load,
+    unbounded,
+    unconverged,
+    note,  ///< Only its name, in the key.
+  };
+
+  Kind kind;
+  /// One point, or a line with the domain on its left. In a beam's patch or column, its two ends.
+  std::vector<Vec2> path;
+  std::string name;
+  bool points_up = false;  ///< For a beam's force.
+};
+
+/// Empty unless it is a plate or a beam, or has point sources in the plane.
+std::vector<Symbol> symbols_of(const Problem& problem);
+
+enum class Aspect : unsigned char { plan, side };
+
+void draw_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
+                  Aspect aspect);
+void name_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
+                  Aspect aspect);
+
+/// Says what each kind of symbol means, in rows below a plot.
+class SymbolKey {
+ public:
+  SymbolKey(const std::vector<Symbol>& symbols, Aspect aspect, int canvas_width);
+
+  [[nodiscard]] int height() const;
+  /// At the bottom.
+  void draw(Canvas& canvas) const;
+
+ private:
+  struct Entry {
+    Symbol::Kind kind;
+    std::string words;
+    Pixel at;
+  };
+
+  Aspect aspect_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace biritz::app
