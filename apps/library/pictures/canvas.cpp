@@ -9,12 +9,10 @@
 namespace biritz::app {
 namespace {
 
-/// The pixels from `low` to `high` that exist on a side of `count`, as a half-open range.
-std::pair<int, int> pixel_range(double low, double high, int count) {
-  const auto clamped = [count](double v) {
-    return static_cast<int>(std::clamp<double>(v, 0, count));
-  };
-  return {clamped(std::floor(low)), clamped(std::ceil(high))};
+/// The pixels from `low` to `high` that lie from `start` up to `end`, as a half-open range.
+std::pair<int, int> pixel_range(double low, double high, int start, int end) {
+  return {static_cast<int>(std::clamp<double>(low, start, end)),
+          static_cast<int>(std::clamp<double>(high + 1, start, end))};
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ void Canvas::border(Rectangle area, Colour colour) {
   fill({area.right(), area.top, 1, area.height}, colour);
 }
 
-void Canvas::line(Pixel from, Pixel to, Pen pen) {
+void Canvas::line(Pixel from, Pixel to, Pen pen, Rectangle area) {
   const double dx = to.x - from.x;
   const double dy = to.y - from.y;
   const double squared_length = dx * dx + dy * dy;
@@ -64,14 +62,14 @@ void Canvas::line(Pixel from, Pixel to, Pen pen) {
   };
 
   const double reach = pen.width / 2 + 0.5;
-  const auto [top, bottom] =
-      pixel_range(std::min(from.y, to.y) - reach, std::max(from.y, to.y) + reach, height_);
+  const auto [top, bottom] = pixel_range(std::min(from.y, to.y) - reach,
+                                         std::max(from.y, to.y) + reach, area.top, area.bottom());
   for (int y = top; y < bottom; ++y) {
     const double down = y + 0.5 - from.y;
     const double first = dy == 0 ? from.x : from.x + dx * along(down - reach, dy);
     const double last = dy == 0 ? to.x : from.x + dx * along(down + reach, dy);
-    const auto [left, right] =
-        pixel_range(std::min(first, last) - reach, std::max(first, last) + reach, width_);
+    const auto [left, right] = pixel_range(std::min(first, last) - reach,
+                                           std::max(first, last) + reach, area.left, area.right());
     for (int x = left; x < right; ++x) {
       const double across = x + 0.5 - from.x;
       const double t = along(across * dx + down * dy, squared_length);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,8 +52,11 @@ class Canvas {
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
 
-  void set(int x, int y, Colour colour) {
-    if (holds(x, y)) pixels_[index(x, y)] = colour;
+  /// The pixels of one row from `start` up to `end`.
+  void set_run(int start, int end, int y, Colour colour) {
+    if (y < 0 || y >= height_) return;
+    Colour* const row = &pixels_[index(0, y)];
+    for (int x = std::max(start, 0), last = std::min(end, width_); x < last; ++x) row[x] = colour;
   }
   void blend(int x, int y, Colour colour, double opacity) {
     if (holds(x, y)) pixels_[index(x, y)] = mix(pixels_[index(x, y)], colour, opacity);
@@ -61,7 +65,9 @@ class Canvas {
   /// A line of one pixel just outside `area`.
   void border(Rectangle area, Colour colour);
   /// Anti-aliased, with round ends: a line from a point to itself is a dot.
-  void line(Pixel from, Pixel to, Pen pen);
+  void line(Pixel from, Pixel to, Pen pen) { line(from, to, pen, {0, 0, width_, height_}); }
+  /// Only the part of it that lies within `area`.
+  void line(Pixel from, Pixel to, Pen pen, Rectangle area);
   void polyline(std::span<const Pixel> points, Pen pen);
 
   /// The contents of a PNG file.

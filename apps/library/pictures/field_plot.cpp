@@ -49,11 +49,17 @@ Bands bands_for(const FieldPlot& plot) {
   Bands bands{0, high / kSmoothBands};
   int count = kSmoothBands;
   if (!smooth) {
-    // The slack keeps a boundary value of almost exactly 0 from adding a band.
-    constexpr double kOverhang = 0.02;
     bands.step = round_step((high - low) / kMostContours);
-    bands.first = std::floor(low / bands.step + kOverhang) * bands.step;
-    count = static_cast<int>(std::ceil((high - bands.first) / bands.step - kOverhang));
+    // A boundary value of almost exactly 0 adds no band, and nor does an overshoot that is
+    // unmarked.
+    constexpr double kOverhang = 0.02;
+    const double slack = plot.extremes.empty() ? kOverhang : 1e-4;
+    const auto in_steps = [&](double value) {
+      return std::abs(value) < kOverhang * bands.step ? 0 : value / bands.step;
+    };
+    const double first = std::floor(in_steps(low) + slack);
+    bands.first = first * bands.step;
+    count = static_cast<int>(std::ceil(in_steps(high) - slack) - first);
   }
   const double reach = std::max(-low, high);
   const bool is_two_sided =

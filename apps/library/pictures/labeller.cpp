@@ -39,26 +39,31 @@ void Labeller::visit_cells(Rectangle box, const Visit& visit) const {
   }
 }
 
+template <class Visit>
+void Labeller::visit_segments(std::span<const Pixel> line, const Visit& visit) {
+  if (line.size() == 1) visit(line[0], line[0]);
+  for (std::size_t i = 1; i < line.size(); ++i) visit(line[i - 1], line[i]);
+}
+
 void Labeller::keep_clear(std::span<const Pixel> line, double width, Cover cover) {
+  // A load may reach far out of the picture.
+  constexpr double kFar = 1e4;
   const int side = static_cast<int>(std::ceil(width));
-  for (std::size_t i = line.size() == 1 ? 0 : 1; i < line.size(); ++i) {
-    const Pixel from = line[i == 0 ? 0 : i - 1];
-    // A load may reach far out of the picture.
-    const double length = std::min(std::hypot(line[i].x - from.x, line[i].y - from.y), 1e4);
-    const int steps = 1 + static_cast<int>(length / kCell);
-    for (int step = 0; step <= steps; ++step) {
-      const Pixel at = from + 1.0 * step / steps * (line[i] - from);
-      if (std::abs(at.x) + std::abs(at.y) > 1e4) continue;
+  visit_segments(line, [&](Pixel from, Pixel to) {
+    const double length = std::abs(to.x - from.x) + std::abs(to.y - from.y);
+    const int steps = 1 + static_cast<int>(std::min(length, kFar) / kCell);
+    for (int step = length > 0 ? 0 : steps; step <= steps; ++step) {
+      const Pixel at = from + 1.0 * step / steps * (to - from);
+      if (std::abs(at.x) + std::abs(at.y) > kFar) continue;
       visit_cells(box_round(at, side, side), [&](int cell) {
         covers_[cell] = std::max(covers_[cell], static_cast<unsigned char>(cover));
       });
     }
-  }
+  });
 }
 
 void Labeller::stroke(std::span<const Pixel> line, Pen pen) {
-  if (line.size() == 1) canvas_->line(line[0], line[0], pen);
-  canvas_->polyline(line, pen);
+  visit_segments(line, [&](Pixel from, Pixel to) { canvas_->line(from, to, pen, area_); });
   keep_clear(line, pen.width);
 }
 
@@ -108,11 +113,11 @@ bool Labeller::place(const std::string& text, std::span<const Spot> spots, Colou
   return true;
 }
 
-std::vector<Labeller::Spot> Labeller::spots_round(Pixel at) {
+std::vector<Labeller::Spot> Labeller::spots_round(Pixel at, double reach) {
   constexpr int kDirections = 8;
   std::vector<Spot> spots;
-  for (const double distance : {kLabelGap, 26.0, 44.0, 70.0}) {
-    for (int i = 0; i < kDirections; ++i) {
+  for (const double distance : {kLabelGap, 26.0, 44.0, 70.0, 110.0, 160.0, 220.0, 290.0}) {
+    for (int i = 0; distance <= reach && i < kDirections; ++i) {
       const double angle = 2 * std::numbers::pi * i / kDirections;
       spots.push_back({at, {std::cos(angle), -std::sin(angle)}, distance, distance + i % 2});
     }
@@ -125,7 +130,7 @@ bool Labeller::label(const std::string& text, Pixel centre) {
 }
 
 void Labeller::name_point(const std::string& text, Pixel at, Colour colour) {
-  place(text, spots_round(at), colour, false);
+  place(text, spots_round(at, 70), colour, false);
 }
 
 void Labeller::name_line(const std::string& text, std::span<const Pixel> line, Colour colour) {
@@ -148,7 +153,7 @@ void Labeller::mark(std::span<const std::pair<Pixel, std::string>> points) {
     stroke({&at, 1}, {kPaper, 9});
     stroke({&at, 1}, {kInk, 6});
   }
-  for (const auto& [at, text] : points) place(text, spots_round(at), kInk, true);
+  for (const auto& [at, text] : points) place(text, spots_round(at, INFINITY), kInk, true);
 }
 
 }  // namespace biritz::app

@@ -22,7 +22,7 @@ class Labeller {
 
   /// Notes a line of this width, or for one point a dot.
   void keep_clear(std::span<const Pixel> line, double width, Cover cover = Cover::ink);
-  /// Draws one, and notes it.
+  /// Draws one as far as it lies in the area, and notes it.
   void stroke(std::span<const Pixel> line, Pen pen);
 
   // Each of these draws nothing if there is no room.
@@ -45,9 +45,11 @@ class Labeller {
     double penalty = 0;
   };
 
-  static std::vector<Spot> spots_round(Pixel at);
+  static std::vector<Spot> spots_round(Pixel at, double reach);
   bool place(const std::string& text, std::span<const Spot> spots, Colour colour, bool must);
   [[nodiscard]] std::optional<double> cost_of(Rectangle box, bool may_cover_ink) const;
+  template <class Visit>
+  static void visit_segments(std::span<const Pixel> line, const Visit& visit);
   template <class Visit>
   void visit_cells(Rectangle box, const Visit& visit) const;
 

@@ -29,6 +29,13 @@ Axes axes_for(const LinePlot& plot, const std::vector<Series>& shown) {
                            : Axis::linear(plot.y_name, low.y - margin, high.y + margin, 10)};
 }
 
+/// With room for what is drawn at the ends of the x axis.
+Rectangle with_overhang(Rectangle area) {
+  constexpr int kOverhang = 8;
+  return {area.left - kOverhang, area.top - kOverhang, area.width + 2 * kOverhang,
+          area.height + 2 * kOverhang};
+}
+
 /// In the top of the plot's area, which it takes away.
 void draw_beam(Canvas& canvas, const std::vector<Symbol>& symbols, Axes& axes) {
   const Rectangle area = axes.area;
@@ -36,7 +43,7 @@ void draw_beam(Canvas& canvas, const std::vector<Symbol>& symbols, Axes& axes) {
       {area.left, area.top, area.width, kBeamHeight - 12}, axes.x, Axis::linear("", -1, 1, 1)};
   const double level = strip.pixel({}).y;
   canvas.line({1.0 * area.left, level}, {1.0 * area.right(), level}, {kInk, 3});
-  Labeller labeller(canvas, {});
+  Labeller labeller(canvas, with_overhang(strip.area));
   draw_symbols(labeller, strip, symbols, Aspect::side);
   axes.area = {area.left, area.top + kBeamHeight, area.width, area.height - kBeamHeight};
 }
@@ -71,7 +78,7 @@ Canvas draw(const LinePlot& plot) {
         axes.area.bottom() - static_cast<int>(std::lround(zero * (axes.area.height + 1)));
     canvas.fill({axes.area.left, row, axes.area.width, 1}, kFaintInk);
   }
-  Labeller labeller(canvas, axes.area);
+  Labeller labeller(canvas, with_overhang(axes.area));
   for (std::size_t i = 0; i < shown.size(); ++i) {
     const std::vector<Pixel> pixels = axes.pixels(shown[i].points);
     if (!shown[i].is_scattered) labeller.stroke(pixels, {series_colour(i), 2});

@@ -31,12 +31,17 @@ Sample between(const Sample& a, const Sample& b, double share) {
           a.value + (b.value - a.value) * share};
 }
 
-/// The first pixel whose centre is at or past `place`.
-int first_pixel(double place) { return static_cast<int>(std::ceil(place - 0.5)); }
+/// The first pixel whose centre is at or past `place`. Without SSE4, `ceil` is slow.
+int first_pixel(double place) {
+  const auto whole = static_cast<int>(place);
+  return whole + static_cast<int>(place > whole + 0.5);
+}
 
 void shade_triangle(Canvas& canvas, const Triangle& triangle, const Bands& bands) {
   const auto& [top, middle, bottom] = triangle;
-  for (int y = first_pixel(top.at.y); y < first_pixel(bottom.at.y); ++y) {
+  const int band = bands.band_of(top.value);
+  const bool is_plain = band == bands.band_of(middle.value) && band == bands.band_of(bottom.value);
+  for (int y = first_pixel(top.at.y), last = first_pixel(bottom.at.y); y < last; ++y) {
     const double centre = y + 0.5;
     const auto cut = [centre](const Sample& a, const Sample& b) {
       return between(a, b, (centre - a.at.y) / (b.at.y - a.at.y));
@@ -44,9 +49,16 @@ void shade_triangle(Canvas& canvas, const Triangle& triangle, const Bands& bands
     Sample left = cut(top, bottom);
     Sample right = centre < middle.at.y ? cut(top, middle) : cut(middle, bottom);
     if (right.at.x < left.at.x) std::swap(left, right);
+    const int start = first_pixel(left.at.x);
+    const int end = first_pixel(right.at.x);
+    if (is_plain) {
+      canvas.set_run(start, end, y, bands.colours[band]);
+      continue;
+    }
     const double slope = (right.value - left.value) / (right.at.x - left.at.x);
-    for (int x = first_pixel(left.at.x), end = first_pixel(right.at.x); x < end; ++x) {
-      canvas.set(x, y, bands.colours[bands.band_of(left.value + slope * (x + 0.5 - left.at.x))]);
+    for (int x = start; x < end; ++x) {
+      const double value = left.value + slope * (x + 0.5 - left.at.x);
+      canvas.set_run(x, x + 1, y, bands.colours[bands.band_of(value)]);
     }
   }
 }

@@ -243,7 +243,7 @@ int SymbolKey::height() const {
 }
 
 void SymbolKey::draw(Canvas& canvas) const {
-  Labeller labeller(canvas, {});
+  Labeller labeller(canvas, {0, canvas.height() - height(), canvas.width(), height()});
   for (const auto& [kind, words, offset] : entries_) {
     const Pixel left = offset + Pixel{0, canvas.height() - height() + kKeyRow / 2.0};
     const bool is_note = kind == Kind::note;
