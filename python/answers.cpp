@@ -55,8 +55,7 @@ Answer solve_problem(const Problem& problem, const app::CommonOptions& common,
   return answer_from(report, app::to_json(report));
 }
 
-Answer load_answer(const std::filesystem::path& path) {
-  const Model model = load_model(app::model_file(path));
+Answer answer_of(const Model& model) {
   const app::Report report = app::make_report(model.problem, result_of(model), 0);
   ordered_json result = app::to_json(report);
   for (const char* unknown : {"device", "path", "notes", "threads", "ranks", "steps", "seconds"}) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -21,7 +20,7 @@ struct Answer {
 Answer solve_problem(const Problem& problem, const app::CommonOptions& common,
                      const app::RunOptions& run, app::Console& console, Interpreter& interpreter);
 
-/// `path` is a model file or the folder of a solve.
-Answer load_answer(const std::filesystem::path& path);
+/// With as much of the result as a model keeps.
+Answer answer_of(const Model& model);
 
 }  // namespace biritz::python

@@ -16,6 +16,7 @@
 #include "apps/cli/command_line.h"
 #include "apps/library/output/solution_files.h"
 #include "apps/library/run/problem_input.h"
+#include "apps/library/run/run_folder.h"
 #include "engine/error.h"
 #include "python/answers.h"
 #include "python/evaluation.h"
@@ -80,7 +81,12 @@ AnswerPair solve_source(const Path& name, const std::optional<std::string>& text
 }
 
 AnswerPair load_path(const Path& path) {
-  Answer answer = load_answer(path);
+  Answer answer = answer_of(load_model(app::model_file(path)));
+  return {std::move(answer.model), std::move(answer.json)};
+}
+
+AnswerPair choose_case(const Model& model, const std::string& name) {
+  Answer answer = answer_of(model_of_case(model, name));
   return {std::move(answer.model), std::move(answer.json)};
 }
 
@@ -131,6 +137,7 @@ NB_MODULE(_core, module) {
       .def_prop_ro("fields",
                    [](const Model& model) { return own_fields(model.problem, *model.solution); })
       .def("evaluate", evaluate_model, "points"_a, "fields"_a, "threads"_a)
+      .def("case", choose_case, "name"_a, unlocked)
       .def("picture", draw_model, "name"_a)
       .def(
           "save",

@@ -55,6 +55,13 @@ std::vector<const Method*> methods_named_by(const SolverSettings& settings) {
 
 const Method& choose_method(const Problem& problem, const Archive* checkpoint) {
   const std::vector<const Method*> named = methods_named_by(problem.solver);
+  if (problem.has_cases() &&
+      (named.at(0) != &methods().front() || !named[0]->why_not(problem).empty())) {
+    throw InputError(fmt::format(
+        "{}: equation.cases: only least_squares solves cases together. Solve each alone, by its "
+        "name in \"case\", as with --set equation.case={}",
+        problem.file_name, problem.equation.plate.cases.back().name));
+  }
   for (const Method* method : named) {
     if (!method->why_not(problem).empty()) continue;
     if (!method->gives_way || !method->gives_way(problem, checkpoint)) return *method;

@@ -42,6 +42,20 @@ Archive Archive::copy() const {
   return archive;
 }
 
+void Archive::add_part(const std::string& prefix, Archive part) {
+  for (auto& [name, tensor] : part.tensors) tensors.emplace(prefix + name, std::move(tensor));
+  metadata.merge(part.metadata);
+}
+
+Archive Archive::part(const std::string& prefix) const {
+  Archive found;
+  for (const auto& [name, tensor] : tensors) {
+    if (name.starts_with(prefix))
+      found.tensors.emplace(name.substr(prefix.size()), tensor.to({}, tensor.type()));
+  }
+  return found;
+}
+
 std::string Archive::kind() const { return metadata.contains("kind") ? metadata.at("kind") : ""; }
 
 std::int64_t checked_count(double value, const std::string& name, double limit) {

@@ -45,6 +45,10 @@ struct Archive {
   void set(const std::string& name, double number);
 
   [[nodiscard]] Archive copy() const;
+  /// Takes in the metadata of another, and its arrays with `prefix` before their names.
+  void add_part(const std::string& prefix, Archive part);
+  /// Those arrays again.
+  [[nodiscard]] Archive part(const std::string& prefix) const;
 
   /// The metadata's "kind", or nothing.
   [[nodiscard]] std::string kind() const;

@@ -152,6 +152,8 @@ class CommandLine {
     add_list(command, "--at", eval_.at, "Hold an input at one value, such as t=0.5")
         ->delimiter(',')
         ->type_name("NAME=VALUE");
+    command->add_option("--case", eval_.load_case, "One of a plate's load cases or combinations")
+        ->type_name("NAME");
     const auto names = names_of_fields([](const OutputField&) { return true; });
     add_list(command, "--fields", eval_.fields,
              "The problem's fields (default), a formula of them such as u_xx, residual, or " +

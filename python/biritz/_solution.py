@@ -76,6 +76,10 @@ class Solution:
         names, columns = model.evaluate(array.reshape(-1, width), wanted, threads)
         return {name: columns[i].reshape(array.shape[:-1]) for i, name in enumerate(names)}
 
+    def case(self, name: str) -> Solution:
+        """The solution under one of a plate's load cases or combinations."""
+        return Solution(*self._require_model().case(name))
+
     def picture(self, column: str = "") -> bytes:
         """A PNG file that `biritz solve` draws, such as that of "u", "mx", "error" or "fit"."""
         return self._require_model().picture(column)

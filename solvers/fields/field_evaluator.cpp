@@ -13,6 +13,7 @@
 #include "solvers/fields/formula_fields.h"
 #include "solvers/fields/mode_fields.h"
 #include "solvers/formula/spelling.h"
+#include "solvers/fundamental/cases/case_solutions.h"
 
 namespace biritz {
 namespace {
@@ -93,6 +94,7 @@ void require_field(const std::string& name, const Problem& problem, const Soluti
 std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
                                           const Problem& problem, const Solution& solution,
                                           const std::string& place) {
+  if (problem.has_cases()) ask_for_a_case(solution);
   if (lists.empty()) return own_fields(problem, solution);
   std::vector<std::string> names;
   for (const std::string& list : lists) split_list(list, names);
@@ -114,6 +116,7 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
     modes_ = modes_named(wanted, solution);
     return;
   }
+  if (problem.has_cases()) ask_for_a_case(solution);
   std::vector<const OutputField*> asked;
   for (const std::string& word : wanted) {
     const std::vector<const OutputField*> rows = rows_named(word, problem);

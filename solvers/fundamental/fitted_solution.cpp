@@ -9,10 +9,12 @@
 
 #include "solvers/fundamental/basis/laurent.h"
 #include "solvers/fundamental/basis/line_forces.h"
+#include "solvers/fundamental/basis/multiple.h"
 #include "solvers/fundamental/basis/patch.h"
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/basis/sources.h"
 #include "solvers/fundamental/beam/spline.h"
+#include "solvers/fundamental/cases/joint_evaluation.h"
 #include "solvers/fundamental/least_squares.h"
 #include "solvers/fundamental/setup/refusals.h"
 #include "solvers/fundamental/supports/joints.h"
@@ -46,7 +48,14 @@ Expansion unpack_terms(const Archive& archive, std::string_view prefix, int coun
     if (!key.starts_with(prefix)) continue;
     const std::vector<double> stored = tensor.to_vector();
     Unpacker numbers(stored);
-    expansion.push_back(unpack_term(key.substr(key.rfind('.') + 1), equation, numbers));
+    const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
+    if (name.starts_with(Multiple::kPrefix)) {
+      const double factor = numbers.number();
+      expansion.push_back(std::make_shared<Multiple>(
+          factor, unpack_term(name.substr(Multiple::kPrefix.size()), equation, numbers)));
+    } else {
+      expansion.push_back(unpack_term(name, equation, numbers));
+    }
     if (!numbers.is_done()) Unpacker::reject();
   }
   if (std::ssize(expansion) != count) Unpacker::reject();
@@ -150,27 +159,54 @@ bool FittedSolution::errs_from_the_boundary() const {
   return has_comparison() && std::ranges::all_of(comparison_.expansion, &Term::is_homogeneous);
 }
 
-FittedSolution::Estimated FittedSolution::with_errors(std::span<const Position> points,
-                                                      std::size_t checked) const {
-  const auto first_shared = expansion_.begin() + replaced_;
-  const std::vector<Jet> own = fundamental::evaluate({expansion_.begin(), first_shared}, points, 3);
-  Estimated found{fundamental::evaluate({first_shared, expansion_.end()}, points, 3),
-                  fundamental::evaluate(comparison_.expansion, points.first(checked), 3)};
-  for (std::size_t i = 0; i < points.size(); ++i) found.jets[i] += own[i];
-  for (std::size_t i = 0; i < checked; ++i) {
-    found.errors[i] = comparison_.share * (found.errors[i] - own[i]);
+std::vector<FittedSolution::Estimated> FittedSolution::with_errors(
+    std::span<const Request> requests) {
+  std::vector<JetRequest> of_own;
+  std::vector<JetRequest> of_shared;
+  std::vector<JetRequest> of_comparison;
+  for (const auto& [solution, points, checked] : requests) {
+    const Expansion& terms = solution->expansion_;
+    const auto first_shared = terms.begin() + solution->replaced_;
+    of_own.push_back({{terms.begin(), first_shared}, points});
+    of_shared.push_back({{first_shared, terms.end()}, points});
+    of_comparison.push_back({solution->comparison_.expansion, points.first(checked)});
   }
-  found.errors.resize(points.size());
-  if (!again_.valid()) return found;
+  const std::vector<std::vector<Jet>> own = evaluate_jointly(of_own, 3);
+  std::vector<std::vector<Jet>> shared = evaluate_jointly(of_shared, 3);
+  std::vector<std::vector<Jet>> compared = evaluate_jointly(of_comparison, 3);
+  std::vector<Estimated> all;
+  for (std::size_t k = 0; k < requests.size(); ++k) {
+    const auto& [solution, points, checked] = requests[k];
+    Estimated& found = all.emplace_back(Estimated{std::move(shared[k]), std::move(compared[k])});
+    for (std::size_t i = 0; i < points.size(); ++i) found.jets[i] += own[k][i];
+    for (std::size_t i = 0; i < checked; ++i)
+      found.errors[i] = solution->comparison_.share * (found.errors[i] - own[k][i]);
+    found.errors.resize(points.size());
+    if (solution->again_.valid()) solution->compare_with_new_solve(requests[k], found);
+  }
+  return all;
+}
+
+void FittedSolution::compare_with_new_solve(const Request& request, Estimated& found) const {
   // With nothing to compare with, no digit is known.
-  if (!again_.get()) return {found.jets, found.jets};
-  const Estimated anew = as_fitted(*again_.get()).with_errors(points.first(checked), checked);
-  for (std::size_t i = 0; i < checked; ++i) {
+  if (!again_.get()) {
+    found.errors = found.jets;
+    return;
+  }
+  const Request checked{&as_fitted(*again_.get()), request.points.first(request.checked),
+                        request.checked};
+  const Estimated anew = with_errors({&checked, 1})[0];
+  for (std::size_t i = 0; i < request.checked; ++i) {
     // The signs are unknown, so the two are made to add up.
     const Jet change = found.jets[i] - anew.jets[i];
     found.errors[i] = change + std::copysign(1.0, dot(change, anew.errors[i])) * anew.errors[i];
   }
-  return found;
+}
+
+const ForceChecks& FittedSolution::checks(const std::function<ForceChecks()>& find) const {
+  const std::scoped_lock lock(mutex_);
+  if (!checks_) checks_ = find();
+  return *checks_;
 }
 
 Archive FittedSolution::archive() const {

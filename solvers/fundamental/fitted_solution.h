@@ -1,8 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <future>
+#include <mutex>
+#include <optional>
 #include <vector>
 
+#include "solvers/fundamental/results/forces.h"
 #include "solvers/fundamental/setup/prepared_problem.h"
 #include "solvers/solution.h"
 
@@ -42,14 +46,24 @@ class FittedSolution final : public Solution {
     std::vector<Jet> jets;
     std::vector<Jet> errors;  ///< Of either sign. They are 0 unless it `estimates_errors`.
   };
-  /// In scaled coordinates, to the third order. Only the first `checked` points get an error.
-  [[nodiscard]] Estimated with_errors(std::span<const Position> points, std::size_t checked) const;
+  struct Request {
+    const FittedSolution* solution;
+    std::span<const Position> points;  ///< Scaled.
+    std::size_t checked;               ///< Only so many of the first get an error.
+  };
+  /// To the third order. The cases of one plate cost less together.
+  static std::vector<Estimated> with_errors(std::span<const Request> requests);
+  /// Those that `find` gives at the first call.
+  [[nodiscard]] const ForceChecks& checks(const std::function<ForceChecks()>& find) const;
 
   [[nodiscard]] Derivatives evaluate(std::span<const double> points, DerivativeRequest request,
                                      int threads) const override;
   [[nodiscard]] Archive archive() const override;
 
  private:
+  /// For a stored plate that has no comparison.
+  void compare_with_new_solve(const Request& request, Estimated& found) const;
+
   std::shared_ptr<const PreparedProblem> prepared_;
   UnitFrame frame_;
   Operator equation_;
@@ -61,6 +75,8 @@ class FittedSolution final : public Solution {
   std::vector<double> reactions_;
   /// A stored plate that has no comparison is solved again, when its errors are first asked for.
   std::shared_future<std::shared_ptr<const Solution>> again_;
+  mutable std::mutex mutex_;
+  mutable std::optional<ForceChecks> checks_;
 };
 
 /// Throws std::bad_cast for the solution of another method.

@@ -147,14 +147,42 @@ std::string support_in_words(const PlateSupport& support) {
                                  : fmt::format("{}, settled by {:g}", text, support.settlement);
 }
 
-std::vector<std::string> point_loads_in_words(const Problem& problem) {
-  const std::vector<PointLoad>& loads = problem.equation.plate.point_loads;
+std::vector<std::string> point_loads_in_words(const std::vector<PointLoad>& loads,
+                                              const char* noun) {
   std::vector<std::string> lines(loads.size());
   std::ranges::transform(loads, lines.begin(), [&](const PointLoad& load) {
-    return fmt::format("a {} of {:g} at {}", problem.is_plate() ? "force" : "source", load.force,
-                       point_in_words(load.at));
+    return fmt::format("a {} of {:g} at {}", noun, load.force, point_in_words(load.at));
   });
   return lines;
+}
+
+/// Those of a `Plate` or a `LoadCase`, which the file has in `section`.
+std::string describe_loads(const auto& given, const JsonField& section, bool is_derived) {
+  std::vector<std::string> loads = point_loads_in_words(given.point_loads, "force");
+  const std::vector<JsonField> patches = section.items_at("patch_loads", given.patch_loads.size());
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    loads.push_back(fmt::format("a patch {} on {}", datum_in_words(patches[i], "load", false),
+                                shape_in_words(given.patch_loads[i].region.outer())));
+  }
+  const std::vector<JsonField> lines = section.items_at("line_loads", given.line_loads.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    loads.push_back(fmt::format("a line {} {}", datum_in_words(lines[i], "load", false),
+                                line_in_words(given.line_loads[i].line)));
+  }
+  return "  " + datum_in_words(section, "load", is_derived) + '\n' + as_lines(loads);
+}
+
+std::string describe_cases(const std::vector<LoadCase>& cases, const JsonField& section) {
+  const auto fields = section.at("cases").members(cases.size());
+  std::string text;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const LoadCase& loads = cases[i];
+    text += loads.is_combination()
+                ? fmt::format("Combination {}: {}\n", loads.name, factors_in_words(loads, cases))
+                : fmt::format("Case {}:\n{}", loads.name,
+                              describe_loads(loads, fields[i].second, false));
+  }
+  return text;
 }
 
 std::string describe_plate(const Problem& problem, const JsonField& section) {
@@ -174,24 +202,23 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
                       : ", no section and so no stress";
   }
   const char* kind = plate.is_strip ? "plate strip of unit width" : "plate";
-  const std::string text =
-      fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n  {}\n",
-                  is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation,
-                  datum_in_words(section, "load", problem.exact && plate.patch_loads.empty()));
-  std::vector<std::string> loads = point_loads_in_words(problem);
-  const std::vector<JsonField> patches = section.items_at("patch_loads", plate.patch_loads.size());
-  for (std::size_t i = 0; i < patches.size(); ++i) {
-    loads.push_back(fmt::format("a patch {} on {}", datum_in_words(patches[i], "load", false),
-                                shape_in_words(plate.patch_loads[i].region.outer())));
-  }
-  const std::vector<JsonField> lines = section.items_at("line_loads", plate.line_loads.size());
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    loads.push_back(fmt::format("a line {} {}", datum_in_words(lines[i], "load", false),
-                                line_in_words(plate.line_loads[i].line)));
+  std::string text =
+      fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n",
+                  is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation);
+  if (!plate.case_name.empty()) {
+    text += fmt::format("  the loads of {}\n", in_quotes(plate.case_name));
+  } else if (problem.has_cases()) {
+    text += describe_cases(plate.cases, section);
+  } else {
+    text += describe_loads(plate, section, problem.exact && plate.patch_loads.empty());
   }
   std::vector<std::string> supports(plate.supports.size());
   std::ranges::transform(plate.supports, supports.begin(), support_in_words);
-  return text + as_lines(loads) + (supports.empty() ? "" : "Supports:\n" + as_lines(supports));
+  if (!supports.empty()) text += "Supports:\n" + as_lines(supports);
+  std::vector<std::string> cuts;
+  cuts.reserve(plate.cuts.size());
+  for (const auto& [name, line] : plate.cuts) cuts.push_back(name + ": " + line_in_words(line));
+  return cuts.empty() ? text : text + "Cuts:\n" + as_lines(cuts);
 }
 
 std::string describe_equation(const Problem& problem, const JsonField& section) {
@@ -201,7 +228,7 @@ std::string describe_equation(const Problem& problem, const JsonField& section) 
   return fmt::format("Equation: {}, {} = f\n  {}\n{}", problem.equation.name(),
                      kLeftSides.at(problem.equation.order - 1),
                      datum_in_words(section, "f", problem.exact.has_value()),
-                     as_lines(point_loads_in_words(problem)));
+                     as_lines(point_loads_in_words(problem.equation.plate.point_loads, "source")));
 }
 
 std::string describe_boundary(const Problem& problem, const JsonField& section) {
@@ -354,6 +381,16 @@ std::string describe_comparison(const Problem& problem, const JsonField& root) {
 }
 
 }  // namespace
+
+std::string factors_in_words(const LoadCase& combination, const std::vector<LoadCase>& cases) {
+  std::string text;
+  for (const auto& [index, factor] : combination.factors) {
+    const char* sign = factor < 0 ? " - " : " + ";
+    text += fmt::format("{}{:g} × {}", text.empty() ? "" : sign,
+                        text.empty() ? factor : std::abs(factor), cases[index].name);
+  }
+  return text;
+}
 
 std::string describe(const Problem& problem, Detail detail) {
   // The formulas are shown as they were typed, which only the text keeps.

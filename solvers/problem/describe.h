@@ -21,4 +21,7 @@ struct ProblemNotes {
 
 ProblemNotes notes_of(const Problem& problem);
 
+/// Such as "1.35 × dead + 1.5 × live".
+std::string factors_in_words(const LoadCase& combination, const std::vector<LoadCase>& cases);
+
 }  // namespace biritz

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -37,6 +38,26 @@ struct PlateSupport {
   double settlement = 0;
 };
 
+/// A named set of loads, or a combination of such sets.
+struct LoadCase {
+  std::string name;
+  Expr source;
+  std::vector<PointLoad> point_loads;
+  std::vector<PatchLoad> patch_loads;
+  std::vector<LineLoad> line_loads;
+  /// A combination's cases, by index. The loads above are then their factored sum.
+  std::vector<std::pair<int, double>> factors;
+  std::string key;  ///< Where the file has it.
+
+  [[nodiscard]] bool is_combination() const { return !factors.empty(); }
+};
+
+/// A straight section through a plate, along which its forces are summed.
+struct Cut {
+  std::string name;
+  Segment line;
+};
+
 struct Plate {
   double rigidity = 1;  ///< D
   std::optional<double> thickness;
@@ -49,7 +70,12 @@ struct Plate {
   std::vector<PointLoad> point_loads;
   std::vector<PatchLoad> patch_loads;
   std::vector<LineLoad> line_loads;
+  /// The cases and then the combinations. With any, the plate has no loads of its own.
+  std::vector<LoadCase> cases;
+  std::string case_name;               ///< Of the one whose loads it has in their place, if any.
+  std::string loads_key = "equation";  ///< Where the file has its loads.
   std::vector<PlateSupport> supports;
+  std::vector<Cut> cuts;
   /// Where a quantity is unbounded, its extremes are sought this far from those points.
   std::optional<double> design_distance;
 };
@@ -66,7 +92,12 @@ struct Equation {
   /// As a problem file spells it.
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] Expr left_side(const Expr& u) const;
+  /// Puts these loads in the place of its own, and of its cases.
+  void set_loads(LoadCase loads);
 };
+
+/// Throws InputError, with the names that there are, unless one of the cases has this one.
+int case_named(const std::vector<LoadCase>& cases, const std::string& name);
 
 /// The one field of a built-in equation.
 Expr symbol_of_u(int dimension);

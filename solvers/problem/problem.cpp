@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "solvers/problem/anchorage.h"
+#include "solvers/problem/reading/document.h"
 #include "solvers/problem/reading/part_names.h"
 #include "solvers/problem/reading/values.h"
 
@@ -14,6 +15,15 @@ bool Problem::has_condition(std::initializer_list<Trace> traces) const {
   return std::ranges::any_of(conditions, [&](const BoundaryCondition& condition) {
     return std::ranges::all_of(traces, [&](Trace trace) { return condition.gives(trace); });
   });
+}
+
+bool Problem::has_support_data() const {
+  const auto has_data = [](const BoundaryCondition& condition) {
+    return !std::ranges::all_of(condition.equations, &Expr::is_zero, &BoundaryEquation::datum);
+  };
+  const auto settles = [](const PlateSupport& support) { return support.settlement != 0; };
+  return std::ranges::any_of(conditions, has_data) ||
+         std::ranges::any_of(equation.plate.supports, settles);
 }
 
 std::string Problem::why_outside(std::span<const double> point) const {
@@ -34,6 +44,18 @@ std::string Problem::why_outside(std::span<const double> point) const {
 std::optional<Expr> Problem::compared_formula(int field) const {
   const auto reference = std::ranges::find(references, field, &Reference::field);
   return reference == references.end() ? exact : reference->formula;
+}
+
+Problem problem_of_case(const Problem& problem, int index) {
+  Problem alone = problem;
+  const LoadCase& loads = problem.equation.plate.cases[index];
+  alone.equation.set_loads(loads);
+  alone.pde.constraints.front().residual = problem.pde.constraints.front().residual - loads.source;
+  Document document(problem.text, {});
+  document.put_text("equation", "case", loads.name);
+  alone.text = document.text();
+  alone.fingerprint = document.fingerprint();
+  return alone;
 }
 
 std::vector<Constraint> built_in_constraints(const Problem& problem) {

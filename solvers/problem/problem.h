@@ -71,12 +71,18 @@ struct Problem {
   [[nodiscard]] std::optional<Expr> compared_formula(int field = 0) const;
   [[nodiscard]] bool is_built_in() const { return equation.order > 0; }
   [[nodiscard]] bool is_plate() const { return equation.is_plate; }
+  [[nodiscard]] bool has_cases() const { return !equation.plate.cases.empty(); }
+  /// Whether a support settles, or a condition has data that are not 0.
+  [[nodiscard]] bool has_support_data() const;
   /// Whether some condition gives all of these.
   [[nodiscard]] bool has_condition(std::initializer_list<Trace> traces) const;
   [[nodiscard]] const BoundaryCondition& condition_on(int part) const {
     return conditions[static_cast<std::size_t>(condition_of_part[static_cast<std::size_t>(part)])];
   }
 };
+
+/// The problem under one of its cases or combinations alone, as its key "case" would give it.
+Problem problem_of_case(const Problem& problem, int index);
 
 /// Those that a built-in equation and its conditions state.
 std::vector<Constraint> built_in_constraints(const Problem& problem);

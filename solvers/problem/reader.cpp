@@ -36,6 +36,10 @@ void check_keys(const JsonField& root) {
     reference->fail(R"(give "exact" or "reference", but not both: there is one error)");
   }
   if (is_typed(root) || !root.find("equation")) return;
+  for (const char* key : {"exact", "reference"}) {
+    if (root.find(key) && root.at("equation").find("cases"))
+      root.at(key).fail(R"(each of the "cases" has its own deflection, so this fits none)");
+  }
   const std::string cause =
       R"(this goes with an equation as a text, such as "u_t = u_xx", and not with a "type")";
   for (const std::string& key : kTypedKeys) {

@@ -11,6 +11,7 @@
 
 #include "engine/error.h"
 #include "solvers/estimate/verdict.h"
+#include "solvers/fundamental/cases/case_solutions.h"
 #include "solvers/problem/reader.h"
 #include "solvers/problem/reading/document.h"
 #include "solvers/storage/safetensors.h"
@@ -161,6 +162,12 @@ Result result_of(const Model& model) {
   result.losses = model.losses;
   result.choices = model.choices;
   return result;
+}
+
+Model model_of_case(const Model& model, const std::string& name) {
+  const int index = case_named(model.problem.equation.plate.cases, name);
+  return model_of(*cases_of(*model.solution)[index].problem,
+                  result_of_case(result_of(model), index));
 }
 
 std::string encode_model(const Model& model) {

@@ -38,6 +38,9 @@ Model model_of(const Problem& problem, const Result& result);
 /// As much of the result as the model keeps.
 Result result_of(const Model& model);
 
+/// That of one load case or combination. Throws InputError if it has none of this name.
+Model model_of_case(const Model& model, const std::string& name);
+
 /// The contents of a model file.
 std::string encode_model(const Model& model);
 Model decode_model(std::istream& file, const std::string& file_name);

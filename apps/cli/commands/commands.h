@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct EvalOptions {
   std::string model;
   std::string points;  ///< A file, "-" for standard input, or empty for a grid.
   int grid = 0;
+  std::optional<std::string> load_case;
   std::vector<std::string> at;      ///< Such as "t=0.5".
   std::vector<std::string> fields;  ///< Lists for `read_field_names`.
 };

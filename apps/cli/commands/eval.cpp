@@ -164,7 +164,8 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
   if (common.device != "auto" && choose_device(common.device).device != Device{}) {
     console.note("eval runs on the CPU.");
   }
-  const Model model = load_model(model_file(options.model));
+  Model model = load_model(model_file(options.model));
+  if (options.load_case) model = model_of_case(model, *options.load_case);
   if (!model.warning.empty())
     console.warn("Warning: this model did not converge: " + model.warning);
   for (const Warning& warning : warnings_about(model.problem, *model.solution, common.threads)) {

@@ -14,7 +14,8 @@ namespace {
 
 /// A picture travels without its result.json, so it says how far to trust it.
 std::string provenance(const Result& result, const Problem& problem) {
-  std::string text = result.method;
+  const std::string& load_case = problem.equation.plate.case_name;
+  std::string text = (load_case.empty() ? "" : "Under " + load_case + "; ") + result.method;
   if (result.estimated_error) {
     std::string of = problem.is_plate() ? " of u" : "";
     if (problem.analysis) of = fmt::format(" of each {} at most", problem.analysis->quantity());

@@ -19,10 +19,6 @@ using nlohmann::ordered_json;
 
 constexpr std::size_t kMostPlacesListed = 4;
 
-ordered_json extreme_json(const std::optional<Extreme>& extreme) {
-  return extreme ? ordered_json{{"value", extreme->value}, {"at", extreme->at}} : ordered_json();
-}
-
 /// An extreme is flat, so its place has far fewer sure digits than its value.
 Point rounded(Point place, double domain_size) {
   const double unit = std::pow(10.0, std::floor(std::log10(domain_size)) - 4);
@@ -31,11 +27,12 @@ Point rounded(Point place, double domain_size) {
 }
 
 /// One line for each set of quantities that have the same `places`. `format` takes the two lists.
-void add_notes_on(const PlateSummary& plate, std::vector<Singularity> QuantityRange::* places,
+void add_notes_on(const std::vector<QuantityRange>& ranges,
+                  std::vector<Singularity> QuantityRange::* places,
                   fmt::format_string<std::string, const std::string&> format,
                   std::vector<std::string>& lines) {
   std::map<std::string, std::vector<std::string>> quantities_at;
-  for (const QuantityRange& range : plate.ranges) {
+  for (const QuantityRange& range : ranges) {
     std::vector<std::string> words;
     for (const Singularity& place : range.*places) {
       words.push_back(fmt::format("{} at {}", place.reason, point_in_words(place.at)));
@@ -48,14 +45,15 @@ void add_notes_on(const PlateSummary& plate, std::vector<Singularity> QuantityRa
     lines.push_back(fmt::format(format, fmt::to_string(fmt::join(quantities, ", ")), words));
 }
 
-std::vector<std::string> notes_on_extremes(const PlateSummary& plate, double domain_size) {
+std::vector<std::string> notes_on_extremes(const std::vector<QuantityRange>& ranges,
+                                           double domain_size) {
   std::vector<std::string> lines;
-  add_notes_on(plate, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.",
+  add_notes_on(ranges, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.",
                lines);
-  add_notes_on(plate, &QuantityRange::left_out,
+  add_notes_on(ranges, &QuantityRange::left_out,
                "In thin-plate theory {} swing without end, and are left out, within {}.", lines);
   std::vector<std::string> rough;
-  for (const QuantityRange& range : plate.ranges) {
+  for (const QuantityRange& range : ranges) {
     for (const Extreme& extreme : range.unconverged) {
       rough.push_back(fmt::format("{} (roughly {:.2g}) at {}", range.quantity, extreme.value,
                                   point_in_words(rounded(extreme.at, domain_size))));
@@ -100,17 +98,65 @@ Section reactions_section(const PlateSummary& plate, double domain_size) {
   return {"Reactions", rows, notes};
 }
 
+Section cuts_section(const std::vector<CutForces>& cuts) {
+  Section section{"Cuts", {{"cut", "length", "force", "total", "min", "max"}}};
+  const auto text_of = [](const std::optional<Extreme>& extreme) {
+    return extreme ? number_text(extreme->value) : kNotConverged;
+  };
+  for (const CutForces& cut : cuts) {
+    for (const CutQuantity& each : cut.quantities) {
+      const std::string mark = each.unbounded.empty() ? "" : " *";
+      if (!mark.empty())
+        section.notes = {
+            "* Its extremes keep the design distance from singular points on the cut."};
+      section.table.push_back({cut.name, number_text(cut.length), each.quantity + mark,
+                               each.total ? number_text(*each.total) : "not known",
+                               text_of(each.min), text_of(each.max)});
+    }
+  }
+  return section;
+}
+
+ordered_json places_json(const std::vector<Singularity>& singularities) {
+  ordered_json places = ordered_json::array();
+  for (const Singularity& place : singularities)
+    places.push_back({{"at", place.at}, {"reason", place.reason}});
+  return places;
+}
+
+ordered_json cut_json(const CutForces& cut) {
+  const auto& [start, end] = cut.line;
+  ordered_json json{{"name", cut.name},
+                    {"from", {start.x, start.y}},
+                    {"to", {end.x, end.y}},
+                    {"length", cut.length}};
+  for (const CutQuantity& each : cut.quantities) {
+    json[each.quantity] = {{"total", each.total.value_or(NAN)},
+                           {"min", extreme_json(each.min)},
+                           {"max", extreme_json(each.max)},
+                           {"unbounded", places_json(each.unbounded)},
+                           {"values", each.values}};
+  }
+  json["distances"] = cut.distances;
+  return json;
+}
+
 }  // namespace
 
-ordered_json to_json(const PlateSummary& plate) {
+ordered_json extreme_json(const std::optional<Extreme>& extreme) {
+  if (!extreme) return nullptr;
+  ordered_json json{{"value", extreme->value}};
+  if (!extreme->at.empty()) json["at"] = extreme->at;
+  if (!extreme->load_case.empty()) json["case"] = extreme->load_case;
+  return json;
+}
+
+ordered_json extremes_json(const std::vector<QuantityRange>& ranges) {
   ordered_json extremes;
-  for (const QuantityRange& range : plate.ranges) {
-    ordered_json places = ordered_json::array();
-    for (const Singularity& place : range.unbounded) {
-      places.push_back({{"at", place.at}, {"reason", place.reason}});
-    }
-    ordered_json& entry = extremes[range.quantity] = {
-        {"min", extreme_json(range.min)}, {"max", extreme_json(range.max)}, {"unbounded", places}};
+  for (const QuantityRange& range : ranges) {
+    ordered_json& entry = extremes[range.quantity] = {{"min", extreme_json(range.min)},
+                                                      {"max", extreme_json(range.max)},
+                                                      {"unbounded", places_json(range.unbounded)}};
     if (const auto& design = range.design) {
       entry["design"] = {{"distance", design->distance},
                          {"min", extreme_json(design->min)},
@@ -118,12 +164,17 @@ ordered_json to_json(const PlateSummary& plate) {
     }
     for (const Extreme& rough : range.unconverged) {
       entry[kUnconvergedKey].push_back({{"at", rough.at}, {"roughly", rough.value}});
+      if (!rough.load_case.empty()) entry[kUnconvergedKey].back()["case"] = rough.load_case;
     }
     for (const Singularity& place : range.left_out) {
       entry["left_out"].push_back(
           {{"at", place.at}, {"radius", place.swing_radius}, {"reason", place.reason}});
     }
   }
+  return extremes;
+}
+
+ordered_json to_json(const PlateSummary& plate) {
   ordered_json reactions = ordered_json::array();
   for (const auto& [name, force, shared_at] : plate.reactions) {
     reactions.push_back({{"name", name}, {"force", force}});
@@ -132,23 +183,26 @@ ordered_json to_json(const PlateSummary& plate) {
   ordered_json corner_forces = ordered_json::array();
   for (const auto& [at, force] : plate.corner_forces)
     corner_forces.push_back({{"at", at}, {"force", force}});
-  return {{"extremes", extremes},
-          {"reactions", reactions},
-          {"corner_forces", corner_forces},
-          {"total_load", plate.total_load},
-          {"total_reaction", plate.total_reaction}};
+  ordered_json json{{"extremes", extremes_json(plate.ranges)},
+                    {"reactions", reactions},
+                    {"corner_forces", corner_forces},
+                    {"total_load", plate.total_load},
+                    {"total_reaction", plate.total_reaction}};
+  for (const CutForces& cut : plate.cuts) json["cuts"].push_back(cut_json(cut));
+  return json;
 }
 
-Sections plate_sections(const PlateSummary& plate, double domain_size) {
+Sections extremes_sections(const std::vector<QuantityRange>& ranges, double domain_size) {
   std::vector<TextRow> rows{{"extremes", "min", "at", "max", "at"}};
   std::vector<TextRow> design_rows{{"design values", "min", "at", "max", "at"}};
   const auto add = [&](TextRow& row, const std::optional<Extreme>& extreme, bool is_unbounded) {
     const char* missing = is_unbounded ? kUnbounded : kNotConverged;
     row.push_back(extreme ? number_text(extreme->value) : missing);
     row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
+    if (extreme && !extreme->load_case.empty()) row.back() += " under " + extreme->load_case;
   };
   std::string design;
-  for (const QuantityRange& range : plate.ranges) {
+  for (const QuantityRange& range : ranges) {
     add(rows.emplace_back(TextRow{range.quantity}), range.min, range.is_unbounded[0]);
     add(rows.back(), range.max, range.is_unbounded[1]);
     if (!range.design) continue;
@@ -157,9 +211,15 @@ Sections plate_sections(const PlateSummary& plate, double domain_size) {
     design = fmt::format("These are the extremes at {:g} or more from those places.",
                          range.design->distance);
   }
-  Sections sections{{"Extremes", rows, notes_on_extremes(plate, domain_size)}};
+  Sections sections{{"Extremes", rows, notes_on_extremes(ranges, domain_size)}};
   if (!design.empty()) sections.push_back({"Design values", design_rows, {design}});
+  return sections;
+}
+
+Sections plate_sections(const PlateSummary& plate, double domain_size) {
+  Sections sections = extremes_sections(plate.ranges, domain_size);
   sections.push_back(reactions_section(plate, domain_size));
+  if (!plate.cuts.empty()) sections.push_back(cuts_section(plate.cuts));
   return sections;
 }
 

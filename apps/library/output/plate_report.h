@@ -7,10 +7,14 @@
 
 namespace biritz::app {
 
+nlohmann::ordered_json extreme_json(const std::optional<Extreme>& extreme);
+nlohmann::ordered_json extremes_json(const std::vector<QuantityRange>& ranges);
 /// The keys that a plate adds to result.json.
 nlohmann::ordered_json to_json(const PlateSummary& plate);
 
-/// The extremes, the places where there are none, and the reactions with their balance.
+/// With the places where there are none, and the design values.
+Sections extremes_sections(const std::vector<QuantityRange>& ranges, double domain_size);
+/// Those, the reactions with their balance, and the cuts.
 Sections plate_sections(const PlateSummary& plate, double domain_size);
 
 }  // namespace biritz::app

@@ -8,10 +8,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "apps/library/output/case_report.h"
 #include "apps/library/output/mode_report.h"
 #include "apps/library/output/plate_report.h"
 #include "apps/library/output/text_table.h"
 #include "apps/library/run/console.h"
+#include "engine/machine/parallel.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/reading/values.h"
 
@@ -33,6 +35,7 @@ std::optional<double> relative_l2(const Result& result) {
 
 ordered_json probes_json(const Report& report) {
   ordered_json probes = ordered_json::array();
+  if (report.problem->has_cases()) return probes;
   for (std::size_t i = 0; i < report.problem->probes.size(); ++i) {
     ordered_json probe = {{"point", report.problem->probes[i]}};
     for (const Column& column : report.probes) {
@@ -117,6 +120,22 @@ Section probes_section(const Report& report) {
   return {"Probes", rows};
 }
 
+/// The console shows only what the envelope does not: the probes and the cuts.
+Sections case_sections(const Report& report) {
+  const Problem& problem = *report.problem;
+  const bool has_cuts = !report.plate->cuts.empty();
+  const bool is_shown = has_cuts || !problem.probes.empty();
+  Sections sections{{.title = "Under " + problem.equation.plate.case_name,
+                     .kind = is_shown ? Section::Kind::chapter : Section::Kind::detail}};
+  if (!problem.probes.empty()) sections.push_back(probes_section(report));
+  for (Section& section : plate_sections(*report.plate, problem.domain.size())) {
+    section.kind = Section::Kind::detail;
+    sections.push_back(std::move(section));
+  }
+  if (has_cuts) sections.back().kind = Section::Kind::plain;
+  return sections;
+}
+
 std::string verdict(const Result& result) {
   switch (result.outcome) {
     case Outcome::converged:
@@ -131,11 +150,8 @@ std::string verdict(const Result& result) {
   return "Interrupted";
 }
 
-}  // namespace
-
-void complete(Report& report, int threads) {
+void add_probes_and_warnings(Report& report, int threads) {
   const Problem& problem = *report.problem;
-  if (!report.result.solution) return;
   std::vector<double> points;
   for (const Point& probe : problem.probes) points.insert(points.end(), probe.begin(), probe.end());
   const Solution& solution = *report.result.solution;
@@ -147,7 +163,22 @@ void complete(Report& report, int threads) {
   if (problem.analysis) fields = {"modes"};
   report.probes = FieldEvaluator(problem, solution, fields)(points, threads);
   report.warnings = warnings_about(problem, solution, threads);
-  if (problem.is_plate() && !problem.analysis) report.plate = summarize_plate(solution, threads);
+}
+
+}  // namespace
+
+void complete(Report& report, int threads) {
+  const Problem& problem = *report.problem;
+  if (!report.result.solution) return;
+  if (problem.has_cases()) {
+    std::vector<Report> cases = bare_case_reports(report);
+    run_in_parallel(cases.size(), threads,
+                    [&](std::size_t i) { add_probes_and_warnings(cases[i], 1); });
+    return add_cases(std::move(cases), report, threads);
+  }
+  add_probes_and_warnings(report, threads);
+  if (problem.is_plate() && !problem.analysis)
+    report.plate = summarize_plate(*report.result.solution, threads);
 }
 
 Report make_report(const Problem& problem, Result result, int threads) {
@@ -180,6 +211,7 @@ ordered_json to_json(const Report& report) {
       {"probes", probes_json(report)}};
   add_training(json, result);
   if (report.plate) json.update(to_json(*report.plate));
+  if (report.envelope) add_cases_json(report, json);
   if (report.problem->analysis && result.solution) json["modes"] = modes_json(report);
   if (!report.folder.empty()) json["out"] = report.folder;
   return json;
@@ -220,11 +252,11 @@ Sections sections_of(const Report& report) {
   if (!result.parameters.empty()) sections.push_back(parameters_section(result));
   if (!result.losses.empty()) sections.push_back(losses_section(result));
   if (!report.probes.empty() && !problem.probes.empty()) sections.push_back(probes_section(report));
-  if (report.plate) {
-    std::ranges::move(plate_sections(*report.plate, problem.domain.size()),
-                      std::back_inserter(sections));
-    sections.push_back(signs_section(problem));
-  }
+  const auto add = [&](Sections more) { std::ranges::move(more, std::back_inserter(sections)); };
+  if (report.plate) add(plate_sections(*report.plate, problem.domain.size()));
+  if (report.envelope) add(envelope_sections(report));
+  if (report.plate || report.envelope) sections.push_back(signs_section(problem));
+  for (const Report& each : report.cases) add(case_sections(each));
   if (!result.choices.empty()) sections.push_back(choices_section(result));
   return sections;
 }

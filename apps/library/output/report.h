@@ -5,7 +5,7 @@
 
 #include "apps/library/output/report_section.h"
 #include "solvers/fields/field_evaluator.h"
-#include "solvers/fundamental/results/summary.h"
+#include "solvers/fundamental/cases/envelope.h"
 #include "solvers/run/warnings.h"
 #include "solvers/solve.h"
 
@@ -19,6 +19,9 @@ struct Report {
   std::optional<PlateSummary> plate;
   std::vector<Warning> warnings;
   std::string folder;  ///< Of the files of `solve`.
+  /// Where the problem has load cases, these two stand in for `probes` and `plate`.
+  std::vector<Report> cases;
+  std::optional<Envelope> envelope;
 };
 
 /// Fills in the probes, the warnings and the extremes, in that order.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/library/output/case_report.h"
 #include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/mode_report.h"
@@ -30,19 +31,13 @@ std::vector<std::string> fields_to_write(const Problem& problem) {
   return names;
 }
 
-/// The least and the greatest value, with the design value in a sign that is unbounded.
-std::array<std::optional<Extreme>, 2> extremes_to_show(const QuantityRange& range) {
-  return {range.is_unbounded[0] ? range.design->min : range.min,
-          range.is_unbounded[1] ? range.design->max : range.max};
-}
-
 /// Marks the extremes of the plot's quantity, or the places where it has none.
 void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
   for (const Singularity& place : range->unbounded)
     plot.symbols.push_back({Symbol::Kind::unbounded, {{place.at[0], place.at[1]}}});
-  const auto [least, greatest] = extremes_to_show(*range);
+  const auto [least, greatest] = range->finite_extremes();
   if (range->design) {
     plot.unbounded = !least || !greatest;
     plot.heading.title += plot.unbounded ? " (scale cut off)"
@@ -72,7 +67,7 @@ void keep_within_extremes(std::vector<double>& values, const std::string& quanti
                           const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, quantity, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
-  const auto [least, greatest] = extremes_to_show(*range);
+  const auto [least, greatest] = range->finite_extremes();
   for (double& value : values) {
     if (least && value < least->value) value = least->value;
     if (greatest && value > greatest->value) value = greatest->value;
@@ -129,17 +124,18 @@ struct ViewedFields {
 
 }  // namespace
 
-std::vector<Picture> write_solution_files(const Report& report, const RunFolder& folder,
+std::vector<Picture> write_solution_files(const Report& whole, const RunFolder& folder,
                                           int threads) {
+  const Report& report = leading_case(whole);
   const Problem& problem = *report.problem;
   std::optional<ViewedFields> viewed;
   if (problem.is_built_in()) viewed.emplace(report, threads);
   std::vector<Figure> figures = viewed ? viewed->figures(report) : field_figures(report);
   figures.push_back({file_name(Output::convergence_picture), [&] {
-                       return draw_convergence(heading_for(report, "Convergence"),
-                                               {{report.result.method, &report.result}});
+                       return draw_convergence(heading_for(whole, "Convergence"),
+                                               {{whole.result.method, &whole.result}});
                      }});
-  if (problem.pde.space > 0) figures.push_back({"", [&] { return draw_domain(problem); }});
+  if (problem.pde.space > 0) figures.push_back({"", [&] { return draw_domain(*whole.problem); }});
   std::vector<Picture> pictures = write_figures(figures, folder, threads);
 
   if (viewed && problem.dimension() <= 2) {
@@ -152,7 +148,8 @@ std::vector<Picture> write_solution_files(const Report& report, const RunFolder&
   return pictures;
 }
 
-Canvas draw_by_name(const Report& report, const std::string& name, int threads) {
+Canvas draw_by_name(const Report& whole, const std::string& name, int threads) {
+  const Report& report = leading_case(whole);
   const Problem& problem = *report.problem;
   std::optional<ViewedFields> viewed;
   if (problem.is_built_in()) viewed.emplace(report, threads);

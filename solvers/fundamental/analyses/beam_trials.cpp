@@ -54,6 +54,10 @@ std::vector<double> cut_into_spans(const Beam& beam, int level, double wave_numb
 
 }  // namespace
 
+void size_beam_trials(const PreparedProblem& prepared, int level, double wave_number) {
+  cut_into_spans(prepared.beam(), level, wave_number);
+}
+
 TrialSpace beam_trials(const PreparedProblem& prepared, int level, double wave_number) {
   const std::vector<double> breaks = cut_into_spans(prepared.beam(), level, wave_number);
   std::vector<Node1d> nodes = composite_gauss(breaks, kNodesPerSpan);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "solvers/fundamental/fitted_solution.h"
 
 namespace biritz {
@@ -23,12 +21,7 @@ ModalSolution::ModalSolution(const Problem& problem, const Archive& archive) {
   const std::vector<double> errors = archive.numbers(kErrorsKey);
   if (values.empty() || errors.size() != values.size()) fundamental::Unpacker::reject();
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::string prefix = prefix_of(i);
-    Archive shape;
-    for (const auto& [key, tensor] : archive.tensors) {
-      if (key.starts_with(prefix))
-        shape.tensors.emplace(key.substr(prefix.size()), Tensor::from(tensor.to_vector()));
-    }
+    const Archive shape = archive.part(prefix_of(i));
     modes_.push_back({values[i], errors[i] < 0 ? std::nullopt : std::optional(errors[i]),
                       std::make_shared<fundamental::FittedSolution>(problem, shape)});
   }
@@ -39,10 +32,7 @@ Archive ModalSolution::archive() const {
   std::vector<double> values;
   std::vector<double> errors;
   for (const Mode& mode : modes_) {
-    Archive shape = mode.shape->archive();
-    for (auto& [key, tensor] : shape.tensors)
-      whole.tensors.emplace(prefix_of(values.size()) + key, std::move(tensor));
-    whole.metadata = shape.metadata;
+    whole.add_part(prefix_of(values.size()), mode.shape->archive());
     values.push_back(mode.value);
     errors.push_back(mode.estimated_error.value_or(-1));
   }

@@ -1,7 +1,5 @@
 #include "solvers/fundamental/analyses/mode_search.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -10,7 +8,7 @@
 #include "solvers/fundamental/analyses/modal_solution.h"
 #include "solvers/fundamental/analyses/mode_shape.h"
 #include "solvers/fundamental/analyses/trials.h"
-#include "solvers/fundamental/fit/ending.h"
+#include "solvers/fundamental/fit/refinement.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/setup/refusals.h"
 #include "solvers/fundamental/setup/rigid_motion.h"
@@ -20,9 +18,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr int kMostModeLevels = 12;
-/// Levels in a row that fail to cut the estimate by a third, after which refinement has stalled.
-constexpr int kMostIdleModeLevels = 2;
 /// The scaled foundation that holds up a free plate for its static solutions. It is a little below
 /// the first eigenvalue of most.
 constexpr double kHoldingFoundation = 10;
@@ -48,15 +43,28 @@ struct ModeLevel {
   }
 };
 
-class ModeSearch {
+/// The unloaded problem whose static solutions serve for the analysis. It may have another
+/// foundation.
+Problem static_problem_of(const Problem& problem) {
+  Problem unloaded = problem;
+  if (problem.analysis->is_buckling()) return unloaded;
+  // An even foundation adds the same to each ω², and changes no shape.
+  const NormalizedProblem scaled(problem);
+  Plate& plate = unloaded.equation.plate;
+  plate.foundation = count_rigid_motions(scaled) == 0
+                         ? 0
+                         : kHoldingFoundation * plate.rigidity / std::pow(scaled.frame.length, 4);
+  return unloaded;
+}
+
+class ModeSearch final : public Refinement {
  public:
   ModeSearch(const Problem& problem, Run& run)
-      : run_(run),
+      : Refinement(run, problem.solver.tolerance.value_or(1e-6)),
         analysis_(*problem.analysis),
         plate_(problem.equation.plate),
         prepared_(std::make_shared<PreparedProblem>(static_problem_of(problem))),
-        scaled_(prepared_->scaled),
-        tolerance_(problem.solver.tolerance.value_or(1e-6)) {
+        scaled_(prepared_->scaled) {
     check_limits(scaled_);
     if (!analysis_.is_buckling()) rigid_ = count_rigid_motions(scaled_);
     if (plate_.foundation == 0) left_out_ = rigid_;
@@ -66,21 +74,41 @@ class ModeSearch {
                                             : std::sqrt(4 * pi * count / scaled_.volume());
   }
 
-  void solve() {
-    Result& result = run_.result;
-    try {
-      const std::string obstacle = refine();
-      if (!obstacle.empty()) fall_short(obstacle);
-    } catch (const TooLarge&) {
-      if (!best_)
-        refuse(scaled_.problem, "analysis", fmt::format("this is too large. {}", kCauseOfTrials));
-      fall_short(fmt::format("the next level is too large. {}", kCauseOfTrials));
-    } catch (const Stopped& stopped) {
-      fall_short(stopped.cause());
-      note_stop(stopped, result);
+ private:
+  [[nodiscard]] const Planner& planner() {
+    if (!planner_) planner_ = plan_in_plane(scaled_, prepared_->outline());
+    return planner_;
+  }
+
+  void size_first_level() override {
+    if (scaled_.dimension() == 1) return size_beam_trials(*prepared_, 1, wave_number_);
+    size_plate_trials(*prepared_, planner(), 1, wave_number_);
+  }
+
+  bool solve_level(int number) override {
+    const TrialSpace space =
+        scaled_.dimension() == 1
+            ? beam_trials(*prepared_, number, wave_number_)
+            : plate_trials(*prepared_, planner(), number, wave_number_, place_);
+    std::vector<RitzPair> pairs =
+        lowest_pairs(space, analysis_.modes + left_out_, reach_at(number));
+    const bool is_resolved = follow_waves(pairs, number);
+    if (std::ssize(pairs) <= left_out_) return true;
+    ModeLevel level = previous_ = measure(pairs, previous_, is_resolved);
+    record(number, level.residual);
+
+    const double before = best_ ? best_->estimate() : INFINITY;
+    patience_.note(std::isinf(before) || level.estimate() < before / 1.5);
+    if (level.estimate() <= before) {
+      level.shapes = shapes_with_unit_peak(space, std::span(pairs).subspan(left_out_), scaled_);
+      best_ = std::move(level);
     }
-    note_device(place_, result);
-    if (!best_) return;
+    return best_->estimate() > tolerance_ && !patience_.is_spent();
+  }
+
+  [[nodiscard]] bool has_answer() const override { return best_.has_value(); }
+
+  [[nodiscard]] std::shared_ptr<const Solution> answer() const override {
     std::vector<Mode> modes;
     modes.reserve(best_->values.size());
     for (std::size_t i = 0; i < best_->values.size(); ++i) {
@@ -88,42 +116,25 @@ class ModeSearch {
           {best_->values[i], best_->errors.empty() ? std::nullopt : std::optional(best_->errors[i]),
            std::make_shared<FittedSolution>(prepared_, best_->shapes[i], Comparison{})});
     }
-    result.solution = std::make_shared<ModalSolution>(std::move(modes));
-    if (!best_->errors.empty()) result.estimated_error = best_->estimate();
+    return std::make_shared<ModalSolution>(std::move(modes));
   }
 
- private:
-  /// Returns what kept the estimate from the tolerance, if anything.
-  std::string refine() {
-    Planner planner;
-    if (scaled_.dimension() == 2) planner = plan_in_plane(scaled_, prepared_->outline());
-    ModeLevel previous;
-    for (int number = 1, idle = 0; number <= kMostModeLevels && idle < kMostIdleModeLevels;
-         ++number) {
-      run_.poll(best_ ? 0 : -INFINITY);
-      const TrialSpace space = planner
-                                   ? plate_trials(*prepared_, planner, number, wave_number_, place_)
-                                   : beam_trials(*prepared_, number, wave_number_);
-      std::vector<RitzPair> pairs =
-          lowest_pairs(space, analysis_.modes + left_out_, reach_at(number));
-      const bool is_resolved = follow_waves(pairs, number);
-      if (std::ssize(pairs) <= left_out_) continue;
-      ModeLevel level = measure(pairs, previous, is_resolved);
-      run_.record({number, run_.seconds(), level.residual});
-      run_.result.steps = run_.progress.step = number;
+  [[nodiscard]] std::optional<double> estimate() const override {
+    return best_ && !best_->errors.empty() ? std::optional(best_->estimate()) : std::nullopt;
+  }
 
-      const double before = best_ ? best_->estimate() : INFINITY;
-      idle = std::isinf(before) || level.estimate() < before / 1.5 ? 0 : idle + 1;
-      previous = level;
-      if (level.estimate() > before) continue;
-      level.shapes = shapes_with_unit_peak(space, std::span(pairs).subspan(left_out_), scaled_);
-      best_ = std::move(level);
-      if (best_->estimate() <= tolerance_) return "";
-    }
-    return best_ && !best_->errors.empty()
+  [[nodiscard]] std::string obstacle(const std::string& limit) const override {
+    if (!limit.empty()) return limit;
+    return estimate()
                ? "finer levels gain little. Re-entrant corners, small holes and point supports "
                  "slow the modes down, and the tolerance may be near the limit of rounding"
                : "the modes have more waves than the method can follow";
+  }
+
+  [[nodiscard]] std::string cause_of_size() const override { return kCauseOfTrials; }
+
+  void refuse_first_level() const override {
+    refuse(scaled_.problem, "analysis", "this is too large. " + cause_of_size());
   }
 
   [[nodiscard]] Reach reach_at(int level) const {
@@ -183,40 +194,23 @@ class ModeSearch {
     return level;
   }
 
-  void fall_short(const std::string& obstacle) {
-    run_.result.outcome = best_ ? Outcome::not_converged : Outcome::diverged;
-    run_.result.reason =
-        shortfall(best_ && !best_->errors.empty() ? std::optional(best_->estimate()) : std::nullopt,
-                  tolerance_, obstacle);
-  }
-
-  Run& run_;
   const Analysis& analysis_;
   const Plate& plate_;  ///< With the user's foundation.
   std::shared_ptr<const PreparedProblem> prepared_;
   const NormalizedProblem& scaled_;
-  double tolerance_;
-  FitPlace place_{run_.options().device, run_.options().on_note};
+  Planner planner_;   ///< Only in 2-D.
   int rigid_ = 0;     ///< The first modes, which do not bend.
   int left_out_ = 0;  ///< Those of them that have no frequency.
   double wave_number_ = 0;
   std::optional<ModeLevel> best_;
+  ModeLevel previous_;
+  Patience patience_;
 };
 
 }  // namespace
 
-Problem static_problem_of(const Problem& problem) {
-  Problem unloaded = problem;
-  if (problem.analysis->is_buckling()) return unloaded;
-  // An even foundation adds the same to each ω², and changes no shape.
-  const NormalizedProblem scaled(problem);
-  Plate& plate = unloaded.equation.plate;
-  plate.foundation = count_rigid_motions(scaled) == 0
-                         ? 0
-                         : kHoldingFoundation * plate.rigidity / std::pow(scaled.frame.length, 4);
-  return unloaded;
+std::unique_ptr<Refinement> mode_search(const Problem& problem, Run& run) {
+  return std::make_unique<ModeSearch>(problem, run);
 }
-
-void find_modes(const Problem& problem, Run& run) { ModeSearch(problem, run).solve(); }
 
 }  // namespace biritz::fundamental

@@ -268,15 +268,25 @@ class PlateTrials {
   Matrix sources_;  ///< The unknowns of the placement, in a column for each trial function.
 };
 
-}  // namespace
-
-TrialSpace plate_trials(const PreparedProblem& prepared, const Planner& planner, int level,
-                        double wave_number, FitPlace& place) {
+std::shared_ptr<PlateTrials> place_trials(const PreparedProblem& prepared, const Planner& planner,
+                                          int level, double wave_number) {
   const Vec2 degrees =
       std::pow(kLevelGain, level - 1) *
       (wave_number * in_plane(prepared.scaled.half_sides) + Vec2{kSpareDegree, kSpareDegree});
   if (std::numbers::pi / 4 * degrees.x * degrees.y > kMostTrials) throw TooLarge{};
-  const auto trials = std::make_shared<PlateTrials>(prepared, planner, level, degrees);
+  return std::make_shared<PlateTrials>(prepared, planner, level, degrees);
+}
+
+}  // namespace
+
+void size_plate_trials(const PreparedProblem& prepared, const Planner& planner, int level,
+                       double wave_number) {
+  place_trials(prepared, planner, level, wave_number);
+}
+
+TrialSpace plate_trials(const PreparedProblem& prepared, const Planner& planner, int level,
+                        double wave_number, FitPlace& place) {
+  const auto trials = place_trials(prepared, planner, level, wave_number);
   TrialSpace space = trials->fit(place);
   space.combine = [trials](std::span<const double> weights) { return trials->combine(weights); };
   return space;

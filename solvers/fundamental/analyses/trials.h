@@ -21,6 +21,11 @@ TrialSpace beam_trials(const PreparedProblem& prepared, int level, double wave_n
 TrialSpace plate_trials(const PreparedProblem& prepared, const Planner& planner, int level,
                         double wave_number, FitPlace& place);
 
+/// These only throw the TooLarge that those would.
+void size_beam_trials(const PreparedProblem& prepared, int level, double wave_number);
+void size_plate_trials(const PreparedProblem& prepared, const Planner& planner, int level,
+                       double wave_number);
+
 /// What the square of this operator on u adds to `TrialSpace::drive`.
 struct Drive {
   double factor;

@@ -45,6 +45,16 @@ class Term {
   [[nodiscard]] virtual std::vector<double> pack() const = 0;
 };
 
+/// A term that is its neurons times their coefficients, and can give the neurons apart.
+class NeuronSum : public Term {
+ public:
+  /// Whether the two have the same neurons, and those cost far more than their sum.
+  [[nodiscard]] virtual bool can_share_with(const Term& other) const = 0;
+  [[nodiscard]] virtual std::span<const double> coefficients() const = 0;
+  /// One for each coefficient.
+  virtual void neuron_jets(const Position& point, int order, std::span<Jet> jets) const = 0;
+};
+
 /// A sum of terms.
 using Expansion = std::vector<std::shared_ptr<const Term>>;
 

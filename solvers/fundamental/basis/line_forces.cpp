@@ -144,6 +144,23 @@ std::vector<double> LineForces::pack() const {
   return numbers;
 }
 
+bool LineForces::can_share_with(const Term& other) const {
+  const auto* forces = dynamic_cast<const LineForces*>(&other);
+  const auto is_same = [](const LinePanel& a, const LinePanel& b) {
+    return a.kind == b.kind && a.shapes == b.shapes && a.line.start == b.line.start &&
+           a.line.end == b.line.end;
+  };
+  return forces != nullptr && !panels_.empty() &&
+         std::ranges::equal(panels_, forces->panels_, is_same);
+}
+
+void LineForces::neuron_jets(const Position& point, int order, std::span<Jet> jets) const {
+  for (const LinePanel& panel : panels_) {
+    panel.jets_at(in_plane(point), equation_, order, jets.first(panel.shapes));
+    jets = jets.subspan(panel.shapes);
+  }
+}
+
 double LineForces::total_force() const {
   double total = 0;
   auto next = coefficients_.begin();

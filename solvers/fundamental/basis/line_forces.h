@@ -35,7 +35,7 @@ struct LinePanel {
 };
 
 /// The deflection of an endless plate under forces on panels.
-class LineForces final : public Term {
+class LineForces final : public NeuronSum {
  public:
   static constexpr std::string_view kName = "lines";
 
@@ -50,6 +50,9 @@ class LineForces final : public Term {
   void add_to(std::span<const Position> points, int order, std::span<Jet> jets) const override;
   [[nodiscard]] std::string_view name() const override { return kName; }
   [[nodiscard]] std::vector<double> pack() const override;
+  [[nodiscard]] bool can_share_with(const Term& other) const override;
+  [[nodiscard]] std::span<const double> coefficients() const override { return coefficients_; }
+  void neuron_jets(const Position& point, int order, std::span<Jet> jets) const override;
 
  private:
   Operator equation_;

@@ -102,6 +102,23 @@ std::vector<double> Sources::pack() const {
   return numbers;
 }
 
+bool Sources::can_share_with(const Term& other) const {
+  const auto* sources = dynamic_cast<const Sources*>(&other);
+  const bool is_rational = kind_ == SourceKind::pole && !equation_.has_foundation();
+  return !is_rational && sources != nullptr && sources->kind_ == kind_ &&
+         sources->sites_ == sites_ && !sites_.empty();
+}
+
+void Sources::neuron_jets(const Position& point, int order, std::span<Jet> jets) const {
+  const double reach = RadialKernels::kReach * equation_.decay_length();
+  for (std::size_t site = 0; site < sites_.size(); ++site) {
+    SourceJets own{};
+    if (std::norm(offset_of(point, sites_[site])) <= reach * reach)
+      source_jets(kind_, equation_, sites_[site], {&point, 1}, order, {&own, 1});
+    std::copy_n(own.begin(), width_, &jets[site * width_]);
+  }
+}
+
 template <int order>
 void Sources::add_rational(std::span<const Position> points, std::span<Jet> jets) const {
   for (std::size_t first = 0; first < points.size(); first += kLanes) {

@@ -28,7 +28,7 @@ using SourceJets = std::array<Jet, kMostNeuronsPerSource>;
 void source_jets(SourceKind kind, const Operator& equation, const Position& site,
                  std::span<const Position> points, int order, std::span<SourceJets> jets);
 
-class Sources final : public Term {
+class Sources final : public NeuronSum {
  public:
   static constexpr std::string_view kName = "sources";
 
@@ -41,6 +41,9 @@ class Sources final : public Term {
   [[nodiscard]] bool is_homogeneous() const override { return true; }
   [[nodiscard]] std::string_view name() const override { return kName; }
   [[nodiscard]] std::vector<double> pack() const override;
+  [[nodiscard]] bool can_share_with(const Term& other) const override;
+  [[nodiscard]] std::span<const double> coefficients() const override { return coefficients_; }
+  void neuron_jets(const Position& point, int order, std::span<Jet> jets) const override;
 
  private:
   /// Each of these sums its kind faster than neuron by neuron.

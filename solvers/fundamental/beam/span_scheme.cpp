@@ -31,7 +31,8 @@ double integral_of(const Spline::Span& span, double width) {
   return sum;
 }
 
-class SpanScheme final : public Scheme {
+/// Under one set of loads.
+class SpanScheme {
  public:
   SpanScheme(const PreparedProblem& prepared, const Beam& beam)
       : equation_(prepared.scaled.equation),
@@ -40,11 +41,11 @@ class SpanScheme final : public Scheme {
         holders_(holder_count(prepared.problem)),
         width_(order_ + (std::ranges::any_of(beam_.props, is_column) ? 2 : 0)) {}
 
-  void check_size(int level) const override {
+  void check_size(int level) const {
     if (beam_.breaks.size() << (level - 1) > kMostSpans) throw TooLarge{};
   }
 
-  LevelFit fit_level(int level) override {
+  [[nodiscard]] LevelFit fit_level(int level) const {
     check_size(level);
     const int pieces = 1 << (level - 1);
     std::vector<double> breaks{-1};
@@ -267,10 +268,33 @@ class SpanScheme final : public Scheme {
   int width_;
 };
 
+/// The equations are banded, so each case and combination is solved on spans of its own.
+class BeamScheme final : public Scheme {
+ public:
+  explicit BeamScheme(const PreparedProblem& prepared) {
+    for (const auto& each : prepared.cases) schemes_.emplace_back(*each, each->beam());
+    if (schemes_.empty()) schemes_.emplace_back(prepared, prepared.beam());
+  }
+
+  void check_size(int level) const override {
+    for (const SpanScheme& scheme : schemes_) scheme.check_size(level);
+  }
+
+  std::vector<LevelFit> fit_level(int level) override {
+    std::vector<LevelFit> fits;
+    fits.reserve(schemes_.size());
+    for (const SpanScheme& scheme : schemes_) fits.push_back(scheme.fit_level(level));
+    return fits;
+  }
+
+ private:
+  std::vector<SpanScheme> schemes_;
+};
+
 }  // namespace
 
 std::unique_ptr<Scheme> make_span_scheme(const PreparedProblem& prepared) {
-  return std::make_unique<SpanScheme>(prepared, prepared.beam());
+  return std::make_unique<BeamScheme>(prepared);
 }
 
 Expansion deflection_under(const PreparedProblem& prepared, const Beam& beam,

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "solvers/fundamental/cases/joint_evaluation.h"
+
 namespace biritz::fundamental {
 
 double row_weight(const Operator& equation, double length, int order) {
@@ -71,14 +73,23 @@ void Conditions::add_rows(const Position& point, double weight, const std::vecto
 }
 
 std::vector<double> Conditions::apply(const Expansion& expansion) const {
-  std::vector<double> sides(targets.size());
+  return std::move(apply_to_each({&expansion, 1})[0]);
+}
+
+std::vector<std::vector<double>> Conditions::apply_to_each(
+    std::span<const Expansion> expansions) const {
+  std::vector sides(expansions.size(), std::vector<double>(targets.size()));
   for (const bool homogeneous : {true, false}) {
-    Expansion terms = expansion;
-    std::erase_if(terms, [&](const auto& term) { return term->is_homogeneous() != homogeneous; });
     const Stencil& stencil = homogeneous ? on_homogeneous : on_loaded;
-    const std::vector<Jet> jets = evaluate(terms, stencil.points, stencil.order);
-    for (const Stencil::Entry& entry : stencil.entries) {
-      sides[entry.row] += dot(entry.weights, jets[entry.point]);
+    std::vector<JetRequest> requests;
+    for (Expansion terms : expansions) {
+      std::erase_if(terms, [&](const auto& term) { return term->is_homogeneous() != homogeneous; });
+      requests.push_back({std::move(terms), stencil.points});
+    }
+    const std::vector<std::vector<Jet>> jets = evaluate_jointly(requests, stencil.order);
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      for (const Stencil::Entry& entry : stencil.entries)
+        sides[i][entry.row] += dot(entry.weights, jets[i][entry.point]);
     }
   }
   return sides;

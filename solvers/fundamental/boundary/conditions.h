@@ -62,6 +62,7 @@ struct Conditions {
     double weight;
   };
   std::vector<EdgeForce> edge_forces;
+  std::vector<EdgeForce> corner_forces;  ///< The same for a force on a corner.
 
   /// Returns its index.
   int new_row(double target);
@@ -72,6 +73,8 @@ struct Conditions {
   [[nodiscard]] int rows() const { return static_cast<int>(targets.size()); }
   /// The left side of each row, without `on_reactions`.
   [[nodiscard]] std::vector<double> apply(const Expansion& expansion) const;
+  [[nodiscard]] std::vector<std::vector<double>> apply_to_each(
+      std::span<const Expansion> expansions) const;
 };
 
 }  // namespace biritz::fundamental

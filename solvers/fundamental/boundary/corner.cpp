@@ -63,7 +63,8 @@ std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
   const bool fourth_order = scaled_.equation.bends();
   const double tolerance = 1e-6 * (sides[0].data_size + sides[1].data_size);
   std::vector<std::pair<Vec2, double>> slopes;
-  bool is_forced = corner.force != 0 || scaled_.layout.acts_at(corner.at) || is_curved(corner);
+  bool is_forced = corner.is_loaded || corner.has_line_end ||
+                   scaled_.layout.pin_at(corner.at) != nullptr || is_curved(corner);
   bool has_springs = false;
   for (const auto& [law, point, data, size] : sides) {
     const Vec2 normal = in_plane(point.normal);
@@ -73,7 +74,7 @@ std::vector<Complex> CornerPowers::forced_powers(const Corner& corner,
       slopes.emplace_back(tangent, dot(tangent, in_plane(data.value_gradient)));
     if (fourth_order ? support.fixes_slope : !support.fixes_value)
       slopes.emplace_back(normal, fourth_order ? data.slope : data.force);
-    is_forced = is_forced || law->has_data || law->has_springs;
+    is_forced = is_forced || law->has_springs;
     has_springs = has_springs || law->has_springs;
   }
   // The load brings the equation's own order. The lowest powers have infinite energy, and so are
@@ -148,7 +149,7 @@ Sector::Sector(const NormalizedProblem& scaled, const Outline& outline, const Co
     // A spring's force follows the deflection, which is not smooth at the corner.
     int halvings = scaled.law_on(edge.part()).has_springs ? 8 : 3;
     // Nor is the shear under a line of forces.
-    if (scaled.layout.has_line_end_at(corner.at)) halvings = 24;
+    if (corner.has_line_end) halvings = 24;
     std::vector<double> breaks{start};
     for (int i = 0; i <= halvings; ++i)
       breaks.push_back(std::lerp(start, ends_[side], std::pow(0.35, i)));

@@ -142,6 +142,33 @@ void add_loop(const NormalizedProblem& scaled, int loop, const Features& feature
   add_corners(scaled, features, first, outline);
 }
 
+void add_features_of(const Outline& other, Outline& outline) {
+  Features& features = outline.features;
+  for (std::size_t part = 0; part < features.breaks.size(); ++part)
+    std::ranges::copy(other.features.breaks[part], std::back_inserter(features.breaks[part]));
+  for (const Feature& site : other.features.sites) {
+    if (size_near(features.sites, site.at) <= site.size) continue;
+    features.sites.push_back(site);
+    outline.sites.push_back(site);
+  }
+  std::ranges::copy(other.load_rims, std::back_inserter(outline.load_rims));
+}
+
+void note_what_acts(const NormalizedProblem& scaled, const std::vector<Edge>& edges,
+                    std::span<const Outline* const> cases, Corner& corner) {
+  corner.has_wall = !scaled.layout.walls_at(corner.at).empty();
+  corner.has_line_end = scaled.layout.has_line_end_at(corner.at);
+  corner.is_loaded = corner.force != 0 || scaled.law_on(edges[corner.before].part()).has_data ||
+                     scaled.law_on(edges[corner.after].part()).has_data;
+  for (const Outline* other : cases) {
+    for (const Corner& same : other->corners) {
+      if (!is_same_place(same.at, corner.at)) continue;
+      corner.has_line_end = corner.has_line_end || same.has_line_end;
+      corner.is_loaded = corner.is_loaded || same.is_loaded;
+    }
+  }
+}
+
 }  // namespace
 
 bool changes_curvature(const Curve& before, const Curve& after) {
@@ -175,14 +202,16 @@ std::vector<Position> Outline::edge_points() const {
 
 double Corner::clearance() const { return pi - angle / 2; }
 
-Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
-  Features features = find_features(scaled, loads);
+Outline::Outline(const NormalizedProblem& scaled, const Loads& loads,
+                 std::span<const Outline* const> cases)
+    : features(find_features(scaled, loads)) {
   sites = features.sites;
   add_support_features(scaled, features);
   for (const auto& patch : patches_of(scaled, loads))
     std::ranges::copy(patch->rim(), std::back_inserter(load_rims));
   for (const SupportLayout::Load& load : scaled.layout.loads) load_rims.push_back({load.line});
   const std::vector<PointForce> edge_forces = place_forces(scaled, features, *this);
+  for (const Outline* other : cases) add_features_of(*other, *this);
   for (int loop = 0; loop < std::ssize(scaled.problem.domain.outline()); ++loop) {
     add_loop(scaled, loop, features, *this);
   }
@@ -203,7 +232,7 @@ Outline::Outline(const NormalizedProblem& scaled, const Loads& loads) {
     if (!scaled.equation.bends())
       inner_forces.push_back({position_of(corner.at), force.force * 2 * pi / corner.angle});
   }
-  for (Corner& corner : corners) corner.has_wall = !scaled.layout.walls_at(corner.at).empty();
+  for (Corner& corner : corners) note_what_acts(scaled, edges, cases, corner);
   const LocalFeatureSize feature_size(scaled, *this, features.sites);
   for (Corner& corner : corners) corner.radius = feature_size.corner_radius(corner);
   for (int index = 0; index < std::ssize(edges); ++index) {

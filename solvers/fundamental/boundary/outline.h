@@ -32,6 +32,10 @@ struct Corner {
   double radius = 0;
   double force = 0;
   bool has_wall = false;  ///< Whether one ends here.
+  /// These two hold for any of the load cases: whether a wall or a line load ends here, and whether
+  /// a force or the data of an edge act here.
+  bool has_line_end = false;
+  bool is_loaded = false;
   /// One of many that hardly turn. Its powers are nearly all that it needs, so the poles follow the
   /// curve that they stand on.
   bool is_slight = false;
@@ -42,7 +46,9 @@ struct Corner {
 
 /// A 2-D boundary, and the lengths over which the solution varies along it.
 struct Outline {
-  Outline(const NormalizedProblem& scaled, const Loads& loads);
+  /// It follows the features of the `cases` too, which are the same plate under other loads.
+  Outline(const NormalizedProblem& scaled, const Loads& loads,
+          std::span<const Outline* const> cases = {});
 
   /// Along the edges, up to `kRoughShare` from the corners. A plate's moments and shear are the
   /// last to converge there.
@@ -57,6 +63,7 @@ struct Outline {
   std::vector<PointForce> held_forces;
   /// Across these the load jumps: the rims of patches and columns, and line loads.
   std::vector<Curve> load_rims;
+  Features features;  ///< All of them.
 };
 
 /// Whether it jumps where one curve follows another.

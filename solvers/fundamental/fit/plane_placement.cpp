@@ -315,6 +315,7 @@ class PlaneLevel {
       weight *= bearing_weight(*pin) * pin->compliance;
     }
     all.targets[row] += weight * force;
+    all.corner_forces.push_back({position_of(corner.at), row, weight});
     sector.add_outside_force(row, weight, all);
     for (const EdgeNode& node : sector.nodes()) {
       all.edge_forces.push_back({node.point.at, row, weight * node.length});

@@ -7,7 +7,7 @@
 
 namespace biritz::fundamental {
 
-/// The answer at one level.
+/// The answer under one set of loads at one level.
 struct LevelFit {
   Expansion expansion;
   /// The weighted residual at points that were not fitted, which is about the error's energy norm.
@@ -32,7 +32,8 @@ class Scheme {
 
   /// Levels count from 1. Like the making of a scheme, both may throw TooLarge.
   virtual void check_size(int level) const = 0;
-  virtual LevelFit fit_level(int level) = 0;
+  /// One for each of the problem's cases and combinations, or else its only one.
+  virtual std::vector<LevelFit> fit_level(int level) = 0;
 };
 
 /// In 1-D: a Taylor series on each of many short spans.

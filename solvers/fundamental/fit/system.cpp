@@ -67,6 +67,13 @@ Matrix system_of(const Placement& placement, const Operator& equation, const Con
   return system;
 }
 
+Matrix fit_placement(const Placement& placement, const Operator& equation, const Matrix& sides,
+                     FitPlace& place) {
+  Matrix system = system_of(placement, equation, placement.fitted, sides.columns());
+  std::ranges::copy(sides.entries(), system.entries().last(sides.entries().size()).begin());
+  return fit_columns(std::move(system), sides.columns(), &place);
+}
+
 std::span<const double> reaction_unknowns(const Placement& placement,
                                           std::span<const double> unknowns) {
   return unknowns.last(placement.reactions ? placement.reactions->unknowns() : 0);

@@ -41,10 +41,10 @@ class FloatingScheme final : public Scheme {
         tolerance_(tolerance),
         samples_(scaled_.interior_points(kSamplesInside, 1)) {}
 
-  void check_size(int level) const override { require_balance(scheme_->fit_level(level)); }
+  void check_size(int level) const override { require_balance(scheme_->fit_level(level)[0]); }
 
-  LevelFit fit_level(int level) override {
-    LevelFit fit = scheme_->fit_level(level);
+  std::vector<LevelFit> fit_level(int level) override {
+    LevelFit fit = scheme_->fit_level(level)[0];
     if (level == 1) require_balance(fit);
     Matrix constant(1, 1);
     // The rules are finer at each level, so their errors show in the change between levels.
@@ -52,7 +52,7 @@ class FloatingScheme final : public Scheme {
                      : dimension_ == 1     ? -mean_on_line(fit.expansion)
                                            : -mean_of(fit.expansion, level);
     fit.expansion.push_back(std::make_shared<Series>(scaled_.equation, SeriesBasis{}, constant));
-    return fit;
+    return {fit};
   }
 
  private:

@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/results/growth.h"
 #include "solvers/fundamental/results/simplex.h"
 #include "solvers/fundamental/results/survey.h"
@@ -73,40 +75,108 @@ struct Climb {
   double height;
 };
 
+/// With all but the extremes. There is a growth for each singularity.
+QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks,
+                        std::span<const Growth> growths) {
+  QuantityRange range{quantity.name};
+  for (std::size_t i = 0; i < growths.size(); ++i) {
+    const Singularity& singularity = checks.singularities[i];
+    const bool falls = growths[i].is_unbounded(quantity.member, quantity.order, -1);
+    const bool rises = growths[i].is_unbounded(quantity.member, quantity.order, 1);
+    range.is_unbounded = {range.is_unbounded[0] || falls, range.is_unbounded[1] || rises};
+    if (falls || rises) range.unbounded.push_back(singularity);
+    if (quantity.order == 2 && singularity.swing_radius > 0) range.left_out.push_back(singularity);
+  }
+  return range;
+}
+
+void add_extreme(const Goal& goal) {
+  QuantityRange& range = *goal.range;
+  if (goal.rival_reach > goal.best.value + goal.allowed) {
+    const Extreme& highest = goal.rival.value > goal.best.value ? goal.rival : goal.best;
+    range.unconverged.push_back({{goal.sign * highest.value, highest.at},
+                                 goal.sign,
+                                 std::max(goal.rival_reach, highest.value),
+                                 goal.is_design});
+  } else if (!goal.best.at.empty()) {
+    const Extreme found{goal.sign * goal.best.value, goal.best.at};
+    if (goal.is_design) {
+      (goal.sign < 0 ? range.design->min : range.design->max) = found;
+    } else {
+      (goal.sign < 0 ? range.min : range.max) = found;
+    }
+  }
+}
+
+/// It asks for the survey's stations, and then again and again for the next step of each climb, as
+/// points cost less in batches.
 class Search {
  public:
-  Search(const FittedSolution& solution, const ForceChecks& checks, std::span<const Curve> circles,
-         int threads)
-      : scaled_(solution.prepared().scaled),
-        solution_(solution),
-        survey_(survey_of(solution.prepared(), circles)),
-        checks_(checks),
-        threads_(threads) {}
+  explicit Search(const FittedSolution& solution)
+      : scaled_(solution.prepared().scaled), solution_(solution), checks_(force_checks(solution)) {
+    const double distance = design_distance(scaled_.problem);
+    std::vector<Growth> growths;
+    std::vector<Curve> circles;
+    for (const Singularity& place : checks_.singularities) {
+      growths.emplace_back(solution, place);
+      circles.push_back(
+          scaled_.frame.to_scaled(Curve{Oval{{place.at[0], place.at[1]}, {distance, distance}}}));
+    }
+    set_goals(growths, distance);
+    survey_ = survey_of(solution.prepared(), circles);
+    for (const Survey::Station& station : survey_.stations) ask({station.track, station.at});
+  }
 
-  /// The climbs of all goals go in step, as points cost less in batches.
-  void reach(std::span<Goal> goals) const {
-    std::vector<Place> places;
-    places.reserve(survey_.stations.size());
-    for (const Survey::Station& station : survey_.stations) {
-      places.push_back({station.track, station.at});
+  [[nodiscard]] bool is_finished() const { return readings_.empty(); }
+  [[nodiscard]] ForceRequest wanted() const { return {&solution_, &checks_, points_}; }
+
+  void take(std::span<const PlateForces> forces) {
+    auto next = forces.begin();
+    for (Reading& reading : readings_) {
+      if (!reading.at.empty()) reading.forces = *next++;
     }
-    std::vector<Reading> readings = read(places);
-    std::vector<Climb> climbs;
-    for (Goal& goal : goals) start_climbs(goal, readings, climbs);
-    while (!climbs.empty()) {
-      places.clear();
-      for (const Climb& climb : climbs) places.push_back({climb.track, climb.simplex.trial()});
-      readings = read(places);
-      for (std::size_t i = 0; i < climbs.size(); ++i) {
-        const double height = visit(*climbs[i].goal, readings[i]);
-        climbs[i].simplex.take(height);
-        climbs[i].height = std::max(climbs[i].height, height);
+    if (climbs_.empty()) {
+      for (Goal& goal : goals_) start_climbs(goal, readings_, climbs_);
+    } else {
+      for (std::size_t i = 0; i < climbs_.size(); ++i) {
+        const double height = visit(*climbs_[i].goal, readings_[i]);
+        climbs_[i].simplex.take(height);
+        climbs_[i].height = std::max(climbs_[i].height, height);
       }
-      std::erase_if(climbs, is_over);
+      std::erase_if(climbs_, is_over);
     }
+    readings_.clear();
+    points_.clear();
+    for (const Climb& climb : climbs_) ask({climb.track, climb.simplex.trial()});
+  }
+
+  std::vector<QuantityRange> ranges() && {
+    for (const Goal& goal : goals_) add_extreme(goal);
+    return std::move(ranges_);
   }
 
  private:
+  void set_goals(std::span<const Growth> growths, double distance) {
+    ranges_.reserve(kQuantities.size());  // The goals point into it.
+    for (const Quantity& quantity : kQuantities) {
+      const double unit = quantity.member == &PlateForces::stress
+                              ? stress_per_moment(scaled_.problem.equation.plate)
+                              : 1;
+      if (unit == 0 || (scaled_.dimension() == 1 && !quantity.in_beams)) continue;
+      QuantityRange& range = ranges_.emplace_back(range_for(quantity, checks_, growths));
+      if (!range.unbounded.empty()) range.design = DesignRange{distance};
+      for (const double sign : {-1, 1}) {
+        if (!range.is_unbounded[sign > 0]) goals_.push_back({&quantity, sign, unit, &range, false});
+        if (range.design) goals_.push_back({&quantity, sign, unit, &range, true});
+      }
+    }
+  }
+
+  void ask(const Place& place) {
+    const Point& at = readings_.emplace_back(Reading{user_point(place)}).at;
+    points_.insert(points_.end(), at.begin(), at.end());
+  }
+
   static bool is_over(const Climb& climb) {
     const Goal& goal = *climb.goal;
     // The stress has many pits, and none goes below 0.
@@ -144,22 +214,6 @@ class Search {
     return frame.to_user({is_end ? x : span.point(std::clamp(t, margin, 1 - margin)).x}, 1);
   }
 
-  [[nodiscard]] std::vector<Reading> read(std::span<const Place> places) const {
-    std::vector<Reading> readings;
-    readings.reserve(places.size());
-    std::vector<double> points;
-    for (const Place& place : places) {
-      const Point& at = readings.emplace_back(Reading{user_point(place)}).at;
-      points.insert(points.end(), at.begin(), at.end());
-    }
-    const std::vector<PlateForces> forces = plate_forces(solution_, checks_, points, threads_);
-    auto next = forces.begin();
-    for (Reading& reading : readings) {
-      if (!reading.at.empty()) reading.forces = *next++;
-    }
-    return readings;
-  }
-
   /// Records a reading, and returns its height. Climbs keep off what has not converged.
   static double visit(Goal& goal, const Reading& reading) {
     const auto& [at, forces] = reading;
@@ -173,19 +227,15 @@ class Search {
     if (std::isnan(height) ||
         (goal.is_design && std::ranges::any_of(goal.range->unbounded, is_too_near)))
       return kOutOfBounds;
-    const Accuracy& accuracy = order == 2 ? forces.of_moments : forces.of_shear;
     if (forces.has_converged(order)) {
       goal.size = std::max(goal.size, std::abs(height));
       if (height > goal.best.value) {
         goal.best = {height, at};
-        goal.allowed = goal.unit * accuracy.allowed;
+        goal.allowed = goal.unit * forces.accuracy_of(order).allowed;
       }
       return height;
     }
-    // Beside a corner a bounded quantity is continuous, so only a rise beyond the noise counts.
-    const double margin = forces.is_beside_a_corner ? -1 : 1;
-    if (const double reach = height + margin * goal.unit * accuracy.error;
-        reach > goal.rival_reach) {
+    if (const double reach = forces.reach_of(height, order, goal.unit); reach > goal.rival_reach) {
       goal.rival = {height, at};
       goal.rival_reach = reach;
     }
@@ -218,40 +268,14 @@ class Search {
 
   const NormalizedProblem& scaled_;
   const Solution& solution_;
+  ForceChecks checks_;
   Survey survey_;
-  const ForceChecks& checks_;
-  int threads_;
+  std::vector<QuantityRange> ranges_;
+  std::vector<Goal> goals_;
+  std::vector<Climb> climbs_;
+  std::vector<Reading> readings_;  ///< Those that it has asked for.
+  std::vector<double> points_;     ///< Those of them that are on the plate.
 };
-
-/// With all but the extremes. There is a growth for each singularity.
-QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks,
-                        std::span<const Growth> growths) {
-  QuantityRange range{quantity.name};
-  for (std::size_t i = 0; i < growths.size(); ++i) {
-    const Singularity& singularity = checks.singularities[i];
-    const bool falls = growths[i].is_unbounded(quantity.member, quantity.order, -1);
-    const bool rises = growths[i].is_unbounded(quantity.member, quantity.order, 1);
-    range.is_unbounded = {range.is_unbounded[0] || falls, range.is_unbounded[1] || rises};
-    if (falls || rises) range.unbounded.push_back(singularity);
-    if (quantity.order == 2 && singularity.swing_radius > 0) range.left_out.push_back(singularity);
-  }
-  return range;
-}
-
-void add_extreme(const Goal& goal) {
-  QuantityRange& range = *goal.range;
-  if (goal.rival_reach > goal.best.value + goal.allowed) {
-    const Extreme& highest = goal.rival.value > goal.best.value ? goal.rival : goal.best;
-    range.unconverged.push_back({goal.sign * highest.value, highest.at});
-  } else if (!goal.best.at.empty()) {
-    const Extreme found{goal.sign * goal.best.value, goal.best.at};
-    if (goal.is_design) {
-      (goal.sign < 0 ? range.design->min : range.design->max) = found;
-    } else {
-      (goal.sign < 0 ? range.min : range.max) = found;
-    }
-  }
-}
 
 }  // namespace
 
@@ -261,33 +285,24 @@ double design_distance(const Problem& problem) {
       plate.thickness.value_or(kDesignShare * problem.domain.size()));
 }
 
-std::vector<QuantityRange> find_ranges(const FittedSolution& solution, const ForceChecks& checks,
-                                       int threads) {
-  const Problem& problem = solution.prepared().problem;
-  const double distance = design_distance(problem);
-  std::vector<Growth> growths;
-  std::vector<Curve> circles;
-  for (const Singularity& place : checks.singularities) {
-    growths.emplace_back(solution, place);
-    circles.push_back(
-        solution.frame().to_scaled(Curve{Oval{{place.at[0], place.at[1]}, {distance, distance}}}));
+std::vector<std::vector<QuantityRange>> find_ranges(std::span<const Solution* const> solutions,
+                                                    int threads) {
+  std::vector<std::optional<Search>> searches(solutions.size());
+  run_in_parallel(searches.size(), threads,
+                  [&](std::size_t i) { searches[i].emplace(as_fitted(*solutions[i])); });
+  std::vector<Search*> active;
+  active.reserve(searches.size());
+  for (std::optional<Search>& search : searches) active.push_back(&*search);
+  while (!active.empty()) {
+    std::vector<ForceRequest> requests(active.size());
+    std::ranges::transform(active, requests.begin(), &Search::wanted);
+    const std::vector<std::vector<PlateForces>> forces = plate_forces(requests, threads);
+    run_in_parallel(active.size(), threads, [&](std::size_t i) { active[i]->take(forces[i]); });
+    std::erase_if(active, [](const Search* search) { return search->is_finished(); });
   }
-  std::vector<QuantityRange> ranges;
-  ranges.reserve(kQuantities.size());  // The goals point into it.
-  std::vector<Goal> goals;
-  for (const Quantity& quantity : kQuantities) {
-    const double unit =
-        quantity.member == &PlateForces::stress ? stress_per_moment(problem.equation.plate) : 1;
-    if (unit == 0 || (problem.dimension() == 1 && !quantity.in_beams)) continue;
-    QuantityRange& range = ranges.emplace_back(range_for(quantity, checks, growths));
-    if (!range.unbounded.empty()) range.design = DesignRange{distance};
-    for (const double sign : {-1, 1}) {
-      if (!range.is_unbounded[sign > 0]) goals.push_back({&quantity, sign, unit, &range, false});
-      if (range.design) goals.push_back({&quantity, sign, unit, &range, true});
-    }
-  }
-  Search(solution, checks, circles, threads).reach(goals);
-  for (const Goal& goal : goals) add_extreme(goal);
+  std::vector<std::vector<QuantityRange>> ranges;
+  ranges.reserve(searches.size());
+  for (std::optional<Search>& search : searches) ranges.push_back(std::move(*search).ranges());
   return ranges;
 }
 

@@ -4,7 +4,9 @@
 #include <numeric>
 #include <ranges>
 
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/fitted_solution.h"
+#include "solvers/fundamental/results/force_law.h"
 
 namespace biritz {
 namespace fundamental {
@@ -19,40 +21,6 @@ constexpr double kCheckedDepth = 0.05;
 
 /// Within `kRoughShare` of a corner the error may be this many times its estimate.
 constexpr double kRoughError = 10;
-
-/// The forces, in the user's units, that go with a scaled jet.
-class ForceLaw {
- public:
-  explicit ForceLaw(const NormalizedProblem& scaled) {
-    const PlateOperators& operators = *scaled.plate_operators;
-    const double length = scaled.frame.length;
-    const double factor = scaled.problem.equation.plate.rigidity / (length * length);
-    const BoundaryPoint x{.normal = {1, 0, 0}};
-    const BoundaryPoint y{.normal = {0, 1, 0}};
-    mx_ = factor * operators.moment.at(x);
-    qx_ = -factor / length * laplacian_operator(scaled.dimension(), x.normal);
-    if (scaled.dimension() == 1) return;
-    my_ = factor * operators.moment.at(y);
-    mxy_ = -factor * operators.twist.at(x);
-    qy_ = -factor / length * laplacian_operator(2, y.normal);
-    vx_ = factor / length * operators.shear.at(x);
-    vy_ = factor / length * operators.shear.at(y);
-  }
-
-  [[nodiscard]] PlateForces operator()(const Jet& jet) const {
-    return {jet[0],        dot(mx_, jet), dot(my_, jet), dot(mxy_, jet),
-            dot(qx_, jet), dot(qy_, jet), dot(vx_, jet), dot(vy_, jet)};
-  }
-
- private:
-  Jet mx_{};
-  Jet my_{};
-  Jet mxy_{};
-  Jet qx_{};
-  Jet qy_{};
-  Jet vx_{};
-  Jet vy_{};
-};
 
 void apply_limits(const ForceChecks& checks, std::span<const double> point, double tolerance,
                   PlateForces& forces) {
@@ -150,55 +118,90 @@ ForceChecks checks_in_plane(const FittedSolution& solution) {
   return checks;
 }
 
+/// Takes a request to the jets that it needs, and those to its forces.
+class ForceReader {
+ public:
+  explicit ForceReader(const ForceRequest& request)
+      : solution_(as_fitted(*request.solution)),
+        problem_(solution_.prepared().problem),
+        checks_(*request.checks),
+        points_(request.points),
+        indices_(points_.size() / problem_.dimension()) {
+    std::iota(indices_.begin(), indices_.end(), 0);
+    const auto unchecked = std::ranges::stable_partition(indices_, [&](std::size_t i) {
+      return is_checked(point(i), problem_.domain, checks_.depth);
+    });
+    checked_ = indices_.size() - unchecked.size();
+    scaled_.reserve(indices_.size());
+    for (const std::size_t i : indices_) scaled_.push_back(solution_.frame().to_scaled(point(i)));
+  }
+
+  [[nodiscard]] FittedSolution::Request wanted() const { return {&solution_, scaled_, checked_}; }
+
+  [[nodiscard]] std::vector<PlateForces> forces(const FittedSolution::Estimated& found) const {
+    const ForceLaw law(solution_.prepared().scaled);
+    const double tolerance = problem_.domain.boundary_tolerance();
+    std::span<const Corner> corners;
+    if (problem_.dimension() == 2) corners = solution_.prepared().outline().corners;
+    std::vector<PlateForces> all(scaled_.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      PlateForces& own = all[indices_[i]] = law(found.jets[i]);
+      own.is_beside_a_corner = is_beside_a_corner(scaled_[i], corners);
+      const PlateForces error = law((own.is_beside_a_corner ? kRoughError : 1) * found.errors[i]);
+      own.of_moments = {error.moment(),
+                        kAllowedForceError * std::max(checks_.usual_moment, own.moment())};
+      own.of_shear = {error.shear(),
+                      kAllowedForceError * std::max(checks_.usual_shear, own.shear())};
+      apply_limits(checks_, point(indices_[i]), tolerance, own);
+      own.stress = stress_per_moment(problem_.equation.plate) * own.moment();
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] std::span<const double> point(std::size_t i) const {
+    return points_.subspan(i * problem_.dimension(), problem_.dimension());
+  }
+
+  const FittedSolution& solution_;
+  const Problem& problem_;
+  const ForceChecks& checks_;
+  std::span<const double> points_;
+  std::vector<std::size_t> indices_;  ///< Those that get an error come first.
+  std::size_t checked_ = 0;
+  std::vector<Position> scaled_;
+};
+
 }  // namespace
 }  // namespace fundamental
 
 ForceChecks force_checks(const Solution& solution) {
   const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
   const ThreadScope scope(1);
-  return fitted.prepared().scaled.dimension() == 1 ? ForceChecks{}
-                                                   : fundamental::checks_in_plane(fitted);
+  if (fitted.prepared().scaled.dimension() == 1) return {};
+  return fitted.checks([&] { return fundamental::checks_in_plane(fitted); });
 }
 
 double stress_per_moment(const Plate& plate) {
   return plate.section_modulus ? 1 / *plate.section_modulus : 0;
 }
 
+std::vector<std::vector<PlateForces>> plate_forces(std::span<const ForceRequest> requests,
+                                                   int threads) {
+  const ThreadScope scope(threads);
+  const std::vector<fundamental::ForceReader> readers(requests.begin(), requests.end());
+  std::vector<fundamental::FittedSolution::Request> asked(readers.size());
+  std::ranges::transform(readers, asked.begin(), &fundamental::ForceReader::wanted);
+  const auto found = fundamental::FittedSolution::with_errors(asked);
+  std::vector<std::vector<PlateForces>> all(readers.size());
+  run_in_parallel(all.size(), 0, [&](std::size_t i) { all[i] = readers[i].forces(found[i]); });
+  return all;
+}
+
 std::vector<PlateForces> plate_forces(const Solution& solution, const ForceChecks& checks,
                                       std::span<const double> points, int threads) {
-  const ThreadScope scope(threads);
-  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
-  const Problem& problem = fitted.prepared().problem;
-  const std::size_t dimension = problem.dimension();
-  const auto point = [&](std::size_t i) { return points.subspan(i * dimension, dimension); };
-  std::vector<std::size_t> indices(points.size() / dimension);
-  std::iota(indices.begin(), indices.end(), 0);
-  const auto unchecked = std::ranges::stable_partition(indices, [&](std::size_t i) {
-    return fundamental::is_checked(point(i), problem.domain, checks.depth);
-  });
-  std::vector<fundamental::Position> scaled;
-  scaled.reserve(indices.size());
-  for (const std::size_t i : indices) scaled.push_back(fitted.frame().to_scaled(point(i)));
-  const auto [jets, errors] = fitted.with_errors(scaled, indices.size() - unchecked.size());
-
-  const fundamental::ForceLaw law(fitted.prepared().scaled);
-  const double tolerance = problem.domain.boundary_tolerance();
-  std::span<const fundamental::Corner> corners;
-  if (dimension == 2) corners = fitted.prepared().outline().corners;
-  std::vector<PlateForces> all(scaled.size());
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    PlateForces& forces = all[indices[i]] = law(jets[i]);
-    forces.is_beside_a_corner = fundamental::is_beside_a_corner(scaled[i], corners);
-    const PlateForces error =
-        law((forces.is_beside_a_corner ? fundamental::kRoughError : 1) * errors[i]);
-    forces.of_moments = {error.moment(), fundamental::kAllowedForceError *
-                                             std::max(checks.usual_moment, forces.moment())};
-    forces.of_shear = {error.shear(), fundamental::kAllowedForceError *
-                                          std::max(checks.usual_shear, forces.shear())};
-    fundamental::apply_limits(checks, point(indices[i]), tolerance, forces);
-    forces.stress = stress_per_moment(problem.equation.plate) * forces.moment();
-  }
-  return all;
+  const ForceRequest request{&solution, &checks, points};
+  return std::move(plate_forces({&request, 1}, threads)[0]);
 }
 
 }  // namespace biritz

@@ -56,6 +56,14 @@ struct PlateForces {
   [[nodiscard]] bool has_converged(int order) const {
     return order < 2 || (order == 2 ? of_moments.is_met() && !moments_swing : of_shear.is_met());
   }
+  [[nodiscard]] const Accuracy& accuracy_of(int order) const {
+    return order == 2 ? of_moments : of_shear;
+  }
+  /// How high a quantity may be that has not converged, and that is `unit` for a moment or a shear
+  /// of 1. Beside a corner a bounded one is continuous, so only a rise beyond the noise counts.
+  [[nodiscard]] double reach_of(double height, int order, double unit) const {
+    return height + (is_beside_a_corner ? -unit : unit) * accuracy_of(order).error;
+  }
   /// The greater principal moment and the shear's length, in absolute value.
   [[nodiscard]] double moment() const {
     return std::abs(mx + my) / 2 + std::hypot((mx - my) / 2, mxy);
@@ -66,6 +74,16 @@ struct PlateForces {
 /// `points` is row-major.
 std::vector<PlateForces> plate_forces(const Solution& solution, const ForceChecks& checks,
                                       std::span<const double> points, int threads);
+
+struct ForceRequest {
+  const Solution* solution;
+  const ForceChecks* checks;
+  std::span<const double> points;
+};
+
+/// The same for several load cases of one plate, which share work where they share points.
+std::vector<std::vector<PlateForces>> plate_forces(std::span<const ForceRequest> requests,
+                                                   int threads);
 
 /// The stress under a moment of 1, or 0 if the problem gives no stress.
 double stress_per_moment(const Plate& plate);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/machine/parallel.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/results/balance.h"
+#include "solvers/fundamental/results/cuts.h"
 #include "solvers/fundamental/results/extremes.h"
 #include "solvers/fundamental/supports/joints.h"
 
@@ -50,15 +52,31 @@ void add_reactions(const NormalizedProblem& scaled, const Balance& balance, Plat
 }  // namespace
 }  // namespace fundamental
 
-PlateSummary summarize_plate(const Solution& solution, int threads) {
+std::vector<PlateSummary> summarize_plates(std::span<const Solution* const> solutions,
+                                           int threads) {
   const ThreadScope scope(threads);
-  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
-  const fundamental::NormalizedProblem& scaled = fitted.prepared().scaled;
-  const ForceChecks checks = force_checks(solution);
-  const fundamental::Balance balance = balance_of(fitted, checks.singularities);
-  PlateSummary summary{find_ranges(fitted, checks, threads), balance.load * scaled.unit_force()};
-  fundamental::add_reactions(scaled, balance, summary);
-  return summary;
+  std::vector<std::vector<QuantityRange>> ranges = fundamental::find_ranges(solutions, threads);
+  std::vector<PlateSummary> summaries(solutions.size());
+  const auto summarize = [&](std::size_t i) {
+    const fundamental::FittedSolution& fitted = fundamental::as_fitted(*solutions[i]);
+    const fundamental::NormalizedProblem& scaled = fitted.prepared().scaled;
+    const fundamental::Balance balance = balance_of(fitted, force_checks(fitted).singularities);
+    summaries[i] = {std::move(ranges[i]), balance.load * scaled.unit_force()};
+    fundamental::add_reactions(scaled, balance, summaries[i]);
+    for (const Cut& cut : scaled.problem.equation.plate.cuts)
+      summaries[i].cuts.push_back(forces_on(cut, fitted));
+  };
+  // A single job would keep its own work on one thread.
+  if (solutions.size() == 1) {
+    summarize(0);
+  } else {
+    run_in_parallel(solutions.size(), threads, summarize);
+  }
+  return summaries;
+}
+
+PlateSummary summarize_plate(const Solution& solution, int threads) {
+  return std::move(summarize_plates(std::array{&solution}, threads)[0]);
 }
 
 }  // namespace biritz

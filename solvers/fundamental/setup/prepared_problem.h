@@ -1,8 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <utility>
+#include <vector>
 
 #include "solvers/fundamental/beam/beam.h"
 #include "solvers/fundamental/boundary/outline.h"
@@ -13,7 +14,7 @@ namespace biritz::fundamental {
 /// solution. The costly parts are found once, by the first thread that asks for them.
 class PreparedProblem {
  public:
-  explicit PreparedProblem(Problem original) : problem(std::move(original)), scaled(problem) {}
+  explicit PreparedProblem(Problem original);
 
   /// In 1-D.
   [[nodiscard]] const Beam& beam() const {
@@ -23,13 +24,13 @@ class PreparedProblem {
   [[nodiscard]] const Loads& loads() const {
     return once(loads_, [&] { return sort_loads(scaled); });
   }
-  /// In 2-D.
-  [[nodiscard]] const Outline& outline() const {
-    return once(outline_, [&] { return Outline(scaled, loads()); });
-  }
+  /// In 2-D. It serves all the cases.
+  [[nodiscard]] const Outline& outline() const;
 
   const Problem problem;
   const NormalizedProblem scaled;
+  /// The problem under each of its cases and combinations.
+  const std::vector<std::shared_ptr<const PreparedProblem>> cases;
 
  private:
   template <class Part, class Make>

@@ -138,7 +138,7 @@ class Arranger {
     const auto& [line, load] = plate_.line_loads[index];
     const std::vector<Curve> pieces = pieces_of(placed(line), {});
     if (pieces.empty()) {
-      refuse(scaled_.problem, fmt::format("equation.line_loads[{}]", index),
+      refuse(scaled_.problem, fmt::format("{}.line_loads[{}]", plate_.loads_key, index),
              "this line lies outside the plate, so its load would act on nothing");
     }
     for (const Curve& piece : pieces) {
@@ -191,7 +191,7 @@ class Arranger {
     }
     layout.stretches.push_back({all.curve,
                                 EdgeLaw(condition, plate_, scaled_.equation, scaled_.frame.length),
-                                all.support, carried});
+                                all.support, carried, all.load});
   }
 
   /// Whether an edge or a wall holds the point. The bearing must then agree with it.

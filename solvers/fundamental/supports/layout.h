@@ -56,6 +56,7 @@ struct SupportLayout {
     /// The load per length, as a user would give it, that passes to the support and is not in
     /// `law`.
     Expr carried;
+    Expr load;  ///< That of the line loads along it, whether they are carried or not.
   };
 
   /// Null if there is none.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/machine/parallel.h"
+#include "solvers/fundamental/basis/multiple.h"
 #include "solvers/fundamental/supports/joints.h"
 #include "solvers/fundamental/supports/overlap.h"
 #include "solvers/fundamental/supports/wall_panels.h"
@@ -134,12 +135,8 @@ Expansion ReactionBasis::expansion(std::span<const double> forces) const {
         std::vector<double>(forces.begin(), forces.begin() + panel_unknowns_)));
   }
   int unknown = panel_unknowns_;
-  for (const SupportLayout::Column& column : scaled_.layout.columns) {
-    PlanePolynomial load = column.under_unit_force->load();
-    load.coefficients(0, 0) *= forces[unknown++];
-    terms.push_back(
-        std::make_shared<Patch>(scaled_.equation, column.under_unit_force->rim(), load));
-  }
+  for (const SupportLayout::Column& column : scaled_.layout.columns)
+    terms.push_back(std::make_shared<Multiple>(forces[unknown++], column.under_unit_force));
   return terms;
 }
 

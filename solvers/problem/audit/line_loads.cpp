@@ -51,10 +51,11 @@ void check_area(const Problem& problem, const Expr& load, std::string_view key) 
 
 void check_loads_have_area(const Problem& problem) {
   const Equation& equation = problem.equation;
-  check_area(problem, equation.source, equation.is_plate ? "equation.load" : "equation.f");
+  check_area(problem, equation.source,
+             equation.plate.loads_key + (equation.is_plate ? ".load" : ".f"));
   for (std::size_t i = 0; i < equation.plate.patch_loads.size(); ++i) {
     check_area(problem, equation.plate.patch_loads[i].load,
-               fmt::format("equation.patch_loads[{}].load", i));
+               fmt::format("{}.patch_loads[{}].load", equation.plate.loads_key, i));
   }
   // The ends of an interval are points themselves.
   if (problem.dimension() == 1) return;

@@ -47,7 +47,7 @@ class SyntaxCheck : public Json::json_sax_t {
     }
     const bool is_name = path_.empty() ? levels_.size() > 1 && holds_names(levels_.front().key)
                                        : holds_names(path_.substr(0, path_.find_first_of(".[")));
-    if (level.keys.insert(comparable(key, is_name)).second) return true;
+    if (level.keys.insert(comparable(key, is_name || is_name_of_case())).second) return true;
     throw InputError(path() + ": this key is repeated; keep one of the two");
   }
 
@@ -69,6 +69,11 @@ class SyntaxCheck : public Json::json_sax_t {
     std::string key;
     std::set<std::string> keys;
   };
+
+  [[nodiscard]] bool is_name_of_case() const {
+    const std::string section = levels_.size() > 2 ? folded(levels_[1].key) : "";
+    return section == "combinations" || (section == "cases" && levels_.size() == 3);
+  }
 
   bool value() {
     if (!levels_.empty()) ++levels_.back().items;
@@ -236,6 +241,11 @@ Document::Document(std::string_view text, const std::vector<std::string>& overri
 }
 
 void Document::erase(const std::string& key) { json_->erase(spelling_in(*json_, key)); }
+
+void Document::put_text(const std::string& section, const std::string& key,
+                        const std::string& text) {
+  (*json_)[spelling_in(*json_, section)][key] = text;
+}
 
 void Document::put_columns(const JsonField& table, const std::vector<std::string>& names,
                            const std::vector<std::vector<double>>& numbers) {

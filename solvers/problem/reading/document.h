@@ -24,6 +24,7 @@ class Document {
 
   [[nodiscard]] JsonField root() const { return {*json_, ""}; }
   void erase(const std::string& key);
+  void put_text(const std::string& section, const std::string& key, const std::string& text);
   /// Puts lists of numbers in the place of the path that `table`, a value of this document, gives.
   void put_columns(const JsonField& table, const std::vector<std::string>& names,
                    const std::vector<std::vector<double>>& numbers);

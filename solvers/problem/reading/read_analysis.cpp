@@ -44,6 +44,8 @@ void refuse_loads(const JsonField& root, ValueReader& values, const Problem& pro
     if (const auto field = root.find(key)) field->fail("an analysis has no deflection to compare");
   }
   const JsonField equation = root.at("equation");
+  if (const auto cases = equation.find("cases")) cases->fail(cause);
+  if (!problem.equation.plate.cuts.empty()) equation.at("cuts").fail("an analysis has no forces");
   if (!problem.equation.source.is_zero()) equation.at("load").fail(cause);
   for (const char* key : {"point_loads", "patch_loads", "line_loads"}) {
     if (!equation.items_at(key, SIZE_MAX).empty()) equation.at(key).fail(cause);

@@ -9,9 +9,6 @@
 namespace biritz {
 namespace {
 
-constexpr std::size_t kMaxPointLoads = 1000;
-constexpr std::size_t kMaxPatchLoads = 100;
-
 std::string read_type(const JsonField& equation) {
   const JsonField type = equation.at("type");
   const std::vector<std::string> names = {"biharmonic", "poisson", "plate", "polyharmonic"};
@@ -22,37 +19,6 @@ std::string read_type(const JsonField& equation) {
               unknown_name("equation", type.text(), names));
   }
   return names[type.choice("equation", names)];
-}
-
-/// Whether some of the first lies in the second.
-bool reaches_into(const Domain& first, const Domain& second) {
-  const auto width = static_cast<std::size_t>(first.dimension());
-  const std::vector<double> points = test_points(interior_sampler(first), 4096);
-  for (std::size_t i = 0; i < points.size(); i += width) {
-    if (second.contains(std::span(points).subspan(i, width))) return true;
-  }
-  return false;
-}
-
-PatchLoad read_patch_load(const JsonField& field, const Domain& plate, ValueReader& values) {
-  field.allow_keys({"region", "load"});
-  const JsonField region = field.at("region");
-  const JsonField load = field.at("load");
-  PatchLoad patch{read_domain(region, values), values.expression(load)};
-  if (!reaches_into(patch.region, plate) && !reaches_into(plate, patch.region)) {
-    region.fail("this region lies outside the plate, so its load would act on nothing");
-  }
-  require_finite_inside(patch.load, patch.region, load, in_quotes(load.formula()), &plate);
-  return patch;
-}
-
-void read_point_loads(const JsonField& equation, ValueReader& values, Problem& problem) {
-  for (const JsonField& load : equation.items_at("point_loads", kMaxPointLoads)) {
-    if (problem.dimension() > 3) load.fail("a point source is possible only in up to 3 dimensions");
-    load.allow_keys({"at", "force"});
-    problem.equation.plate.point_loads.push_back(
-        {values.point_in(problem.domain, load.at("at")), values.number(load.at("force"))});
-  }
 }
 
 void read_plate(const JsonField& equation, ValueReader& values, Problem& problem) {
@@ -66,10 +32,7 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
   read_mass(equation, values, problem);
   Plate& plate = problem.equation.plate;
   plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
-  read_point_loads(equation, values, problem);
-  for (const JsonField& load : equation.items_at("patch_loads", kMaxPatchLoads)) {
-    plate.patch_loads.push_back(read_patch_load(load, domain, values));
-  }
+  read_loads(equation, values, problem);
   read_supports(equation, values, problem);
   plate.design_distance = values.number_at(equation, "design_distance", kPositive);
 }
@@ -97,19 +60,36 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
   const bool is_plate = type == "plate";
   equation.is_plate = is_plate;
   if (is_plate) {
-    field.allow_keys({"type", "load", "point_loads", "patch_loads", "line_loads", "supports",
-                      "design_distance", "rigidity", "youngs_modulus", "thickness", "poisson_ratio",
-                      "width", "section_modulus", "foundation", "mass", "density"});
+    field.allow_keys({"type",
+                      "load",
+                      "point_loads",
+                      "patch_loads",
+                      "line_loads",
+                      "cases",
+                      "combinations",
+                      "case",
+                      "supports",
+                      "cuts",
+                      "design_distance",
+                      "rigidity",
+                      "youngs_modulus",
+                      "thickness",
+                      "poisson_ratio",
+                      "width",
+                      "section_modulus",
+                      "foundation",
+                      "mass",
+                      "density"});
     read_plate(field, values, problem);
   } else {
     if (const auto load = field.find("load"))
       load->fail(R"(unknown key "load"; this equation's source is "f")");
     equation.order = read_order(field, type, values);
-    read_point_loads(field, values, problem);
+    equation.plate.point_loads = read_point_loads(field, domain, values);
   }
 
   const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");
-  if (source) equation.source = read_function(*source, domain, values);
+  if (source && !is_plate) equation.source = read_function(*source, domain, values);
   if (exact == nullptr) return;
   if (!equation.plate.supports.empty() || !equation.plate.line_loads.empty()) {
     exact->solution().field().fail(

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "engine/evaluator.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/reading/sections.h"
 
@@ -11,39 +9,7 @@ namespace biritz {
 namespace {
 
 constexpr std::size_t kMaxSupports = 1000;
-constexpr std::size_t kMaxLineLoads = 100;
-
-Segment read_line(const JsonField& field, const Domain& domain, ValueReader& values) {
-  const Point from = values.point(field.at("from"));
-  const Point to = values.point(field.at("to"));
-  const Segment line{{from[0], from[1]}, {to[0], to[1]}};
-  const double length = norm(line.end - line.start);
-  if (length <= 10 * domain.boundary_tolerance())
-    field.fail(R"("from" and "to" are the same point)");
-  if (length > 1e3 * domain.size()) field.fail("this line is over 1000 times as long as the plate");
-  return line;
-}
-
-LineLoad read_line_load(const JsonField& field, const Domain& domain, ValueReader& values) {
-  if (domain.dimension() == 1) field.fail("a beam takes a load on a length in patch_loads");
-  field.allow_keys({"from", "to", "load"});
-  const JsonField load = field.at("load");
-  const LineLoad read{read_line(field, domain, values), values.expression(load)};
-  constexpr int kSteps = 1024;
-  std::vector<double> points;
-  for (int step = 0; step <= kSteps; ++step) {
-    const Vec2 at = Curve{read.line}.point(1.0 * step / kSteps);
-    if (domain.contains(Point{at.x, at.y}, domain.boundary_tolerance()))
-      points.insert(points.end(), {at.x, at.y});
-  }
-  const std::vector<double> found = Evaluator({read.load}, 2)(points, 1);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    if (std::isfinite(found[i])) continue;
-    load.fail(fmt::format("{} is not finite at {}", in_quotes(load.formula()),
-                          point_in_words(std::span(points).subspan(2 * i, 2))));
-  }
-  return read;
-}
+constexpr std::size_t kMaxCuts = 100;
 
 PlateSupport read_support(const JsonField& field, const Domain& domain, ValueReader& values) {
   field.allow_keys({"at", "from", "to", "region", "name", "stiffness", "u"});
@@ -79,21 +45,46 @@ bool coincide(const PlateSupport& first, const PlateSupport& second, const Domai
   return is_close(a.min, b.min) && is_close(a.max, b.max);
 }
 
+void read_cut(const JsonField& field, const Domain& domain, ValueReader& values,
+              std::vector<Cut>& cuts) {
+  if (domain.dimension() == 1) field.fail("a beam's section is a point, so give it in probes");
+  field.allow_keys({"name", "from", "to"});
+  const std::optional<JsonField> name = field.find("name");
+  Cut cut{name ? name->text() : fmt::format("cut{}", cuts.size() + 1),
+          read_line(field, domain, values)};
+  require_name(cut.name, name.value_or(field));
+  if (std::ranges::count(cuts, cut.name, &Cut::name) > 0)
+    name.value_or(field).fail(fmt::format("the name {} is taken", in_quotes(cut.name)));
+  cuts.push_back(std::move(cut));
+}
+
 }  // namespace
+
+void require_name(const std::string& name, const JsonField& field) {
+  const auto is_control = [](unsigned char letter) { return letter < ' '; };
+  if (name.empty() || std::ranges::any_of(name, is_control))
+    field.fail("a name is one line of text");
+}
+
+Segment read_line(const JsonField& field, const Domain& domain, ValueReader& values) {
+  const Point from = values.point(field.at("from"));
+  const Point to = values.point(field.at("to"));
+  const Segment line{{from[0], from[1]}, {to[0], to[1]}};
+  const double length = norm(line.end - line.start);
+  if (length <= 10 * domain.boundary_tolerance())
+    field.fail(R"("from" and "to" are the same point)");
+  if (length > 1e3 * domain.size()) field.fail("this line is over 1000 times as long as the plate");
+  return line;
+}
 
 void read_supports(const JsonField& equation, ValueReader& values, Problem& problem) {
   const Domain& domain = problem.domain;
   Plate& plate = problem.equation.plate;
-  for (const JsonField& field : equation.items_at("line_loads", kMaxLineLoads)) {
-    plate.line_loads.push_back(read_line_load(field, domain, values));
-  }
   for (const JsonField& field : equation.items_at("supports", kMaxSupports)) {
     PlateSupport support = read_support(field, domain, values);
     const std::optional<JsonField> name = field.find("name");
     support.name = name ? name->text() : fmt::format("support{}", plate.supports.size() + 1);
-    const auto is_control = [](unsigned char letter) { return letter < ' '; };
-    if (support.name.empty() || std::ranges::any_of(support.name, is_control))
-      name->fail("a name is one line of text");
+    require_name(support.name, name.value_or(field));
     if (support.name == "foundation" ||
         std::ranges::count(domain.parts(), support.name, &Part::name) > 0 ||
         std::ranges::count(plate.supports, support.name, &PlateSupport::name) > 0) {
@@ -106,6 +97,8 @@ void read_supports(const JsonField& equation, ValueReader& values, Problem& prob
     }
     plate.supports.push_back(std::move(support));
   }
+  for (const JsonField& field : equation.items_at("cuts", kMaxCuts))
+    read_cut(field, domain, values, plate.cuts);
 }
 
 }  // namespace biritz

@@ -28,7 +28,18 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
 /// Fills in the rigidity, the thickness, Poisson's ratio and the section of a plate or a beam.
 void read_cross_section(const JsonField& equation, ValueReader& values, Problem& problem);
 
-/// Fills in the supports and the line loads of a plate or a beam.
+/// A straight line with the keys "from" and "to".
+Segment read_line(const JsonField& field, const Domain& domain, ValueReader& values);
+/// Refuses a name of the user's that a table could not show.
+void require_name(const std::string& name, const JsonField& field);
+
+/// Those of an equation or a load case.
+std::vector<PointLoad> read_point_loads(const JsonField& section, const Domain& domain,
+                                        ValueReader& values);
+/// Fills in the loads of a plate or a beam, or else its cases and combinations.
+void read_loads(const JsonField& equation, ValueReader& values, Problem& problem);
+
+/// Fills in the supports and the cuts of a plate or a beam.
 void read_supports(const JsonField& equation, ValueReader& values, Problem& problem);
 
 /// Fills in the mass of a plate or a beam that has its cross-section.
