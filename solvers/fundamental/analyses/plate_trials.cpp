@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/machine/parallel.h"
-#include "solvers/fundamental/analyses/area_rule.h"
+#include "solvers/fundamental/analyses/polynomial_rule.h"
 #include "solvers/fundamental/analyses/trials.h"
 #include "solvers/fundamental/basis/series.h"
 #include "solvers/fundamental/fit/system.h"
@@ -147,11 +147,11 @@ class PlateTrials {
     space.misfits.push_back(measure(placement_.fitted));
     space.misfits.push_back(measure(placement_.fresh));
 
-    const std::vector<AreaNode> rule = cut_rule();
-    for (std::span<const AreaNode> rest = rule; !rest.empty();) {
-      const std::size_t count = std::min(kNodesInBlock, rest.size());
-      integrate(rest.first(count), space);
-      rest = rest.subspan(count);
+    const CellSamples rule = cut_rule();
+    for (std::size_t first = 0; first < rule.points.size(); first += kNodesInBlock) {
+      const std::size_t count = std::min(kNodesInBlock, rule.points.size() - first);
+      integrate(std::span(rule.points).subspan(first, count),
+                std::span(rule.weights).subspan(first, count), space);
     }
     if (!edge_loads_.empty()) integrate_edges(space);
     return space;
@@ -167,13 +167,14 @@ class PlateTrials {
 
  private:
   /// The deflections are not smooth at supports. A wall counts as a slit, which has two sides.
-  [[nodiscard]] std::vector<AreaNode> cut_rule() const {
+  [[nodiscard]] CellSamples cut_rule() const {
     const SupportLayout& layout = prepared_.scaled.layout;
-    std::vector<Curve> curves = prepared_.scaled.curves;
-    for (const Curve& wall : layout.lines()) curves.insert(curves.end(), 2, wall);
-    std::vector<Vec2> rough = layout.points();
-    for (const SupportLayout::Column& column : layout.columns) rough.push_back(column.centroid);
-    return area_rule(curves, std::move(rough), half_sides_, degrees_);
+    Area area{.outline = prepared_.scaled.curves, .rough = layout.points()};
+    for (const Curve& wall : layout.lines())
+      area.outline.insert(area.outline.end(), {wall, wall.reversed()});
+    for (const SupportLayout::Column& column : layout.columns)
+      area.rough.push_back(column.centroid);
+    return polynomial_rule(area, half_sides_, degrees_);
   }
 
   void add_edge_loads() {
@@ -207,8 +208,9 @@ class PlateTrials {
     return sums;
   }
 
-  void integrate(std::span<const AreaNode> nodes, TrialSpace& space) const {
-    const int count = static_cast<int>(nodes.size());
+  void integrate(std::span<const Position> points, std::span<const double> weights,
+                 TrialSpace& space) const {
+    const int count = static_cast<int>(points.size());
     const std::vector<Drive> drives = drives_of(prepared_.problem);
     // For vibration the one drive is the deflection itself.
     std::vector<Jet> operators;
@@ -218,14 +220,12 @@ class PlateTrials {
 
     Conditions samples;
     samples.targets.resize(count * operators.size());
-    std::vector<Position> points;
     std::vector<Partial> partials;
     const auto left_side = equation_.partials();
     for (int node = 0; node < count; ++node) {
-      const double root = std::sqrt(nodes[node].weight);
-      points.push_back(position_of(nodes[node].at));
+      const double root = std::sqrt(weights[node]);
       for (int i = 0; i < std::ssize(operators); ++i)
-        samples.add(points.back(), i * count + node, root * operators[i]);
+        samples.add(points[node], i * count + node, root * operators[i]);
       for (const auto& [factor, powers] : left_side)
         partials.push_back({node, node, root * factor, powers});
     }

@@ -7,11 +7,10 @@
 
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
+#include "solvers/fundamental/loads/area_rule.h"
 #include "solvers/fundamental/loads/line_fit.h"
 #include "solvers/fundamental/supports/joints.h"
-#include "solvers/geometry/curve_tree.h"
 #include "solvers/geometry/quadrature.h"
-#include "solvers/geometry/regions/rim.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -42,54 +41,38 @@ std::vector<Node1d> crowded_rule(double from, double to, std::vector<double> bre
   return rule;
 }
 
-/// A quadrature over the plate along vertical lines, for a function that is smooth but at the
-/// `rims` and on the scale of the `cells`.
-CellSamples area_rule(const NormalizedProblem& scaled, const Outline& outline,
-                      const std::vector<Curve>& rims, std::span<const Cell> cells) {
-  const std::vector<Curve> boundary = as_rim(scaled.curves);
+/// Over the plate, for a function that is smooth on the scale of the `cells`.
+CellSamples rule_on_cells(const NormalizedProblem& scaled, std::span<const Cell> cells) {
   std::vector<double> xs;
-  xs.reserve(outline.corners.size());
-  for (const Corner& corner : outline.corners) xs.push_back(corner.at.x);
-  for (const std::vector<Curve>* curves : {&boundary, &rims}) {
-    for (const Curve& curve : *curves) {
-      const auto [low, high] = extent_of(curve);
-      xs.insert(xs.end(), {curve.start().x, low.x, high.x});
-    }
-  }
   for (const Cell& cell : cells) xs.insert(xs.end(), {cell.low[0], cell.high[0]});
-  CellSamples samples;
-  for (const Node1d& line : crowded_rule(-scaled.half_sides[0], scaled.half_sides[0], xs)) {
-    std::vector<double> ys;
-    for (const auto& crossing : vertical_crossings(rims, line.at)) ys.push_back(crossing.first);
-    for (const Cell& cell : cells) {
-      if (cell.low[0] <= line.at && line.at <= cell.high[0])
-        ys.insert(ys.end(), {cell.low[1], cell.high[1]});
-    }
-    const std::vector<std::pair<double, int>> ends = vertical_crossings(boundary, line.at);
-    for (std::size_t i = 1; i < ends.size(); i += 2) {
-      for (const Node1d& node : crowded_rule(ends[i - 1].first, ends[i].first, ys)) {
-        samples.points.push_back({line.at, node.at, 0});
-        samples.weights.push_back(line.weight * node.weight);
-      }
-    }
-  }
-  return samples;
+  return area_rule(
+      {scaled.curves},
+      [&](double from, double to, bool /*has_curves*/) { return crowded_rule(from, to, xs); },
+      [&](double x, double from, double to) {
+        std::vector<double> ys;
+        for (const Cell& cell : cells) {
+          if (cell.low[0] <= x && x <= cell.high[0])
+            ys.insert(ys.end(), {cell.low[1], cell.high[1]});
+        }
+        return crowded_rule(from, to, ys);
+      });
 }
 
-double distributed_load(const NormalizedProblem& scaled, const Loads& loads,
-                        const Outline& outline) {
+double distributed_load(const NormalizedProblem& scaled, const Loads& loads) {
   // Along a curved jump the scan's cells are legion. They come largest first.
   constexpr std::size_t kMostCells = 600;
+  constexpr int kLinesOnPatch = 48;
   std::vector<Cell> cells = loads.cells;
   std::erase_if(
       cells, [&](const Cell& cell) { return loads.cells.size() <= 64 && cell.feature_size == 0; });
   cells.resize(std::min(cells.size(), kMostCells));
-  double total = integral(loads.rest, area_rule(scaled, outline, {}, cells));
+  const std::optional<double> even = loads.rest.constant();
+  double total =
+      even ? *even * scaled.volume() : integral(loads.rest, rule_on_cells(scaled, cells));
   for (const auto& patch : loads.patches) {
-    const CellSamples samples = area_rule(scaled, outline, patch->rim(), {});
+    const CellSamples samples = overlap_rule(patch->rim(), scaled.curves, kLinesOnPatch);
     for (std::size_t i = 0; i < samples.points.size(); ++i) {
-      const Vec2 at = in_plane(samples.points[i]);
-      if (encloses(patch->rim(), at)) total += samples.weights[i] * patch->load().at(at).value;
+      total += samples.weights[i] * patch->load().at(in_plane(samples.points[i])).value;
     }
   }
   for (const auto& line : loads.lines) total += line->total_force();
@@ -336,7 +319,7 @@ Balance balance_of(const FittedSolution& solution, std::span<const Singularity> 
     return balance;
   }
   const Outline& outline = prepared.outline();
-  balance.load = distributed_load(scaled, prepared.loads(), outline);
+  balance.load = distributed_load(scaled, prepared.loads());
   for (const PointForce& force : outline.inner_forces) balance.load += force.force;
   BoundarySum(scaled, outline, singularities).add_to(solution.expansion(), balance);
   add_carried_loads(scaled, outline, balance);

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "engine/machine/parallel.h"
+#include "solvers/fundamental/loads/area_rule.h"
 #include "solvers/fundamental/setup/refusals.h"
-#include "solvers/fundamental/supports/overlap.h"
 #include "solvers/geometry/regions/crossings.h"
 
 namespace biritz::fundamental {

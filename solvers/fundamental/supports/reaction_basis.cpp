@@ -6,8 +6,8 @@
 
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/basis/multiple.h"
+#include "solvers/fundamental/loads/area_rule.h"
 #include "solvers/fundamental/supports/joints.h"
-#include "solvers/fundamental/supports/overlap.h"
 #include "solvers/fundamental/supports/wall_panels.h"
 #include "solvers/geometry/quadrature.h"
 
