@@ -49,6 +49,16 @@ inline QuantityRange range_of(const PlateSummary& summary, std::string_view quan
   return summary.ranges.at(found - summary.ranges.begin());
 }
 
+inline double reaction_of(const PlateSummary& summary, std::string_view name) {
+  const auto found = std::ranges::find(summary.reactions, name, &Reaction::name);
+  return summary.reactions.at(found - summary.reactions.begin()).force;
+}
+
+inline std::string box_to(std::string_view corner, std::string_view holes = "") {
+  return fmt::format(R"({{"type": "box", "min": [{}], "max": [{}], "holes": [{}]}})",
+                     corner.find(',') == std::string_view::npos ? "0" : "0, 0", corner, holes);
+}
+
 /// A problem, solved on one thread.
 struct Solved {
   explicit Solved(const std::string& text, const std::vector<std::string>& overrides = {})

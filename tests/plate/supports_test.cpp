@@ -12,18 +12,8 @@ namespace {
 constexpr std::string_view kConcrete =
     R"("type": "plate", "youngs_modulus": 30e9, "thickness": 0.25, "poisson_ratio": 0.2, "load": 1e4)";
 
-std::string box_to(std::string_view corner, std::string_view holes = "") {
-  return fmt::format(R"({{"type": "box", "min": [{}], "max": [{}], "holes": [{}]}})",
-                     corner.find(',') == std::string_view::npos ? "0" : "0, 0", corner, holes);
-}
-
 std::string held_by(std::string_view supports, std::string_view loads = R"("load": 1)") {
   return fmt::format(R"({}, "supports": [{}])", loads, supports);
-}
-
-double reaction_of(const PlateSummary& summary, std::string_view name) {
-  const auto found = std::ranges::find(summary.reactions, name, &Reaction::name);
-  return summary.reactions.at(found - summary.reactions.begin()).force;
 }
 
 PlateSummary balanced(const Solved& solved, double tolerance = 1e-6) {
@@ -55,6 +45,14 @@ TEST(Pins, TakeTheirShareFromTheEdges) {
   const QuantityRange moment = range_of(summary, "mx");
   EXPECT_TRUE(moment.max && !moment.min);
   EXPECT_EQ(moment.unbounded.at(0).reason, "a pin");
+}
+
+TEST(Pins, LiftAnOverhang) {
+  const Solved solved(plate_text(
+      box_to("6, 6"), held_by(R"({"at": [1, 1]}, {"at": [5, 1]}, {"at": [5, 5]}, {"at": [1, 5]})"),
+      kAllFree));
+  EXPECT_NEAR(solved.u({3, 3}), 4.0907, 2e-4);
+  EXPECT_NEAR(solved.u({0, 0}), -2.8049, 2e-4);
 }
 
 TEST(Pins, CarryAFlatSlabWithAnOpeningSlowly) {

@@ -76,6 +76,8 @@ TEST(Schema, HasTheReadersKeys) {
       {"scale_by_method", "solver.fourier_scale"},
       {"point_load", "equation.point_loads[0]"},
       {"line_load", "equation.line_loads[0]"},
+      {"load_case", "equation.cases.dead"},
+      {"cut", "equation.cuts[0]"},
       {"support", "equation.supports[0]"},
       {"patch_load", "equation.patch_loads[0]"}};
   for (const auto& [name, path] : places) {

@@ -142,3 +142,24 @@ def test_files_that_cannot_be_read_or_written(plate: biritz.Solution) -> None:
             biritz.load(name)
     with pytest.raises(FileNotFoundError, match="absent/model"):
         plate.save("absent/model")
+
+
+def test_a_load_case_is_a_solution_of_its_own() -> None:
+    beam = {
+        "domain": {"type": "box", "min": [0], "max": [1]},
+        "equation": {
+            "type": "plate",
+            "rigidity": 1,
+            "cases": {"dead": {"load": 1}},
+            "combinations": {"twice": {"dead": 2}},
+        },
+        "boundary": [{"type": "clamped"}],
+    }
+    solution = pickle.loads(pickle.dumps(biritz.solve(beam, device="cpu", threads=1)))
+
+    twice = solution.case("twice")
+    twice.save(MODEL)
+    assert biritz.load(MODEL)([0.5]) == pytest.approx(1 / 192)
+    assert twice.result["extremes"] == solution.result["cases"]["twice"]["extremes"]
+    with pytest.raises(ValueError, match="dead and twice"):
+        solution([0.5])

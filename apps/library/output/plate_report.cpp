@@ -26,6 +26,11 @@ Point rounded(Point place, double domain_size) {
   return place;
 }
 
+std::string place_in_words(const Extreme& extreme, double domain_size) {
+  return point_in_words(rounded(extreme.at, domain_size)) +
+         (extreme.load_case.empty() ? "" : " under " + extreme.load_case);
+}
+
 /// One line for each set of quantities that have the same `places`. `format` takes the two lists.
 void add_notes_on(const std::vector<QuantityRange>& ranges,
                   std::vector<Singularity> QuantityRange::* places,
@@ -56,7 +61,7 @@ std::vector<std::string> notes_on_extremes(const std::vector<QuantityRange>& ran
   for (const QuantityRange& range : ranges) {
     for (const Extreme& extreme : range.unconverged) {
       rough.push_back(fmt::format("{} (roughly {:.2g}) at {}", range.quantity, extreme.value,
-                                  point_in_words(rounded(extreme.at, domain_size))));
+                                  place_in_words(extreme, domain_size)));
     }
   }
   if (!rough.empty()) {
@@ -198,8 +203,7 @@ Sections extremes_sections(const std::vector<QuantityRange>& ranges, double doma
   const auto add = [&](TextRow& row, const std::optional<Extreme>& extreme, bool is_unbounded) {
     const char* missing = is_unbounded ? kUnbounded : kNotConverged;
     row.push_back(extreme ? number_text(extreme->value) : missing);
-    row.push_back(extreme ? point_in_words(rounded(extreme->at, domain_size)) : "");
-    if (extreme && !extreme->load_case.empty()) row.back() += " under " + extreme->load_case;
+    row.push_back(extreme ? place_in_words(*extreme, domain_size) : "");
   };
   std::string design;
   for (const QuantityRange& range : ranges) {

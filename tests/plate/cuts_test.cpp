@@ -1,0 +1,67 @@
+#include <numbers>
+
+#include "tests/plate/solved.h"
+
+namespace biritz::testing {
+namespace {
+
+enum Force : unsigned char { kMoment, kTwist, kShear };
+
+double total_of(const CutForces& cut, Force force) { return cut.quantities[force].total.value(); }
+
+TEST(Cuts, BalanceWhatLiesBeyondThem) {
+  const PlateSummary summary =
+      Solved(plate_text(box_to("2, 1", R"({"type": "ball", "center": [1, 0.5], "radius": 0.2})"),
+                        R"("load": 1, "point_loads": [{"at": [2, 1], "force": 1}],
+         "cuts": [{"from": [1, -1], "to": [1, 2]}, {"from": [1.4, 0], "to": [1.9, 1]}, {"from": [0, 0], "to": [0, 1]}])",
+                        kCantilever))
+          .summary();
+  const CutForces& through_hole = summary.cuts[0];
+  const double half_hole = std::numbers::pi * 0.02;
+  EXPECT_NEAR(through_hole.length, 0.6, 1e-12);
+  EXPECT_NEAR(total_of(through_hole, kShear), 2 - half_hole, 1e-5);
+  EXPECT_NEAR(total_of(through_hole, kMoment), -1.5 + 2 * 0.008 / 3, 1e-5);
+  EXPECT_TRUE(std::isnan(through_hole.quantities[kMoment].values[50]));
+
+  // The width beyond the oblique cut is 0.6 − y/2, and its lever is that along x times the cosine.
+  const double cosine = 1 / std::hypot(1, 0.5);
+  EXPECT_NEAR(total_of(summary.cuts[1], kShear), 1.35, 1e-5);
+  EXPECT_NEAR(total_of(summary.cuts[1], kMoment), -cosine * (0.1 + (0.216 - 0.001) / 3), 1e-5);
+
+  EXPECT_NEAR(total_of(summary.cuts[2], kMoment), -4 + 2 * half_hole, 1e-4);
+  EXPECT_FALSE(summary.cuts[2].quantities[kShear].total);
+}
+
+TEST(Cuts, PassToTheRightOfPins) {
+  const PlateSummary summary =
+      Solved(
+          plate_text(
+              box_to("6, 6"),
+              R"("load": 1, "supports": [{"at": [1, 1]}, {"at": [5, 1]}, {"at": [5, 5]}, {"at": [1, 5]}],
+         "cuts": [{"from": [1, 0], "to": [1, 6]}, {"from": [1, 6], "to": [1, 0]}])",
+              kAllFree))
+          .summary();
+  EXPECT_NEAR(total_of(summary.cuts[0], kShear), 18 - 6, 1e-4);
+  EXPECT_NEAR(total_of(summary.cuts[1], kShear), 6, 1e-4);
+  EXPECT_NEAR(total_of(summary.cuts[0], kMoment), -3, 1e-5);
+  const CutQuantity& moment = summary.cuts[0].quantities[kMoment];
+  EXPECT_EQ(moment.unbounded.size(), 2);
+  EXPECT_NEAR(std::abs(std::abs(moment.min->at[1] - 3) - 2), 0.06, 1e-6);
+}
+
+TEST(Cuts, HaveTheExtremesOfAClampedDisc) {
+  const CutForces cut =
+      Solved(plate_text(kUnitDisc, R"("load": 1, "cuts": [{"from": [0.6, -1], "to": [0.6, 1]}])",
+                        kClamped))
+          .summary()
+          .cuts[0];
+  const auto moment = [](double y) { return (1.3 - 3.3 * 0.36 - 1.9 * y * y) / 16; };
+  EXPECT_NEAR(cut.quantities[kMoment].max->value, moment(0), 1e-8);
+  EXPECT_NEAR(cut.quantities[kMoment].min->value, moment(0.8), 1e-8);
+  EXPECT_NEAR(cut.quantities[kMoment].values[75], moment(0.5), 1e-8);
+  EXPECT_NEAR(cut.quantities[kTwist].min->value, -0.7 * 0.6 * 0.8 / 8, 1e-8);
+  EXPECT_NEAR(total_of(cut, kShear), -0.3 * 1.6, 1e-7);
+}
+
+}  // namespace
+}  // namespace biritz::testing
