@@ -11,8 +11,11 @@
 namespace biritz::fundamental {
 namespace {
 
-/// A target on a panel moves to its left by this share of its length, as the shear jumps there.
+/// A target keeps this share of a panel's length away from it, as the shear jumps there.
 constexpr double kStepAside = 1e-9;
+/// Within this distance it counts as to the left. That must not depend on the panel's length, or
+/// two levels would take different sides.
+constexpr double kOnPanel = 1e-12;
 /// The quadrature's error is about e to minus twice this.
 constexpr double kHalfDigits = 13;
 
@@ -47,7 +50,7 @@ void integrate(const LinePanel& panel, Vec2 target, const Operator& equation, in
   const Complex chord = complex_of(panel.line.end - panel.line.start);
   Complex local = complex_of(offset) * std::conj(chord) / std::norm(chord);
   if (std::abs(local.imag()) < kStepAside && std::abs(local.real() - 0.5) < 0.5 + kStepAside)
-    local.imag(kStepAside);
+    local.imag(local.imag() * panel.length() < -kOnPanel ? -kStepAside : kStepAside);
   const auto kernel = [&](double share) {
     const Complex from_node = (local - share) * chord;
     return under_unit_force({from_node.real(), from_node.imag()}, equation.foundation, order);
