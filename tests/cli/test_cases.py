@@ -30,7 +30,8 @@ def test_each_case_is_reported_and_can_be_evaluated() -> None:
     assert cut["moment"]["min"]["value"] == pytest.approx(hogging["value"], rel=1e-5)
     assert len(cut["moment"]["values"]) == len(cut["distances"])
     assert "under both spans" in text and "over the wall" in text
-    assert_pictures("run", "solution", "mx", "my", "mxy", "qx", "qy", "stress", "convergence")
+    fields = ("solution", "mx", "my", "mxy", "qx", "qy", "stress")
+    assert_pictures("run", *fields, "cut-1-moment", "cut-1-shear", "convergence")
 
     table = columns(run("eval", "run", "--case", "left", "--points", "-", input="7,3").stdout)
     assert table["u"][0] == pytest.approx(u["left"], rel=1e-9)

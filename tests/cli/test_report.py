@@ -65,6 +65,20 @@ def test_it_says_all_that_the_console_does_and_text_stays_text() -> None:
     assert not {tag for tag, _ in page.elements} & {"script", "link", "a", "iframe"}
 
 
+def test_each_case_has_a_chapter_and_a_beam_its_envelopes() -> None:
+    cases = {f"cart <{k}>": {"point_loads": [{"at": k, "force": 1}]} for k in range(1, 9)}
+    beam = {"type": "plate", "rigidity": 1, "cases": cases | {"dead": {"load": 1}}}
+    span = {"type": "box", "min": [0], "max": [9]}
+    solve({"domain": span, "equation": beam, "boundary": [{"type": "clamped"}]})
+    page = Page()
+
+    assert page.texts.count("Reactions") == 1 + 9
+    assert "Under cart <8>" in page.texts
+    titles = {attributes["alt"] for tag, attributes in page.elements if tag == "img"}
+    assert 'The loads of "cart <8>"' in titles and 'The loads of "dead"' not in titles
+    assert Path("run/envelope-mx.png").read_bytes() in page.pictures()
+
+
 def test_a_typed_equation_that_did_not_converge() -> None:
     result = solve(HEAT, "--steps", 2, status=3)
     texts = Page().texts
@@ -83,6 +97,7 @@ def test_a_file_name_is_the_title_whatever_its_bytes() -> None:
 
 def test_a_picture_shows_supports_and_loads_and_a_moment_its_sign() -> None:
     plate = {"type": "plate", "rigidity": 1, "point_loads": [{"at": [0.8, 0.5], "force": 1}]}
+    plate["load"] = "0.1*(0.5 < x < 0.6)*(0.1 < y < 0.2)"
     edges = [{"on": "xmin", "type": "clamped"}, {"type": "free"}]
     solve({"domain": SQUARE, "equation": plate, "boundary": edges})
     with Image.open("run/mx.png") as image:
@@ -93,5 +108,7 @@ def test_a_picture_shows_supports_and_loads_and_a_moment_its_sign() -> None:
 
     assert max(columns_of((0, 100, 60))) < 15
     assert 13 + 0.8 * 560 in columns_of((150, 20, 130))
+    red, green, blue = plot[8 + 504, 13 + 308]
+    assert min(red, blue) > green + 50, "the patch has no outline"
     red, _, blue = plot[150, 40]
     assert blue > red + 50

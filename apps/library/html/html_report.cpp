@@ -52,11 +52,11 @@ std::string table_html(const std::vector<TextRow>& rows) {
 }
 
 std::string section_html(const Section& section) {
-  return fmt::format("<section{}>{}\n{}{}</section>\n",
-                     section.table.size() <= kShortTable ? R"( class="short")" : "",
-                     element(section.kind == Section::Kind::chapter ? "h2" : "h3", section.title),
-                     section.table.empty() ? "" : table_html(section.table),
-                     paragraphs(section.notes));
+  if (section.is_chapter()) return element("h2", section.title) + '\n';
+  return fmt::format(
+      "<section{}>{}\n{}{}</section>\n",
+      section.table.size() <= kShortTable ? R"( class="short")" : "", element("h3", section.title),
+      section.table.empty() ? "" : table_html(section.table), paragraphs(section.notes));
 }
 
 std::string verdict_html(const Report& report) {
@@ -114,8 +114,7 @@ std::string html_report(const Report& report, const std::vector<Picture>& pictur
   }
 
   const Sections sections = sections_of(report);
-  if (!sections.empty() && sections.front().kind != Section::Kind::chapter)
-    html += element("h2", "Results");
+  if (!sections.empty() && !sections.front().is_chapter()) html += element("h2", "Results");
   for (const Section& section : sections) html += section_html(section);
   if (!pictures.empty()) html += element("h2", "Pictures");
   for (const Picture& picture : pictures) {

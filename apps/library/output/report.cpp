@@ -126,7 +126,7 @@ Sections case_sections(const Report& report) {
   const bool has_cuts = !report.plate->cuts.empty();
   const bool is_shown = has_cuts || !problem.probes.empty();
   Sections sections{{.title = "Under " + problem.equation.plate.case_name,
-                     .kind = is_shown ? Section::Kind::chapter : Section::Kind::detail}};
+                     .kind = is_shown ? Section::Kind::chapter : Section::Kind::detail_chapter}};
   if (!problem.probes.empty()) sections.push_back(probes_section(report));
   for (Section& section : plate_sections(*report.plate, problem.domain.size())) {
     section.kind = Section::Kind::detail;

@@ -13,13 +13,16 @@ struct Section {
   enum class Kind : unsigned char {
     plain,
     detail,   ///< The console leaves it out.
-    chapter,  ///< The sections that follow belong to it. The console shows its title too.
+    chapter,  ///< Only a title, for the sections that follow. The console shows it too.
+    detail_chapter,
   };
 
   std::string title;
   std::vector<TextRow> table;      ///< Empty, or with its header first.
   std::vector<std::string> notes;  ///< A line each, after the table.
   Kind kind = Kind::plain;
+
+  [[nodiscard]] bool is_chapter() const { return kind >= Kind::chapter; }
 };
 
 using Sections = std::vector<Section>;

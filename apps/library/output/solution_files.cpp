@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/library/output/case_figures.h"
 #include "apps/library/output/case_report.h"
 #include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/mode_report.h"
 #include "apps/library/output/vtk.h"
-#include "apps/library/pictures/domain_plot.h"
 #include "engine/error.h"
 #include "solvers/formula/spelling.h"
 
@@ -100,60 +100,68 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
   return view.draw(plot, values);
 }
 
-/// A built-in equation's fields on one view, which serves the VTK file too.
-struct ViewedFields {
-  ViewedFields(const Report& report, int threads)
-      : view(report.problem->domain),
-        columns(FieldEvaluator(*report.problem, *report.result.solution,
-                               fields_to_write(*report.problem))(view.mesh().nodes, threads)) {}
-
-  [[nodiscard]] std::vector<Figure> figures(const Report& report) const {
-    if (report.problem->analysis) return mode_figures(report);
-    std::vector<Figure> all;
-    for (const Column& column : columns) {
-      if (column.title.empty()) continue;
-      all.push_back({(all.empty() ? "solution" : column.name) + ".png",
-                     [&] { return draw_picture(report, view, column); }});
+/// The pictures of a solution. A built-in equation's fields are on one view, which serves the VTK
+/// file too.
+class Gallery {
+ public:
+  Gallery(const Report& whole, int threads) : report_(leading_case(whole)) {
+    const Problem& problem = *report_.problem;
+    if (problem.is_built_in()) {
+      view_.emplace(problem.domain);
+      columns_ = evaluator()(view_->mesh().nodes, threads);
+    } else {
+      figures = field_figures(report_);
     }
-    return all;
+    if (problem.analysis) figures = mode_figures(report_);
+    for (const Column& column : columns_) {
+      if (column.title.empty() || problem.analysis) continue;
+      figures.push_back({(figures.empty() ? "solution" : column.name) + ".png",
+                         [&] { return draw_picture(report_, *view_, column); }});
+    }
+    std::ranges::move(case_figures(whole), std::back_inserter(figures));
+  }
+  Gallery(const Gallery&) = delete;
+  Gallery& operator=(const Gallery&) = delete;
+  ~Gallery() = default;
+
+  void write_vtk(const RunFolder& folder, int threads) const {
+    if (view_ && report_.problem->dimension() <= 2)
+      return folder.write(Output::vtk, vtk_file(view_->mesh(), columns_));
+    write_vtk_files(*report_.problem, evaluator(), folder, threads);
   }
 
-  View view;
-  Columns columns;
+  std::vector<Figure> figures;  ///< They refer to the gallery.
+
+ private:
+  [[nodiscard]] FieldEvaluator evaluator() const {
+    return {*report_.problem, *report_.result.solution, fields_to_write(*report_.problem)};
+  }
+
+  const Report& report_;
+  std::optional<View> view_;
+  Columns columns_;
 };
 
 }  // namespace
 
 std::vector<Picture> write_solution_files(const Report& whole, const RunFolder& folder,
                                           int threads) {
-  const Report& report = leading_case(whole);
-  const Problem& problem = *report.problem;
-  std::optional<ViewedFields> viewed;
-  if (problem.is_built_in()) viewed.emplace(report, threads);
-  std::vector<Figure> figures = viewed ? viewed->figures(report) : field_figures(report);
+  const Gallery gallery(whole, threads);
+  std::vector<Figure> figures = gallery.figures;
   figures.push_back({file_name(Output::convergence_picture), [&] {
                        return draw_convergence(heading_for(whole, "Convergence"),
                                                {{whole.result.method, &whole.result}});
                      }});
-  if (problem.pde.space > 0) figures.push_back({"", [&] { return draw_domain(*whole.problem); }});
+  std::ranges::move(problem_figures(whole), std::back_inserter(figures));
   std::vector<Picture> pictures = write_figures(figures, folder, threads);
-
-  if (viewed && problem.dimension() <= 2) {
-    folder.write(Output::vtk, vtk_file(viewed->view.mesh(), viewed->columns));
-  } else {
-    write_vtk_files(problem,
-                    FieldEvaluator(problem, *report.result.solution, fields_to_write(problem)),
-                    folder, threads);
-  }
+  gallery.write_vtk(folder, threads);
   return pictures;
 }
 
 Canvas draw_by_name(const Report& whole, const std::string& name, int threads) {
-  const Report& report = leading_case(whole);
-  const Problem& problem = *report.problem;
-  std::optional<ViewedFields> viewed;
-  if (problem.is_built_in()) viewed.emplace(report, threads);
-  const std::vector<Figure> figures = viewed ? viewed->figures(report) : field_figures(report);
+  const Problem& problem = *whole.problem;
+  const Gallery gallery(whole, threads);
+  const std::vector<Figure>& figures = gallery.figures;
   std::vector<std::string> known;
   for (const Figure& figure : figures) {
     const std::string stem = figure.file.stem();

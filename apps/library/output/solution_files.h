@@ -4,7 +4,7 @@
 
 namespace biritz::app {
 
-/// Writes the VTK file and the pictures of a finished run. Returns those, and one of the domain.
+/// Writes the VTK file and the pictures of a finished run. Returns those, and the problem's.
 /// Of several load cases, they show the `leading_case`.
 std::vector<Picture> write_solution_files(const Report& whole, const RunFolder& folder,
                                           int threads);

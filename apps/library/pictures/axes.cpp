@@ -113,7 +113,8 @@ void Axes::draw_y_axis(Canvas& canvas) const {
     widest = std::max(widest, text_width(tick.label, kTextSize));
   }
   // A single letter on its side would look like another.
-  draw_text(canvas, y.title(), {area.left - widest - 28, area.top + area.height / 2.0},
+  draw_text(canvas, y.title(),
+            {std::max(area.left - widest - 28, 10.0), area.top + area.height / 2.0},
             {.size = kAxisTitleSize, .align = Align::centre, .upward = y.title().size() > 1});
 }
 

@@ -100,8 +100,12 @@ void name_all(Labeller& labeller, const Axes& axes, const Problem& problem,
     labeller.name_point(fmt::format("probe {}", i + 1), probes[i], kInk);
 }
 
-Heading heading_for(int dimension) {
-  Heading heading{"The domain and its parts", "Each part has the colour of its condition"};
+Heading heading_for(const Problem& problem) {
+  const int dimension = problem.dimension();
+  const std::string& load_case = problem.equation.plate.case_name;
+  Heading heading{
+      load_case.empty() ? "The domain and its parts" : "The loads of " + in_quotes(load_case, 60),
+      "Each part has the colour of its condition"};
   if (dimension > 2) {
     heading.subtitle += fmt::format(". Projected from {} dimensions onto the first two", dimension);
   }
@@ -124,7 +128,7 @@ std::string condition_in_words(const Problem& problem, int part) {
 
 Canvas draw_domain(const Problem& problem) {
   const Domain& domain = problem.domain;
-  const Heading heading = heading_for(domain.dimension());
+  const Heading heading = heading_for(problem);
   std::vector<LegendEntry> legend = legend_for(problem);
   list_hidden_faces(legend, problem);
   const Axes axes = Axes::around(plane_bounds(domain), 520, kRoomForNames);
@@ -150,9 +154,10 @@ Canvas draw_domain(const Problem& problem) {
         axes.pixels(std::vector<Vec2>{{domain.bounds().min[0], 0}, {domain.bounds().max[0], 0}}),
         {kInk, 3});
   }
-  for (const Curve& curve : outline | std::views::join)
-    labeller.stroke(axes.pixels(trace(curve)), {colour_of(curve.part, problem, legend), 3.5});
-  draw_symbols(labeller, axes, symbols, aspect);
+  draw_symbols(labeller, axes, symbols, aspect, [&] {
+    for (const Curve& curve : outline | std::views::join)
+      labeller.stroke(axes.pixels(trace(curve)), {colour_of(curve.part, problem, legend), 3.5});
+  });
   name_all(labeller, axes, problem, symbols, aspect);
   for (const Curve& curve : outline | std::views::join) {
     if (!bears_name(domain, curve.part)) continue;

@@ -166,10 +166,11 @@ void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const
     labeller.keep_clear({&piece.from, 1}, 4, Labeller::Cover::detail);
   }
   for (const std::vector<Vec2>& line : plot.streamlines) draw_streamline(canvas, axes.pixels(line));
-  for (const Loop& loop : surface.outline) {
-    for (const Curve& curve : loop) labeller.stroke(axes.pixels(trace(curve)), {kInk, 1.8});
-  }
-  draw_symbols(labeller, axes, plot.symbols, Aspect::plan);
+  draw_symbols(labeller, axes, plot.symbols, Aspect::plan, [&] {
+    for (const Loop& loop : surface.outline) {
+      for (const Curve& curve : loop) labeller.stroke(axes.pixels(trace(curve)), {kInk, 1.8});
+    }
+  });
   if (!pieces.empty()) keep_peaks_clear(labeller, surface, nodes, values, bands);
   labeller.mark(axes.pixels(plot.markers));
   label_contours(labeller, pieces, bands, scale, axes.area);

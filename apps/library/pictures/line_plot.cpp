@@ -12,10 +12,26 @@ constexpr int kBeamHeight = 52;
 constexpr std::size_t kMostDots =
     25;  // A series of counts with no more points than this shows each.
 
-Axes axes_for(const LinePlot& plot, const std::vector<Series>& shown) {
+/// The stretches of a series between its gaps. A logarithmic plot is a history, whose line passes
+/// over the steps that have no value.
+std::vector<std::vector<Vec2>> stretches_of(const Series& series, bool is_logarithmic) {
+  std::vector<std::vector<Vec2>> stretches(1);
+  for (const Vec2 point : series.points) {
+    if (std::isfinite(point.y) && (!is_logarithmic || point.y > 0)) {
+      stretches.back().push_back(point);
+    } else if (!is_logarithmic) {
+      stretches.emplace_back();
+    }
+  }
+  return stretches;
+}
+
+Axes axes_for(const LinePlot& plot) {
   std::vector<Vec2> all;
-  for (const Series& series : shown)
-    all.insert(all.end(), series.points.begin(), series.points.end());
+  for (const Series& series : plot.series) {
+    for (const std::vector<Vec2>& stretch : stretches_of(series, plot.logarithmic))
+      all.insert(all.end(), stretch.begin(), stretch.end());
+  }
   std::ranges::transform(plot.markers, std::back_inserter(all), &Marker::at);
   if (all.empty()) all.push_back({1, 1});
   const auto [left, right] = std::ranges::minmax(all, {}, &Vec2::x);
@@ -42,25 +58,22 @@ void draw_beam(Canvas& canvas, const std::vector<Symbol>& symbols, Axes& axes) {
   const Axes strip{
       {area.left, area.top, area.width, kBeamHeight - 12}, axes.x, Axis::linear("", -1, 1, 1)};
   const double level = strip.pixel({}).y;
-  canvas.line({1.0 * area.left, level}, {1.0 * area.right(), level}, {kInk, 3});
   Labeller labeller(canvas, with_overhang(strip.area));
-  draw_symbols(labeller, strip, symbols, Aspect::side);
+  draw_symbols(labeller, strip, symbols, Aspect::side, [&] {
+    canvas.line({1.0 * area.left, level}, {1.0 * area.right(), level}, {kInk, 3});
+  });
   axes.area = {area.left, area.top + kBeamHeight, area.width, area.height - kBeamHeight};
 }
 
 }  // namespace
 
 Canvas draw(const LinePlot& plot) {
-  std::vector<Series> shown = plot.series;
   std::vector<LegendEntry> legend;
-  for (Series& series : shown) {
-    std::erase_if(series.points, [&](Vec2 point) {
-      return !std::isfinite(point.y) || (plot.logarithmic && point.y <= 0);
-    });
-    if (shown.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
+  for (const Series& series : plot.series) {
+    if (plot.series.size() > 1) legend.push_back({series.name, series_colour(legend.size())});
   }
 
-  Axes axes = axes_for(plot, shown);
+  Axes axes = axes_for(plot);
   if (plot.points_down) axes.y.reverse();
   const int width = std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend));
   const SymbolKey key(plot.symbols, Aspect::side, width);
@@ -79,12 +92,15 @@ Canvas draw(const LinePlot& plot) {
     canvas.fill({axes.area.left, row, axes.area.width, 1}, kFaintInk);
   }
   Labeller labeller(canvas, with_overhang(axes.area));
-  for (std::size_t i = 0; i < shown.size(); ++i) {
-    const std::vector<Pixel> pixels = axes.pixels(shown[i].points);
-    if (!shown[i].is_scattered) labeller.stroke(pixels, {series_colour(i), 2});
-    const bool has_few = pixels.size() <= kMostDots;
-    if (!shown[i].is_scattered && !(plot.counts && has_few)) continue;
-    for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), has_few ? 7 : 4.5});
+  for (std::size_t i = 0; i < plot.series.size(); ++i) {
+    const Series& series = plot.series[i];
+    for (const std::vector<Vec2>& stretch : stretches_of(series, plot.logarithmic)) {
+      const std::vector<Pixel> pixels = axes.pixels(stretch);
+      if (!series.is_scattered) labeller.stroke(pixels, {series_colour(i), 2});
+      const bool has_few = pixels.size() <= kMostDots;
+      if (!series.is_scattered && !(plot.counts && has_few)) continue;
+      for (const Pixel dot : pixels) canvas.line(dot, dot, {series_colour(i), has_few ? 7 : 4.5});
+    }
   }
   labeller.mark(axes.pixels(plot.markers));
   return canvas;

@@ -9,7 +9,7 @@ namespace biritz::app {
 
 struct Series {
   std::string name;           ///< For the legend, which a single series does not get.
-  std::vector<Vec2> points;   ///< Those that the axes cannot show, such as NaN, are left out.
+  std::vector<Vec2> points;   ///< A NaN leaves a gap.
   bool is_scattered = false;  ///< Dots, with no line through them.
 };
 

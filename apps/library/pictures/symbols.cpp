@@ -7,6 +7,9 @@
 
 #include "apps/library/mesh/section.h"
 #include "apps/library/pictures/text.h"
+#include "solvers/formula/summands.h"
+#include "solvers/fundamental/loads/regions.h"
+#include "solvers/geometry/regions/rim.h"
 
 namespace biritz::app {
 namespace {
@@ -16,9 +19,10 @@ using Pixels = std::vector<Pixel>;
 
 constexpr Colour kLoadInk{150, 20, 130};
 constexpr Colour kSupportInk{0, 100, 60};
-constexpr std::array kMeanings{"clamped",    "simply supported", "guided",    "elastic edge",
-                               "patch load", "line load",        "wall",      "column",
-                               "pin",        "point load",       "unbounded", "not converged"};
+constexpr std::array kMeanings{
+    "clamped",    "simply supported", "guided",       "elastic edge", "cut",
+    "patch load", "line load",        "wall",         "column",       "pin",
+    "point load", "unbounded",        "not converged"};
 constexpr int kKeyRow = 26;
 constexpr int kKeySample = 26;
 
@@ -69,6 +73,41 @@ std::string load_in_words(const std::string& kind, const Expr& load) {
   return value ? kind + ' ' + short_number(*value) : "a varying " + kind;
 }
 
+/// Terms such as 5*(x < 2) are drawn as the patches that they are, and the rest is a note.
+void add_formula_load(const Problem& problem, std::vector<Symbol>& symbols) {
+  const Box& bounds = problem.domain.bounds();
+  const bool is_beam = problem.dimension() == 1;
+  const Vec2 centre = in_view(centre_of(bounds));
+  const double unit = problem.domain.size();
+  const Vec2 half_sides = 1 / unit * (in_view(bounds.max) - centre) + Vec2{0, is_beam ? 1.0 : 0};
+  const ExprVector position{centre.x + unit * coordinate(0), centre.y + unit * coordinate(1)};
+  ExprVector rest;
+  for (const Expr& term : summands(problem.equation.source)) {
+    const auto pieces = fundamental::has_switch(term)
+                            ? fundamental::split_at_switches(substitute(term, position), half_sides)
+                            : std::nullopt;
+    if (!pieces || pieces->size() != 1) {
+      rest.push_back(term);
+      continue;
+    }
+    const auto& [rim, load] = pieces->front();
+    const std::string name = load_in_words("load", load);
+    if (is_beam) {
+      const auto [low, high] = bounds_of(rim);
+      symbols.push_back(
+          {Kind::patch_load, {{centre.x + unit * low.x, 0}, {centre.x + unit * high.x, 0}}, name});
+      continue;
+    }
+    for (const Curve& curve : rim) {
+      symbols.push_back({Kind::patch_load, trace(curve.rescaled(-1 / unit * centre, 1 / unit)),
+                         &curve == rim.data() ? name : ""});
+    }
+  }
+  if (const Expr load = sum(rest); !load.is_zero())
+    symbols.push_back(
+        {Kind::note, {}, load_in_words("load", load) + (load.constant() ? " all over" : "")});
+}
+
 void add_supports_and_loads(const Problem& problem, std::vector<Symbol>& symbols) {
   const Plate& plate = problem.equation.plate;
   for (const PlateSupport& support : plate.supports) {
@@ -79,20 +118,20 @@ void add_supports_and_loads(const Problem& problem, std::vector<Symbol>& symbols
     if (const auto* region = std::get_if<Domain>(&support.place))
       add_region(Kind::column, *region, support.name, symbols);
   }
+  for (const auto& [name, line] : plate.cuts)
+    symbols.push_back({Kind::cut, {line.start, line.end}, name});
   for (const PatchLoad& patch : plate.patch_loads)
     add_region(Kind::patch_load, patch.region, load_in_words("load", patch.load), symbols);
   for (const auto& [line, load] : plate.line_loads)
     symbols.push_back({Kind::line_load, {line.start, line.end}, load_in_words("line load", load)});
-  if (const Expr& load = problem.equation.source; !load.is_zero())
-    symbols.push_back(
-        {Kind::note, {}, load_in_words("load", load) + (load.constant() ? " all over" : "")});
+  add_formula_load(problem, symbols);
   if (plate.foundation > 0) symbols.push_back({Kind::note, {}, "on a foundation"});
 }
 
 Colour ink_of(Kind kind) {
   if (kind == Kind::patch_load || kind == Kind::line_load || kind == Kind::point_load)
     return kLoadInk;
-  return kind < Kind::unbounded ? kSupportInk : kInk;
+  return kind != Kind::cut && kind < Kind::unbounded ? kSupportInk : kInk;
 }
 
 Pixels regular_polygon(Pixel centre, double radius, int sides) {
@@ -131,7 +170,14 @@ void draw_in_plan(Labeller& labeller, Kind kind, const Pixels& path) {
   const Pixel at = path.front();
   const Colour ink = ink_of(kind);
   if (kind <= Kind::elastic_edge) return draw_edge(labeller, kind, path);
-  if (kind == Kind::patch_load || kind == Kind::column) {
+  if (kind == Kind::cut) {
+    std::vector<Pixels> dashes;
+    for (const auto& [middle, right] : stations_along(path, 12)) {
+      const Pixel half = 3.5 * Pixel{right.y, -right.x};
+      dashes.push_back({middle - half, middle + half});
+    }
+    draw_lined(labeller, dashes, {ink, 1.2});
+  } else if (kind == Kind::patch_load || kind == Kind::column) {
     draw_lined(labeller, {path}, {ink, kind == Kind::column ? 2.4 : 1.2});
   } else if (kind == Kind::wall || kind == Kind::line_load) {
     draw_lined(labeller, {path}, {ink, kind == Kind::wall ? 4.5 : 2.6});
@@ -191,16 +237,17 @@ std::vector<Symbol> symbols_of(const Problem& problem) {
 }
 
 void draw_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect) {
-  for (const Symbol& symbol : symbols) {
-    if (symbol.kind == Kind::note) continue;
+                  Aspect aspect, const std::function<void()>& draw_outline) {
+  const auto draw_one = [&](const Symbol& symbol) {
+    if (symbol.kind == Kind::note) return;
     const Pixels path = axes.pixels(symbol.path);
-    if (aspect == Aspect::plan) {
-      draw_in_plan(labeller, symbol.kind, path);
-    } else {
-      draw_from_side(labeller, symbol, path, axes.area.left + axes.area.width / 2.0);
-    }
-  }
+    if (aspect == Aspect::plan) return draw_in_plan(labeller, symbol.kind, path);
+    draw_from_side(labeller, symbol, path, axes.area.left + axes.area.width / 2.0);
+  };
+  const auto on_top = std::ranges::upper_bound(symbols, Kind::patch_load, {}, &Symbol::kind);
+  std::for_each(symbols.begin(), on_top, draw_one);
+  draw_outline();
+  std::for_each(on_top, symbols.end(), draw_one);
 }
 
 void name_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Symbol {
     supported_edge,
     guided_edge,
     elastic_edge,
+    cut,
     patch_load,
     line_load,
     wall,
@@ -41,8 +43,9 @@ std::vector<Symbol> symbols_of(const Problem& problem);
 
 enum class Aspect : unsigned char { plan, side };
 
+/// The symbols are sorted by kind. The domain's outline is drawn over patches, and under walls.
 void draw_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect);
+                  Aspect aspect, const std::function<void()>& draw_outline);
 void name_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
                   Aspect aspect);
 

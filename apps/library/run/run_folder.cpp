@@ -29,8 +29,8 @@ const std::map<Output, fs::path> kFileNames{
     {Output::error_picture, "error.png"}, {Output::convergence_picture, "convergence.png"},
 };
 
-constexpr std::array kKindsOfPicture{"solution", "snapshots",   "error",
-                                     "fit",      "streamlines", "modes"};
+constexpr std::array kKindsOfPicture{"solution",    "snapshots", "error", "fit",
+                                     "streamlines", "modes",     "cut",   "envelope"};
 
 [[noreturn]] void refuse_folder(const fs::path& folder, std::error_code cause) {
   throw InputError(fmt::format("{}: cannot write to this folder: {}. Name another with --out",
