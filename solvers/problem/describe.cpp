@@ -80,7 +80,7 @@ std::string describe_domain(const Domain& domain) {
     holes.push_back(
         fmt::format("less {}, {}", domain.shape_name(index), shape_in_words(domain.shape(index))));
   }
-  const std::string text =
+  std::string text =
       fmt::format("Domain: in {}-D, {}\n", domain.dimension(), shape_in_words(domain.outer()));
   if (domain.dimension() == 1) return text;
   const bool is_flat = domain.dimension() == 2;

@@ -18,8 +18,9 @@ constexpr std::size_t kMostCurves = 7;  // As many as have colours of their own.
 constexpr std::size_t kLongestCaseName = 40;
 
 /// A curve for each case, or for too many just the greatest and the least.
-std::vector<Series> curves_of(const Report& whole, const std::vector<double>& places,
-                              const std::function<std::vector<double>(const Report&)>& values_in) {
+std::vector<Series> case_curves(
+    const Report& whole, const std::vector<double>& places,
+    const std::function<std::vector<double>(const Report&)>& values_in) {
   std::vector<Series> curves;
   for (const Report& each : whole.cases.empty() ? std::span(&whole, 1) : std::span(whole.cases)) {
     const std::string& name = each.problem->equation.plate.case_name;
@@ -56,7 +57,7 @@ Canvas draw_cut(const Report& whole, std::size_t index, std::size_t quantity) {
       .heading = heading_for(whole, title),
       .x_name = "distance from " + point_in_words(Point{cut.line.start.x, cut.line.start.y}),
       .y_name = name + " per length",
-      .series = curves_of(whole, cut.distances, [&](const Report& each) {
+      .series = case_curves(whole, cut.distances, [&](const Report& each) {
         return each.plate->cuts[index].quantities[quantity].values;
       })});
 }
@@ -67,8 +68,8 @@ Canvas draw_envelope(const Report& whole, const std::string& column) {
   LinePlot plot{.heading = heading_for(whole, column + " in all cases and combinations"),
                 .x_name = "x",
                 .y_name = column,
-                .symbols = symbols_of(*whole.problem)};
-  plot.series = curves_of(whole, places, [&](const Report& each) {
+                .pictograms = pictograms_of(*whole.problem)};
+  plot.series = case_curves(whole, places, [&](const Report& each) {
     return FieldEvaluator(*each.problem, *each.result.solution, {column})(places, 1)[0].values;
   });
   const auto range = std::ranges::find(whole.envelope->ranges, column, &QuantityRange::quantity);

@@ -33,14 +33,14 @@ Canvas draw_modes(const Report& report, std::size_t first, std::size_t count) {
   if (problem.dimension() > 1)
     return view.draw({.heading = heading,
                       .value_name = "shape",
-                      .symbols = symbols_of(problem),
+                      .pictograms = pictograms_of(problem),
                       .extremes = {-1, 1}},
                      values);
 
   LinePlot plot{.heading = heading,
                 .x_name = "x",
                 .y_name = count == 1 ? captions[0] : "shape",
-                .symbols = symbols_of(problem)};
+                .pictograms = pictograms_of(problem)};
   auto next = values.begin();
   for (const std::string& caption : captions) {
     Series& curve = plot.series.emplace_back(Series{caption});

@@ -36,7 +36,7 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
   const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
   if (range == plate.ranges.end()) return;
   for (const Singularity& place : range->unbounded)
-    plot.symbols.push_back({Symbol::Kind::unbounded, {{place.at[0], place.at[1]}}});
+    plot.pictograms.push_back({Pictogram::Kind::unbounded, {{place.at[0], place.at[1]}}});
   const auto [least, greatest] = range->finite_extremes();
   if (range->design) {
     plot.unbounded = !least || !greatest;
@@ -45,8 +45,8 @@ void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
                                                        range->design->distance);
   }
   for (const Extreme& rough : range->unconverged)
-    plot.symbols.push_back({Symbol::Kind::unconverged, {{rough.at[0], rough.at[1]}}});
-  std::ranges::stable_sort(plot.symbols, {}, &Symbol::kind);
+    plot.pictograms.push_back({Pictogram::Kind::unconverged, {{rough.at[0], rough.at[1]}}});
+  std::ranges::stable_sort(plot.pictograms, {}, &Pictogram::kind);
   const Extreme min = least.value_or(Extreme());
   const Extreme max = greatest.value_or(Extreme());
   const double largest = std::max(std::abs(min.value), std::abs(max.value));
@@ -88,7 +88,7 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
                  .value_name = column.name,
                  .is_signed = column.order >= 2 && column.name != "stress",
                  .points_down = is_deflection,
-                 .symbols = symbols_of(problem)};
+                 .pictograms = pictograms_of(problem)};
   if (!problem.is_plate() && problem.dimension() > 1 &&
       !problem.equation.plate.point_loads.empty()) {
     plot.unbounded = true;

@@ -79,7 +79,7 @@ Canvas View::draw(FieldPlot plot, const std::vector<double>& values) const {
                               .series = {curve},
                               .markers = plot.markers,
                               .points_down = plot.points_down,
-                              .symbols = plot.symbols});
+                              .pictograms = plot.pictograms});
   }
   plot.bounds = bounds_;
   auto next = values.begin();

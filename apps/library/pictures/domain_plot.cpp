@@ -7,8 +7,8 @@
 #include <ranges>
 
 #include "apps/library/mesh/section.h"
+#include "apps/library/pictures/pictograms.h"
 #include "apps/library/pictures/shading.h"
-#include "apps/library/pictures/symbols.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/places.h"
 
@@ -88,14 +88,14 @@ bool bears_name(const Domain& domain, int index) {
 
 /// Draws the probes too, as all must be drawn before any is named.
 void name_all(Labeller& labeller, const Axes& axes, const Problem& problem,
-              const std::vector<Symbol>& symbols, Aspect aspect) {
+              const std::vector<Pictogram>& pictograms, Aspect aspect) {
   std::vector<Pixel> probes;
   probes.reserve(problem.probes.size());
   for (const Point& at : problem.probes) {
     probes.push_back(axes.pixel({at[0], problem.dimension() > 1 ? at[1] : 0}));
     labeller.stroke({&probes.back(), 1}, {kInk, 6});
   }
-  name_symbols(labeller, axes, symbols, aspect);
+  name_pictograms(labeller, axes, pictograms, aspect);
   for (std::size_t i = 0; i < std::min(probes.size(), kMostNamedProbes); ++i)
     labeller.name_point(fmt::format("probe {}", i + 1), probes[i], kInk);
 }
@@ -133,11 +133,11 @@ Canvas draw_domain(const Problem& problem) {
   list_hidden_faces(legend, problem);
   const Axes axes = Axes::around(plane_bounds(domain), 520, kRoomForNames);
   const Aspect aspect = domain.dimension() == 1 ? Aspect::side : Aspect::plan;
-  std::vector<Symbol> symbols = symbols_of(problem);
-  std::erase_if(symbols,
-                [](const Symbol& each) { return each.kind <= Symbol::Kind::elastic_edge; });
+  std::vector<Pictogram> pictograms = pictograms_of(problem);
+  std::erase_if(pictograms,
+                [](const Pictogram& each) { return each.kind <= Pictogram::Kind::elastic_edge; });
   const int width = std::max(heading.width(), axes.area.right() + legend_width(legend));
-  const SymbolKey key(symbols, aspect, width);
+  const PictogramKey key(pictograms, aspect, width);
   Canvas canvas(width, axes.area.bottom() + kBottomMargin + key.height());
   heading.draw(canvas);
   key.draw(canvas);
@@ -154,11 +154,11 @@ Canvas draw_domain(const Problem& problem) {
         axes.pixels(std::vector<Vec2>{{domain.bounds().min[0], 0}, {domain.bounds().max[0], 0}}),
         {kInk, 3});
   }
-  draw_symbols(labeller, axes, symbols, aspect, [&] {
+  draw_pictograms(labeller, axes, pictograms, aspect, [&] {
     for (const Curve& curve : outline | std::views::join)
       labeller.stroke(axes.pixels(trace(curve)), {colour_of(curve.part, problem, legend), 3.5});
   });
-  name_all(labeller, axes, problem, symbols, aspect);
+  name_all(labeller, axes, problem, pictograms, aspect);
   for (const Curve& curve : outline | std::views::join) {
     if (!bears_name(domain, curve.part)) continue;
     labeller.name_line(domain.parts()[curve.part].name, axes.pixels(trace(curve)),

@@ -166,7 +166,7 @@ void draw_panel(Canvas& canvas, const FieldPlot& plot, const Panel& panel, const
     labeller.keep_clear({&piece.from, 1}, 4, Labeller::Cover::detail);
   }
   for (const std::vector<Vec2>& line : plot.streamlines) draw_streamline(canvas, axes.pixels(line));
-  draw_symbols(labeller, axes, plot.symbols, Aspect::plan, [&] {
+  draw_pictograms(labeller, axes, plot.pictograms, Aspect::plan, [&] {
     for (const Loop& loop : surface.outline) {
       for (const Curve& curve : loop) labeller.stroke(axes.pixels(trace(curve)), {kInk, 1.8});
     }
@@ -211,7 +211,7 @@ Canvas draw(const FieldPlot& plot) {
   const int bar_room = std::max(
       kColourBarRoom, static_cast<int>(text_width(scale.title(), TextStyle{}.size)) + kPanelGap);
   const int width = std::max(plot.heading.width(), bar.left + bar_room);
-  const SymbolKey key(plot.symbols, Aspect::plan, width);
+  const PictogramKey key(plot.pictograms, Aspect::plan, width);
   Canvas canvas(width, key.height() + std::max(axes.area.top + rows * row_height - kCaptionHeight,
                                                bar.bottom() + 2 * kPadding));
   plot.heading.draw(canvas);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "apps/library/mesh/surface.h"
-#include "apps/library/pictures/symbols.h"
+#include "apps/library/pictures/pictograms.h"
 
 namespace biritz::app {
 
@@ -33,7 +33,7 @@ struct FieldPlot {
   bool is_signed = false;
   bool points_down = false;  ///< On a line, whether positive values are drawn downward.
   std::vector<Panel> panels;
-  std::vector<Symbol> symbols;
+  std::vector<Pictogram> pictograms;
   std::vector<Marker> markers;
   std::vector<double> extremes;  ///< Values between the nodes, which the scale must reach.
   /// Drawn in place of the contours. Each has two points or more, and runs with the flow.

@@ -53,13 +53,13 @@ Rectangle with_overhang(Rectangle area) {
 }
 
 /// In the top of the plot's area, which it takes away.
-void draw_beam(Canvas& canvas, const std::vector<Symbol>& symbols, Axes& axes) {
+void draw_beam(Canvas& canvas, const std::vector<Pictogram>& pictograms, Axes& axes) {
   const Rectangle area = axes.area;
   const Axes strip{
       {area.left, area.top, area.width, kBeamHeight - 12}, axes.x, Axis::linear("", -1, 1, 1)};
   const double level = strip.pixel({}).y;
   Labeller labeller(canvas, with_overhang(strip.area));
-  draw_symbols(labeller, strip, symbols, Aspect::side, [&] {
+  draw_pictograms(labeller, strip, pictograms, Aspect::side, [&] {
     canvas.line({1.0 * area.left, level}, {1.0 * area.right(), level}, {kInk, 3});
   });
   axes.area = {area.left, area.top + kBeamHeight, area.width, area.height - kBeamHeight};
@@ -76,11 +76,11 @@ Canvas draw(const LinePlot& plot) {
   Axes axes = axes_for(plot);
   if (plot.points_down) axes.y.reverse();
   const int width = std::max(plot.heading.width(), kArea.right() + 16 + legend_width(legend));
-  const SymbolKey key(plot.symbols, Aspect::side, width);
+  const PictogramKey key(plot.pictograms, Aspect::side, width);
   Canvas canvas(width, kArea.bottom() + kBottomMargin + key.height());
   plot.heading.draw(canvas);
   key.draw(canvas);
-  if (!plot.symbols.empty()) draw_beam(canvas, plot.symbols, axes);
+  if (!plot.pictograms.empty()) draw_beam(canvas, plot.pictograms, axes);
   axes.draw_grid(canvas);
   axes.draw_x_axis(canvas);
   axes.draw_y_axis(canvas);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/library/pictures/symbols.h"
+#include "apps/library/pictures/pictograms.h"
 
 namespace biritz::app {
 
@@ -21,8 +21,8 @@ struct LinePlot {
   bool counts = false;       ///< Whether x is a whole number.
   std::vector<Series> series;
   std::vector<Marker> markers;
-  bool points_down = false;     ///< Whether y rises downward.
-  std::vector<Symbol> symbols;  ///< Of a beam, which is then drawn above the curves.
+  bool points_down = false;           ///< Whether y rises downward.
+  std::vector<Pictogram> pictograms;  ///< Of a beam, which is then drawn above the curves.
 };
 
 Canvas draw(const LinePlot& plot);

@@ -1,4 +1,4 @@
-#include "apps/library/pictures/symbols.h"
+#include "apps/library/pictures/pictograms.h"
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@
 namespace biritz::app {
 namespace {
 
-using Kind = Symbol::Kind;
+using Kind = Pictogram::Kind;
 using Pixels = std::vector<Pixel>;
 
 constexpr Colour kLoadInk{150, 20, 130};
@@ -26,7 +26,7 @@ constexpr std::array kMeanings{
 constexpr int kKeyRow = 26;
 constexpr int kKeySample = 26;
 
-/// An edge that is free has no symbol.
+/// An edge that is free has no pictogram.
 std::optional<Kind> kind_of(const BoundaryCondition& condition) {
   const bool holds_slope = condition.gives(Trace::slope);
   if (condition.gives(Trace::value)) return holds_slope ? Kind::clamped_edge : Kind::supported_edge;
@@ -38,7 +38,7 @@ std::optional<Kind> kind_of(const BoundaryCondition& condition) {
 
 Vec2 in_view(const Point& point) { return {point[0], point.size() > 1 ? point[1] : 0}; }
 
-void add_edges(const Problem& problem, std::vector<Symbol>& symbols) {
+void add_edges(const Problem& problem, std::vector<Pictogram>& pictograms) {
   const Domain& domain = problem.domain;
   const bool is_beam = domain.dimension() == 1;
   for (int part = 0; part < std::ssize(domain.parts()); ++part) {
@@ -47,24 +47,26 @@ void add_edges(const Problem& problem, std::vector<Symbol>& symbols) {
         is_beam ? std::vector{in_view(part == 0 ? domain.bounds().min : domain.bounds().max)}
                 : trace(domain.curve(part));
     if (const std::optional<Kind> kind = kind_of(condition))
-      symbols.push_back({is_beam && kind == Kind::supported_edge ? Kind::pin : *kind, path});
+      pictograms.push_back({is_beam && kind == Kind::supported_edge ? Kind::pin : *kind, path});
     const Expr shear = condition.datum(Trace::shear);
     if (!shear.is_zero()) {
-      symbols.push_back({is_beam ? Kind::point_load : Kind::line_load, path, "",
-                         shear.constant().value_or(0) < 0});
+      pictograms.push_back({is_beam ? Kind::point_load : Kind::line_load, path, "",
+                            shear.constant().value_or(0) < 0});
     }
     if (!condition.datum(Trace::moment).is_zero())
-      symbols.push_back({Kind::note, {}, "with a moment on the boundary"});
+      pictograms.push_back({Kind::note, {}, "with a moment on the boundary"});
   }
 }
 
-void add_region(Kind kind, const Domain& region, std::string name, std::vector<Symbol>& symbols) {
+void add_region(Kind kind, const Domain& region, std::string name,
+                std::vector<Pictogram>& pictograms) {
   if (region.dimension() == 1)
-    symbols.push_back({kind, {in_view(region.bounds().min), in_view(region.bounds().max)}, name});
+    pictograms.push_back(
+        {kind, {in_view(region.bounds().min), in_view(region.bounds().max)}, name});
   for (const Loop& loop : region.outline()) {
-    Symbol& symbol = symbols.emplace_back(Symbol{kind, {}, std::exchange(name, "")});
+    Pictogram& pictogram = pictograms.emplace_back(Pictogram{kind, {}, std::exchange(name, "")});
     for (const Curve& curve : loop)
-      std::ranges::copy(trace(curve), std::back_inserter(symbol.path));
+      std::ranges::copy(trace(curve), std::back_inserter(pictogram.path));
   }
 }
 
@@ -74,7 +76,7 @@ std::string load_in_words(const std::string& kind, const Expr& load) {
 }
 
 /// Terms such as 5*(x < 2) are drawn as the patches that they are, and the rest is a note.
-void add_formula_load(const Problem& problem, std::vector<Symbol>& symbols) {
+void add_formula_load(const Problem& problem, std::vector<Pictogram>& pictograms) {
   const Box& bounds = problem.domain.bounds();
   const bool is_beam = problem.dimension() == 1;
   const Vec2 centre = in_view(centre_of(bounds));
@@ -94,38 +96,39 @@ void add_formula_load(const Problem& problem, std::vector<Symbol>& symbols) {
     const std::string name = load_in_words("load", load);
     if (is_beam) {
       const auto [low, high] = bounds_of(rim);
-      symbols.push_back(
+      pictograms.push_back(
           {Kind::patch_load, {{centre.x + unit * low.x, 0}, {centre.x + unit * high.x, 0}}, name});
       continue;
     }
     for (const Curve& curve : rim) {
-      symbols.push_back({Kind::patch_load, trace(curve.rescaled(-1 / unit * centre, 1 / unit)),
-                         &curve == rim.data() ? name : ""});
+      pictograms.push_back({Kind::patch_load, trace(curve.rescaled(-1 / unit * centre, 1 / unit)),
+                            &curve == rim.data() ? name : ""});
     }
   }
   if (const Expr load = sum(rest); !load.is_zero())
-    symbols.push_back(
+    pictograms.push_back(
         {Kind::note, {}, load_in_words("load", load) + (load.constant() ? " all over" : "")});
 }
 
-void add_supports_and_loads(const Problem& problem, std::vector<Symbol>& symbols) {
+void add_supports_and_loads(const Problem& problem, std::vector<Pictogram>& pictograms) {
   const Plate& plate = problem.equation.plate;
   for (const PlateSupport& support : plate.supports) {
     if (const auto* at = std::get_if<Point>(&support.place))
-      symbols.push_back({Kind::pin, {in_view(*at)}, support.name});
+      pictograms.push_back({Kind::pin, {in_view(*at)}, support.name});
     if (const auto* line = std::get_if<Segment>(&support.place))
-      symbols.push_back({Kind::wall, {line->start, line->end}, support.name});
+      pictograms.push_back({Kind::wall, {line->start, line->end}, support.name});
     if (const auto* region = std::get_if<Domain>(&support.place))
-      add_region(Kind::column, *region, support.name, symbols);
+      add_region(Kind::column, *region, support.name, pictograms);
   }
   for (const auto& [name, line] : plate.cuts)
-    symbols.push_back({Kind::cut, {line.start, line.end}, name});
+    pictograms.push_back({Kind::cut, {line.start, line.end}, name});
   for (const PatchLoad& patch : plate.patch_loads)
-    add_region(Kind::patch_load, patch.region, load_in_words("load", patch.load), symbols);
+    add_region(Kind::patch_load, patch.region, load_in_words("load", patch.load), pictograms);
   for (const auto& [line, load] : plate.line_loads)
-    symbols.push_back({Kind::line_load, {line.start, line.end}, load_in_words("line load", load)});
-  add_formula_load(problem, symbols);
-  if (plate.foundation > 0) symbols.push_back({Kind::note, {}, "on a foundation"});
+    pictograms.push_back(
+        {Kind::line_load, {line.start, line.end}, load_in_words("line load", load)});
+  add_formula_load(problem, pictograms);
+  if (plate.foundation > 0) pictograms.push_back({Kind::note, {}, "on a foundation"});
 }
 
 Colour ink_of(Kind kind) {
@@ -193,8 +196,9 @@ void draw_in_plan(Labeller& labeller, Kind kind, const Pixels& path) {
 }
 
 /// A mark that lies right of the middle has its outside there.
-void draw_from_side(Labeller& labeller, const Symbol& symbol, const Pixels& path, double middle) {
-  const Kind kind = symbol.kind;
+void draw_from_side(Labeller& labeller, const Pictogram& pictogram, const Pixels& path,
+                    double middle) {
+  const Kind kind = pictogram.kind;
   const Pixel at = path.front();
   const Pixel end = path.back();
   const Colour ink = ink_of(kind);
@@ -207,8 +211,8 @@ void draw_from_side(Labeller& labeller, const Symbol& symbol, const Pixels& path
   } else if (kind == Kind::point_load) {
     const Pixel low = at - Pixel{0, 3};
     const Pixel high = at - Pixel{0, 20};
-    const Pixel tip = symbol.points_up ? high : low;
-    const double back = symbol.points_up ? 6 : -6;
+    const Pixel tip = pictogram.points_up ? high : low;
+    const double back = pictogram.points_up ? 6 : -6;
     labeller.stroke(Pixels{low, high}, {ink, 2});
     labeller.stroke(Pixels{tip + Pixel{-4, back}, tip, tip + Pixel{4, back}}, {ink, 2});
   } else {
@@ -220,76 +224,79 @@ void draw_from_side(Labeller& labeller, const Symbol& symbol, const Pixels& path
 
 }  // namespace
 
-std::vector<Symbol> symbols_of(const Problem& problem) {
-  std::vector<Symbol> symbols;
+std::vector<Pictogram> pictograms_of(const Problem& problem) {
+  std::vector<Pictogram> pictograms;
   if (problem.is_plate()) {
-    add_edges(problem, symbols);
-    add_supports_and_loads(problem, symbols);
+    add_edges(problem, pictograms);
+    add_supports_and_loads(problem, pictograms);
   } else if (problem.dimension() != 2) {
-    return symbols;
+    return pictograms;
   }
   for (const auto& [at, force] : problem.equation.plate.point_loads) {
     const std::string name = load_in_words(problem.is_plate() ? "force" : "source", force);
-    symbols.push_back({Kind::point_load, {in_view(at)}, name, force < 0});
+    pictograms.push_back({Kind::point_load, {in_view(at)}, name, force < 0});
   }
-  std::ranges::stable_sort(symbols, {}, &Symbol::kind);
-  return symbols;
+  std::ranges::stable_sort(pictograms, {}, &Pictogram::kind);
+  return pictograms;
 }
 
-void draw_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect, const std::function<void()>& draw_outline) {
-  const auto draw_one = [&](const Symbol& symbol) {
-    if (symbol.kind == Kind::note) return;
-    const Pixels path = axes.pixels(symbol.path);
-    if (aspect == Aspect::plan) return draw_in_plan(labeller, symbol.kind, path);
-    draw_from_side(labeller, symbol, path, axes.area.left + axes.area.width / 2.0);
+void draw_pictograms(Labeller& labeller, const Axes& axes, const std::vector<Pictogram>& pictograms,
+                     Aspect aspect, const std::function<void()>& draw_outline) {
+  const auto draw_one = [&](const Pictogram& pictogram) {
+    if (pictogram.kind == Kind::note) return;
+    const Pixels path = axes.pixels(pictogram.path);
+    if (aspect == Aspect::plan) return draw_in_plan(labeller, pictogram.kind, path);
+    draw_from_side(labeller, pictogram, path, axes.area.left + axes.area.width / 2.0);
   };
-  const auto on_top = std::ranges::upper_bound(symbols, Kind::patch_load, {}, &Symbol::kind);
-  std::for_each(symbols.begin(), on_top, draw_one);
+  const auto on_top = std::ranges::upper_bound(pictograms, Kind::patch_load, {}, &Pictogram::kind);
+  std::for_each(pictograms.begin(), on_top, draw_one);
   draw_outline();
-  std::for_each(on_top, symbols.end(), draw_one);
+  std::for_each(on_top, pictograms.end(), draw_one);
 }
 
-void name_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect) {
-  for (const Symbol& symbol : symbols) {
-    if (symbol.kind == Kind::note || symbol.name.empty()) continue;
-    const Pixels path = axes.pixels(symbol.path);
-    const Colour ink = ink_of(symbol.kind);
+void name_pictograms(Labeller& labeller, const Axes& axes, const std::vector<Pictogram>& pictograms,
+                     Aspect aspect) {
+  for (const Pictogram& pictogram : pictograms) {
+    if (pictogram.kind == Kind::note || pictogram.name.empty()) continue;
+    const Pixels path = axes.pixels(pictogram.path);
+    const Colour ink = ink_of(pictogram.kind);
     if (aspect == Aspect::side) {
       const Pixel middle = 0.5 * (path.front() + path.back());
-      const double drop = ink == kSupportInk ? 16 : symbol.kind == Kind::point_load ? -24 : -12;
+      const double drop = ink == kSupportInk ? 16 : pictogram.kind == Kind::point_load ? -24 : -12;
       const Pixel half{drop > 0 ? 1.0 : -1.0, 0};
-      labeller.name_line(
-          symbol.name, Pixels{middle + Pixel{0, drop} - half, middle + Pixel{0, drop} + half}, ink);
+      labeller.name_line(pictogram.name,
+                         Pixels{middle + Pixel{0, drop} - half, middle + Pixel{0, drop} + half},
+                         ink);
     } else if (path.size() == 1) {
-      labeller.name_point(symbol.name, path.front(), ink);
+      labeller.name_point(pictogram.name, path.front(), ink);
     } else {
-      labeller.name_line(symbol.name, path, ink);
+      labeller.name_line(pictogram.name, path, ink);
     }
   }
 }
 
-SymbolKey::SymbolKey(const std::vector<Symbol>& symbols, Aspect aspect, int canvas_width)
+PictogramKey::PictogramKey(const std::vector<Pictogram>& pictograms, Aspect aspect,
+                           int canvas_width)
     : aspect_(aspect) {
   Pixel next{kLeftMargin, 0};
-  for (const Symbol& symbol : symbols) {
-    const bool is_note = symbol.kind == Kind::note;
-    const std::string words = is_note ? symbol.name : kMeanings[static_cast<int>(symbol.kind)];
+  for (const Pictogram& pictogram : pictograms) {
+    const bool is_note = pictogram.kind == Kind::note;
+    const std::string words =
+        is_note ? pictogram.name : kMeanings[static_cast<int>(pictogram.kind)];
     if (std::ranges::count(entries_, words, &Entry::words) > 0) continue;
     const double width = (is_note ? 0 : kKeySample + 8) + text_width(words, Labeller::kSize) + 22;
     if (next.x + width > canvas_width && next.x > kLeftMargin)
       next = {kLeftMargin, next.y + kKeyRow};
-    entries_.push_back({symbol.kind, words, next});
+    entries_.push_back({pictogram.kind, words, next});
     next.x += width;
   }
 }
 
-int SymbolKey::height() const {
+int PictogramKey::height() const {
   return entries_.empty() ? 0 : static_cast<int>(entries_.back().at.y) + kKeyRow + 8;
 }
 
-void SymbolKey::draw(Canvas& canvas) const {
+void PictogramKey::draw(Canvas& canvas) const {
   Labeller labeller(canvas, {0, canvas.height() - height(), canvas.width(), height()});
   for (const auto& [kind, words, offset] : entries_) {
     const Pixel left = offset + Pixel{0, canvas.height() - height() + kKeyRow / 2.0};

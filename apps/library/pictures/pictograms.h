@@ -12,7 +12,7 @@
 // the side, on the line y = 0.
 namespace biritz::app {
 
-struct Symbol {
+struct Pictogram {
   /// In the order in which they are drawn, and listed in a key.
   enum class Kind : unsigned char {
     clamped_edge,
@@ -39,20 +39,20 @@ struct Symbol {
 };
 
 /// Empty unless it is a plate or a beam, or has point sources in the plane.
-std::vector<Symbol> symbols_of(const Problem& problem);
+std::vector<Pictogram> pictograms_of(const Problem& problem);
 
 enum class Aspect : unsigned char { plan, side };
 
-/// The symbols are sorted by kind. The domain's outline is drawn over patches, and under walls.
-void draw_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect, const std::function<void()>& draw_outline);
-void name_symbols(Labeller& labeller, const Axes& axes, const std::vector<Symbol>& symbols,
-                  Aspect aspect);
+/// The pictograms are sorted by kind. The domain's outline is drawn over patches, and under walls.
+void draw_pictograms(Labeller& labeller, const Axes& axes, const std::vector<Pictogram>& pictograms,
+                     Aspect aspect, const std::function<void()>& draw_outline);
+void name_pictograms(Labeller& labeller, const Axes& axes, const std::vector<Pictogram>& pictograms,
+                     Aspect aspect);
 
-/// Says what each kind of symbol means, in rows below a plot.
-class SymbolKey {
+/// Says what each kind of pictogram means, in rows below a plot.
+class PictogramKey {
  public:
-  SymbolKey(const std::vector<Symbol>& symbols, Aspect aspect, int canvas_width);
+  PictogramKey(const std::vector<Pictogram>& pictograms, Aspect aspect, int canvas_width);
 
   [[nodiscard]] int height() const;
   /// At the bottom.
@@ -60,7 +60,7 @@ class SymbolKey {
 
  private:
   struct Entry {
-    Symbol::Kind kind;
+    Pictogram::Kind kind;
     std::string words;
     Pixel at;
   };
