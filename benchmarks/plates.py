@@ -106,12 +106,28 @@ def perforated(count: int) -> Json:
     return loaded_plate(domain, [{"on": "outer", "type": "simply_supported"}, {"type": "free"}])
 
 
+def time_theories(biritz: Biritz) -> None:
+    columns = ["Seconds", "Estimated error", "Error of u", "Error of mx"]
+    start_table("The plates that networks solve", "Plate", *columns)
+    for case in json.loads((ROOT / "tests/plate/theories.json").read_text()):
+        result = biritz.solve({**case["problem"], "probes": [case["at"]]})
+        found, known = result["probes"][0], case["values"]
+        errors = [f"{abs(found[q] / known[q] - 1):.0e}" if q in known else "" for q in ("u", "mx")]
+        note = "" if result["converged"] else ", not converged"
+        estimate = f"{result['estimated_error']:.1e}{note}"
+        print_row(case["name"], f"{result['seconds']:.1f}", estimate, *errors)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the biritz program")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--theories", action="store_true", help="time the networks' plates instead")
     options = parser.parse_args()
     biritz = Biritz(options.program, options.threads)
+    if options.theories:
+        time_theories(biritz)
+        return
 
     columns = ["Biritz, s", "Error", "scikit-fem, s", "Error", "Its best mesh"]
     start_table(f"The deflection to {ACCURACY:g}", "Plate", *columns)

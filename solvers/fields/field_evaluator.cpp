@@ -11,6 +11,7 @@
 #include "engine/evaluator.h"
 #include "engine/graph/node.h"
 #include "solvers/fields/formula_fields.h"
+#include "solvers/fields/law_forces.h"
 #include "solvers/fields/mode_fields.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/fundamental/cases/case_solutions.h"
@@ -128,7 +129,7 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
       formulas_.push_back(formula);
     }
   }
-  if (problem.is_built_in() && !formulas_.empty()) express_by_columns();
+  if (problem.is_built_in() && !problem.has_plate_law() && !formulas_.empty()) express_by_columns();
   int order = 0;
   for (const OutputField& field : output_fields()) {
     if (std::ranges::count(asked, &field) == 0 || !field.why_missing(problem).empty()) continue;
@@ -139,7 +140,7 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
   needs_forces_ = problem.is_plate() && order >= 2;
   needs_corners_ =
       !problem.is_plate() && (order >= 1 || !problem.equation.plate.point_loads.empty());
-  if (needs_forces_) checks_ = force_checks(solution);
+  if (needs_forces_ && !problem.has_plate_law()) checks_ = force_checks(solution);
   if (needs_corners_) singularities_ = find_singularities(solution);
 }
 
@@ -255,7 +256,10 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
 
 Columns FieldEvaluator::table_columns(std::span<const double> points, int threads) const {
   PointValues at{*problem_, points, threads};
-  if (needs_forces_) at.forces = plate_forces(*solution_, checks_, points, threads);
+  if (needs_forces_) {
+    at.forces = problem_->has_plate_law() ? law_forces(*problem_, *solution_, points, threads)
+                                          : plate_forces(*solution_, checks_, points, threads);
+  }
   // The forces come with u, which then needs no pass of its own.
   if (!needs_forces_ || request_.gradient || request_.laplacian || request_.hessian) {
     at.derivatives = solution_->evaluate(points, request_, threads);

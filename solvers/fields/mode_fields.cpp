@@ -16,6 +16,7 @@ std::string mode_name(std::size_t index) { return fmt::format("mode{}", index + 
 }  // namespace
 
 std::vector<std::string> own_fields(const Problem& problem, const Solution& solution) {
+  if (problem.is_built_in() && !problem.analysis) return {problem.pde.fields.front().name};
   if (!problem.analysis) return field_names(problem.pde);
   std::vector<std::string> names(modes_of(solution).size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = mode_name(i);

@@ -17,6 +17,12 @@ std::string_view unless_plate(const Problem& problem) {
   return problem.is_plate() && problem.dimension() >= kLeastDimension ? "" : "only a plate has it";
 }
 
+template <int kLeastDimension>
+std::string_view unless_stretched(const Problem& problem) {
+  return problem.equation.plate.stretches() ? unless_plate<kLeastDimension>(problem)
+                                            : R"(only the theory "von_karman" has it)";
+}
+
 std::string_view unless_section(const Problem& problem) {
   if (!problem.is_plate() || problem.equation.plate.section_modulus)
     return unless_plate<1>(problem);
@@ -88,17 +94,10 @@ Columns wood_armer_columns(const PointValues& at) {
   return derived_columns(at, {"mx_bottom", "my_bottom", "mx_top", "my_top"}, wood_armer_moments);
 }
 
-Columns von_mises_column(const PointValues& at) {
-  std::vector<double> values(at.forces.size());
-  std::ranges::transform(at.forces, values.begin(), [&](const PlateForces& forces) {
-    return stress_per_moment(at.problem.equation.plate) * von_mises_moment(forces);
-  });
-  return {{.values = std::move(values)}};
-}
-
 Columns soil_pressure_column(const PointValues& at) {
-  std::vector<double> values = at.derivatives.value;
-  for (double& value : values) value *= at.problem.equation.plate.foundation;
+  std::vector<double> values = Evaluator({at.problem.equation.plate.foundation_formula()},
+                                         at.problem.dimension())(at.points, at.threads);
+  std::ranges::transform(values, at.derivatives.value, values.begin(), std::multiplies());
   return {{.values = std::move(values)}};
 }
 
@@ -122,6 +121,10 @@ constexpr auto kOutputFields = std::to_array<OutputField>({
     {"moments", "mxy", "Twisting moment mxy", 2, unless_plate<2>, force_column<&PlateForces::mxy>},
     {"shear", "qx", "Shear force qx", 3, unless_plate<1>, force_column<&PlateForces::qx>},
     {"shear", "qy", "Shear force qy", 3, unless_plate<2>, force_column<&PlateForces::qy>},
+    {"membrane", "nx", "Membrane force nx", 2, unless_stretched<1>, force_column<&PlateForces::nx>},
+    {"membrane", "ny", "Membrane force ny", 2, unless_stretched<2>, force_column<&PlateForces::ny>},
+    {"membrane", "nxy", "Membrane shear nxy", 2, unless_stretched<2>,
+     force_column<&PlateForces::nxy>},
     {"stress", "stress", "Largest principal stress on the surface", 2, unless_section,
      force_column<&PlateForces::stress>},
     {"kirchhoff_shear", "vx", "", 3, unless_plate<2>, force_column<&PlateForces::vx>, nullptr,
@@ -130,7 +133,8 @@ constexpr auto kOutputFields = std::to_array<OutputField>({
      true},
     {"principal", "", "", 2, unless_plate<2>, principal_columns, nullptr, true},
     {"wood_armer", "", "", 2, unless_plate<2>, wood_armer_columns, nullptr, true},
-    {"von_mises", "von_mises", "", 2, unless_section, von_mises_column, nullptr, true},
+    {"von_mises", "von_mises", "", 2, unless_section, force_column<&PlateForces::von_mises>,
+     nullptr, true},
     {"soil_pressure", "soil_pressure", "Pressure on the foundation", 0, unless_foundation,
      soil_pressure_column},
     {"error", "error", "Error against the exact solution", 0, unless_formula, error_columns},

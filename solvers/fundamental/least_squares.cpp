@@ -366,6 +366,7 @@ std::unique_ptr<Refinement> refinement_of(const Problem& problem, Run& run) {
 
 std::string why_not_least_squares(const Problem& problem) {
   if (!problem.is_built_in()) return "solves only the built-in equations";
+  if (problem.has_plate_law()) return "cannot take " + problem.equation.plate.law->distinction;
   if (problem.equation.order > 2) {
     return fmt::format("solves equations up to order 2, and this one has order {}",
                        problem.equation.order);

@@ -45,6 +45,7 @@ struct BoundaryCondition {
   std::vector<int> parts;  ///< Ascending indices into `Domain::parts`. Never empty.
   Expr where = 1.0;        ///< On those parts. Only while a problem is read can it be another.
   int entry = 0;           ///< Its place in the file's list.
+  InPlane in_plane = InPlane::free;
 
   [[nodiscard]] bool gives(Trace trace) const;
   /// These two are 0 for a trace that it does not give.

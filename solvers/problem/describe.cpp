@@ -185,7 +185,26 @@ std::string describe_cases(const std::vector<LoadCase>& cases, const JsonField& 
   return text;
 }
 
-std::string describe_plate(const Problem& problem, const JsonField& section) {
+/// As the file gives it.
+std::string describe_law(const Problem& problem, const JsonField& section) {
+  std::vector<std::string> data;
+  for (const std::string key :
+       {"rigidity", "youngs_modulus", "thickness", "width", "section_modulus", "poisson_ratio",
+        "shear_rigidity", "foundation"}) {
+    const std::optional<JsonField> field = section.find(key);
+    if (field && !field->is_object()) data.push_back(datum_in_words(section, key, false));
+    if (!field || !field->is_object()) continue;
+    for (const auto& [name, part] : field->members(SIZE_MAX)) {
+      data.push_back(key + ' ' + datum_in_words(*field, name, false));
+    }
+  }
+  const Plate& plate = problem.equation.plate;
+  return fmt::format("Equation: {}, by the theory {}\n{}",
+                     problem.dimension() == 1 && !plate.is_strip ? "beam" : "plate",
+                     kTheoryNames.at(static_cast<std::size_t>(plate.law->theory)), as_lines(data));
+}
+
+std::string describe_uniform(const Problem& problem, const JsonField& section) {
   const Plate& plate = problem.equation.plate;
   const bool is_beam = problem.dimension() == 1 && !plate.is_strip;
   std::string properties = is_beam ? fmt::format("rigidity D = EI = {:.6g}", plate.rigidity)
@@ -202,9 +221,14 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
                       : ", no section and so no stress";
   }
   const char* kind = plate.is_strip ? "plate strip of unit width" : "plate";
+  return fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n",
+                     is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation);
+}
+
+std::string describe_plate(const Problem& problem, const JsonField& section) {
+  const Plate& plate = problem.equation.plate;
   std::string text =
-      fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n",
-                  is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation);
+      plate.law ? describe_law(problem, section) : describe_uniform(problem, section);
   if (!plate.case_name.empty()) {
     text += fmt::format("  the loads of {}\n", in_quotes(plate.case_name));
   } else if (problem.has_cases()) {
@@ -239,6 +263,10 @@ std::string describe_boundary(const Problem& problem, const JsonField& section) 
     for (const std::string& key : condition.keys()) {
       data.push_back(datum_in_words(entries[condition.entry], key,
                                     problem.exact && !key.ends_with("stiffness")));
+    }
+    if (problem.equation.plate.stretches()) {
+      data.push_back(fmt::format("{} in the plane",
+                                 kInPlaneNames.at(static_cast<std::size_t>(condition.in_plane))));
     }
     lines.push_back(fmt::format("{} on {}: {}", condition.type,
                                 parts_in_words(problem.domain, condition.parts), in_words(data)));

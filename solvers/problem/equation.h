@@ -9,6 +9,7 @@
 
 #include "engine/graph/expr.h"
 #include "solvers/geometry/domain.h"
+#include "solvers/problem/plates/law.h"
 
 namespace biritz {
 
@@ -59,7 +60,11 @@ struct Cut {
 };
 
 struct Plate {
+  /// Unless it is a uniform, isotropic Kirchhoff plate. Only the networks then solve it, and the
+  /// numbers below are the means of the law's formulas.
+  std::optional<PlateLaw> law;
   double rigidity = 1;  ///< D
+  double shear_rigidity = 0;
   std::optional<double> thickness;
   /// The moment over the stress that it causes: h²/6 in a plate. A beam has it only with a section.
   std::optional<double> section_modulus;
@@ -78,6 +83,10 @@ struct Plate {
   std::vector<Cut> cuts;
   /// Where a quantity is unbounded, its extremes are sought this far from those points.
   std::optional<double> design_distance;
+
+  [[nodiscard]] Theory theory() const { return law ? law->theory : Theory::kirchhoff; }
+  [[nodiscard]] bool stretches() const { return theory() == Theory::von_karman; }
+  [[nodiscard]] Expr foundation_formula() const { return law ? law->foundation : foundation; }
 };
 
 inline constexpr int kMaxOrder = 6;

@@ -25,6 +25,8 @@ struct Input {
 struct Unknown {
   std::string name;
   std::vector<int> inputs;  ///< Those that it depends on, ascending.
+  /// Its likely size, if known, over that which a balance of terms gives the first field.
+  std::optional<double> relative_size;
 };
 
 /// A trained constant, whose symbol has its name.
@@ -71,6 +73,8 @@ struct Pde {
   bool has_time = false;  ///< t is the next.
   std::vector<Input> inputs;
   std::vector<Unknown> fields;
+  /// So many of the last fields only help to state the equations, and their errors do not count.
+  int auxiliary_fields = 0;
   std::vector<Parameter> parameters;
   std::vector<Constraint> constraints;  ///< The equations first.
   /// The density whose integral is to be least. `constraints` then hold its Euler-Lagrange

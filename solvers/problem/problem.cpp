@@ -58,19 +58,23 @@ Problem problem_of_case(const Problem& problem, int index) {
   return alone;
 }
 
+std::string name_of_condition(const Problem& problem, const BoundaryCondition& condition,
+                              const std::string& key) {
+  const bool is_alone =
+      std::ranges::count(problem.conditions, condition.entry, &BoundaryCondition::entry) == 1;
+  return fmt::format("boundary[{}].{}{}", condition.entry, key,
+                     is_alone ? "" : " on " + parts_in_words(problem.domain, condition.parts));
+}
+
 std::vector<Constraint> built_in_constraints(const Problem& problem) {
   const Equation& equation = problem.equation;
   const Expr u = symbol_of_u(problem.dimension());
   std::vector<Constraint> constraints{
       {.name = "equation", .residual = equation.left_side(u) - equation.source}};
   for (const BoundaryCondition& condition : problem.conditions) {
-    const bool is_alone =
-        std::ranges::count(problem.conditions, condition.entry, &BoundaryCondition::entry) == 1;
-    const std::string place =
-        is_alone ? "" : " on " + parts_in_words(problem.domain, condition.parts);
     for (const BoundaryEquation& given : condition.equations) {
       constraints.push_back(
-          {.name = fmt::format("boundary[{}].{}{}", condition.entry, given.key, place),
+          {.name = name_of_condition(problem, condition, given.key),
            .place = Place::boundary,
            .residual = given.left_side(u, equation.plate, problem.dimension()) - given.datum,
            .parts = condition.parts,

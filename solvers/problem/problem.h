@@ -30,8 +30,8 @@ struct Reference {
 /// A problem file, read and checked. See solvers/problem/reader.h.
 struct Problem {
   Domain domain;  ///< In an ODE, the interval of t.
-  /// What is to hold. It lacks a plate's supports and its point, patch and line loads, which are no
-  /// expressions, so a method that works from it must refuse a plate.
+  /// What is to hold. Unless a plate has a law, it lacks its supports and its point, patch and line
+  /// loads, which are no expressions, so a method that works from it must refuse that plate.
   Pde pde;
   /// With `conditions`, the structure of `pde`, for the methods that rest on it. Unless
   /// `is_built_in`, its order is 0 and there are no conditions.
@@ -74,6 +74,7 @@ struct Problem {
   [[nodiscard]] bool has_cases() const { return !equation.plate.cases.empty(); }
   /// Whether a support settles, or a condition has data that are not 0.
   [[nodiscard]] bool has_support_data() const;
+  [[nodiscard]] bool has_plate_law() const { return equation.plate.law.has_value(); }
   /// Whether some condition gives all of these.
   [[nodiscard]] bool has_condition(std::initializer_list<Trace> traces) const;
   [[nodiscard]] const BoundaryCondition& condition_on(int part) const {
@@ -83,6 +84,10 @@ struct Problem {
 
 /// The problem under one of its cases or combinations alone, as its key "case" would give it.
 Problem problem_of_case(const Problem& problem, int index);
+
+/// Such as "boundary[0].slope", with its parts if the entry has become several conditions.
+std::string name_of_condition(const Problem& problem, const BoundaryCondition& condition,
+                              const std::string& key);
 
 /// Those that a built-in equation and its conditions state.
 std::vector<Constraint> built_in_constraints(const Problem& problem);

@@ -12,6 +12,8 @@
 #include "solvers/geometry/checks.h"
 #include "solvers/problem/audit/chords.h"
 #include "solvers/problem/audit/finite.h"
+#include "solvers/problem/plates/limits.h"
+#include "solvers/problem/plates/statement.h"
 #include "solvers/problem/reading/document.h"
 #include "solvers/problem/reading/sections.h"
 #include "solvers/problem/typed/declarations.h"
@@ -95,7 +97,12 @@ void read_built_in(const JsonField& root, ValueReader& values, Problem& problem)
   read_equation(root.at("equation"), derive_from, values, problem);
   read_boundary(root.at("boundary"), PartNames(problem.domain, domain), derive_from, values,
                 problem);
-  problem.pde.constraints = built_in_constraints(problem);
+  if (problem.has_plate_law()) {
+    check_law_suffices(root, problem);
+    state_plate(problem);
+  } else {
+    problem.pde.constraints = built_in_constraints(problem);
+  }
   if (const auto doubt = doubt_about_chords(problem, domain)) problem.doubts.push_back(*doubt);
   if (exact) exact->conclude(problem);
   if (std::ranges::all_of(problem.conditions, [](const BoundaryCondition& c) {

@@ -77,6 +77,32 @@ def test_the_limits_of_the_theory_stand_in_every_output(name: str) -> None:
     assert {has_red_heading(f"run/{name}.png") for name in ("solution", "mx")} == {bool(expected)}
 
 
+@pytest.mark.parametrize(
+    ("section", "hold", "theory", "fields"),
+    [
+        ({"thickness": 1, "load": 1e4}, {}, "mindlin", []),
+        ({"thickness": 0.02, "load": 200}, {"in_plane": "fixed"}, "von_karman", ["nx"]),
+    ],
+)
+def test_a_warning_names_the_theory_that_ends_it(
+    section: Json, hold: Json, theory: str, fields: list[str]
+) -> None:
+    linear = solve(problem(LINE, BAR | section, HELD))
+    (warning,) = linear["warnings"]
+    assert f'"theory": "{theory}"' in warning["message"]
+
+    beam = problem(LINE, BAR | section | {"theory": theory}, [HELD[0] | hold])
+    result = solve(beam | {"probes": [2]})
+
+    assert (result["method"], result["warnings"]) == ("pinn", [])
+    assert list(result["extremes"]) == ["u", "mx", "qx", *fields, "stress"]
+    assert abs(result["probes"][0]["u"] / linear["extremes"]["u"]["max"]["value"] - 1) > 0.1
+    assert result["total_reaction"] == pytest.approx(4 * section["load"], rel=1e-3)
+    assert list(columns(run("eval", "run", "--grid", 3).stdout)) == ["x", "u", "inside"]
+    stored = columns(run("eval", "run", "--grid", 3, "--fields", "stress").stdout)
+    assert stored["stress"][1] == pytest.approx(result["probes"][0]["stress"])
+
+
 def test_the_share_of_shear_is_that_of_mindlins_disc() -> None:
     disc = {"type": "ball", "center": [0, 0], "radius": 1}
 

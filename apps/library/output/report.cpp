@@ -14,6 +14,7 @@
 #include "apps/library/output/text_table.h"
 #include "apps/library/run/console.h"
 #include "engine/machine/parallel.h"
+#include "solvers/fields/law_summary.h"
 #include "solvers/formula/spelling.h"
 #include "solvers/problem/reading/values.h"
 
@@ -177,8 +178,10 @@ void complete(Report& report, int threads) {
     return add_cases(std::move(cases), report, threads);
   }
   add_probes_and_warnings(report, threads);
-  if (problem.is_plate() && !problem.analysis)
-    report.plate = summarize_plate(*report.result.solution, threads);
+  const Solution& solution = *report.result.solution;
+  if (!problem.is_plate() || problem.analysis) return;
+  report.plate = problem.has_plate_law() ? summarize_law(problem, solution, threads)
+                                         : summarize_plate(solution, threads);
 }
 
 Report make_report(const Problem& problem, Result result, int threads) {

@@ -166,7 +166,8 @@ Canvas draw_by_name(const Report& whole, const std::string& name, int threads) {
   for (const Figure& figure : figures) {
     const std::string stem = figure.file.stem();
     if (name.empty() || name == stem) return figure.draw();
-    const bool is_only_field = stem == "solution" && problem.pde.fields.size() == 1;
+    const bool is_only_field =
+        stem == "solution" && (problem.is_built_in() || problem.pde.fields.size() == 1);
     known.push_back(is_only_field ? problem.pde.fields[0].name
                                   : stem.substr(stem.starts_with("solution-") ? 9 : 0));
   }

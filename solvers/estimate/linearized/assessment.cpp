@@ -82,7 +82,9 @@ class Assessor {
       sizes_.push_back(
           norm_of(equation.unknowns.block(std::span(equation.unknowns.values), block)));
     }
-    size_ += share * std::pow(norm_of(std::span(sizes_).first(pde.fields.size())), 2);
+    size_ +=
+        share *
+        std::pow(norm_of(std::span(sizes_).first(pde.fields.size() - pde.auxiliary_fields)), 2);
     unseen_ = std::ranges::max(unseen_, find_unseen_data(problem_, terms, window, sizes_), {},
                                &UnseenData::error);
     const pinn::LossTerm& worst =

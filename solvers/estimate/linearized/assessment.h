@@ -18,7 +18,8 @@ struct AssessmentOptions {
 
 /// How far an answer to a `Pde` is from its solution. It errs on the high side.
 struct Assessment {
-  /// Relative L2, over all fields and windows. Infinite if the answer is not finite.
+  /// Relative L2, over all windows and all fields but the auxiliary ones. Infinite if the answer is
+  /// not finite.
   double error = 0;
   /// The part of `error` that the noise of the data leaves, which no training removes.
   double error_from_noise = 0;

@@ -19,7 +19,8 @@ class WindowAnalysis {
         rows_(equation.terms),
         corrector_(corrector),
         random_(random),
-        field_rows_(static_cast<int>(equation.unknowns.first[pde.fields.size()])),
+        field_rows_(
+            static_cast<int>(equation.unknowns.first[pde.fields.size() - pde.auxiliary_fields])),
         noise_(rows_.count()),
         misfit_(noise_),
         left_(noise_) {
@@ -48,7 +49,7 @@ class WindowAnalysis {
     WindowError error;
     const Matrix worst = most_harmful(error.harms);
     double moves = 0;
-    for (std::size_t field = 0; field < pde_.fields.size(); ++field)
+    for (std::size_t field = 0; field < pde_.fields.size() - pde_.auxiliary_fields; ++field)
       moves = std::hypot(moves, 1 / equation_.unknown_weights[field]);
     error.of_rough_residuals = moves * norm_of(left_);
     // What one window leaves has nothing to do with what the next does.
@@ -67,7 +68,8 @@ class WindowAnalysis {
     for (int source = 0; source < Sources::kCount; ++source) {
       error.mean_squares.push_back(std::pow(norm_of(errors.column(source).first(field_rows_)), 2));
     }
-    for (int row = field_rows_; row < errors.rows(); ++row) {
+    for (auto row = static_cast<int>(equation_.unknowns.first[pde_.fields.size()]);
+         row < errors.rows(); ++row) {
       error.constants.push_back(of_constant(row, errors(row, Sources::kFound)));
     }
     return error;
@@ -152,7 +154,7 @@ class WindowAnalysis {
   const WeightedRows& rows_;
   Corrector& corrector_;
   std::mt19937_64& random_;
-  int field_rows_;
+  int field_rows_;  ///< Of the fields whose errors count.
   // Each has a size for each row.
   std::vector<double> noise_;   ///< The standard deviation.
   std::vector<double> misfit_;  ///< Of the data after the correction, less their noise.

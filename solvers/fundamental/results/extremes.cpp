@@ -25,21 +25,6 @@ constexpr double kDesignShare = 0.01;
 /// A stress below this share of the greatest is as good as 0.
 constexpr double kNoStress = 1e-6;
 
-struct Quantity {
-  const char* name;
-  double PlateForces::* member;
-  int order;  ///< Of the derivatives in it.
-  bool in_beams;
-};
-
-constexpr std::array<Quantity, 7> kQuantities{{{"u", &PlateForces::u, 0, true},
-                                               {"mx", &PlateForces::mx, 2, true},
-                                               {"my", &PlateForces::my, 2, false},
-                                               {"mxy", &PlateForces::mxy, 2, false},
-                                               {"qx", &PlateForces::qx, 3, true},
-                                               {"qy", &PlateForces::qy, 3, false},
-                                               {"stress", &PlateForces::stress, 2, true}}};
-
 /// As in `Survey::Station`.
 struct Place {
   int track = -1;
@@ -53,7 +38,7 @@ struct Reading {
 
 /// The search for the greatest height: `sign` times a quantity.
 struct Goal {
-  const Quantity* quantity;
+  const PlateQuantity* quantity;
   double sign;
   double unit;  ///< The quantity that goes with a moment or a shear of 1.
   QuantityRange* range;
@@ -76,7 +61,7 @@ struct Climb {
 };
 
 /// With all but the extremes. There is a growth for each singularity.
-QuantityRange range_for(const Quantity& quantity, const ForceChecks& checks,
+QuantityRange range_for(const PlateQuantity& quantity, const ForceChecks& checks,
                         std::span<const Growth> growths) {
   QuantityRange range{quantity.name};
   for (std::size_t i = 0; i < growths.size(); ++i) {
@@ -157,12 +142,12 @@ class Search {
 
  private:
   void set_goals(std::span<const Growth> growths, double distance) {
-    ranges_.reserve(kQuantities.size());  // The goals point into it.
-    for (const Quantity& quantity : kQuantities) {
+    ranges_.reserve(plate_quantities().size());  // The goals point into it.
+    for (const PlateQuantity& quantity : plate_quantities()) {
       const double unit = quantity.member == &PlateForces::stress
                               ? stress_per_moment(scaled_.problem.equation.plate)
                               : 1;
-      if (unit == 0 || (scaled_.dimension() == 1 && !quantity.in_beams)) continue;
+      if (!quantity.belongs_to(scaled_.problem)) continue;
       QuantityRange& range = ranges_.emplace_back(range_for(quantity, checks_, growths));
       if (!range.unbounded.empty()) range.design = DesignRange{distance};
       for (const double sign : {-1, 1}) {

@@ -1,10 +1,12 @@
 #include "solvers/fundamental/results/forces.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <ranges>
 
 #include "engine/machine/parallel.h"
+#include "solvers/fields/design_moments.h"
 #include "solvers/fundamental/fitted_solution.h"
 #include "solvers/fundamental/results/force_law.h"
 
@@ -154,6 +156,7 @@ class ForceReader {
                       kAllowedForceError * std::max(checks_.usual_shear, own.shear())};
       apply_limits(checks_, point(indices_[i]), tolerance, own);
       own.stress = stress_per_moment(problem_.equation.plate) * own.moment();
+      own.von_mises = stress_per_moment(problem_.equation.plate) * von_mises_moment(own);
     }
     return all;
   }
@@ -180,6 +183,27 @@ ForceChecks force_checks(const Solution& solution) {
   const ThreadScope scope(1);
   if (fitted.prepared().scaled.dimension() == 1) return {};
   return fitted.checks([&] { return fundamental::checks_in_plane(fitted); });
+}
+
+bool PlateQuantity::belongs_to(const Problem& problem) const {
+  const Plate& plate = problem.equation.plate;
+  return (in_beams || problem.dimension() == 2) && (!is_in_plane || plate.stretches()) &&
+         (member != &PlateForces::stress || plate.section_modulus);
+}
+
+std::span<const PlateQuantity> plate_quantities() {
+  static constexpr auto kAll =
+      std::to_array<PlateQuantity>({{"u", &PlateForces::u, 0, true},
+                                    {"mx", &PlateForces::mx, 2, true},
+                                    {"my", &PlateForces::my, 2, false},
+                                    {"mxy", &PlateForces::mxy, 2, false},
+                                    {"qx", &PlateForces::qx, 3, true},
+                                    {"qy", &PlateForces::qy, 3, false},
+                                    {"nx", &PlateForces::nx, 2, true, true},
+                                    {"ny", &PlateForces::ny, 2, false, true},
+                                    {"nxy", &PlateForces::nxy, 2, false, true},
+                                    {"stress", &PlateForces::stress, 2, true}});
+  return kAll;
 }
 
 double stress_per_moment(const Plate& plate) {

@@ -43,8 +43,13 @@ struct PlateForces {
   double qy = 0;   ///< −D ∂Δu/∂y
   double vx = 0;   ///< Kirchhoff's shear, qx + ∂mxy/∂y.
   double vy = 0;   ///< qy + ∂mxy/∂x
-  /// The largest principal bending stress on either surface, or 0 without a section modulus.
+  /// The largest principal stress on either surface, or 0 without a section modulus.
   double stress = 0;
+  double von_mises = 0;  ///< Likewise.
+  /// The forces in the plane, which only von Kármán's theory has. Tension is positive.
+  double nx = 0;
+  double ny = 0;
+  double nxy = 0;
 
   Accuracy of_moments;
   Accuracy of_shear;
@@ -70,6 +75,19 @@ struct PlateForces {
   }
   [[nodiscard]] double shear() const { return std::hypot(qx, qy); }
 };
+
+/// One of those whose extremes are reported.
+struct PlateQuantity {
+  const char* name;
+  double PlateForces::* member;
+  int order;  ///< Of the derivatives in it.
+  bool in_beams;
+  bool is_in_plane = false;
+
+  [[nodiscard]] bool belongs_to(const Problem& problem) const;
+};
+
+std::span<const PlateQuantity> plate_quantities();
 
 /// `points` is row-major.
 std::vector<PlateForces> plate_forces(const Solution& solution, const ForceChecks& checks,

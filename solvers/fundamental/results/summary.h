@@ -32,7 +32,7 @@ struct DesignRange {
 /// The least and the greatest value of one quantity over the plate. There is none in a sign in
 /// which it is unbounded. One that has not converged is in `unconverged` instead.
 struct QuantityRange {
-  /// "u", "mx", "my", "mxy", "qx", "qy" or "stress", as in `PlateForces`.
+  /// The name of a `PlateQuantity`.
   std::string quantity;
   std::optional<Extreme> min;
   std::optional<Extreme> max;

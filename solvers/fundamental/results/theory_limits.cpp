@@ -48,33 +48,6 @@ int held_parts(const Problem& problem) {
   }));
 }
 
-std::vector<double> survey_points(const Problem& problem) {
-  const Domain& domain = problem.domain;
-  std::vector<double> points =
-      sample(interior_sampler(domain).points(kSurveyPoints).spread_evenly(),
-             coordinates(problem.dimension()), 0);
-  const auto add = [&](const Point& at) { points.insert(points.end(), at.begin(), at.end()); };
-  if (problem.dimension() == 1) add({domain.bounds().min[0], domain.bounds().max[0]});
-  for (const Loop& loop : domain.outline()) {
-    for (const Curve& curve : loop) {
-      const int count =
-          2 + static_cast<int>(kSurveyPointsOnCurves * domain.parts()[curve.part].share);
-      for (int i = 0; i < count; ++i) {
-        const Vec2 at = curve.point(1.0 * i / count);
-        add({at.x, at.y});
-      }
-    }
-  }
-  for (const PointLoad& load : problem.equation.plate.point_loads) add(load.at);
-  for (const PatchLoad& patch : problem.equation.plate.patch_loads) {
-    Point middle = patch.region.bounds().min;
-    std::ranges::transform(middle, patch.region.bounds().max, middle.begin(),
-                           [](double low, double high) { return (low + high) / 2; });
-    if (domain.contains(middle)) add(middle);
-  }
-  return points;
-}
-
 /// Over the points that cover the plate evenly.
 double plate_mean(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.begin() + kSurveyPoints, b.begin(), 0.0) / kSurveyPoints;
@@ -120,25 +93,44 @@ double mean_size(const std::vector<double>& values) {
   return total / kSurveyPoints;
 }
 
+/// A formula such as 2 - x counts too, as a multiple of some unit.
+bool has_unit_rigidity(const Plate& plate) {
+  return plate.law ? plate.rigidity >= 0.1 && plate.rigidity <= 10 : plate.rigidity == 1;
+}
+
+/// The sentence that names the theory to use. None covers both shear and stretching.
+std::string advice_to_use(std::string_view theory, const Plate& plate) {
+  if (plate.theory() != Theory::kirchhoff) return "";
+  return fmt::format(R"(. Give the equation "theory": "{}")", theory);
+}
+
 std::optional<Warning> large_deflection(const Problem& problem, const Deflections& survey) {
-  const std::optional<double>& thickness = problem.equation.plate.thickness;
+  const Plate& plate = problem.equation.plate;
+  const std::optional<double>& thickness = plate.thickness;
   // Such a problem is stated without units, and its deflection is a coefficient.
-  if (!thickness && problem.equation.plate.rigidity == 1) return std::nullopt;
+  if (!thickness && has_unit_rigidity(plate)) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(survey.bending);
   const double deflection = std::min(most - least, survey.largest);
   const bool is_beam = problem.dimension() == 1;
   const bool stretches = thickness && (!is_beam || held_parts(problem) == 2);
   const double share = deflection / problem.domain.size();
   std::string cause;
-  if (stretches && deflection > kLargeDeflection * *thickness) {
+  if (stretches && !plate.stretches() && deflection > kLargeDeflection * *thickness) {
     cause = fmt::format(
         "{:.3g} times the thickness. Past {:g} times, stretching carries part of the load{}, so "
         "the true deflection is smaller and there are membrane stresses",
         deflection / *thickness, kLargeDeflection, is_beam ? " unless an end can slide" : "");
+    cause += advice_to_use("von_karman", plate);
+    if (is_beam && plate.theory() == Theory::kirchhoff)
+      cause += R"(, and ends that cannot slide "in_plane": "fixed")";
   } else if (share > kLargeFreeDeflection || survey.steepest > kLargeSlope) {
     cause = fmt::format(
         "{:.2g} times the length, with slopes of up to {:.2g}. The theory takes them to be small",
         share, survey.steepest);
+    if (plate.stretches()) {
+      return Warning{"large_slope", "too steep for this theory",
+                     "von Kármán's theory does not hold: the deflection is about " + cause};
+    }
   } else {
     return std::nullopt;
   }
@@ -161,8 +153,8 @@ std::optional<Warning> thick(const Problem& problem, const Deflections& survey) 
       fmt::format(
           "thin-{0} theory does not hold: the {0} is thick for its span. Shear deformation, "
           "which the theory leaves out, would add about {1:.0f} % to the deflection from "
-          "bending",
-          body, 100 * share)};
+          "bending{2}",
+          body, 100 * share, advice_to_use("mindlin", plate))};
 }
 
 std::optional<Warning> uplift(const Problem& problem, const Deflections& survey) {
@@ -179,7 +171,8 @@ std::optional<Warning> uplift(const Problem& problem, const Deflections& survey)
           "there is uplift, and the pressure elsewhere is higher. Own weight counts only if "
           "it is part of the load",
           std::ceil(100.0 * static_cast<double>(lifted) / kSurveyPoints),
-          -*highest * problem.equation.plate.foundation,
+          -*highest * Evaluator({problem.equation.plate.foundation_formula()}, problem.dimension())(
+                          std::span(at, problem.dimension()), 1)[0],
           fmt::join(at, at + problem.dimension(), ", "))};
 }
 
@@ -218,18 +211,46 @@ std::optional<Warning> unchecked_forces(const fundamental::FittedSolution& solut
 
 }  // namespace
 
+std::vector<double> survey_points(const Problem& problem) {
+  const Domain& domain = problem.domain;
+  std::vector<double> points =
+      sample(interior_sampler(domain).points(kSurveyPoints).spread_evenly(),
+             coordinates(problem.dimension()), 0);
+  const auto add = [&](const Point& at) { points.insert(points.end(), at.begin(), at.end()); };
+  if (problem.dimension() == 1) add({domain.bounds().min[0], domain.bounds().max[0]});
+  for (const Loop& loop : domain.outline()) {
+    for (const Curve& curve : loop) {
+      const int count =
+          2 + static_cast<int>(kSurveyPointsOnCurves * domain.parts()[curve.part].share);
+      for (int i = 0; i < count; ++i) {
+        const Vec2 at = curve.point(1.0 * i / count);
+        add({at.x, at.y});
+      }
+    }
+  }
+  for (const PointLoad& load : problem.equation.plate.point_loads) add(load.at);
+  for (const PatchLoad& patch : problem.equation.plate.patch_loads) {
+    Point middle = patch.region.bounds().min;
+    std::ranges::transform(middle, patch.region.bounds().max, middle.begin(),
+                           [](double low, double high) { return (low + high) / 2; });
+    if (domain.contains(middle)) add(middle);
+  }
+  return points;
+}
+
 std::vector<Warning> passed_theory_limits(const Problem& problem, const Solution& solution,
                                           int threads) {
   const Plate& plate = problem.equation.plate;
-  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
   const Deflections survey = deflections_of(problem, solution, threads);
   std::vector<Warning> warnings;
   const auto add = [&](const std::optional<Warning>& warning) {
     if (warning) warnings.push_back(*warning);
   };
   add(large_deflection(problem, survey));
-  if (plate.thickness) add(thick(problem, survey));
+  if (plate.thickness && plate.theory() != Theory::mindlin) add(thick(problem, survey));
   if (plate.foundation > 0) add(uplift(problem, survey));
+  if (plate.law) return warnings;
+  const fundamental::FittedSolution& fitted = fundamental::as_fitted(solution);
   add(supported_holes(fitted.prepared().scaled));
   add(unchecked_forces(fitted));
   return warnings;

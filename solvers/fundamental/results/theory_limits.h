@@ -6,6 +6,9 @@
 
 namespace biritz {
 
+/// Row-major points that cover the plate evenly, and then those where extremes gather.
+std::vector<double> survey_points(const Problem& problem);
+
 /// Where the solution of a plate or a beam breaks an assumption of the linear theory of thin
 /// plates: a small deflection, no deformation by shear, and contact with the foundation. Also
 /// where its supports or its forces are not what they seem.

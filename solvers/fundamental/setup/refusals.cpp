@@ -37,6 +37,11 @@ void check_limits(const NormalizedProblem& scaled) {
                "k·L⁴/D is {:.3g}, where L is half the domain's diagonal, and the limit is {:g}",
                scaled.equation.foundation, kStiffestFoundation));
   }
+  check_well_posed(scaled);
+}
+
+void check_well_posed(const NormalizedProblem& scaled) {
+  const Problem& problem = scaled.problem;
   check_loads_have_area(problem);
   if (const std::optional<std::string> motion = find_rigid_motion(scaled)) {
     refuse(

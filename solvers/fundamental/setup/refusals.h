@@ -14,6 +14,9 @@ inline constexpr const char* kCauseOfSize =
 /// Throws an InputError about a key of the problem's file.
 [[noreturn]] void refuse(const Problem& problem, std::string_view key, const std::string& cause);
 
+/// Throws InputError if a load acts on nothing, or a plate is not held.
+void check_well_posed(const NormalizedProblem& scaled);
+
 /// Throws InputError if the problem passes a limit of the method, or is not held.
 void check_limits(const NormalizedProblem& scaled);
 

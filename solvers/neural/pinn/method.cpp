@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/fundamental/setup/refusals.h"
 #include "solvers/neural/pinn/ansatz/lifting.h"
 #include "solvers/neural/pinn/choices.h"
 #include "solvers/neural/pinn/run_state.h"
@@ -21,6 +22,7 @@ constexpr const char* kGaussNewton = "gauss_newton";
 /// Either optimiser's run ends with an estimate, which holds a Jacobian and its Gram matrix.
 void check(const Problem& problem, const SolveOptions& /*options*/) {
   check_settings(problem);
+  if (problem.has_plate_law()) check_well_posed(fundamental::NormalizedProblem(problem));
   const Layout layout = starting_layouts(problem, 0, true).front();
   const auto unknowns = static_cast<double>(count_unknowns(problem.pde, layout));
   constexpr double kMatrices = 6;
@@ -34,6 +36,7 @@ void check(const Problem& problem, const SolveOptions& /*options*/) {
 }
 
 std::string why_not(const Problem& problem) {
+  if (problem.has_plate_law()) return "";
   if (problem.is_plate()) return "cannot impose the edge conditions or the supports of a plate";
   if (!problem.equation.plate.point_loads.empty()) return "takes no point sources";
   return problem.equation.order > 2 ? "takes derivatives up to the fourth order" : "";
@@ -87,7 +90,7 @@ Method by_gauss_newton() {
   Method row = row_for(kGaussNewton, " by Gauss-Newton");
   row.gives_way = [](const Problem& problem, const Archive* checkpoint) {
     const SolverSettings& settings = problem.solver;
-    if (!problem.is_built_in() || settings.method == kName) return false;
+    if (!problem.is_built_in() || problem.has_plate_law() || settings.method == kName) return false;
     if (anchorage_of(problem) != Anchorage::firm) return false;
     if (checkpoint != nullptr) return checkpoint->kind() != kCheckpointKind;
     return !settings.keys_for_methods.empty() || !beats_the_chain(problem);

@@ -53,6 +53,14 @@ BoundaryCondition read_condition_type(const JsonField& field, const Equation& eq
   field.fail(unknown_name("condition", field.text(), suited));
 }
 
+InPlane read_in_plane(const JsonField& field, const Plate& plate) {
+  if (!plate.stretches()) {
+    field.fail(R"(this goes with "theory": "von_karman", the only one in which a plate stretches)");
+  }
+  return static_cast<InPlane>(
+      field.choice("hold in the plane", {kInPlaneNames.begin(), kInPlaneNames.end()}));
+}
+
 /// Reads the data of one entry, or derives them, and tests them on the entry's parts.
 class ConditionReader {
  public:
@@ -168,7 +176,11 @@ void read_boundary(const JsonField& field, const PartNames& names, ExactAudit* e
     conditions.push_back(read_condition_type(entry.at("type"), problem.equation));
     std::vector<std::string> keys = conditions.back().keys();
     keys.insert(keys.end(), {"on", "where", "type"});
+    if (problem.is_plate() && !conditions.back().gives(Trace::laplacian))
+      keys.emplace_back("in_plane");
     entry.allow_keys(keys);
+    if (const auto hold = entry.find("in_plane"))
+      conditions.back().in_plane = read_in_plane(*hold, problem.equation.plate);
   }
 
   bool is_anchored = false;

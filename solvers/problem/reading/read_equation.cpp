@@ -28,10 +28,9 @@ void read_plate(const JsonField& equation, ValueReader& values, Problem& problem
         R"(a plate is 1-D or 2-D, but the domain is {}-D. Give the outline as the domain, and a "thickness")",
         domain.dimension()));
   }
-  read_cross_section(equation, values, problem);
+  read_law(equation, values, problem);
   read_mass(equation, values, problem);
   Plate& plate = problem.equation.plate;
-  plate.foundation = values.number_at(equation, "foundation", kNotNegative).value_or(0);
   read_loads(equation, values, problem);
   read_supports(equation, values, problem);
   plate.design_distance = values.number_at(equation, "design_distance", kPositive);
@@ -79,7 +78,9 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
                       "section_modulus",
                       "foundation",
                       "mass",
-                      "density"});
+                      "density",
+                      "theory",
+                      "shear_rigidity"});
     read_plate(field, values, problem);
   } else {
     if (const auto load = field.find("load"))
@@ -91,9 +92,11 @@ void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& value
   const std::optional<JsonField> source = field.find(is_plate ? "load" : "f");
   if (source && !is_plate) equation.source = read_function(*source, domain, values);
   if (exact == nullptr) return;
-  if (!equation.plate.supports.empty() || !equation.plate.line_loads.empty()) {
-    exact->solution().field().fail(
-        R"(no data can be derived beside supports or line loads. To compare with this formula, name it "reference")");
+  const Plate& plate = equation.plate;
+  if (plate.law || !plate.supports.empty() || !plate.line_loads.empty()) {
+    exact->solution().field().fail(fmt::format(
+        R"(no data can be derived beside {}. To compare with this formula, name it "reference")",
+        plate.law ? plate.law->distinction : "supports or line loads"));
   }
   const ExactAudit::Datum datum{.name = is_plate ? "the load" : "the source f",
                                 .sampler = {interior_sampler(domain)},

@@ -31,7 +31,7 @@ void read_reference(const JsonField& field, ValueReader& values, Problem& proble
     return;
   }
   if (!field.is_object()) {
-    if (fields.size() > 1) {
+    if (std::ssize(fields) - problem.pde.auxiliary_fields > 1) {
       field.fail(R"(there are several fields, so give a formula under each name, as in {")" +
                  fields[0].name + R"(": FORMULA})");
     }

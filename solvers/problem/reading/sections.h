@@ -25,8 +25,8 @@ Expr read_function(const JsonField& field, const Domain& domain, ValueReader& va
 void read_equation(const JsonField& field, ExactAudit* exact, ValueReader& values,
                    Problem& problem);
 
-/// Fills in the rigidity, the thickness, Poisson's ratio and the section of a plate or a beam.
-void read_cross_section(const JsonField& equation, ValueReader& values, Problem& problem);
+/// Fills in the theory, the rigidities, the section and the foundation of a plate or a beam.
+void read_law(const JsonField& equation, ValueReader& values, Problem& problem);
 
 /// A straight line with the keys "from" and "to".
 Segment read_line(const JsonField& field, const Domain& domain, ValueReader& values);

@@ -237,7 +237,10 @@ class Balancer {
 std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms) {
   std::vector<Scale> scales = Balancer(problem, terms).balance();
   const Settings settings = settings_of(problem);
+  const double of_first = scales.front().size;
   for (std::size_t field = 0; field < problem.pde.fields.size(); ++field) {
+    if (const auto ratio = problem.pde.fields[field].relative_size)
+      scales[field].size = *ratio * of_first;
     const auto given = settings.scales.find(problem.pde.fields[field].name);
     if (given != settings.scales.end()) scales[field].size = given->second;
   }
