@@ -29,7 +29,56 @@ TEST(Cuts, BalanceWhatLiesBeyondThem) {
   EXPECT_NEAR(total_of(summary.cuts[1], kMoment), -cosine * (0.1 + (0.216 - 0.001) / 3), 1e-5);
 
   EXPECT_NEAR(total_of(summary.cuts[2], kMoment), -4 + 2 * half_hole, 1e-4);
-  EXPECT_FALSE(summary.cuts[2].quantities[kShear].total);
+  EXPECT_NEAR(total_of(summary.cuts[2], kShear), 3 - 2 * half_hole, 1e-4);
+}
+
+/// Each cut runs across a plate of width 2, at its x and in both directions.
+void expect_shears(const std::string& domain, std::string_view loads, std::string_view boundary,
+                   const std::vector<std::array<double, 3>>& x_right_left) {
+  std::string cuts;
+  for (const auto& [x, right, left] : x_right_left) {
+    cuts += fmt::format(
+        R"({1}{{"from": [{0}, 0], "to": [{0}, 2]}}, {{"from": [{0}, 2], "to": [{0}, 0]}})", x,
+        cuts.empty() ? "" : ", ");
+  }
+  const PlateSummary summary =
+      Solved(plate_text(domain, fmt::format(R"({}, "cuts": [{}])", loads, cuts), boundary))
+          .summary();
+  auto cut = summary.cuts.begin();
+  for (const auto& [x, right, left] : x_right_left) {
+    EXPECT_NEAR(total_of(*cut++, kShear), right, 2e-4) << x;
+    EXPECT_NEAR(total_of(*cut++, kShear), -left, 2e-4) << x;
+  }
+}
+
+constexpr std::string_view kOneSpan =
+    R"({"on": ["xmin", "xmax"], "type": "simply_supported"}, {"type": "free"})";
+
+TEST(Cuts, GiveTheShearOfABeamBesideLoadsAndSupports) {
+  expect_shears(box_to("4, 2"),
+                R"("load": 1, "line_loads": [{"from": [2, 0.5], "to": [2, 1.5], "load": 1}],
+                   "point_loads": [{"at": [1, 1], "force": 2}, {"at": [3, 0], "force": 1}])",
+                kOneSpan, {{0, 6.25, 6.25}, {1, 2.25, 4.25}, {2, -0.75, 0.25}, {3, -3.75, -2.75}});
+  expect_shears(box_to("4, 2"),
+                R"("load": 1,
+                   "supports": [{"from": [1, 0], "to": [1, 2]}, {"from": [3, 0], "to": [3, 2]}])",
+                kAllFree, {{1, 2, -2}});
+}
+
+TEST(Cuts, GoAlongTheSideOfAnOpeningSlowly) {
+  expect_shears(box_to("4, 2", R"({"type": "box", "min": [2.5, 0.5], "max": [3, 1.5]})"),
+                R"("load": 1)", kOneSpan, {{2.5, 3.84375 - 5, 3.84375 - 5}});
+}
+
+TEST(Cuts, HaveNoTotalShearThroughTheEndOfAWallOnTheirRight) {
+  const PlateSummary summary =
+      Solved(plate_text(kUnitSquare,
+                        R"("load": 1, "supports": [{"from": [0.5, 0.5], "to": [1, 0.5]}],
+         "cuts": [{"from": [0.5, 0], "to": [0.5, 1]}, {"from": [0.5, 1], "to": [0.5, 0]}])",
+                        kSupported))
+          .summary();
+  EXPECT_FALSE(summary.cuts[0].quantities[kShear].total);
+  EXPECT_TRUE(summary.cuts[1].quantities[kShear].total);
 }
 
 TEST(Cuts, PassToTheRightOfPins) {
