@@ -137,6 +137,23 @@ TEST(Buckling, FindsShortWavesSlowly) {
                }));
 }
 
+TEST(Buckling, IsRightAtAReentrantCornerSlowly) {
+  const auto lowest = [](std::string_view boundary) {
+    const Solved solved(buckling_of(kLShape, boundary, R"("nx": -1, "ny": -1)"),
+                        {"solver.tolerance=1e-4"});
+    EXPECT_TRUE(solved.converged()) << solved.result.reason;
+    EXPECT_EQ(warnings_about(solved.problem, *solved.result.solution, 1).at(0).name,
+              "uniform_forces");
+    return modes_of(*solved.result.solution)[0];
+  };
+  // The first eigenvalue of Stokes flow, which obeys the same equation.
+  const Mode clamped = lowest(kClamped);
+  EXPECT_NEAR(clamped.value / 32.132695, 1, clamped.estimated_error.value_or(0));
+  // The second of the membrane. Its first, 9.64, has infinite energy as a plate.
+  const Mode supported = lowest(kSupported);
+  EXPECT_NEAR(supported.value / 15.197252, 1, supported.estimated_error.value_or(0) + 1e-7);
+}
+
 TEST(Buckling, PushesOnFreeEdges) {
   const Numbers euler{0.25, 2.25};
   expect_modes(buckling_of(kUnitBeam, kCantilever, R"("nx": -1)", 2), euler);

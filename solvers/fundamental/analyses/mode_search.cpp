@@ -36,7 +36,6 @@ struct ModeLevel {
   std::vector<double> changes;  ///< Relative, since the level before.
   std::vector<double> errors;   ///< Empty if they are not known.
   std::vector<Expansion> shapes;
-  double residual = 0;
 
   [[nodiscard]] double estimate() const {
     return errors.empty() ? INFINITY : std::ranges::max(errors);
@@ -66,6 +65,8 @@ class ModeSearch final : public Refinement {
         prepared_(std::make_shared<PreparedProblem>(static_problem_of(problem))),
         scaled_(prepared_->scaled) {
     check_limits(scaled_);
+    // The misfit of the conditions is held down by a penalty, and need not fall.
+    run.result.wording.loss = "estimated error";
     if (!analysis_.is_buckling()) rigid_ = count_rigid_motions(scaled_);
     if (plate_.foundation == 0) left_out_ = rigid_;
     // Weyl's law, which leaves out how the edges are held.
@@ -95,7 +96,7 @@ class ModeSearch final : public Refinement {
     const bool is_resolved = follow_waves(pairs, number);
     if (std::ssize(pairs) <= left_out_) return true;
     ModeLevel level = previous_ = measure(pairs, previous_, is_resolved);
-    record(number, level.residual);
+    record(number, std::min(level.estimate(), 1.0));
 
     const double before = best_ ? best_->estimate() : INFINITY;
     patience_.note(std::isinf(before) || level.estimate() < before / 1.5);
@@ -179,7 +180,6 @@ class ModeSearch final : public Refinement {
         return value_of(index < rigid_ ? 0 : eigenvalue);
       };
       const double value = level.values.emplace_back(value_at(pair.eigenvalue));
-      level.residual = std::max(level.residual, pair.residual);
       if (std::ssize(previous.values) != analysis_.modes) continue;
       // The change is about the error of the level before, which this one has more than halved. Two
       // levels can also agree by chance, or both miss a condition.

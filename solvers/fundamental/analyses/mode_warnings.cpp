@@ -12,6 +12,7 @@ namespace biritz {
 namespace {
 
 constexpr double kNotableExcess = 0.05;
+constexpr double kLeastNotch = 0.01;  // In radians.
 
 /// To the first order, the share by which shear and the inertia of rotation would lower the value.
 double excess_of(const Problem& problem, double value) {
@@ -26,6 +27,18 @@ double excess_of(const Problem& problem, double value) {
   const double inertia = *plate.mass * std::pow(2 * std::numbers::pi * value, 2);
   const double bending = std::max(inertia - plate.foundation, 0.0);
   return (softness + square / 12) / 2 * std::sqrt(bending / plate.rigidity) * bending / inertia;
+}
+
+/// Whether it has a hole, or its outline turns inward somewhere.
+bool has_opening(const Domain& domain) {
+  if (domain.dimension() == 1) return false;
+  if (!domain.holes().empty()) return true;
+  const Loop& loop = domain.outline().front();
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    const double turn = turn_between(loop[i], loop[(i + 1) % loop.size()]);
+    if (std::min(turn, loop[i].turn()) < -kLeastNotch) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -43,12 +56,11 @@ std::vector<Warning> mode_warnings(const Problem& problem, const Solution& solut
                      first - modes.begin() + 1, problem.analysis->quantity(),
                      100 * kNotableExcess)});
   }
-  if (problem.analysis->is_buckling() && !problem.domain.holes().empty()) {
-    warnings.push_back(
-        {"uniform_forces", "the forces are uniform up to the holes",
-         "the forces in the plane are taken as uniform, as if they pressed on the rims of the "
-         "holes "
-         "too. In a real plate they flow round a hole, which can lower or raise the load factors"});
+  if (problem.analysis->is_buckling() && has_opening(problem.domain)) {
+    warnings.push_back({"uniform_forces", "the forces are uniform up to holes and notches",
+                        "the forces in the plane are taken as uniform, as if they pressed on the "
+                        "rims of holes and notches too. In a real plate they flow round these, "
+                        "which can lower or raise the load factors"});
   }
   return warnings;
 }
