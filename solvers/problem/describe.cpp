@@ -375,14 +375,8 @@ std::string describe_analysis(const Problem& problem) {
   const bool is_line = problem.dimension() == 1;
   std::vector<std::string> lines;
   lines.reserve(2);
-  for (const auto& [direction, force] : analysis.forces) {
-    lines.push_back(fmt::format(
-        "a {} of {:g}{}", force < 0 ? "compression" : "tension", std::abs(force),
-        is_line
-            ? ""
-            : fmt::format(" per length, at {:.4g}° to the x axis",
-                          std::atan2(direction.y, direction.x) * 180 / std::numbers::pi + 0.0)));
-  }
+  for (const PrincipalForce& force : analysis.forces)
+    lines.push_back(force_in_words(force, problem.dimension()));
   if (!analysis.is_buckling()) {
     lines.push_back(fmt::format("a mass of {:g} per {}", *problem.equation.plate.mass,
                                 is_line ? "length" : "area"));
@@ -409,6 +403,15 @@ std::string describe_comparison(const Problem& problem, const JsonField& root) {
 }
 
 }  // namespace
+
+std::string force_in_words(const PrincipalForce& principal, int dimension) {
+  const auto& [direction, force] = principal;
+  const std::string words =
+      fmt::format("a {} of {:g}", force < 0 ? "compression" : "tension", std::abs(force));
+  if (dimension == 1) return words;
+  return fmt::format("{} per length, at {:.4g}° to the x axis", words,
+                     std::atan2(direction.y, direction.x) * 180 / std::numbers::pi + 0.0);
+}
 
 std::string factors_in_words(const LoadCase& combination, const std::vector<LoadCase>& cases) {
   std::string text;

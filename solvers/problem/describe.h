@@ -21,6 +21,9 @@ struct ProblemNotes {
 
 ProblemNotes notes_of(const Problem& problem);
 
+/// Such as "a compression of 5 per length, at 0° to the x axis".
+std::string force_in_words(const PrincipalForce& principal, int dimension);
+
 /// Such as "1.35 × dead + 1.5 × live".
 std::string factors_in_words(const LoadCase& combination, const std::vector<LoadCase>& cases);
 

@@ -1,6 +1,7 @@
 #include "apps/library/pictures/line_plot.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 
@@ -36,7 +37,7 @@ Axes axes_for(const LinePlot& plot) {
   if (all.empty()) all.push_back({1, 1});
   const auto [left, right] = std::ranges::minmax(all, {}, &Vec2::x);
   const auto [low, high] = std::ranges::minmax(all, {}, &Vec2::y);
-  const double margin = 0.05 * (high.y - low.y);
+  const double margin = (plot.markers.empty() ? 0.05 : 0.09) * (high.y - low.y);
   // A count's ticks are at whole numbers.
   const double start = plot.counts ? 0 : left.x;
   const int ticks = plot.counts ? static_cast<int>(std::clamp(right.x, 1.0, 10.0)) : 10;
@@ -92,6 +93,9 @@ Canvas draw(const LinePlot& plot) {
     canvas.fill({axes.area.left, row, axes.area.width, 1}, kFaintInk);
   }
   Labeller labeller(canvas, with_overhang(axes.area));
+  const double foot = axes.area.bottom();
+  labeller.keep_clear(
+      std::array<Pixel, 2>{{{1.0 * axes.area.left, foot}, {1.0 * axes.area.right(), foot}}}, 2);
   for (std::size_t i = 0; i < plot.series.size(); ++i) {
     const Series& series = plot.series[i];
     for (const std::vector<Vec2>& stretch : stretches_of(series, plot.logarithmic)) {

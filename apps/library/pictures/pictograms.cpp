@@ -10,6 +10,7 @@
 #include "solvers/formula/summands.h"
 #include "solvers/fundamental/loads/regions.h"
 #include "solvers/geometry/regions/rim.h"
+#include "solvers/problem/describe.h"
 
 namespace biritz::app {
 namespace {
@@ -19,10 +20,9 @@ using Pixels = std::vector<Pixel>;
 
 constexpr Colour kLoadInk{150, 20, 130};
 constexpr Colour kSupportInk{0, 100, 60};
-constexpr std::array kMeanings{
-    "clamped",    "simply supported", "guided",       "elastic edge", "cut",
-    "patch load", "line load",        "wall",         "column",       "pin",
-    "point load", "unbounded",        "not converged"};
+constexpr std::array kMeanings{"clamped",    "simply supported", "guided",    "elastic edge", "cut",
+                               "patch load", "line load",        "wall",      "column",       "pin",
+                               "spring",     "point load",       "unbounded", "not converged"};
 constexpr int kKeyRow = 26;
 constexpr int kKeySample = 26;
 
@@ -114,7 +114,8 @@ void add_supports_and_loads(const Problem& problem, std::vector<Pictogram>& pict
   const Plate& plate = problem.equation.plate;
   for (const PlateSupport& support : plate.supports) {
     if (const auto* at = std::get_if<Point>(&support.place))
-      pictograms.push_back({Kind::pin, {in_view(*at)}, support.name});
+      pictograms.push_back(
+          {support.stiffness ? Kind::spring : Kind::pin, {in_view(*at)}, support.name});
     if (const auto* line = std::get_if<Segment>(&support.place))
       pictograms.push_back({Kind::wall, {line->start, line->end}, support.name});
     if (const auto* region = std::get_if<Domain>(&support.place))
@@ -128,6 +129,10 @@ void add_supports_and_loads(const Problem& problem, std::vector<Pictogram>& pict
     pictograms.push_back(
         {Kind::line_load, {line.start, line.end}, load_in_words("line load", load)});
   add_formula_load(problem, pictograms);
+  if (problem.analysis) {
+    for (const PrincipalForce& force : problem.analysis->forces)
+      pictograms.push_back({Kind::note, {}, force_in_words(force, problem.dimension())});
+  }
   if (plate.foundation > 0) pictograms.push_back({Kind::note, {}, "on a foundation"});
 }
 
@@ -175,10 +180,13 @@ void draw_in_plan(Labeller& labeller, Kind kind, const Pixels& path) {
   if (kind <= Kind::elastic_edge) return draw_edge(labeller, kind, path);
   if (kind == Kind::cut) {
     std::vector<Pixels> dashes;
+    Pixels arrow;  // Its forces are those on its right, so its direction matters.
     for (const auto& [middle, right] : stations_along(path, 12)) {
       const Pixel half = 3.5 * Pixel{right.y, -right.x};
       dashes.push_back({middle - half, middle + half});
+      arrow = {middle - half + 4 * right, middle + half, middle - half - 4 * right};
     }
+    dashes.push_back(arrow);
     draw_lined(labeller, dashes, {ink, 1.2});
   } else if (kind == Kind::patch_load || kind == Kind::column) {
     draw_lined(labeller, {path}, {ink, kind == Kind::column ? 2.4 : 1.2});
@@ -186,6 +194,8 @@ void draw_in_plan(Labeller& labeller, Kind kind, const Pixels& path) {
     draw_lined(labeller, {path}, {ink, kind == Kind::wall ? 4.5 : 2.6});
   } else if (kind == Kind::pin) {
     draw_lined(labeller, {regular_polygon(at, 4, 3)}, {ink, 4});
+  } else if (kind == Kind::spring) {
+    draw_lined(labeller, {regular_polygon(at, 7, 3)}, {ink, 1.8});
   } else if (kind == Kind::point_load) {
     draw_lined(labeller,
                {{at + Pixel{-4, -4}, at + Pixel{4, 4}}, {at + Pixel{-4, 4}, at + Pixel{4, -4}}},
@@ -208,6 +218,11 @@ void draw_from_side(Labeller& labeller, const Pictogram& pictogram, const Pixels
     draw_edge(labeller, kind, {at + half, at - half});
   } else if (kind == Kind::pin) {
     labeller.stroke(regular_polygon(at + Pixel{0, 8}, 4, 3), {ink, 4});
+  } else if (kind == Kind::spring) {
+    Pixels coil{at};
+    for (int i = 1; i <= 4; ++i) coil.push_back(at + Pixel{i % 2 == 0 ? -4.0 : 4.0, 3.0 * i});
+    coil.insert(coil.end(), {at + Pixel{5, 15}, at + Pixel{-5, 15}});
+    labeller.stroke(coil, {ink, 1.6});
   } else if (kind == Kind::point_load) {
     const Pixel low = at - Pixel{0, 3};
     const Pixel high = at - Pixel{0, 20};

@@ -25,6 +25,7 @@ struct Pictogram {
     wall,
     column,
     pin,
+    spring,  ///< A pin that yields.
     point_load,
     unbounded,
     unconverged,

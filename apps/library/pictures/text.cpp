@@ -1,9 +1,11 @@
 #include "apps/library/pictures/text.h"
 
 #define STB_TRUETYPE_IMPLEMENTATION
+#include <fmt/format.h>
 #include <stb_truetype.h>
 
 #include <cmath>
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -38,11 +40,25 @@ struct TypesetLine {
   double width = 0;
 };
 
-TypesetLine typeset(const std::string& text, double size) {
+/// A letter that the font lacks is spelled by its code, so that such names can still be told apart.
+std::u32string drawable(const std::string& text) {
   // A path is the one UTF-8 decoder of the standard library that is not deprecated.
   const std::filesystem::path decoder(std::u8string(text.begin(), text.end()));
-  TypesetLine line;
+  std::u32string letters;
   for (const char32_t code : decoder.u32string()) {
+    if (stbtt_FindGlyphIndex(font(), static_cast<int>(code)) != 0) {
+      letters += code;
+    } else {
+      const std::string spelled = fmt::format("\\u{:04x}", std::uint32_t{code});
+      letters.append(spelled.begin(), spelled.end());
+    }
+  }
+  return letters;
+}
+
+TypesetLine typeset(const std::string& text, double size) {
+  TypesetLine line;
+  for (const char32_t code : drawable(text)) {
     const int index = stbtt_FindGlyphIndex(font(), static_cast<int>(code));
     int advance = 0;
     stbtt_GetGlyphHMetrics(font(), index, &advance, nullptr);
