@@ -13,7 +13,7 @@
 namespace biritz {
 namespace {
 
-constexpr double kFirstDamping = 0.1;
+constexpr double kFirstDamping = 1;
 
 std::string describe_groups(const std::vector<newton::ResidualPlan>& groups,
                             const GaussNewtonOptions& options) {

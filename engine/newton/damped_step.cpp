@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/linalg/matrix.h"
+
 namespace biritz::newton {
 namespace {
 
@@ -15,7 +17,7 @@ struct Trial {
   double damping_factor;
 };
 
-constexpr std::array kTrials{Trial{1, 1.0 / 3}, Trial{0.5, 1}, Trial{0.25, 2}, Trial{0.1, 4}};
+constexpr std::array kTrials{Trial{1, 0.5}, Trial{0.5, 1.5}, Trial{0.25, 2}, Trial{0.1, 4}};
 constexpr double kFactorOnFailure = 8;
 constexpr double kLeastDamping = 1e-12;
 constexpr double kMostDamping = 1e30;
@@ -24,6 +26,10 @@ constexpr double kNegligibleLoss = 1e-290;
 
 /// The share of the step over which the residuals' curvature is measured.
 constexpr double kProbeLength = 0.1;
+
+constexpr int kMostCorrections = 8;
+/// A correction is the last once it leaves less than this share of the forecast gain unwon.
+constexpr double kNegligibleShortfall = 0.1;
 
 double sum_of_squares(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
@@ -36,26 +42,32 @@ double sum_of_squares(const std::vector<double>& values) {
 /// and Sethna). It costs two evaluations and a solve, and saves most of the steps.
 class CurvedPath {
  public:
-  CurvedPath(LinearSystem& system, std::vector<double> start, const std::vector<double>& residuals)
+  CurvedPath(LinearSystem& system, std::vector<double> start, std::vector<double> residuals)
       : start_(std::move(start)),
         velocity_(system.solve(residuals)),
-        acceleration_(velocity_.size()) {
+        acceleration_(velocity_.size()),
+        residuals_(std::move(residuals)),
+        slopes_(residuals_.size()) {
     const std::vector<double> ahead = system.residuals_at(at(kProbeLength));
     const std::vector<double> behind = system.residuals_at(at(-kProbeLength));
-    std::vector<double> curvature(residuals.size());
-    for (std::size_t i = 0; i < residuals.size(); ++i) {
-      curvature[i] = (ahead[i] - 2 * residuals[i] + behind[i]) / (kProbeLength * kProbeLength);
-      expected_loss_ += std::pow(residuals[i] + (ahead[i] - behind[i]) / (2 * kProbeLength), 2);
+    std::vector<double> curvature(slopes_.size());
+    for (std::size_t i = 0; i < slopes_.size(); ++i) {
+      curvature[i] = (ahead[i] - 2 * residuals_[i] + behind[i]) / (kProbeLength * kProbeLength);
+      slopes_[i] = (ahead[i] - behind[i]) / (2 * kProbeLength);
     }
     // A probe may leave the range in which a user's residual is defined.
-    if (std::isfinite(expected_loss_)) acceleration_ = system.solve(curvature);
+    if (std::isfinite(sum_of_squares(slopes_))) acceleration_ = system.solve(curvature);
   }
 
   /// Some Cholesky routines pass a NaN on instead of failing.
   [[nodiscard]] bool is_finite() const { return !std::isnan(sum_of_squares(velocity_)); }
 
-  /// At t = 1, if the residuals were linear.
-  [[nodiscard]] double expected_loss() const { return expected_loss_; }
+  /// The residuals at t, if they were linear.
+  [[nodiscard]] std::vector<double> forecast(double t) const {
+    std::vector<double> residuals = residuals_;
+    add_scaled(t, slopes_, residuals);
+    return residuals;
+  }
 
   [[nodiscard]] std::vector<double> at(double t) const {
     std::vector<double> point = start_;
@@ -69,23 +81,38 @@ class CurvedPath {
   std::vector<double> start_;
   std::vector<double> velocity_;
   std::vector<double> acceleration_;
-  double expected_loss_ = 0;
+  std::vector<double> residuals_;
+  std::vector<double> slopes_;
 };
 
-/// Shortens the step for as long as that lowers the loss further.
-std::optional<Trial> best_trial(LinearSystem& system, const CurvedPath& path, double loss) {
-  std::optional<Trial> best;
-  for (const Trial& trial : kTrials) {
-    const std::vector<double> point = path.at(trial.length);
-    // tanh hides an infinite weight from the loss.
-    if (!std::isfinite(sum_of_squares(point))) continue;
-    const double reached = sum_of_squares(system.residuals_at(point));
+/// A point near the path at t whose loss is below `loss`, if there is one.
+///
+/// The path follows its valley only to the second order. Each correction removes, with the same
+/// factorisation, most of what the residuals differ from their forecast. It costs a few percent of
+/// a step, and lets steps be several times as long.
+std::optional<std::vector<double>> better_point(LinearSystem& system, const CurvedPath& path,
+                                                double t, double loss) {
+  const std::vector<double> forecast = path.forecast(t);
+  const double hoped = sum_of_squares(forecast);
+  const double gain = loss - hoped;
+  std::optional<std::vector<double>> best;
+  std::vector<double> point = path.at(t);
+  double last_shortfall = INFINITY;
+  // tanh hides an infinite weight from the loss.
+  for (int left = kMostCorrections; std::isfinite(sum_of_squares(point)); --left) {
+    std::vector<double> residuals = system.residuals_at(point);
+    const double reached = sum_of_squares(residuals);
     if (reached < loss) {
       loss = reached;
-      best = trial;
-    } else if (best) {
-      break;
+      best = point;
     }
+    const double shortfall = reached - hoped;
+    const double rate = shortfall / last_shortfall;
+    const bool may_pay = rate < 1 - kNegligibleShortfall && shortfall * std::pow(rate, left) < gain;
+    if (left == 0 || !may_pay || shortfall < kNegligibleShortfall * gain) break;
+    last_shortfall = shortfall;
+    add_scaled(-1, forecast, residuals);
+    add_scaled(-1, system.solve(residuals), point);
   }
   return best;
 }
@@ -108,10 +135,15 @@ std::optional<double> take_damped_step(LinearSystem& system, const std::vector<d
 
   const CurvedPath path(system, parameters, residuals);
   if (!path.is_finite()) return std::nullopt;
-  const std::optional<Trial> best = best_trial(system, path, loss);
-  if (best) parameters = path.at(best->length);
-  double factor = best ? best->damping_factor : kFactorOnFailure;
-  if (path.expected_loss() < least_remainder * loss) factor = std::max(factor, 2.0);
+  double factor = kFactorOnFailure;
+  for (const Trial& trial : kTrials) {
+    if (auto point = better_point(system, path, trial.length, loss)) {
+      parameters = std::move(*point);
+      factor = trial.damping_factor;
+      break;
+    }
+  }
+  if (sum_of_squares(path.forecast(1)) < least_remainder * loss) factor = std::max(factor, 2.0);
   damping = std::clamp(factor * shift / loss, kLeastDamping, kMostDamping);
   return loss;
 }
