@@ -134,7 +134,7 @@ Quantity VectorCalculus::diff(const std::vector<Quantity>& arguments) {
       const auto repeats =
           static_cast<std::size_t>(std::fmin(node.constant - 1, kHighestDerivative));
       axes.resize(axes.size() + repeats, int{axes.back()});
-    } else if (node.op == Op::input && node.index < dimension_ + static_cast<int>(has_time_)) {
+    } else if (node.op == Op::input && node.index < inputs_) {
       axes.push_back(node.index);
     } else {
       axes.clear();

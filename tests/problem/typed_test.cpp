@@ -366,6 +366,7 @@ TEST(TypedMistakes, InEquations) {
              {{"equation=u_t = u_xxxxx"}, "equation", "order 5, and the limit is 4"},
              {{"equation=u_t = diff(u, x, 99)"}, "equation", "limit"},
              {{"equation=u_t = diff(u, u)"}, "equation", "diff takes"},
+             {{R"(ranges={"k": [1, 2]})", "equation=u_t = diff(u, k)"}, "equation", "range k"},
              {{"equation=u_t = grad(u)"}, "equation", "a vector"},
              {{"equation=u_t = div(u)"}, "equation", "2 components"},
              {{"equation=u_t = laplacian(u)"}, "equation", "\"lap\""},

@@ -196,6 +196,14 @@ void check_counts(const Pde& pde, const JsonField& root) {
 
 void check_orders(const Pde& pde) {
   for (const Constraint& constraint : pde.constraints) {
+    for (const Dependence& read : dependences(pde, constraint.residual)) {
+      const std::vector<int>& axes = read.derivative.axes;
+      if (axes.empty() || axes.back() < pde.space + static_cast<int>(pde.has_time)) continue;
+      throw InputError(
+          fmt::format("{}: each value of the range {} is a problem of its own, so no field can be "
+                      "differentiated in it here",
+                      constraint.name, pde.inputs[axes.back()].name));
+    }
     const int order = derivative_order({constraint.residual});
     if (order <= kMaxDerivativeOrder) continue;
     throw InputError(
