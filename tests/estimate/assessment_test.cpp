@@ -87,6 +87,37 @@ TEST(Assessment, FindsASmoothErrorOfAnySizeInAnyUnits) {
   }
 }
 
+TEST(Assessment, JudgesASmallChangeOnALargeConstantByItself) {
+  const Problem problem = typed(kUnit, R"("fields": ["T"], "equation": "T_xx = 0",
+      "boundary": [{"condition": "T = 293 + x"}])");
+  const Assessment found = assessed(problem, {"293 + x + 0.02*sin(pi*x)"});
+  EXPECT_LT(found.error, 1e-3);
+  EXPECT_THAT(found.error_of_variation, is_honest_about(0.02 * std::sqrt(6)));
+  EXPECT_GT(found.worst_error(), 1e-3);
+  EXPECT_THAT(found.shortfall(1e-3), HasSubstr("in the variation of T, which is over 0.01"));
+}
+
+TEST(Assessment, JudgesASmallFieldByItselfUnlessItMayBeZero) {
+  const auto worst_error = [](double size, double error) {
+    const Problem problem = typed(kUnit, fmt::format(R"("fields": ["p", "v"],
+        "equation": ["p_xx = 0", "v_xx = 0"], "boundary": [{{"condition": ["p = 1e5*x", "v = {}*x"]}}])",
+                                                     size));
+    return assessed(problem, {"1e5*x", fmt::format("{}*x + {}*sin(pi*x)", size, error)})
+        .worst_error();
+  };
+  EXPECT_GT(worst_error(1, 0.02), 1e-3);
+  EXPECT_LT(worst_error(1, 1e-4), 1e-3);
+  EXPECT_LT(worst_error(0, 1e-4), 1e-3);
+}
+
+TEST(Assessment, SaysThatAnEigenfunctionWithNoSizeIsZero) {
+  const Problem problem = typed(kUnit, R"("parameters": {"k": 8}, "equation": "-u_xx = k*u",
+      "boundary": [{"condition": "u = 0"}])");
+  const Assessment found = assessed(problem, {"1e-6*sin(pi*x)"}, {8});
+  EXPECT_THAT(found.cause, HasSubstr("The answer is 0"));
+  EXPECT_TRUE(found.is_final);
+}
+
 TEST(Assessment, SeesAFastWaveThatHasFaded) {
   const Problem problem = typed(
       kRing,

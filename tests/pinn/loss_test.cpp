@@ -88,6 +88,23 @@ TEST(AdaptedPoints, CrowdIntoAPeakAndStillGivePlainMeans) {
   EXPECT_NEAR(mean_of(points.weight() * coordinate(0)), 0.5, 0.03);
 }
 
+TEST(AdaptedPoints, FindASpikeInACornerAndDoNotLetItTakeOverTheLoss) {
+  const Problem problem = problem_with(
+      testing::kSquare, R"("equation": "lap(u) = u^2", "boundary": [{"condition": "u = 1"}])");
+  // Of 16,000 even candidates, none would lie in it. It holds half of the mean size.
+  const Expr in_spike = max(coordinate(0), coordinate(1)) < 1e-3;
+  const Expr size = 1 + 1e6 * in_spike;
+  AdaptedPoints points(all_terms(problem).sites.front(), size, {}, {1000, 1000, 1}, {});
+  points.draw({}, 0);
+  points.take_step(0);
+  const auto mean_of = [&](const Expr& integrand) {
+    const std::vector<double> values = sample(points.site().points(0), {integrand}, 0);
+    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  };
+  EXPECT_NEAR(mean_of(points.weight() * size), 2, 0.4);
+  EXPECT_LT(mean_of(points.robust_weight() * square(size)), 10);
+}
+
 TEST(Joints, CarryEachRateThatTheEquationsLeaveFree) {
   const Problem problem = problem_with(R"("fields": ["u", "v", "w"], "time": [0, 2])",
                                        R"("equation": ["u_tt = v", "v_t = w", "w = -u"])",

@@ -60,7 +60,7 @@ TEST(Pinn, TakesAThinLayerAtASuddenStartForNoMissingConditionSlowly) {
       R"("boundary": [{"on": "xmin", "condition": "u_x = -1000"}, {"condition": "u_x = 0"}])");
   // The surface of a half-space under a steady flux.
   const double rise = 2000 * std::sqrt(1e-4 / std::numbers::pi);
-  EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 1}), 300 + rise, 0.1 * rise);
+  EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 1}), 300 + rise, 0.01 * rise);
 }
 
 TEST(Pinn, SolvesASystemFarFromUnitScale) {
@@ -110,7 +110,9 @@ TEST(Pinn, SolvesForARangeOfAConstantWithAMeanFixedSlowly) {
   const Problem problem = problem_with(
       kInterval, R"j("ranges": {"a": [1, 2]}, "equation": "-u_xx = a*pi^2*cos(pi*x)")j",
       R"("boundary": [{"condition": "u_n = 0"}], "constraints": [{"condition": "mean(u) = a^2"}])");
-  EXPECT_NEAR(value_at(problem, solved(problem), "u", {1, 1.7}), 1.7 * 0.7, 5e-3);
+  const Result result = solved(problem);
+  EXPECT_NEAR(value_at(problem, result, "u", {1, 1.7}), 1.7 * 0.7, 5e-3);
+  EXPECT_NEAR(value_at(problem, result, "diff(u, a)", {1, 1.7}), 2 * 1.7 - 1, 2e-2);
 }
 
 TEST(Pinn, SolvesANonlinearEquationOnADiscSlowly) {
@@ -194,8 +196,11 @@ TEST(Pinn, RefusesSettingsThatDoNotFitTheProblem) {
 }
 
 TEST(Pinn, SaysHowFarItCameWhenTheStepsRunOut) {
-  const Result result = solve(
-      problem_with(swing_until(30), R"("solver": {"steps": 45, "windows": 10})"), {.threads = 1});
+  const Problem problem =
+      problem_with(swing_until(30), R"("solver": {"steps": 45, "windows": 10})");
+  const Result result = solve(problem, {.threads = 1});
+  EXPECT_NEAR(value_at(problem, result, "u", {1}), std::cos(1), 1e-2);
+  EXPECT_TRUE(std::isnan(value_at(problem, result, "u", {30})));
   EXPECT_EQ(result.outcome, Outcome::not_converged);
   EXPECT_EQ(result.steps, 45);
   EXPECT_THAT(result.reason, HasSubstr("solver.steps ran out"));

@@ -19,6 +19,39 @@ namespace {
 constexpr double kShareOfRough = 0.25;
 /// With a larger error, the linearised problem may be nothing like that of the solution.
 constexpr double kLinearError = 0.05;
+/// Beside its own variation, a field may be off by so many tolerances.
+constexpr double kRoomInVariation = 10;
+/// A field that varies by less than so many of its errors may well be constant.
+constexpr double kLeastVariation = 2;
+
+/// Each is the root of a mean square over all time, in the units of the fields.
+struct ErrorParts {
+  double found = 0;
+  double left = 0;
+  double misfit = 0;
+  double noise = 0;
+
+  /// From a mean square for each of `Sources`.
+  explicit ErrorParts(std::span<const double> mean_squares) {
+    const auto root_of = [&](int first, int count, int draws) {
+      const auto own = mean_squares.subspan(first, count);
+      return std::sqrt(std::reduce(own.begin(), own.end()) / draws);
+    };
+    found = kMargin * root_of(Sources::kFound, 1, 1);
+    left = root_of(Sources::kLeft, Sources::kGroups, 1);
+    misfit = kMargin * root_of(Sources::kMisfit, Sources::kDraws, Sources::kDraws);
+    noise = kMargin * root_of(Sources::kNoise, Sources::kDraws, Sources::kDraws);
+  }
+
+  [[nodiscard]] double of_fit() const { return found + left + misfit; }
+};
+
+/// Whether fields that are all 0 meet every equation and condition.
+bool has_zero_solution(const Pde& pde) {
+  return pde.data.empty() && std::ranges::all_of(pde.constraints, [&](const Constraint& each) {
+           return without_fields(pde, each.residual).is_zero();
+         });
+}
 
 bool is_finite(const WeightedRows& rows) {
   const auto is_number = [](double x) { return std::isfinite(x); };
@@ -30,7 +63,11 @@ class Assessor {
  public:
   Assessor(const Problem& problem, std::span<const TimeWindow> windows,
            const AssessmentOptions& options)
-      : problem_(problem), windows_(windows), options_(options), random_(options.seed) {}
+      : problem_(problem),
+        windows_(windows),
+        options_(options),
+        random_(options.seed),
+        by_field_(Sources::kCount, counted_fields(problem.pde)) {}
 
   Assessment run() {
     const pinn::Span whole = pinn::whole_span(problem_.pde);
@@ -74,7 +111,11 @@ class Assessor {
         window_error(pde, terms, equation, corrector, inherited_, group_of(index), random_);
     inherited_ = std::move(error.changes);
     constants_ = std::move(error.constants);
-    add_scaled(share, error.mean_squares, mean_squares_);
+    add_scaled(share, error.mean_squares.entries(), by_field_.entries());
+    for (int field = 0; field < by_field_.columns(); ++field) {
+      add_scaled(share, error.mean_squares.column(field), mean_squares_);
+    }
+    spreads_.emplace_back(share, equation.fields);
     rough_ += share * std::pow(error.of_rough_residuals, 2);
 
     sizes_.clear();
@@ -82,9 +123,10 @@ class Assessor {
       sizes_.push_back(
           norm_of(equation.unknowns.block(std::span(equation.unknowns.values), block)));
     }
-    size_ +=
-        share *
-        std::pow(norm_of(std::span(sizes_).first(pde.fields.size() - pde.auxiliary_fields)), 2);
+    size_ += share * std::pow(norm_of(std::span(sizes_).first(counted_fields(pde))), 2);
+    for (int field = 0; field < counted_fields(pde); ++field) {
+      reach_ += share / std::pow(equation.unknown_weights[field], 2);
+    }
     unseen_ = std::ranges::max(unseen_, find_unseen_data(problem_, terms, window, sizes_), {},
                                &UnseenData::error);
     const pinn::LossTerm& worst =
@@ -101,18 +143,40 @@ class Assessor {
         !constraints[*term.origin].text.empty()) {
       words += fmt::format(" ({})", constraints[*term.origin].text);
     }
+    if (term.origin && *term.origin >= std::ssize(constraints) && term.noise == 0) {
+      words += R"(. If these values are noisy, give their standard deviation as "noise")";
+    }
     if (windows_.size() > 1)
       words += fmt::format(", from t = {:.4g} to {:.4g}", span.start, span.end);
     return words;
   }
 
-  /// A mean square as a relative error. It is 0 even if the fields are 0 too.
-  [[nodiscard]] double relative(double mean_square) const {
-    return mean_square == 0 ? 0 : std::sqrt(mean_square / size_);
+  /// Beside the size of all fields. An error of 0 stays 0, even if they are 0 too.
+  [[nodiscard]] double relative(double error) const {
+    return error == 0 ? 0 : error / std::sqrt(size_);
   }
-  [[nodiscard]] double total_of(int first_source, int count) const {
-    const auto own = std::span(mean_squares_).subspan(first_source, count);
-    return std::reduce(own.begin(), own.end());
+
+  /// The standard deviation over all time.
+  [[nodiscard]] double variation_of(int field) const {
+    double mean = 0;
+    for (const auto& [share, fields] : spreads_) mean += share * fields[field].offset;
+    double variation = 0;
+    for (const auto& [share, fields] : spreads_) {
+      const double own = std::hypot(fields[field].offset - mean, fields[field].size);
+      variation = std::hypot(variation, std::sqrt(share) * own);
+    }
+    return variation;
+  }
+
+  void find_least_resolved_field(Assessment& result) const {
+    for (int field = 0; field < by_field_.columns(); ++field) {
+      const ErrorParts parts(by_field_.column(field));
+      const double error = (parts.of_fit() - parts.noise) / variation_of(field);
+      if (error > result.error_of_variation && error < 1 / kLeastVariation) {
+        result.error_of_variation = error;
+        result.least_resolved_field = problem_.pde.fields[field].name;
+      }
+    }
   }
 
   /// A group's effect on all later times is known, and is shared by what each window does itself.
@@ -123,22 +187,18 @@ class Assessor {
     for (std::size_t i = 0; i < blames_.size(); ++i) {
       const double share = blames_[i].harm / of_groups[group_of(i)] *
                            mean_squares_[Sources::kLeft + group_of(i)] /
-                           total_of(Sources::kLeft, Sources::kGroups);
+                           std::pow(ErrorParts(mean_squares_).left, 2);
       shares.push_back(std::isfinite(share) ? share : 1.0 / std::ssize(blames_));
     }
     return shares;
   }
 
   [[nodiscard]] Assessment conclude() const {
-    const double left = std::max(relative(total_of(Sources::kLeft, Sources::kGroups)),
-                                 kShareOfRough * relative(rough_));
-    const double misfit = relative(total_of(Sources::kMisfit, Sources::kDraws) / Sources::kDraws);
-    const double of_fit =
-        kMargin * relative(mean_squares_[Sources::kFound]) + left + kMargin * misfit;
-    Assessment result{
-        .error_from_noise =
-            kMargin * relative(total_of(Sources::kNoise, Sources::kDraws) / Sources::kDraws),
-        .window_shares = window_shares()};
+    ErrorParts parts(mean_squares_);
+    parts.left = std::max(parts.left, kShareOfRough * std::sqrt(rough_));
+    const double of_fit = relative(parts.of_fit());
+    Assessment result{.error_from_noise = relative(parts.noise), .window_shares = window_shares()};
+    find_least_resolved_field(result);
     result.error = std::hypot(of_fit, result.error_from_noise) + unseen_.error;
     for (std::size_t i = 0; i < constants_.size(); ++i) {
       const auto [constant_of_fit, of_noise] = constants_[i];
@@ -153,12 +213,21 @@ class Assessor {
     return result;
   }
 
+  /// Whether the fields are next to nothing, beside what their parameters can make of them.
+  [[nodiscard]] bool has_vanished() const { return size_ < 1e-6 * reach_; }
+
   void name_cause(double of_fit, Assessment& result) const {
     const double tolerance = options_.tolerance;
-    if (freedom_) {
+    if (has_zero_solution(problem_.pde) && has_vanished()) {
+      result.cause =
+          "The answer is 0, which solves the problem but has no relative error. For another "
+          "solution, "
+          "add a constraint that fixes its size, such as on integral(u^2) or on a value";
+      result.is_final = true;
+    } else if (freedom_) {
       result.error = std::max(result.error, 1.0);
       result.cause = *freedom_;
-      result.is_final = relative(rough_) < tolerance;
+      result.is_final = relative(std::sqrt(rough_)) < tolerance;
     } else if (unseen_.error > std::min(of_fit, kLinearError) && unseen_.error > tolerance / 2) {
       result.cause = unseen_.cause;
       result.is_final = unseen_.error > std::max(tolerance, std::min(10 * of_fit, 0.5));
@@ -188,9 +257,13 @@ class Assessor {
 
   // Mean squares over all time.
   std::vector<double> mean_squares_ = std::vector<double>(Sources::kCount);
+  Matrix by_field_;  ///< The same, in a column for each field.
   double rough_ = 0;
-  double size_ = 0;  ///< Of the fields.
+  double size_ = 0;   ///< Of the fields.
+  double reach_ = 0;  ///< How far a unit change of the parameters moves them.
 
+  /// For each window, its share of the time and how its fields vary.
+  std::vector<std::pair<double, std::vector<pinn::Scale>>> spreads_;
   std::vector<Blame> blames_;  ///< By window.
   std::optional<std::string> freedom_;
   UnseenData unseen_;
@@ -198,6 +271,21 @@ class Assessor {
 
 }  // namespace
 }  // namespace linearized
+
+double Assessment::worst_error() const {
+  return std::max({error, error_of_parameters, error_of_variation / linearized::kRoomInVariation});
+}
+
+std::string Assessment::shortfall(double tolerance) const {
+  const auto words = [](double size, const std::string& where, double limit) {
+    return fmt::format("an estimated error of {:.3g}{}, which is over {:g}", size, where, limit);
+  };
+  if (error > tolerance) return words(error, "", tolerance);
+  if (error_of_parameters > tolerance)
+    return words(error_of_parameters, " in a parameter", tolerance);
+  return words(error_of_variation, " in the variation of " + least_resolved_field,
+               linearized::kRoomInVariation * tolerance);
+}
 
 Assessment assess(const Problem& problem, std::span<const TimeWindow> windows,
                   const AssessmentOptions& options) {

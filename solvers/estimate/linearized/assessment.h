@@ -25,7 +25,11 @@ struct Assessment {
   double error_from_noise = 0;
   /// The largest relative error of a trained constant, apart from the noise.
   double error_of_parameters = 0;
-  std::vector<double> deviations;  ///< Of each of `Pde::parameters`: noise and error together.
+  /// The largest error of a field beside its own standard deviation, apart from the noise. `error`
+  /// says little of a small field beside a large one, or of a small change on a large constant.
+  double error_of_variation = 0;
+  std::string least_resolved_field;  ///< The one that has it.
+  std::vector<double> deviations;    ///< Of each of `Pde::parameters`: noise and error together.
   std::vector<double>
       window_shares;  ///< Of the squared error, by the window whose residuals cause it.
   /// A sentence on what holds the error up: the term that is stuck, a missing condition, the noise.
@@ -33,9 +37,10 @@ struct Assessment {
   /// Whether the cause lies in the problem, so that more training is of no use.
   bool is_final = false;
 
-  [[nodiscard]] bool is_within(double tolerance) const {
-    return error <= tolerance && error_of_parameters <= tolerance;
-  }
+  /// The least tolerance that the answer meets.
+  [[nodiscard]] double worst_error() const;
+  /// How it misses this one, as in "an estimated error of 0.2, which is over 0.1".
+  [[nodiscard]] std::string shortfall(double tolerance) const;
 };
 
 /// It reads neither `exact` nor a reference.

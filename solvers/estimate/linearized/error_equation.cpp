@@ -21,6 +21,9 @@ constexpr int kSlices = 24;
 constexpr double kMostWeight = 100;
 /// Of the weight that levels noisy data. With less, they would be lost in the damping.
 constexpr double kLeastShareOfNoisy = 3e-4;
+/// Noise that weighed far more than the other residuals would bend the fit away from them. With
+/// less, small networks cannot follow the data and keep to the equations, so an error stays hidden.
+constexpr double kNoiseOverOthers = 20;
 
 /// The error of the window before passes through the joints.
 Expr unfrozen(const Expr& residual) {
@@ -41,7 +44,8 @@ class FreshPoints {
         ansatz_(window.ansatz),
         weights_(terms.with_frozen(window.weights)),
         options_(options),
-        for_each_field_(std::ssize(window.weights.parameters) / std::ssize(ansatz_.fields)) {}
+        for_each_field_(std::ssize(window.weights.parameters) / std::ssize(ansatz_.fields)),
+        of_fields_(draw_at(0, std::clamp<std::int64_t>(2 * for_each_field_, 512, 2048), 1)) {}
 
   [[nodiscard]] WeightedRows of_terms() const {
     const auto inside = static_cast<std::int64_t>(5 * for_each_field_) + 256;
@@ -53,16 +57,15 @@ class FreshPoints {
       for (std::size_t term = 0; term < losses.size(); ++term) {
         if (terms_.list[term].site != index) continue;
         const Expr residual = unfrozen(bound(draw.site, terms_.list[term].residual));
-        losses[term] =
-            is_mean ? on_slices(residual) : mean(draw.weight * square(residual), *draw.points);
+        losses[term] = is_mean ? on_slices(residual)
+                               : mean(draw.robust_weight * square(residual), *draw.points);
       }
     }
     return rows_of(losses);
   }
 
-  /// At other points than the terms, so that a fit which swings between those shows.
   [[nodiscard]] WeightedRows of_unknowns() const {
-    const Draw draw = draw_at(0, std::clamp<std::int64_t>(2 * for_each_field_, 512, 2048), 1);
+    const Draw& draw = of_fields_;
     std::vector<Loss> losses;
     for (const Expr& field : ansatz_.fields) {
       losses.push_back(mean(draw.weight * square(field), *draw.points));
@@ -73,11 +76,29 @@ class FreshPoints {
     return rows_of(losses);
   }
 
+  [[nodiscard]] std::vector<pinn::Scale> spreads() const {
+    const std::vector<double> weights = sample(*of_fields_.points, {of_fields_.weight}, 0);
+    const double total = std::reduce(weights.begin(), weights.end());
+    std::vector<pinn::Scale> spreads;
+    spreads.reserve(ansatz_.fields.size());
+    for (const Expr& field : ansatz_.fields) {
+      std::vector<double> values = sample(*of_fields_.points, {field}, weights_, 0);
+      const double mean =
+          std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / total;
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = (values[i] - mean) * std::sqrt(weights[i] / total);
+      }
+      spreads.push_back({mean, norm_of(values)});
+    }
+    return spreads;
+  }
+
  private:
   struct Draw {
     pinn::PointGroup site;
     std::optional<PointSet> points;
     Expr weight = 1.0;
+    Expr robust_weight = 1.0;
   };
 
   [[nodiscard]] Expr bound(const pinn::PointGroup& site, const Expr& residual) const {
@@ -98,7 +119,7 @@ class FreshPoints {
                                {.seed = ~options_.seed, .threads = options_.threads});
     points.draw(weights_, round);
     points.take_step(0);
-    return {points.site(), points.site().points(count), points.weight()};
+    return {points.site(), points.site().points(count), points.weight(), points.robust_weight()};
   }
 
   /// By another rule than training's, so that the error of that one counts.
@@ -142,6 +163,8 @@ class FreshPoints {
   Weights weights_;
   AssessmentOptions options_;
   std::int64_t for_each_field_;  ///< Parameters.
+  /// Other points than those of the terms, so that a fit which swings between those shows.
+  Draw of_fields_;
 };
 
 /// For each block, 1 over how far the parameters move it at a typical point. The mean of the
@@ -199,7 +222,7 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
                              const TimeWindow& window, const AssessmentOptions& options) {
   const FreshPoints points(problem, terms, window, options);
   ErrorEquation equation{static_cast<int>(window.weights.parameters.size()), points.of_terms(),
-                         points.of_unknowns()};
+                         points.of_unknowns(), points.spreads()};
   WeightedRows& rows = equation.terms;
   std::vector<double>& weights = equation.term_weights;
   weights = levelling_weights(rows, equation.parameters);
@@ -223,10 +246,10 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
     others = std::hypot(others, weights[term] * residual);
   }
   for (int term = 0; term < rows.blocks(); ++term) {
-    // Noise that weighed more than the other residuals would bend the fit away from them.
     const double noise = terms.list[term].noise;
     if (noise > 0)
-      weights[term] = std::clamp(others / noise, kLeastShareOfNoisy * weights[term], weights[term]);
+      weights[term] = std::clamp(kNoiseOverOthers * others / noise,
+                                 kLeastShareOfNoisy * weights[term], weights[term]);
     for (double& value : rows.block(std::span(rows.values), term)) value *= weights[term];
     for (std::size_t first = 0; first < rows.jacobian.size(); first += rows.count()) {
       for (double& slope : rows.block(std::span(rows.jacobian).subspan(first), term)) {

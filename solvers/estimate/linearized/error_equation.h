@@ -6,6 +6,7 @@
 
 #include "engine/linalg/matrix.h"
 #include "solvers/estimate/linearized/assessment.h"
+#include "solvers/neural/pinn/ansatz/window.h"
 #include "solvers/neural/pinn/loss/terms.h"
 
 namespace biritz::linearized {
@@ -33,6 +34,7 @@ struct ErrorEquation {
   int parameters = 0;     ///< Any further columns of `terms` are those of the window before.
   WeightedRows terms;     ///< A block for each of `Terms::list`, times its weight.
   WeightedRows unknowns;  ///< A block for each field, and then a row for each trained constant.
+  std::vector<pinn::Scale> fields;  ///< The mean and the standard deviation of each.
   std::vector<double> term_weights;
   /// With these, the parameters move each block of `unknowns` by about as much as each term.
   std::vector<double> unknown_weights;

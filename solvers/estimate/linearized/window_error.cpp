@@ -19,8 +19,7 @@ class WindowAnalysis {
         rows_(equation.terms),
         corrector_(corrector),
         random_(random),
-        field_rows_(
-            static_cast<int>(equation.unknowns.first[pde.fields.size() - pde.auxiliary_fields])),
+        field_rows_(static_cast<int>(equation.unknowns.first[counted_fields(pde)])),
         noise_(rows_.count()),
         misfit_(noise_),
         left_(noise_) {
@@ -49,7 +48,7 @@ class WindowAnalysis {
     WindowError error;
     const Matrix worst = most_harmful(error.harms);
     double moves = 0;
-    for (std::size_t field = 0; field < pde_.fields.size() - pde_.auxiliary_fields; ++field)
+    for (int field = 0; field < counted_fields(pde_); ++field)
       moves = std::hypot(moves, 1 / equation_.unknown_weights[field]);
     error.of_rough_residuals = moves * norm_of(left_);
     // What one window leaves has nothing to do with what the next does.
@@ -65,8 +64,12 @@ class WindowAnalysis {
                  error.changes.entries().subspan(Sources::kNoise * equation_.parameters));
     }
     const Matrix errors = corrector_.errors_of(error.changes);
-    for (int source = 0; source < Sources::kCount; ++source) {
-      error.mean_squares.push_back(std::pow(norm_of(errors.column(source).first(field_rows_)), 2));
+    error.mean_squares = Matrix(Sources::kCount, counted_fields(pde_));
+    for (int field = 0; field < error.mean_squares.columns(); ++field) {
+      for (int source = 0; source < Sources::kCount; ++source) {
+        error.mean_squares(source, field) =
+            std::pow(norm_of(equation_.unknowns.block(errors.column(source), field)), 2);
+      }
     }
     for (auto row = static_cast<int>(equation_.unknowns.first[pde_.fields.size()]);
          row < errors.rows(); ++row) {

@@ -26,14 +26,20 @@ struct Sources {
 /// For what is not linear, and for the scatter of the points.
 inline constexpr double kMargin = 1.5;
 
+/// The first so many fields are those whose errors count.
+inline int counted_fields(const Pde& pde) {
+  return static_cast<int>(pde.fields.size()) - pde.auxiliary_fields;
+}
+
 struct ParameterError {
   double of_fit = 0;
   double of_noise = 0;
 };
 
 struct WindowError {
-  Matrix changes;                    ///< Of the parameters, for each of `Sources`.
-  std::vector<double> mean_squares;  ///< Of the fields' errors, for each of `Sources`.
+  Matrix changes;       ///< Of the parameters, for each of `Sources`.
+  Matrix mean_squares;  ///< Of the errors, with a row for each of `Sources` and a column for each
+                        ///< field.
   /// The error that the residuals which are left would cause if they were typical ones.
   double of_rough_residuals = 0;
   std::vector<double> harms;  ///< What is left of each term adds about this much to the error here.

@@ -46,8 +46,10 @@ Archive archive_run_state(const RunState& state) {
   archive.set("milestone.sweeps_since", static_cast<double>(milestone.sweeps_since));
   const Assessment& assessment = state.best->assessment;
   write_fits(state.best->fits, "best", archive);
-  archive.tensors["best.errors"] = Tensor::from(
-      bounded({assessment.error, assessment.error_from_noise, assessment.error_of_parameters}));
+  archive.tensors["best.errors"] =
+      Tensor::from(bounded({assessment.error, assessment.error_from_noise,
+                            assessment.error_of_parameters, assessment.error_of_variation}));
+  archive.metadata["best.field"] = assessment.least_resolved_field;
   archive.tensors["best.deviations"] = Tensor::from(bounded(assessment.deviations));
   archive.metadata["best.cause"] = assessment.cause;
   archive.set("best.is_final", assessment.is_final ? 1 : 0);
@@ -62,17 +64,20 @@ RunState read_run_state(const Pde& pde, const Archive& archive) {
                  .judged_step = count("judged_step")};
   state.turn =
       checked_count(archive.number("turn"), "turn", static_cast<double>(state.fits.size()));
-  if (!archive.metadata.contains("best.cause")) return state;
+  const auto& texts = archive.metadata;
+  if (!texts.contains("best.cause") || !texts.contains("best.field")) return state;
   const std::vector<double> milestone = archive.numbers("milestone", {2});
   state.milestone = {milestone[0], milestone[1], count("milestone.step"),
                      count("milestone.sweeps_since")};
-  const std::vector<double> errors = archive.numbers("best.errors", {3});
+  const std::vector<double> errors = archive.numbers("best.errors", {4});
   state.best = {read_fits(pde, archive, "best"),
                 {.error = errors[0],
                  .error_from_noise = errors[1],
                  .error_of_parameters = errors[2],
+                 .error_of_variation = errors[3],
+                 .least_resolved_field = texts.at("best.field"),
                  .deviations = archive.numbers("best.deviations"),
-                 .cause = archive.metadata.at("best.cause"),
+                 .cause = texts.at("best.cause"),
                  .is_final = archive.number("best.is_final") != 0}};
   return state;
 }

@@ -22,7 +22,7 @@ struct Settings {
   std::optional<Layers> layers;
   std::optional<bool> built_in_conditions;
   std::optional<int> windows;
-  double adaptive_share = 0.5;
+  double adaptive_share = 0.75;
   std::map<std::string, double> scales;   ///< By field.
   std::map<std::string, double> weights;  ///< By term: a factor on the weight that is chosen.
 };

@@ -18,14 +18,12 @@ namespace {
 /// Of the squared tolerance: the first goal for the loss, and the aim for the squared error.
 constexpr double kFirstGoal = 0.3;
 constexpr double kMargin = 0.4;
+/// Of the loss in one sweep. An error far over the tolerance falls faster than the loss foretells.
+constexpr double kSteepestFall = 1e-3;
 constexpr std::size_t kStepsBetweenEstimates = 50;
 /// An error within this factor of what the noise of the data leaves is as low as it will get.
-constexpr double kRoomForNoise = 1.5;
+constexpr double kRoomForNoise = 2;
 constexpr double kLoosestTolerance = 0.1;
-
-double worst_error(const Assessment& assessment) {
-  return std::max(assessment.error, assessment.error_of_parameters);
-}
 
 double total_loss(const std::vector<Fit>& fits) {
   double sum = 0;
@@ -83,7 +81,7 @@ class Sweeps {
     return !covers_all_time() && marching_.has_ground_to_a_halt(time_reached(), state_.next_length);
   }
   [[nodiscard]] bool has_converged() const {
-    return state_.best && state_.best->assessment.is_within(tolerance());
+    return state_.best && state_.best->assessment.worst_error() <= tolerance();
   }
   [[nodiscard]] bool is_stuck() const {
     const Milestone& milestone = state_.milestone;
@@ -181,8 +179,8 @@ class Sweeps {
     }
     assessment.window_shares.resize(windows.size());
     ranks().broadcast(std::as_writable_bytes(std::span(assessment.window_shares)));
-    for (double* error :
-         {&assessment.error, &assessment.error_from_noise, &assessment.error_of_parameters}) {
+    for (double* error : {&assessment.error, &assessment.error_from_noise,
+                          &assessment.error_of_parameters, &assessment.error_of_variation}) {
       *error = ranks().of_first(*error);
     }
     const bool is_at_noise = assessment.error < kRoomForNoise * assessment.error_from_noise;
@@ -193,7 +191,7 @@ class Sweeps {
     state_.judged_step = state_.step;
     // A flaw of the problem voids the earlier estimates. Its noise does not.
     const bool voids_best = is_hopeless_ && !is_at_noise;
-    if (!state_.best || worst_error(assessment) <= worst_error(state_.best->assessment) ||
+    if (!state_.best || assessment.worst_error() <= state_.best->assessment.worst_error() ||
         voids_best) {
       state_.best = {state_.fits, assessment};
     }
@@ -203,7 +201,7 @@ class Sweeps {
 
   void end_sweep() {
     const Assessment assessment = judge();
-    const double error = worst_error(assessment);
+    const double error = assessment.worst_error();
     const double loss = total_loss(state_.fits);
     Milestone& milestone = state_.milestone;
     // An estimate in the middle of a turn tells nothing of what a larger network would bring.
@@ -219,7 +217,7 @@ class Sweeps {
     for (std::size_t i = 0; i < state_.fits.size(); ++i) {
       Fit& fit = state_.fits[i];
       const double factor = kept / std::max(count * assessment.window_shares[i], 0.01);
-      fit.goal = fit.loss() * (factor > 0 ? std::min(factor, 2.0) : 0.01);
+      fit.goal = fit.loss() * (factor > 0 ? std::clamp(factor, kSteepestFall, 2.0) : 0.01);
       fit.is_stalled = fit.is_stalled && !fit.has_reached_goal();
     }
     state_.turn = 0;
@@ -266,10 +264,8 @@ class Sweeps {
           "logarithm";
     } else if (prefers_best) {
       const Assessment& assessment = state_.best->assessment;
-      const bool blames_constant = assessment.error_of_parameters > assessment.error;
-      result.reason += fmt::format(
-          ", with an estimated error of {:.3g}{}, which is over {:g}. {}", worst_error(assessment),
-          blames_constant ? " in a parameter" : "", tolerance(), assessment.cause);
+      result.reason +=
+          fmt::format(", with {}. {}", assessment.shortfall(tolerance()), assessment.cause);
     } else if (result.solution && !covers_all_time()) {
       result.reason +=
           fmt::format(", and the answer holds only up to t = {:g}. The largest term there is {}",

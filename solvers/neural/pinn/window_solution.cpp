@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "engine/evaluator.h"
@@ -53,11 +54,13 @@ std::vector<double> WindowSolution::values_of(const ExprVector& expressions,
   std::map<const TimeWindow*, std::vector<std::size_t>> rows_in;
   for (std::size_t row = 0; row < points.size() / inputs; ++row) {
     const double time = pde_.has_time ? points[row * inputs + pde_.space] : 0;
+    // A run that was cut short knows nothing of later times.
+    if (time > expressed_.back().end && expressed_.back().end < whole_span(pde_).end) continue;
     const auto window = std::ranges::lower_bound(expressed_.begin(), expressed_.end() - 1, time, {},
                                                  &TimeWindow::end);
     rows_in[&*window].push_back(row);
   }
-  std::vector<double> values(points.size() / inputs * outputs);
+  std::vector<double> values(points.size() / inputs * outputs, NAN);
   for (const auto& [window, rows] : rows_in) {
     ExprVector bound;
     for (const Expr& expression : expressions)

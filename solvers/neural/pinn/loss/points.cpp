@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/evaluator.h"
+#include "engine/graph/node.h"
 
 namespace biritz::pinn {
 namespace {
@@ -11,6 +13,10 @@ namespace {
 constexpr std::int64_t kFewestPoints = 8;
 constexpr double kDenserOnRims = 6;
 constexpr std::int64_t kCandidatesPerPoint = 8;
+/// With more, a few candidates would stand for nearly all the volume.
+constexpr std::size_t kMostCrowdedAxes = 4;
+/// In units of the mean size.
+constexpr double kLeastOutlier = 2;
 
 ExprVector columns_of(const PointGroup& site, const Expr& size) {
   ExprVector columns = coordinates(static_cast<int>(site.sampler.position.size()));
@@ -19,6 +25,36 @@ ExprVector columns_of(const PointGroup& site, const Expr& size) {
   }
   columns.push_back(size);
   return columns;
+}
+
+/// Crowds the candidates towards the ends of the sampler's random numbers, which are the faces and
+/// corners of a shape and the ends of time. Singularities lie there, too narrow for even points to
+/// meet. Each candidate's size counts by the volume that it stands for, so the picks keep their
+/// density.
+PointSelector selector_for(const Sampler& even, std::int64_t count, const Expr& size,
+                           const ExprVector& columns, const std::vector<Network>& networks,
+                           const SelectionOptions& options) {
+  ExprVector drawn = even.position;
+  drawn.push_back(even.accept);
+  ExprVector numbers = topological_order(drawn);
+  std::erase_if(numbers, [](const Expr& part) { return part.node().op != Op::uniform; });
+  if (numbers.size() > kMostCrowdedAxes) {
+    return {even.points(count).spread_evenly(), size, columns, networks, options};
+  }
+  const auto crowded = [](const ExprVector& expressions) {
+    return rewrite(expressions, [](const Expr& u) -> std::optional<Expr> {
+      if (u.node().op != Op::uniform) return std::nullopt;
+      return square(u) * (3 - 2 * u);
+    });
+  };
+  const Sampler sampler{crowded(even.position), crowded({even.accept}).front()};
+  Expr volume = 1.0;
+  for (const Expr& u : numbers) volume = volume * (6 * u * (1 - u));
+  // Its mean is 1 only if the sampler accepts every point.
+  const std::vector<double> volumes = sample(sampler.points(1024).spread_evenly(), {volume}, 0);
+  volume = volume * (std::ssize(volumes) / std::reduce(volumes.begin(), volumes.end()));
+  return {sampler.points(count).spread_evenly(), volume * crowded({size}).front(), crowded(columns),
+          networks, options};
 }
 
 Table empty_table(std::int64_t rows, const ExprVector& columns) {
@@ -59,8 +95,8 @@ AdaptedPoints::AdaptedPoints(const PointGroup& site, const Expr& size,
       seed_(options.seed),
       columns_(columns_of(site, size)),
       spread_(site.points(counts.even * counts.steps)),
-      selector_(site.points(kCandidatesPerPoint * (counts.even + counts.chosen)), size, columns_,
-                networks, options),
+      selector_(selector_for(site.sampler, kCandidatesPerPoint * (counts.even + counts.chosen),
+                             size, columns_, networks, options)),
       chosen_(empty_table(counts.chosen * counts.steps, columns_)),
       current_(empty_table(counts.even + counts.chosen, columns_)),
       site_{.place = site.place, .rows = current_.rows()} {
@@ -69,6 +105,15 @@ AdaptedPoints::AdaptedPoints(const PointGroup& site, const Expr& size,
     (is_coordinate ? site_.sampler.position : site_.sampler.normal)
         .push_back(current_.column(column));
   }
+}
+
+Expr AdaptedPoints::weight() const {
+  const double share = static_cast<double>(counts_.chosen) / static_cast<double>(current_.rows());
+  return 1 / (1 - share + share * relative_size());
+}
+
+Expr AdaptedPoints::robust_weight() const {
+  return weight() / max(relative_size() / kLeastOutlier, 1.0);
 }
 
 void AdaptedPoints::draw(const Weights& weights, std::int64_t round) {
@@ -86,10 +131,9 @@ void AdaptedPoints::take_step(int step_of_round) {
     const auto first = chosen_.values().begin() + row * width;
     rows.insert(rows.end(), first, first + width);
   }
-  const double share = static_cast<double>(counts_.chosen) / static_cast<double>(current_.rows());
   for (std::size_t last = width - 1; last < rows.size(); last += width) {
-    const double density = 1 - share + share * rows[last] / mean_size_;
-    rows[last] = std::isfinite(density) ? 1 / density : 1;
+    rows[last] /= mean_size_;
+    if (!std::isfinite(rows[last])) rows[last] = 1;
   }
   current_.assign(std::move(rows));
 }

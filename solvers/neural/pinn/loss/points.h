@@ -17,8 +17,7 @@ std::int64_t points_at(const Problem& problem, const PointGroup& site, std::int6
 Table table_of(const Cubature& rule, int space);
 
 /// The points of one site, for the steps of one round. A share of them is drawn by the size of the
-/// residuals, and the rest are spread evenly. Each has a weight that undoes the bias, so the loss
-/// stays the plain mean, and a singularity cannot take it over.
+/// residuals, and the rest are spread evenly.
 class AdaptedPoints {
  public:
   struct Counts {
@@ -33,13 +32,19 @@ class AdaptedPoints {
 
   /// The site, with the current step's points as its rows.
   [[nodiscard]] const PointGroup& site() const { return site_; }
-  [[nodiscard]] Expr weight() const { return current_.column(current_.columns() - 1); }
+  /// It undoes the bias, so that a weighted mean over the points is a plain one over the site.
+  [[nodiscard]] Expr weight() const;
+  /// With this, the square of a residual that is far above the mean counts only by its first power,
+  /// as in Huber's loss. So does its effect on the error, and a singularity cannot take over.
+  [[nodiscard]] Expr robust_weight() const;
 
   /// Depends on nothing but its arguments.
   void draw(const Weights& weights, std::int64_t round);
   void take_step(int step_of_round);
 
  private:
+  [[nodiscard]] Expr relative_size() const { return current_.column(current_.columns() - 1); }
+
   Counts counts_;
   std::uint64_t seed_;
   ExprVector columns_;  ///< The coordinates, any normal, and the size.
@@ -48,7 +53,7 @@ class AdaptedPoints {
   Table chosen_;
   std::vector<double> even_;
   double mean_size_ = 0;
-  Table current_;  ///< The same columns, but for the weight in place of the size.
+  Table current_;  ///< The same columns, with the size in units of its mean.
   PointGroup site_;
 };
 

@@ -72,7 +72,7 @@ void WindowLoss::add_site(const Problem& problem, const Terms& terms, const Ansa
     const AdaptedPoints& adapted =
         adapted_.emplace_back(*site, sqrt(squares), weights_.networks, counts, options);
     site = &adapted.site();
-    weight = adapted.weight();
+    weight = adapted.robust_weight();
   }
   const PointSet points = site->points(counts.even);
   for (const int term : own) {

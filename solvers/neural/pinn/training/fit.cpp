@@ -15,7 +15,7 @@ double Fit::loss() const {
 
 bool Fit::makes_little_headway() const {
   constexpr double kStallSteps = 40;
-  constexpr double kLeastSteps = 150;
+  constexpr double kLeastSteps = 100;
   // New units take some time to gain weight. The longer networks have trained, the less larger ones
   // cost beside them, so the more is asked.
   const auto count = static_cast<double>(losses.size());

@@ -15,7 +15,7 @@ namespace {
 constexpr int kStridesInRound = 10;
 /// The fields first settle for the constants as given, and so find the nearest eigenvalue. Data
 /// settle them sooner.
-constexpr int kHeldSteps = 30;
+constexpr int kHeldSteps = 20;
 
 }  // namespace
 

@@ -55,9 +55,12 @@ Fit Trials::trained(Fit fit) const {
   return fit;
 }
 
-Fit Trials::trial(const Layout& layout, const std::vector<Scale>& scales, int level) const {
+Fit Trials::trial(const Layout& layout, const std::vector<Scale>& scales, int level,
+                  const Fit* before) const {
+  // One stretch of a solution is much like the last, in units of its own span and size.
   Window window{terms_.span, terms_.span, layout, scales,
-                random_parameters(problem_.pde, layout, seed())};
+                before != nullptr ? before->window.parameters
+                                  : random_parameters(problem_.pde, layout, seed())};
   pace_.run().options().ranks.broadcast(std::as_writable_bytes(std::span(window.scales)));
   return trained({.window = std::move(window), .level = level, .goal = goal_});
 }
@@ -70,7 +73,7 @@ Fit Trials::rescaled_trial(const Layout& layout, const Fit* before) const {
     scales[field].size = std::max(scales[field].size, 0.1 * before->window.scales[field].size);
   }
   for (int corrections = 0;; ++corrections) {
-    Fit fit = trial(layout, scales, before != nullptr ? before->level : 0);
+    Fit fit = trial(layout, scales, before != nullptr ? before->level : 0, before);
     const double least_ratio = before == nullptr && corrections < 2 ? 0.02 : 0;
     if (corrections == kMostCorrections || !pace_.has_steps_left() ||
         !pace_.run().options().ranks.of_first(

@@ -18,7 +18,9 @@ class Trials {
 
  private:
   [[nodiscard]] Fit trained(Fit fit) const;
-  [[nodiscard]] Fit trial(const Layout& layout, const std::vector<Scale>& scales, int level) const;
+  /// From random parameters, or from those of a window before that has the same networks.
+  [[nodiscard]] Fit trial(const Layout& layout, const std::vector<Scale>& scales, int level,
+                          const Fit* before = nullptr) const;
   [[nodiscard]] Fit rescaled_trial(const Layout& layout, const Fit* before) const;
   /// Of `leader` and trials of these layouts.
   [[nodiscard]] Fit best_of(Fit leader, const std::vector<Layout>& layouts) const;
