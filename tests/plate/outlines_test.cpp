@@ -67,6 +67,13 @@ TEST(Arcs, RoundedVerticesOnAStraightEdgeAreNoCorners) {
   EXPECT_TRUE(find_singularities(*solved.result.solution).value().empty());
 }
 
+TEST(Arcs, RoundedRightAnglesHaveABoundedShear) {
+  const Solved solved(plate_text(
+      polygon("[0, 0], [0.877583, 0.479426], [0.398157, 1.357008], [-0.479426, 0.877583]"),
+      R"("load": 1)", kSupported));
+  EXPECT_NEAR(range_of(solved.summary(), "qx").max.value().value, 0.33766 * std::cos(0.5), 1e-5);
+}
+
 TEST(Arcs, APatchWithArcsLoadsAsTheDiscThatItIs) {
   const auto deflection = [](const std::string& region) {
     const std::string patch =

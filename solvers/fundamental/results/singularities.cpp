@@ -28,6 +28,8 @@ constexpr double kLeastRoughness = 1e-4;
 constexpr double kLeastSwing = 0.008;
 constexpr double kGreatestSwing = 0.2;
 
+constexpr double kRoundedPower = 1e-5;
+
 constexpr const char* kEndOfWall = "the end of a wall";
 
 /// Whether the powers there are unknown: only those of a rigid wall that is square to an edge are.
@@ -76,6 +78,14 @@ bool admits_growth(int order, const std::vector<Complex>& powers) {
   return std::ranges::any_of(powers, [&](Complex power) {
     return power.real() < order && power != std::round(power.real());
   });
+}
+
+/// A right angle whose vertices were rounded has a power beside 2. What that adds to the shear
+/// shows only within the rounding of the corner's place.
+std::vector<Complex> without_rounding(std::vector<Complex> powers) {
+  std::ranges::replace_if(
+      powers, [](Complex power) { return std::abs(power - 2.0) < kRoundedPower; }, Complex(2));
+  return powers;
 }
 
 /// Any spring is soft close enough to a corner. These are the powers that then appear, if that is
@@ -254,7 +264,8 @@ std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const
   for (const Corner& corner : outline.corners) {
     if (has_odd_wall(corner, scaled, outline)) continue;
     const std::vector<Jet> approach = approach_to(corner, kApproach, expansion);
-    const std::vector<Complex> powers = corner_powers.of(corner, kApproach.back() * corner.radius);
+    const std::vector<Complex> powers =
+        without_rounding(corner_powers.of(corner, kApproach.back() * corner.radius));
     const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
     const auto grows = [&](int order) {
       // Close to a wall's end the fit is too rough for the tests below.
