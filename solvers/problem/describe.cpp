@@ -221,8 +221,13 @@ std::string describe_uniform(const Problem& problem, const JsonField& section) {
                       : ", no section and so no stress";
   }
   const char* kind = plate.is_strip ? "plate strip of unit width" : "plate";
-  return fmt::format("Equation: {}, D Δ²u + k u = load\n  {}, foundation k = {:g}\n",
-                     is_beam ? "beam (a plate in 1-D)" : kind, properties, plate.foundation);
+  const char* right_side = !problem.analysis                  ? "load"
+                           : !problem.analysis->is_buckling() ? "mass (2π frequency)² u"
+                           : problem.dimension() == 1 ? "factor nx u_xx"
+                                                      : "factor (nx u_xx + 2 nxy u_xy + ny u_yy)";
+  return fmt::format("Equation: {}, D Δ²u + k u = {}\n  {}, foundation k = {:g}\n",
+                     is_beam ? "beam (a plate in 1-D)" : kind, right_side, properties,
+                     plate.foundation);
 }
 
 std::string describe_plate(const Problem& problem, const JsonField& section) {
@@ -233,7 +238,7 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
     text += fmt::format("  the loads of {}\n", in_quotes(plate.case_name));
   } else if (problem.has_cases()) {
     text += describe_cases(plate.cases, section);
-  } else {
+  } else if (!problem.analysis) {
     text += describe_loads(plate, section, problem.exact && plate.patch_loads.empty());
   }
   std::vector<std::string> supports(plate.supports.size());

@@ -49,6 +49,15 @@ def test_the_examples(name: str, key: str) -> None:
     assert np.nanmax(np.abs(shapes["mode1"])) == pytest.approx(1, abs=0.02)
 
 
+def test_check_states_the_eigenproblem() -> None:
+    text = run("check", save(BEAM)).stdout
+    assert "(2π frequency)² u" in text and "a mass of 1 per length" in text
+    assert "load = 0" not in text
+
+    text = run("check", save(BEAM | {"analysis": {"type": "buckling", "nx": -3}})).stdout
+    assert "factor nx u_xx" in text and "a compression of 3" in text
+
+
 def test_a_mass_is_no_load() -> None:
     static = {key: value for key, value in BEAM.items() if key != "analysis"}
 

@@ -443,10 +443,11 @@ TEST(BadInput, PlatesAndTheirParts) {
 TEST(Describe, SaysWhatWasUnderstood) {
   EXPECT_EQ(describe(steel_plate()),
             "Domain: in 2-D, a rectangle from (0, 0) to (1.2, 2)\n"
-            "  less duct, a disc of radius 0.2 about (0.6, 1)\n"
             "  area 2.27434, perimeter 7.65664\n"
+            "  less duct, a disc of radius 0.2 about (0.6, 1)\n"
             "Equation: plate, D Δ²u + k u = load\n"
-            "  rigidity D = 19230.8, Poisson's ratio 0.3, thickness 0.01, foundation k = 0\n"
+            "  rigidity D = 19230.8, Poisson's ratio 0.3, Young's modulus 2.1e+11, thickness 0.01, "
+            "foundation k = 0\n"
             "  load = \"5000*(1 - y/2)\"\n"
             "  a force of 800 at (0.3, 0.4)\n"
             "Boundary:\n"
