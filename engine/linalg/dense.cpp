@@ -137,6 +137,12 @@ void solve_triangle(CBLAS_UPLO half, MatrixView triangle, MatrixView sides, int 
   const int bands = std::min(threads_for(0.5 * sides.rows * sides.rows * sides.columns, threads),
                              (sides.columns + kTileStep - 1) / kTileStep);
   run_in_parallel(bands, threads, [&](std::size_t index) {
+    // dtrsm would first copy the triangle.
+    if (sides.columns == 1) {
+      cblas_dtrsv(CblasColMajor, half, form_of(triangle), CblasNonUnit, sides.rows, triangle.data,
+                  stride_of(triangle), sides.data, 1);
+      return;
+    }
     const Band columns = band(sides.columns, bands, index);
     cblas_dtrsm(CblasColMajor, CblasLeft, half, form_of(triangle), CblasNonUnit, sides.rows,
                 columns.count, 1, triangle.data, stride_of(triangle),

@@ -11,6 +11,14 @@
 #include "engine/linalg/dense.h"
 
 namespace biritz {
+
+Matrix copy_of(MatrixView view) {
+  Matrix copy(view.rows, view.columns);
+  for (int column = 0; column < view.columns; ++column)
+    std::copy_n(view.data + column * view.stride, view.rows, copy.column(column).begin());
+  return copy;
+}
+
 Matrix multiply(const Matrix& first, const Matrix& second, Transpose which) {
   const bool turn_first = which == Transpose::first;
   const bool turn_second = which == Transpose::second;
@@ -23,6 +31,10 @@ Matrix multiply(const Matrix& first, const Matrix& second, Transpose which) {
 
 double norm_of(std::span<const double> values) {
   return cblas_dnrm2(static_cast<int>(values.size()), values.data(), 1);
+}
+
+double dot_of(std::span<const double> first, std::span<const double> second) {
+  return cblas_ddot(static_cast<int>(first.size()), first.data(), 1, second.data(), 1);
 }
 
 double distance_between(std::vector<double> first, std::span<const double> second) {

@@ -16,6 +16,13 @@ class Matrix {
   Matrix(int rows, int columns)
       : rows_(rows), columns_(columns), entries_(static_cast<std::size_t>(rows) * columns) {}
 
+  /// Becomes a matrix of zeros, in the memory that it has if that is enough.
+  void reset(int rows, int columns) {
+    rows_ = rows;
+    columns_ = columns;
+    entries_.assign(offset(columns), 0);
+  }
+
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] int columns() const { return columns_; }
 
@@ -44,12 +51,16 @@ class Matrix {
   std::vector<double> entries_;
 };
 
+/// Of a view that is not transposed.
+Matrix copy_of(MatrixView view);
+
 enum class Transpose : unsigned char { neither, first, second };
 
 Matrix multiply(const Matrix& first, const Matrix& second, Transpose which = Transpose::neither);
 
 /// The Euclidean norm, which neither overflows nor underflows on the way.
 double norm_of(std::span<const double> values);
+double dot_of(std::span<const double> first, std::span<const double> second);
 double distance_between(std::vector<double> first, std::span<const double> second);
 
 /// sum += factor·values
