@@ -155,6 +155,42 @@ TEST(RoundEdges, ATubeSheetWith37HolesSlowly) {
   EXPECT_NEAR(6 * solved.forces({12.5, 0}).my / (20 * 20), 27.6276, 2e-4);
 }
 
+TEST(ManyHoles, OfUnevenSizesAndConditionsMeetAKnownSolutionSlowly) {
+  std::mt19937 random(3);
+  const auto between = [&](double low, double high) {
+    return std::lerp(low, high, random() / 0x1p32);
+  };
+  std::vector<std::string> holes;
+  for (int i = 0; i < 36; ++i) {
+    const int row = i / 6;
+    const double x = i % 6 + between(0.45, 0.55);
+    const double y = row + between(0.45, 0.55);
+    const double size = between(0.1, 0.3);
+    const std::string shape = i == 20 ? R"("ellipse", "radii": [0.25, 0.2])"
+                                      : fmt::format(R"("ball", "radius": {})", size);
+    holes.push_back(fmt::format(R"({{"center": [{}, {}], "type": {}}})", x, y, shape));
+  }
+  const Solved solved(problem_text(
+      fmt::format(R"({{"type": "ball", "center": [3, 3], "radius": 5.5, "holes": [{}]}})",
+                  fmt::join(holes, ", ")),
+      R"("type": "plate", "rigidity": 1)",
+      R"({"on": ["hole3", "hole21"], "type": "clamped"}, {"on": "outer", "type": "simply_supported"},
+         {"type": "free"})",
+      R"x("exact": "sin(x/2)*cos(y/3) + x*exp(y/4)*cos(x/4)")x"));
+  ASSERT_TRUE(solved.converged()) << solved.result.reason;
+  solved.expect_honest(std::sqrt(*solved.result.rel));
+}
+
+TEST(RoundEdges, ATankFloorSinksEvenlyAwayFromItsRimSlowly) {
+  const Solved solved(problem_text(R"({"type": "ball", "center": [0, 0], "radius": 100})",
+                                   R"("type": "plate", "rigidity": 1, "foundation": 1, "load": 2)",
+                                   kClamped));
+  ASSERT_TRUE(solved.converged()) << solved.result.reason;
+  EXPECT_NEAR(solved.u({30, 40}), 2, 1e-8);
+  // That of a straight edge, which the curvature changes by about 1 %.
+  EXPECT_NEAR(solved.forces({100, 0}).mx, -2, 0.02);
+}
+
 TEST(RoundEdges, JumpsAtTheSeamAndAlongACutAreFound) {
   const auto harmonic = [](std::string_view rim, const Point& at) {
     const Solved solved(problem_text(kUnitDisc, R"("type": "poisson")",

@@ -97,7 +97,7 @@ PolynomialFit::PolynomialFit(const Box& bounds, int degree, std::span<const doub
   std::ranges::copy(values, system.column(columns).begin());
   const ThreadScope for_the_same_bits(1);
   // On a boundary many polynomials vanish but for rounding, and must be held back firmly.
-  const Matrix fit = fit_columns(std::move(system), 1, nullptr, 1e8);
+  const Matrix fit = fit_columns(system, 1, nullptr, 1e8);
   coefficients_.assign(fit.entries().begin(), fit.entries().end());
   std::vector<double> left_over = (*this)(points);
   rms_ = norm_of(left_over) / std::sqrt(rows);

@@ -46,8 +46,8 @@ class Polynomials {
 
   [[nodiscard]] int size() const { return static_cast<int>(indices_.size()); }
 
-  /// Adds to a column for each polynomial, from `first` on.
-  void add(std::span<const Position> points, std::span<const Partial> partials, int first,
+  /// Adds to a column for each polynomial.
+  void add(std::span<const Position> points, std::span<const Partial> partials,
            Matrix& sums) const {
     std::array<std::array<Matrix, 5>, 2> tables;
     for (const Partial& partial : partials) {
@@ -59,14 +59,14 @@ class Polynomials {
     run_in_blocks(indices_.size(), 8, 0, [&](std::size_t start, std::size_t count) {
       for (const auto& [point, row, weight, powers] : partials) {
         for (int n = static_cast<int>(start); std::cmp_less(n, start + count); ++n) {
-          sums(row, first + n) += weight * tables[0][powers[0]](indices_[n].first, point) *
-                                  tables[1][powers[1]](indices_[n].second, point);
+          sums(row, n) += weight * tables[0][powers[0]](indices_[n].first, point) *
+                          tables[1][powers[1]](indices_[n].second, point);
         }
       }
     });
   }
 
-  void add(const Stencil& stencil, int first, Matrix& sums) const {
+  void add(const Stencil& stencil, Matrix& sums) const {
     const std::span<const Powers> layout = jet_layout(2);
     std::vector<Partial> partials;
     for (const auto& [point, row, weights] : stencil.entries) {
@@ -74,7 +74,7 @@ class Polynomials {
         if (weights[i] != 0) partials.push_back({point, row, weights[i], layout[i]});
       }
     }
-    add(stencil.points, partials, first, sums);
+    add(stencil.points, partials, sums);
   }
 
   [[nodiscard]] std::shared_ptr<const Term> sum(const Operator& equation,
@@ -98,23 +98,20 @@ struct EdgeLoads {
   int count;
 
   /// Adds the value of each at the parameter t.
-  void add(double t, double weight, int row, int offset, Matrix& sums) const {
+  void add(double t, double weight, int row, Matrix& sums) const {
     const double share = (t - curve.from) / (curve.to - curve.from);
     const double angle = std::acos(std::clamp(2 * share - 1, -1.0, 1.0));
     for (int n = 0; n < count; ++n) {
       const int waves = (n + 1) / 2;
       const double phase =
           curve.is_closed() ? std::numbers::pi * (2 * waves * share + n % 2 / 2.0) : n * angle;
-      sums(row, offset + first + n) += weight * std::cos(phase);
+      sums(row, first + n) += weight * std::cos(phase);
     }
   }
 };
 
 Matrix rows_of(const Matrix& matrix, int first, int count) {
-  Matrix part(count, matrix.columns());
-  for (int column = 0; column < part.columns(); ++column)
-    std::copy_n(&matrix(first, column), count, &part(0, column));
-  return part;
+  return copy_of(matrix.view().part(first, 0, count, matrix.columns()));
 }
 
 class PlateTrials {
@@ -131,18 +128,17 @@ class PlateTrials {
         placement_(planner(level + static_cast<int>(density_ / kDensityPerLevel))) {
     if (prepared.problem.analysis->is_buckling()) add_edge_loads();
     if (size_ > kMostTrials) throw TooLarge{};
-    check_affordable(prepared.problem, level, placement_.fitted.rows(),
-                     count_unknowns(placement_, equation_) + size_);
+    check_affordable(
+        prepared.problem, level,
+        cost_of_qr(placement_.fitted.rows(), count_unknowns(placement_, equation_) + size_));
   }
 
   TrialSpace fit(FitPlace& place) {
     TrialSpace space(size_);
-    Matrix system = system_of(placement_, equation_, placement_.fitted, size_);
-    const int unknowns = system.columns() - size_;
-    add_loads(placement_.fitted, unknowns, system);
-    for (int n = 0; n < size_; ++n)
-      space.sizes[n] = std::pow(norm_of(system.column(unknowns + n)), 2);
-    sources_ = fit_columns(std::move(system), size_, &place);
+    Matrix sides(placement_.fitted.rows(), size_);
+    add_loads(placement_.fitted, sides);
+    for (int n = 0; n < size_; ++n) space.sizes[n] = std::pow(norm_of(sides.column(n)), 2);
+    sources_ = fit_placement(placement_, equation_, sides, place);
     for (double& coefficient : sources_.entries()) coefficient = -coefficient;
     space.misfits.push_back(measure(placement_.fitted));
     space.misfits.push_back(measure(placement_.fresh));
@@ -190,21 +186,21 @@ class PlateTrials {
   }
 
   /// What each load leaves of the conditions, before the sources.
-  void add_loads(const Conditions& conditions, int first, Matrix& sums) const {
-    polynomials_.add(conditions.on_loaded, first, sums);
+  void add_loads(const Conditions& conditions, Matrix& sums) const {
+    polynomials_.add(conditions.on_loaded, sums);
     if (edge_loads_.empty()) return;
     for (const auto& [point, row, weight] : conditions.edge_forces) {
       const Vec2 at = in_plane(point);
       const EdgeLoads& loads = *std::ranges::min_element(
           edge_loads_, {}, [&](const EdgeLoads& edge) { return edge.curve.distance_to(at); });
-      loads.add(loads.curve.nearest(at), -weight, row, first, sums);
+      loads.add(loads.curve.nearest(at), -weight, row, sums);
     }
   }
 
   /// What each trial function leaves of them.
   [[nodiscard]] Matrix measure(const Conditions& conditions) const {
     Matrix sums = multiply(system_of(placement_, equation_, conditions), sources_);
-    add_loads(conditions, 0, sums);
+    add_loads(conditions, sums);
     return sums;
   }
 
@@ -230,7 +226,7 @@ class PlateTrials {
         partials.push_back({node, node, root * factor, powers});
     }
     Matrix loads(count, size_);
-    polynomials_.add(points, partials, 0, loads);
+    polynomials_.add(points, partials, loads);
     const Matrix found = measure(samples);
     space.add_work(loads, rows_of(found, found.rows() - count, count));
     for (int i = 0; i < std::ssize(drives); ++i)
@@ -250,7 +246,7 @@ class PlateTrials {
         const double root = std::sqrt(weight * edge.curve.speed(t));
         const int row = samples.new_row(0);
         samples.add(position_of(edge.curve.point(t)), row, Jet{{root}});
-        edge.add(t, root, row, 0, loads);
+        edge.add(t, root, row, loads);
       }
     }
     space.add_work(loads, measure(samples));

@@ -7,13 +7,9 @@
 
 namespace biritz::fundamental {
 
-/// The jets of one term of a `LaurentSeries`. Its neurons are those of a pole, with (radius/y) to
-/// this power in the place of 1/y.
-void laurent_jets(const Position& centre, double radius, int power,
-                  std::span<const Position> points, std::span<SourceJets> jets);
-
-/// The powers 1, 2, … about the centre of a round hole, with no foundation. They do the work of a
-/// ring of poles with about a third of the unknowns.
+/// The neurons of a pole, with the powers 1, 2, … of radius/y in the place of 1/y, about the centre
+/// of a round hole with no foundation. They do the work of a ring of poles with about a third of
+/// the unknowns.
 class LaurentSeries final : public Term {
  public:
   static constexpr std::string_view kName = "laurent";
@@ -29,9 +25,6 @@ class LaurentSeries final : public Term {
   [[nodiscard]] std::vector<double> pack() const override;
 
  private:
-  template <int order>
-  void add_to_order(std::span<const Position> points, std::span<Jet> jets) const;
-
   int width_;
   Position centre_;
   double radius_;

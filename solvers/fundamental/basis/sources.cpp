@@ -4,19 +4,33 @@
 #include <cmath>
 #include <utility>
 
-#include "solvers/fundamental/basis/rational.h"
+#include "solvers/fundamental/basis/radial.h"
 
 namespace biritz::fundamental {
 namespace {
+
+/// The points that a vectorised sum takes at a time.
+constexpr std::size_t kLanes = 16;
+using Lanes = std::array<double, kLanes>;
+
+/// A short last batch repeats its last point.
+Lanes gather(std::span<const Position> points, std::size_t first, int axis) {
+  Lanes lanes;
+  for (std::size_t i = 0; i < kLanes; ++i) {
+    lanes[i] = points[std::min(first + i, points.size() - 1)][axis];
+  }
+  return lanes;
+}
 
 Complex offset_of(const Position& point, const Position& site) {
   return {point[0] - site[0], point[1] - site[1]};
 }
 
-SourceJets rational_pole(Complex offset) {
-  const Complex w = std::conj(offset) * (1 / std::norm(offset));
-  const Complex square = w * w;
-  return jets_with_mirror({w, square, square * w, square * square}, std::conj(offset));
+/// The jets of the real and imaginary parts of two functions.
+SourceJets joined(const ComplexJet& first, const ComplexJet& second) {
+  const std::array<Jet, 2> a = real_jets(first);
+  const std::array<Jet, 2> b = real_jets(second);
+  return {a[0], a[1], b[0], b[1]};
 }
 
 SourceJets kelvin_pole(Complex offset, double foundation, int order) {
@@ -71,7 +85,7 @@ void source_jets(SourceKind kind, const Operator& equation, const Position& site
     } else if (kind == SourceKind::force) {
       jets[i] = force(offset, foundation, order);
     } else {
-      jets[i] = foundation == 0 ? rational_pole(offset) : kelvin_pole(offset, foundation, order);
+      jets[i] = kelvin_pole(offset, foundation, order);
     }
   }
 }
@@ -104,8 +118,8 @@ std::vector<double> Sources::pack() const {
 
 bool Sources::can_share_with(const Term& other) const {
   const auto* sources = dynamic_cast<const Sources*>(&other);
-  const bool is_rational = kind_ == SourceKind::pole && !equation_.has_foundation();
-  return !is_rational && sources != nullptr && sources->kind_ == kind_ &&
+  const bool sums_quickly = kind_ != SourceKind::space && !equation_.has_foundation();
+  return !sums_quickly && sources != nullptr && sources->kind_ == kind_ &&
          sources->sites_ == sites_ && !sites_.empty();
 }
 
@@ -116,40 +130,6 @@ void Sources::neuron_jets(const Position& point, int order, std::span<Jet> jets)
     if (std::norm(offset_of(point, sites_[site])) <= reach * reach)
       source_jets(kind_, equation_, sites_[site], {&point, 1}, order, {&own, 1});
     std::copy_n(own.begin(), width_, &jets[site * width_]);
-  }
-}
-
-template <int order>
-void Sources::add_rational(std::span<const Position> points, std::span<Jet> jets) const {
-  for (std::size_t first = 0; first < points.size(); first += kLanes) {
-    const Lanes xs = gather(points, first, 0);
-    const Lanes ys = gather(points, first, 1);
-    SlopeLanes plain{};
-    SlopeLanes mixed{};
-    for (std::size_t site = 0; site < sites_.size(); ++site) {
-      const Complex a(coefficient(site, 0), -coefficient(site, 1));
-      const Complex b(coefficient(site, 2), -coefficient(site, 3));
-      const Vec2 centre = in_plane(sites_[site]);
-      for (std::size_t i = 0; i < kLanes; ++i) {
-        const Complex mirror(xs[i] - centre.x, centre.y - ys[i]);
-        const Complex w = mirror * (1 / std::norm(mirror));
-        Complex p = a + b * mirror;
-        Complex q = b;
-#pragma GCC unroll 4
-        for (int n = 0; n <= order; ++n) {
-          p *= w;
-          plain[n][0][i] += p.real();
-          plain[n][1][i] += p.imag();
-          if (n == order) break;
-          q *= w;
-          mixed[n][0][i] += q.real();
-          mixed[n][1][i] += q.imag();
-        }
-      }
-    }
-    for (std::size_t i = 0; i < std::min(kLanes, points.size() - first); ++i) {
-      jets[first + i] += real_jets(rational_jet(lane_of(plain, i), lane_of(mixed, i)))[0];
-    }
   }
 }
 
@@ -193,9 +173,9 @@ void Sources::add_values_in_space(std::span<const Position> points, std::span<Je
 
 void Sources::add_to(std::span<const Position> points, int order, std::span<Jet> jets) const {
   if (kind_ == SourceKind::pole && !equation_.has_foundation()) {
-    constexpr std::array kByOrder{&Sources::add_rational<0>, &Sources::add_rational<1>,
-                                  &Sources::add_rational<2>, &Sources::add_rational<3>};
-    (this->*kByOrder.at(order))(points, jets);
+    cpu::add_poles({sites_, width_}, coefficients_.data(), targets_of(points, order, jets));
+  } else if (kind_ == SourceKind::force && !equation_.has_foundation()) {
+    cpu::add_logarithms(sites_, width_, coefficients_.data(), targets_of(points, order, jets));
   } else if (kind_ == SourceKind::pole) {
     add_kelvin_poles(points, order, jets);
   } else if (kind_ == SourceKind::space && order == 0) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/plane_sums.h"
 #include "solvers/fundamental/basis/expansion.h"
 
 namespace biritz::fundamental {
@@ -24,9 +25,16 @@ int neurons_per_source(SourceKind kind, const Operator& equation);
 
 using SourceJets = std::array<Jet, kMostNeuronsPerSource>;
 
-/// The jets, up to `order`, of one source's neurons at each of the points.
+/// The jets, up to `order`, of one source's neurons at each of the points. Poles without a
+/// foundation have `cpu::apply_to_poles` instead.
 void source_jets(SourceKind kind, const Operator& equation, const Position& site,
                  std::span<const Position> points, int order, std::span<SourceJets> jets);
+
+inline cpu::JetTargets targets_of(std::span<const Position> points, int order,
+                                  std::span<Jet> jets) {
+  static_assert(sizeof(Jet) == kJetSize * sizeof(double));
+  return {points, order, reinterpret_cast<double*>(jets.data())};
+}
 
 class Sources final : public NeuronSum {
  public:
@@ -47,8 +55,6 @@ class Sources final : public NeuronSum {
 
  private:
   /// Each of these sums its kind faster than neuron by neuron.
-  template <int order>
-  void add_rational(std::span<const Position> points, std::span<Jet> jets) const;
   void add_kelvin_poles(std::span<const Position> points, int order, std::span<Jet> jets) const;
   void add_values_in_space(std::span<const Position> points, std::span<Jet> jets) const;
 

@@ -72,6 +72,10 @@ void Conditions::add_rows(const Position& point, double weight, const std::vecto
   }
 }
 
+void Conditions::add_springs(std::span<const double> forces, std::span<double> sides) const {
+  for (const auto& [row, unknown, weight] : on_reactions) sides[row] += weight * forces[unknown];
+}
+
 std::vector<double> Conditions::apply(const Expansion& expansion) const {
   return std::move(apply_to_each({&expansion, 1})[0]);
 }

@@ -75,6 +75,8 @@ struct Conditions {
   [[nodiscard]] std::vector<double> apply(const Expansion& expansion) const;
   [[nodiscard]] std::vector<std::vector<double>> apply_to_each(
       std::span<const Expansion> expansions) const;
+  /// Adds `on_reactions` to the left sides, for these unknowns of the `ReactionBasis`.
+  void add_springs(std::span<const double> forces, std::span<double> sides) const;
 };
 
 }  // namespace biritz::fundamental

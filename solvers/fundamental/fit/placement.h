@@ -23,6 +23,7 @@ struct Cluster {
   /// If it is positive, the sites are all the centre of a hole with this radius, and stand for the
   /// terms of its `LaurentSeries`.
   double hole_radius = 0;
+  int loop = 0;  ///< In 2-D, that of the outline which it serves. Holes count from 1.
 
   [[nodiscard]] int unknowns(const Operator& equation) const {
     return ties.columns() > 0 ? ties.columns()
@@ -42,6 +43,8 @@ struct Placement {
   double hidden_peak = 0;
   /// In 2-D. Its unknowns follow those of the clusters.
   std::optional<ReactionBasis> reactions;
+  /// In 2-D, the first of the fitted rows of each hole, and then that of the supports.
+  std::vector<int> hole_rows;
 };
 
 /// Gives the placement of each level, from 1. It refers to the arguments from which it was made.

@@ -7,7 +7,7 @@
 #include "engine/machine/parallel.h"
 #include "solvers/fundamental/boundary/corner.h"
 #include "solvers/fundamental/boundary/subdivision.h"
-#include "solvers/fundamental/fit/placement.h"
+#include "solvers/fundamental/fit/system.h"
 #include "solvers/fundamental/setup/refusals.h"
 #include "solvers/geometry/quadrature.h"
 
@@ -27,7 +27,6 @@ constexpr int kPointsPerPanel = 4;
 /// Where the solution varies over less than this share of a round hole's radius, poles, which crowd
 /// just there, need fewer unknowns than a Laurent series.
 constexpr double kLeastSizeForSeries = 0.2;
-constexpr double kBitsForAllHoles = 500;
 
 /// The distances of a corner's poles, which crowd toward it ever faster. A narrow wedge outside the
 /// domain needs more of them.
@@ -71,7 +70,8 @@ class PlaneLevel {
       if (const int terms = series_terms(*first); terms > 0) {
         const Oval& hole = *first->curve.oval();
         add_neurons(
-            {.sites = std::vector(terms, position_of(hole.center)), .hole_radius = hole.radii.x});
+            {.sites = std::vector(terms, position_of(hole.center)), .hole_radius = hole.radii.x},
+            first->loop);
       } else {
         add_edge_poles({first, last});
       }
@@ -91,8 +91,14 @@ class PlaneLevel {
     std::vector<std::vector<double>> panels;
     panels.reserve(outline_.edges.size());
     for (int edge = 0; edge < std::ssize(outline_.edges); ++edge) panels.push_back(panels_of(edge));
-    Placement placement{std::move(clusters_), conditions(panels, kPointsPerPanel),
-                        conditions(panels, kPointsPerPanel - 1)};
+    Placement placement{std::move(clusters_)};
+    for (int edge = 0; edge < std::ssize(panels); ++edge) {
+      stop_point();
+      placement.hole_rows.resize(outline_.edges[edge].loop, placement.fitted.rows());
+      add_conditions(edge, panels[edge], kPointsPerPanel, placement.fitted);
+      add_conditions(edge, panels[edge], kPointsPerPanel - 1, placement.fresh);
+    }
+    placement.hole_rows.push_back(placement.fitted.rows());
     placement.reactions.emplace(scaled_, outline_, level_).add_rows(placement.fitted, false);
     placement.reactions->add_rows(placement.fresh, true);
     return placement;
@@ -111,22 +117,22 @@ class PlaneLevel {
     // Each term is smaller than the last by about this ratio.
     const double ratio = 1 + std::ranges::min(edge.sizes) / oval->radii.x;
     if (ratio < 1 + kLeastSizeForSeries) return 0;
-    // The first level aims at six digits of u, unless the holes are too many to afford that.
-    const auto holes = static_cast<double>(scaled_.problem.domain.holes().size());
-    const double bits = std::min(11.0, kBitsForAllHoles / holes) + 4 * level_;
+    // The first level aims at six digits of u.
+    const double bits = 11 + 4 * level_;
     return static_cast<int>(std::lround(bits / std::log2(ratio)));
   }
 
-  void add_poles(std::vector<Position> sites) {
+  void add_poles(std::vector<Position> sites, int loop) {
     for (const Position& site : sites) poles_.push_back(in_plane(site));
-    add_neurons({SourceKind::pole, std::move(sites)});
+    add_neurons({SourceKind::pole, std::move(sites)}, loop);
   }
 
-  void add_neurons(Cluster cluster) {
-    unknowns_ += cluster.unknowns(scaled_.equation);
+  void add_neurons(Cluster cluster, int loop) {
+    cluster.loop = loop;
+    size_.unknowns[loop] += cluster.unknowns(scaled_.equation);
+    size_.rows += cluster.unknowns(scaled_.equation);
     // The rows are more still, and would take long to place.
-    if (unknowns_ > kAlwaysAffordable)
-      check_affordable(scaled_.problem, level_, unknowns_, unknowns_);
+    if (size_.rows > kAlwaysAffordable) check_affordable(scaled_.problem, level_, cost_of(size_));
     clusters_.push_back(std::move(cluster));
   }
 
@@ -155,7 +161,7 @@ class PlaneLevel {
       sites.push_back(position_of(site));
       poles_of_loop_[edges[i].loop].push_back(site);
     }
-    add_poles(std::move(sites));
+    add_poles(std::move(sites), edges.front().loop);
   }
 
   void add_corner_poles(const Corner& corner, const Taper& taper) {
@@ -163,7 +169,7 @@ class PlaneLevel {
     for (int index = taper.count; index >= 1 && taper.distance(index) >= taper.nearest(); --index) {
       sites.push_back(position_of(corner.at + taper.distance(index) * corner.outward));
     }
-    add_poles(std::move(sites));
+    add_poles(std::move(sites), outline_.edges[corner.after].loop);
   }
 
   /// ∫ t^λ/(y + t) dt is y^λ, or yⁿ log y, plus a function that is smooth at the corner. So a
@@ -203,7 +209,7 @@ class PlaneLevel {
             std::exp(exponent * logarithm) * std::cos(power.imag() * logarithm - phase);
       }
     }
-    add_neurons(std::move(ladder));
+    add_neurons(std::move(ladder), outline_.edges[corner.after].loop);
   }
 
   /// Poles cannot carry a net force or moment through a hole's rim. A source in its middle does.
@@ -215,7 +221,7 @@ class PlaneLevel {
     const Vec2 middle = curve.is_closed()
                             ? curve.oval()->center
                             : *std::ranges::max_element(poles_of_loop_[loop], {}, depth);
-    clusters_.push_back({SourceKind::force, {position_of(middle)}});
+    add_neurons({SourceKind::force, {position_of(middle)}}, loop);
   }
 
   [[nodiscard]] double distance_to_boundary(Vec2 point) const {
@@ -269,33 +275,26 @@ class PlaneLevel {
     return edge_nodes(scaled_, edge, divide(edge.curve.from, edge.curve.to, spacing), 1);
   }
 
-  [[nodiscard]] Conditions conditions(const std::vector<std::vector<double>>& panels,
-                                      int gauss_points) const {
-    Conditions all;
-    for (std::size_t index = 0; index < panels.size(); ++index) {
-      const Edge& edge = outline_.edges[index];
-      const Support& support = scaled_.law_on(edge.part()).support;
-      for (const EdgeNode& node : nodes_on(edge, panels[index], gauss_points)) {
-        const Vec2 at = in_plane(node.point.at);
-        double scale = distance_to_pole(at);
-        if (panels[index].empty()) scale = std::min(scale, std::ranges::min(edge.sizes) / 2);
-        for (const Corner& corner : outline_.corners) scale = std::min(scale, norm(corner.at - at));
-        const std::array<Position, 1> tangent{{{-node.point.normal[1], node.point.normal[0], 0}}};
-        all.add_rows(
-            node.point.at, std::sqrt(node.length),
-            boundary_rows(scaled_.equation, support, node.point, node.data, scale, tangent));
-      }
+  /// Those of an edge, and of the corner at its end.
+  void add_conditions(int index, std::span<const double> panels, int gauss_points,
+                      Conditions& all) const {
+    const Edge& edge = outline_.edges[index];
+    const Support& support = scaled_.law_on(edge.part()).support;
+    for (const EdgeNode& node : nodes_on(edge, panels, gauss_points)) {
+      const Vec2 at = in_plane(node.point.at);
+      double scale = distance_to_pole(at);
+      if (panels.empty()) scale = std::min(scale, std::ranges::min(edge.sizes) / 2);
+      for (const Corner& corner : outline_.corners) scale = std::min(scale, norm(corner.at - at));
+      const std::array<Position, 1> tangent{{{-node.point.normal[1], node.point.normal[0], 0}}};
+      all.add_rows(node.point.at, std::sqrt(node.length),
+                   boundary_rows(scaled_.equation, support, node.point, node.data, scale, tangent));
     }
-    for (const Corner& corner : outline_.corners) {
-      const auto is_held = [&](int edge) {
-        return scaled_.law_on(outline_.edges[edge].part()).support.fixes_value;
-      };
-      if (scaled_.equation.bends() && !is_held(corner.before) && !is_held(corner.after) &&
-          !scaled_.layout.has_rigid_wall_at(corner.at)) {
-        add_equilibrium(corner, all);
-      }
+    const auto corner = std::ranges::find(outline_.corners, index, &Corner::before);
+    if (corner != outline_.corners.end() && scaled_.equation.bends() && !support.fixes_value &&
+        !scaled_.law_on(outline_.edges[corner->after].part()).support.fixes_value &&
+        !scaled_.layout.has_rigid_wall_at(corner->at)) {
+      add_equilibrium(*corner, all);
     }
-    return all;
   }
 
   void add_equilibrium(const Corner& corner, Conditions& all) const {
@@ -329,7 +328,7 @@ class PlaneLevel {
   int level_;
 
   std::vector<Cluster> clusters_;
-  int unknowns_ = 0;
+  SystemSize size_{.unknowns = std::vector<int>(scaled_.problem.domain.outline().size())};
   std::map<int, std::vector<Vec2>> poles_of_loop_;  ///< Those of its edges.
   std::vector<Vec2> poles_;  ///< Those that are unknowns of their own, and near the domain.
 };

@@ -95,8 +95,7 @@ class SourceScheme final : public Scheme {
   [[nodiscard]] bool is_plane() const { return scaled_.dimension() == 2; }
 
   void require_affordable(const Placement& placement, int level) const {
-    check_affordable(scaled_.problem, level, placement.fitted.rows(),
-                     count_unknowns(placement, scaled_.equation));
+    check_affordable(scaled_.problem, level, cost_of(size_of(placement, scaled_.equation)));
   }
 
   /// With cases, the problem's own side has just its settlements and edge data, which every case
@@ -196,9 +195,7 @@ class SourceScheme final : public Scheme {
     std::vector<std::vector<double>> misfits = rows.apply_to_each(solutions.first(measured_));
     for (std::size_t side = 0; side < measured_; ++side) {
       add_scaled(-1, targets_of(sides_[side], rows), misfits[side]);
-      const std::span<const double> forces = reaction_unknowns(placement, unknowns[side]);
-      for (const auto& [row, unknown, weight] : rows.on_reactions)
-        misfits[side][row] += weight * forces[unknown];
+      rows.add_springs(reaction_unknowns(placement, unknowns[side]), misfits[side]);
     }
     return misfits;
   }

@@ -1,77 +1,107 @@
 #include "solvers/fundamental/fit/system.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
-#include "engine/machine/parallel.h"
+#include "engine/linalg/grouped_fit.h"
 #include "solvers/fundamental/basis/laurent.h"
+#include "solvers/fundamental/fit/columns.h"
 
 namespace biritz::fundamental {
 namespace {
 
-/// Writes the columns of a cluster's unknowns, from `first` on.
-void fill_columns(const Cluster& cluster, const Operator& equation, const Stencil& stencil,
-                  int first, Matrix& system) {
-  const int width = neurons_per_source(cluster.kind, equation);
-  const bool is_tied = cluster.ties.columns() > 0;
-  std::vector<SourceJets> jets(stencil.points.size());
-  Matrix loose(is_tied ? system.rows() : 0, width);
-  for (int site = 0; site < std::ssize(cluster.sites); ++site) {
-    if (cluster.hole_radius > 0) {
-      laurent_jets(cluster.sites[site], cluster.hole_radius, site + 1, stencil.points, jets);
-    } else {
-      source_jets(cluster.kind, equation, cluster.sites[site], stencil.points, stencil.order, jets);
-    }
-    std::ranges::fill(loose.entries(), 0);
-    double* columns = is_tied ? &loose(0, 0) : &system(0, first + site * width);
-    for (const Stencil::Entry& entry : stencil.entries) {
-      for (int neuron = 0; neuron < width; ++neuron) {
-        columns[neuron * system.rows() + entry.row] +=
-            dot(entry.weights, jets[entry.point][neuron]);
-      }
-    }
-    for (int tied = 0; tied < cluster.ties.columns() * width; ++tied) {
-      const double weight = cluster.ties(site * width + tied % width, tied / width);
-      if (weight != 0)
-        add_scaled(weight, loose.column(tied % width), system.column(first + tied / width));
-    }
+/// The time and the memory of `fit_by_groups`, as measured on plates with many holes.
+FitCost cost_by_groups(const SystemSize& size) {
+  constexpr double kOperationsPerUnknown = 8;
+  constexpr double kOperationsPerEntry = 1500;
+  constexpr double kOperationsPerSide = 200;
+  // What a row keeps of a hole's columns, and those that go into the coarse problem.
+  constexpr double kBytesPerHole = 140;
+  constexpr double kCoarsePerHole = 20;
+  const auto holes = static_cast<double>(size.unknowns.size());
+  const double coarse_entries = std::pow(kCoarsePerHole * holes, 2);
+  double per_row = coarse_entries;
+  for (const double unknowns : size.unknowns) {
+    per_row += unknowns * (kOperationsPerUnknown * unknowns + kOperationsPerEntry +
+                           kOperationsPerSide * size.sides);
   }
+  const double largest = std::ranges::max(size.unknowns);
+  return {size.rows * per_row,
+          size.rows * kBytesPerHole * holes +
+              sizeof(double) * (coarse_entries + (2 * size.rows + 6 * largest) * largest)};
 }
 
-/// The first unknown of each cluster, and then their number.
-std::vector<int> first_unknowns(const Placement& placement, const Operator& equation) {
-  std::vector<int> firsts{0};
-  for (const Cluster& cluster : placement.clusters) {
-    firsts.push_back(firsts.back() + cluster.unknowns(equation));
-  }
-  return firsts;
+FitCost cost_at_once(const SystemSize& size) {
+  return cost_of_qr(size.rows, std::reduce(size.unknowns.begin(), size.unknowns.end(), size.sides));
+}
+
+bool fits_by_groups(const SystemSize& size) {
+  return cost_by_groups(size).operations < cost_at_once(size).operations;
 }
 
 }  // namespace
 
 int count_unknowns(const Placement& placement, const Operator& equation) {
-  return first_unknowns(placement, equation).back() +
-         (placement.reactions ? placement.reactions->unknowns() : 0);
+  const std::vector<int> unknowns = size_of(placement, equation).unknowns;
+  return std::reduce(unknowns.begin(), unknowns.end());
 }
 
-Matrix system_of(const Placement& placement, const Operator& equation, const Conditions& conditions,
-                 int sides) {
-  const std::vector<int> firsts = first_unknowns(placement, equation);
-  Matrix system(conditions.rows(), count_unknowns(placement, equation) + sides);
-  run_in_parallel(placement.clusters.size(), 0, [&](std::size_t index) {
-    fill_columns(placement.clusters[index], equation, conditions.on_homogeneous, firsts[index],
-                 system);
-  });
-  if (placement.reactions) placement.reactions->fill_columns(conditions, firsts.back(), system);
+SystemSize size_of(const Placement& placement, const Operator& equation) {
+  SystemSize size{placement.fitted.rows(),
+                  std::vector<int>(std::max<std::size_t>(1, placement.hole_rows.size()))};
+  for (const Cluster& cluster : placement.clusters)
+    size.unknowns[cluster.loop] += cluster.unknowns(equation);
+  if (placement.reactions) size.unknowns[0] += placement.reactions->unknowns();
+  return size;
+}
+
+FitCost cost_of_qr(double rows, double columns) {
+  return {qr_operations(rows, columns), sizeof(double) * (rows + columns) * columns};
+}
+
+FitCost cost_of(const SystemSize& size) {
+  return fits_by_groups(size) ? cost_by_groups(size) : cost_at_once(size);
+}
+
+std::vector<ColumnBlock> columns_of(const Placement& placement, const Operator& equation,
+                                    const Conditions& conditions) {
+  std::vector<ColumnBlock> blocks =
+      cluster_columns(placement.clusters, equation, conditions.on_homogeneous);
+  if (placement.reactions)
+    std::ranges::move(placement.reactions->columns(conditions), std::back_inserter(blocks));
+  return blocks;
+}
+
+Matrix system_of(const Placement& placement, const Operator& equation,
+                 const Conditions& conditions) {
+  Matrix system(conditions.rows(), count_unknowns(placement, equation));
+  add_blocks(columns_of(placement, equation, conditions), system);
   return system;
 }
 
 Matrix fit_placement(const Placement& placement, const Operator& equation, const Matrix& sides,
                      FitPlace& place) {
-  Matrix system = system_of(placement, equation, placement.fitted, sides.columns());
-  std::ranges::copy(sides.entries(), system.entries().last(sides.entries().size()).begin());
-  return fit_columns(std::move(system), sides.columns(), &place);
+  const std::vector<ColumnBlock> blocks = columns_of(placement, equation, placement.fitted);
+  SystemSize size = size_of(placement, equation);
+  size.sides = sides.columns();
+  if (!fits_by_groups(size)) return fit_columns(blocks, sides, &place);
+  std::vector<int> loops(size.rows);
+  for (int hole = 1; hole < std::ssize(placement.hole_rows); ++hole) {
+    std::fill(loops.begin() + placement.hole_rows[hole - 1],
+              loops.begin() + placement.hole_rows[hole], hole);
+  }
+  std::optional<Matrix> found =
+      fit_by_groups(blocks, loops, sides, [&](std::span<const double> unknowns) {
+        std::vector<double> left = placement.fitted.apply(collapse(placement, equation, unknowns));
+        placement.fitted.add_springs(reaction_unknowns(placement, unknowns), left);
+        return left;
+      });
+  if (found) return *std::move(found);
+  if (!is_affordable(cost_at_once(size))) throw TooLarge{};
+  return fit_columns(blocks, sides, &place);
 }
 
 std::span<const double> reaction_unknowns(const Placement& placement,

@@ -91,7 +91,7 @@ std::shared_ptr<Series> fit_chebyshev(const Expr& load, const NormalizedProblem&
   }
   add_tie_breaker(basis, neurons, tie_breaker, system);
   std::ranges::copy(values, system.column(unknowns).begin());
-  const Matrix solution = fit_columns(std::move(system), 1, &place, std::sqrt(values.size()));
+  const Matrix solution = fit_columns(system, 1, &place, std::sqrt(values.size()));
   Matrix coefficients(basis.counts[0], basis.counts[1] * basis.counts[2]);
   for (int column = 0; column < unknowns; ++column) {
     const auto [i, j, k] = neurons[column];

@@ -53,7 +53,7 @@ FittedPatch fit_polynomial(PlanePolynomial load, const CellSamples& samples,
     }
     system(row, column) = values[row];
   }
-  const Matrix solution = fit_columns(std::move(system), 1, nullptr, std::sqrt(count));
+  const Matrix solution = fit_columns(system, 1, nullptr, std::sqrt(count));
   // Far from a small patch the powers are huge, and cancel only to within rounding.
   double rounding = 0;
   for (int j = 0, column = 0; j <= degree; ++j) {

@@ -56,9 +56,10 @@ Expansion nearest_mode(const Placement& placement, const Operator& equation,
     conditions.add(terms.on_homogeneous.points[entry.point], row,
                    (pattern[entry.row] / size + noise) * entry.weights);
   }
-  Matrix system = system_of(placement, equation, conditions, 1);
-  system(row, system.columns() - 1) = 1;
-  return collapse(placement, equation, fit_columns(std::move(system), 1, nullptr).column(0));
+  Matrix side(conditions.rows(), 1);
+  side(row, 0) = 1;
+  const Matrix unknowns = fit_columns(columns_of(placement, equation, conditions), side, nullptr);
+  return collapse(placement, equation, unknowns.column(0));
 }
 
 /// The distance to the eigenvalue of a mode, with an error that is the square of the mode's.

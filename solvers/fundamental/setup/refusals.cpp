@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "engine/error.h"
-#include "engine/linalg/qr.h"
 #include "solvers/fundamental/boundary/outline.h"
 #include "solvers/fundamental/setup/rigid_motion.h"
 #include "solvers/problem/audit/line_loads.h"
@@ -51,13 +50,14 @@ void check_well_posed(const NormalizedProblem& scaled) {
   }
 }
 
-void check_affordable(const Problem& problem, int level, double rows, double columns) {
+bool is_affordable(FitCost cost) {
+  return cost.bytes <= usable_memory() / 2 && cost.operations <= kMostOperations;
+}
+
+void check_affordable(const Problem& problem, int level, FitCost cost) {
   // The first level is checked before the run, and is refused if it would take minutes.
-  const bool is_timed = level > 1 && problem.solver.max_seconds;
-  if (sizeof(double) * (2 * rows + columns) * columns > usable_memory() / 2 ||
-      (!is_timed && qr_operations(rows, columns) > kMostOperations)) {
-    throw TooLarge{};
-  }
+  if (level > 1 && problem.solver.max_seconds) cost.operations = 0;
+  if (!is_affordable(cost)) throw TooLarge{};
 }
 
 void refuse_size(const Problem& problem) {

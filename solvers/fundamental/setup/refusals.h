@@ -20,8 +20,16 @@ void check_well_posed(const NormalizedProblem& scaled);
 /// Throws InputError if the problem passes a limit of the method, or is not held.
 void check_limits(const NormalizedProblem& scaled);
 
-/// Throws TooLarge if a level with a system of this size would take too much time or memory.
-void check_affordable(const Problem& problem, int level, double rows, double columns);
+struct FitCost {
+  double operations = 0;  ///< Those of a QR factorisation that would take as long.
+  double bytes = 0;
+};
+
+/// Whether it leaves half of the memory, and takes no more than minutes.
+bool is_affordable(FitCost cost);
+
+/// Throws TooLarge if a level would take too much time or memory.
+void check_affordable(const Problem& problem, int level, FitCost cost);
 
 /// Throws the InputError of a problem whose first level is too large.
 [[noreturn]] void refuse_size(const Problem& problem);

@@ -108,21 +108,34 @@ void ReactionBasis::fill_panel(const Placed& placed, const Stencil& stencil, int
       point = entry.point;
       placed.panel.jets_at(in_plane(stencil.points[point]), scaled_.equation, stencil.order, jets);
     }
-    for (int n = 0; n < shapes; ++n)
-      system(entry.row, first + placed.first + n) += dot(entry.weights, jets[n]);
+    for (int n = 0; n < shapes; ++n) system(entry.row, first + n) += dot(entry.weights, jets[n]);
   }
 }
 
-void ReactionBasis::fill_columns(const Conditions& conditions, int first, Matrix& system) const {
-  run_in_parallel(panels_.size(), 0, [&](std::size_t index) {
-    fill_panel(panels_[index], conditions.on_loaded, first, system);
-  });
-  int index = first + panel_unknowns_;
-  for (const SupportLayout::Column& column : scaled_.layout.columns) {
-    add_scaled(1, conditions.apply({column.under_unit_force}), system.column(index++));
+std::vector<ColumnBlock> ReactionBasis::columns(const Conditions& conditions) const {
+  std::vector<ColumnBlock> blocks;
+  int start = 0;
+  const auto add_block = [&](int count, const auto& add_deflections) {
+    blocks.push_back({count, [=, &conditions](Matrix& system, int first) {
+                        add_deflections(system, first);
+                        for (const auto& [row, unknown, weight] : conditions.on_reactions) {
+                          if (unknown >= start && unknown < start + count)
+                            system(row, first + unknown - start) += weight;
+                        }
+                      }});
+    start += count;
+  };
+  for (const Placed& placed : panels_) {
+    add_block(placed.panel.shapes, [&](Matrix& system, int first) {
+      fill_panel(placed, conditions.on_loaded, first, system);
+    });
   }
-  for (const auto& [row, unknown, weight] : conditions.on_reactions)
-    system(row, first + unknown) += weight;
+  for (const SupportLayout::Column& column : scaled_.layout.columns) {
+    add_block(1, [&](Matrix& system, int first) {
+      add_scaled(1, conditions.apply({column.under_unit_force}), system.column(first));
+    });
+  }
+  return blocks;
 }
 
 Expansion ReactionBasis::expansion(std::span<const double> forces) const {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/linalg/qr.h"
 #include "solvers/fundamental/basis/line_forces.h"
 #include "solvers/fundamental/boundary/conditions.h"
 #include "solvers/fundamental/boundary/outline.h"
@@ -22,8 +23,8 @@ class ReactionBasis {
   }
   /// Adds the supports' conditions. Fresh ones are at other points than those that are fitted.
   void add_rows(Conditions& conditions, bool is_fresh) const;
-  /// Writes the unknowns' columns, from `first` on.
-  void fill_columns(const Conditions& conditions, int first, Matrix& system) const;
+  /// Those of the unknowns. They refer to this and to the conditions.
+  [[nodiscard]] std::vector<ColumnBlock> columns(const Conditions& conditions) const;
 
   [[nodiscard]] Expansion expansion(std::span<const double> forces) const;
   /// By holder. It is empty if there are no supports.
