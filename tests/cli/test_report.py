@@ -95,6 +95,22 @@ def test_a_file_name_is_the_title_whatever_its_bytes() -> None:
     assert "<a>\ufffd.json" in Page().texts
 
 
+def test_names_in_letters_that_the_font_lacks_are_drawn_apart() -> None:
+    def picture(name: str) -> bytes:
+        plate = {"type": "plate", "rigidity": 1, "supports": [{"at": [0.5, 0.5], "name": name}]}
+        problem = {"domain": SQUARE, "equation": plate, "boundary": [{"type": "clamped"}]}
+        run("check", save(problem), "--out", name)
+        return Path(name, "domain.png").read_bytes()
+
+    assert picture("柱") != picture("梁")
+
+
+def test_a_spreadsheet_takes_no_column_for_a_formula() -> None:
+    solve(POISSON)
+
+    assert ",(-u)," in run("eval", "run", "--grid", 2, "--fields=-u").stdout
+
+
 def test_a_picture_shows_supports_and_loads_and_a_moment_its_sign() -> None:
     plate = {"type": "plate", "rigidity": 1, "point_loads": [{"at": [0.8, 0.5], "force": 1}]}
     plate["load"] = "0.1*(0.5 < x < 0.6)*(0.1 < y < 0.2)"
