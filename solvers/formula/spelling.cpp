@@ -56,7 +56,8 @@ std::string lower_case(std::string_view text) {
 std::string folded(std::string_view name) {
   std::string result = lower_case(name);
   std::erase_if(result, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '\''; });
-  return result;
+  // A hyphen in front is a sign: "-u" does not name u.
+  return name.starts_with('-') ? '-' + result : result;
 }
 
 std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates) {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from support import HEAT, POISSON, SQUARE, Json, run, save, solve
+from support import HEAT, POISSON, SQUARE, Json, columns, run, save, solve
 
 MARKUP = "</td><script>alert('é')</script> &amp; \"q\""
 SLAB: Json = {
@@ -108,7 +108,8 @@ def test_names_in_letters_that_the_font_lacks_are_drawn_apart() -> None:
 def test_a_spreadsheet_takes_no_column_for_a_formula() -> None:
     solve(POISSON)
 
-    assert ",(-u)," in run("eval", "run", "--grid", 2, "--fields=-u").stdout
+    table = columns(run("eval", "run", "--grid", 2, "--fields=u,-u").stdout)
+    assert list(table["(-u)"]) == list(-table["u"])
 
 
 def test_a_picture_shows_supports_and_loads_and_a_moment_its_sign() -> None:
