@@ -411,7 +411,7 @@ std::string describe_comparison(const Problem& problem, const JsonField& root) {
 
 std::string force_in_words(const PrincipalForce& principal, int dimension) {
   const auto& [direction, force] = principal;
-  const std::string words =
+  std::string words =
       fmt::format("a {} of {:g}", force < 0 ? "compression" : "tension", std::abs(force));
   if (dimension == 1) return words;
   return fmt::format("{} per length, at {:.4g}° to the x axis", words,

@@ -5,9 +5,11 @@
 namespace biritz::testing {
 namespace {
 
-enum Force : unsigned char { kMoment, kTwist, kShear };
+constexpr int kMoment = 0;
+constexpr int kTwist = 1;
+constexpr int kShear = 2;
 
-double total_of(const CutForces& cut, Force force) { return cut.quantities[force].total.value(); }
+double total_of(const CutForces& cut, int force) { return cut.quantities[force].total.value(); }
 
 TEST(Cuts, BalanceWhatLiesBeyondThem) {
   const PlateSummary summary =

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "apps/library/output/case_report.h"
 #include "apps/library/pictures/domain_plot.h"
 #include "apps/library/pictures/line_plot.h"
 #include "solvers/formula/spelling.h"
@@ -17,10 +18,6 @@ namespace {
 
 constexpr std::size_t kMostCurves = 7;  // As many as have colours of their own.
 constexpr std::size_t kLongestCaseName = 40;
-
-std::span<const Report> cases_in(const Report& whole) {
-  return whole.cases.empty() ? std::span(&whole, 1) : std::span(whole.cases);
-}
 
 /// A curve for each case, or for too many just the greatest and the least.
 std::vector<Series> case_curves(

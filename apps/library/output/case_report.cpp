@@ -75,9 +75,13 @@ void add_cases(std::vector<Report> cases, Report& report, int threads) {
   report.cases = std::move(cases);
 }
 
+std::span<const Report> cases_in(const Report& whole) {
+  return whole.cases.empty() ? std::span(&whole, 1) : std::span(whole.cases);
+}
+
 const Report& leading_case(const Report& report) {
-  if (report.cases.empty()) return report;
-  return *std::ranges::max_element(report.cases, {}, [](const Report& each) {
+  const std::span<const Report> cases = cases_in(report);
+  return *std::ranges::max_element(cases, {}, [](const Report& each) {
     return greatest_size(*each.plate, {"mx", "my", "mxy"});
   });
 }

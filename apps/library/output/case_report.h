@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "apps/library/output/report.h"
 
 namespace biritz::app {
@@ -11,6 +13,9 @@ void add_cases(std::vector<Report> cases, Report& report, int threads);
 
 /// The case with the greatest moment, which the pictures show. Without cases, the report itself.
 const Report& leading_case(const Report& report);
+
+/// The report itself if it has no cases.
+std::span<const Report> cases_in(const Report& whole);
 
 void add_cases_json(const Report& report, nlohmann::ordered_json& json);
 /// A table of the cases, and then the extremes and the reactions over them all.

@@ -17,7 +17,8 @@ PointTable::PointTable(Format format, std::vector<std::string> inputs, const Col
     // A name may be a formula, which has no quotes but any kind of white space.
     std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, ' ');
     // A spreadsheet would take it for a formula of its own.
-    if (!json_ && name.find_first_of("+-=@") == name.find_first_not_of(' ')) name = '(' + name + ')';
+    if (!json_ && name.find_first_of("+-=@") == name.find_first_not_of(' '))
+      name = '(' + name + ')';
     if (json_ || name.find(',') != std::string::npos) name = '"' + name + '"';
   }
 }

@@ -1,6 +1,7 @@
 #include "apps/library/pictures/field_plot.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 
@@ -21,6 +22,9 @@ constexpr int kSmoothBands = 64;
 /// In pixels. Where contours lie closer, as in a shock, a label would not show which it names.
 constexpr double kLeastLabelledSpacing = 7;
 constexpr double kPeakWidth = 26;  // In pixels. No contour's label comes so close to a peak.
+/// In pixels, the height that a contour's label keeps to itself. A crowd of them would hide the
+/// field.
+constexpr double kLabelSurround = 44;
 constexpr int kPanelsInRow = 3;
 /// Less than this share of the other sign, such as an overshoot, leaves a scale one-sided.
 constexpr double kLeastOtherSign = 0.05;
@@ -133,7 +137,10 @@ void label_contours(Labeller& labeller, const std::vector<ContourPiece>& pieces,
     });
     std::ranges::sort(line, {}, off_diagonal);
     for (const ContourPiece& piece : line) {
-      if (labeller.label(tick.label, piece.from)) break;
+      if (!labeller.label(tick.label, piece.from)) continue;
+      const Pixel half{text_width(tick.label, Labeller::kSize) / 2, 0};
+      labeller.keep_clear(std::array{piece.from - half, piece.from + half}, kLabelSurround);
+      break;
     }
   }
 }
