@@ -88,6 +88,17 @@ def damped_step(matrix: Array, residual: Array, damping: Array) -> Array:
     return matrix.T @ jax.scipy.linalg.cho_solve(factor, residual)
 
 
+def descend(residual: Callable[[Array], Array], matrix: Array, fit: Fit) -> Fit:
+    """One damped step with a line search. `matrix` is the Jacobian of the residuals."""
+    # A failed factorisation gives NaN, which must not spoil the step of length 0.
+    step = damped_step(matrix, residual(fit.parameters), fit.damping)
+    lengths = jnp.array(STEP_LENGTHS)[:, None]
+    trials = fit.parameters - jnp.where(lengths > 0, lengths * step, 0)
+    best = jnp.nanargmin((jax.vmap(residual)(trials) ** 2).sum(axis=1))
+    damping = jnp.maximum(fit.damping * jnp.array(DAMPING_FACTORS)[best], LEAST_DAMPING)
+    return Fit(trials[best], damping)
+
+
 def improve(network: Network, fit: Fit, targets: Targets) -> Fit:
     inside = len(targets.interior) ** -0.5
     on_edge = BOUNDARY_WEIGHT * len(targets.boundary) ** -0.5
@@ -103,13 +114,7 @@ def improve(network: Network, fit: Fit, targets: Targets) -> Fit:
             on_edge * jacobian(network.value, fit.parameters, targets.boundary),
         ]
     )
-    # A failed factorisation gives NaN, which must not spoil the step of length 0.
-    step = damped_step(matrix, residual(fit.parameters), fit.damping)
-    lengths = jnp.array(STEP_LENGTHS)[:, None]
-    trials = fit.parameters - jnp.where(lengths > 0, lengths * step, 0)
-    best = jnp.nanargmin((jax.vmap(residual)(trials) ** 2).sum(axis=1))
-    damping = jnp.maximum(fit.damping * jnp.array(DAMPING_FACTORS)[best], LEAST_DAMPING)
-    return Fit(trials[best], damping)
+    return descend(residual, matrix, fit)
 
 
 def draw(example: Example, random: Random, count: int, size: float) -> tuple[Targets, Array]:

@@ -90,12 +90,17 @@ class Outcome:
         return "WRONG" if is_wrong else "converged"
 
 
+def example(name: str) -> Json:
+    problem: Json = json.loads((EXAMPLES / f"{name}.json").read_text())
+    for data in problem.get("data", []):
+        data["file"] = str(EXAMPLES / data["file"])
+    return problem
+
+
 def example_cases() -> list[Case]:
     cases = []
     for name, tolerances in TOLERANCES.items():
-        problem = json.loads((EXAMPLES / f"{name}.json").read_text())
-        for data in problem.get("data", []):
-            data["file"] = str(EXAMPLES / data["file"])
+        problem = example(name)
         cases += [Case(name, problem, each, TRUE_PARAMETERS.get(name, {})) for each in tolerances]
     return cases
 
@@ -121,6 +126,11 @@ def checked_reference(name: str) -> tuple[Json, float]:
     return {key: values.tolist() for key, values in fine.items()}, float(change / size)
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def solve(case: Case, seed: int, options: argparse.Namespace) -> Outcome:
     problem = dict(case.problem)
     limits = {"tolerance": case.tolerance, "max_seconds": options.seconds, "seed": seed}
@@ -134,12 +144,11 @@ def solve(case: Case, seed: int, options: argparse.Namespace) -> Outcome:
         path.write_text(json.dumps(problem))
         command = [options.program, "solve", str(path), "--out", f"{folder}/out", "--json"]
         command += ["--quiet", "--device", "cpu", "--threads", str(options.threads)]
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        before = children_cpu_seconds()
         run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = children_cpu_seconds() - before
     # A refusal has printed its cause.
     result = json.loads(run.stdout or "{}")
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Outcome(case, {"converged": False} | result, seconds)
 
 
