@@ -1,15 +1,13 @@
 #include "engine/linalg/column_group.h"
 
-#include <cblas.h>
-
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "engine/linalg/dense.h"
 #include "engine/linalg/growing_basis.h"
 #include "engine/linalg/tiled_qr.h"
-#include "engine/machine/parallel.h"
 
 namespace biritz {
 namespace {
@@ -56,12 +54,22 @@ Matrix orthonormalizer(const Matrix& columns, std::span<const double> sizes, int
   return qr.inverse();
 }
 
-/// matrix ← triangle · matrix, or on the other side.
-void multiply_by_upper(CBLAS_SIDE side, const Matrix& triangle, MatrixView matrix) {
-  stop_point();
-  cblas_dtrmm(CblasColMajor, side, CblasUpper, CblasNoTrans, CblasNonUnit, matrix.rows,
-              matrix.columns, 1, &triangle(0, 0), triangle.rows(), matrix.data,
-              static_cast<int>(matrix.stride));
+/// matrix ← matrix · triangle. From the right, each panel of columns needs only those up to itself.
+void multiply_by_upper(const Matrix& triangle, Matrix& matrix) {
+  constexpr int kRowsAtOnce = 960;
+  constexpr int kPanel = 96;
+  Matrix panel(kRowsAtOnce, kPanel);
+  for (int row = 0; row < matrix.rows(); row += kRowsAtOnce) {
+    const int height = std::min(kRowsAtOnce, matrix.rows() - row);
+    for (int end = matrix.columns(); end > 0; end -= kPanel) {
+      const int width = std::min(kPanel, end);
+      cpu::multiply(matrix.view().part(row, 0, height, end),
+                    triangle.view().part(0, end - width, end, width),
+                    panel.view().part(0, 0, height, width), false, 1);
+      for (int i = 0; i < width; ++i)
+        std::copy_n(&panel(0, i), height, &matrix(row, end - width + i));
+    }
+  }
 }
 
 /// The directions in which columns that are orthonormal on their own rows are large on the others.
@@ -115,37 +123,35 @@ ColumnGroup::ColumnGroup(std::span<const ColumnBlock> blocks, int group,
   ridge = column_sizes(scratch);
   const Matrix triangle = orthonormalizer(scratch, ridge, group, runs);
   for (int i = 0; i < count; ++i) scratch(rows + i, i) = ridge[i] *= kRidge;
-  constexpr int kRowsAtOnce = 512;
-  for (int row = 0; row < scratch.rows(); row += kRowsAtOnce) {
-    const int height = std::min(kRowsAtOnce, scratch.rows() - row);
-    multiply_by_upper(CblasRight, triangle, scratch.view().part(row, 0, height, count));
-  }
+  multiply_by_upper(triangle, scratch);
   GrowingBasis basis = strong_directions(scratch);
   strong = basis.size();
 
   // The tiles that have least beyond the strong columns lie furthest away. They go first, and so
   // need only the start of the basis.
   std::vector<double> squares(parts.size());
+  std::vector<Matrix> along_strong(parts.size());
   std::vector<std::pair<double, int>> order;
   order.reserve(parts.size());
   for (int i = 0; i < std::ssize(parts); ++i) {
     squares[i] = squared_norm(part(i));
-    const double beyond = squares[i] - squared_norm(basis.coordinates(part(i)).view());
+    along_strong[i] = basis.coordinates(part(i));
+    const double beyond = squares[i] - squared_norm(along_strong[i].view());
     order.emplace_back(parts[i].group == group || std::isnan(beyond) ? INFINITY : beyond, i);
   }
   std::ranges::sort(order);
   tiles.resize(parts.size());
   for (const auto& [beyond, i] : order) {
     if (parts[i].group == group) basis.complete();
-    Matrix found = basis.coordinates(part(i));
+    Matrix found = basis.coordinates(part(i), std::exchange(along_strong[i], {}));
     if (basis.size() < count && squares[i] - squared_norm(found.view()) > kTileError * kTileError) {
-      basis.cover(part(i), kTileError / 2, count);
-      found = basis.coordinates(part(i));
+      basis.cover(part(i), kTileError / 2, count, found);
+      found = basis.coordinates(part(i), found);
     }
     tiles[i] = rounded(found, strong, kTileError * kTileError);
   }
-  transform = copy_of(basis.vectors());
-  multiply_by_upper(CblasLeft, triangle, transform.view());
+  transform = Matrix(count, count);
+  cpu::multiply(triangle.view(), basis.vectors(), transform.view(), true, 1);
 }
 
 }  // namespace biritz

@@ -21,6 +21,8 @@ constexpr double kLeastProducts = 5e4;
 constexpr double kMostProducts = 4e9;
 /// Tiles begin at multiples of this, so that OpenBLAS's kernels run at their full width.
 constexpr int kTileStep = 8;
+/// A product with a smaller side does not repay its packing for our own kernel.
+constexpr int kLeastPacked = 24;
 
 /// Some rows or columns.
 struct Band {
@@ -55,6 +57,76 @@ MatrixView rows_of(const MatrixView& matrix, Band rows) {
                            : matrix.part(rows.first, 0, rows.count, matrix.columns);
 }
 
+/// Both factors of a packed tile stay in L2. Its size is a multiple of every strip.
+constexpr int kTile = 96;
+constexpr int kMostDepth = 256;
+
+/// Rows of a factor, in the strips that the `GramKernels` read.
+class PackedRows {
+ public:
+  PackedRows(int most_rows, int most_depth)
+      : is_zero_((most_rows - 1) / kernels_.strip_rows + 1),
+        numbers_({is_zero_.size() * kernels_.strip_rows * most_depth}, DataType::fp64) {}
+
+  /// Takes a `slice` of the depth.
+  void pack(const MatrixView& factor, Band slice, int threads) {
+    const std::ptrdiff_t row_step = factor.transposed ? factor.stride : 1;
+    const std::ptrdiff_t depth_step = factor.transposed ? 1 : factor.stride;
+    depth_ = slice.count;
+    run_in_blocks(factor.transposed ? factor.columns : factor.rows, kernels_.strip_rows, threads,
+                  [&](std::size_t row, std::size_t rows) {
+                    is_zero_[row / kernels_.strip_rows] = static_cast<char>(kernels_.pack(
+                        factor.data + row * row_step + slice.first * depth_step, row_step,
+                        depth_step, static_cast<int>(rows), depth_, strip_at(row)));
+                  });
+  }
+
+  /// result = scale · (its rows from `row` on) · (those of `right` from `column` on)ᵀ
+  void multiply(int row, const PackedRows& right, int column, double scale, bool add,
+                MatrixView result) const {
+    kernels_.multiply({.left = strip_at(row),
+                       .right = right.strip_at(column),
+                       .left_is_zero = &is_zero_[row / kernels_.strip_rows],
+                       .right_is_zero = &right.is_zero_[column / kernels_.strip_rows],
+                       .rows = result.rows,
+                       .columns = result.columns,
+                       .depth = depth_,
+                       .scale = scale,
+                       .add = add,
+                       .result = result.data,
+                       .stride = result.stride});
+  }
+
+ private:
+  [[nodiscard]] double* strip_at(std::size_t row) const {
+    return numbers_.address<double>(row * depth_);
+  }
+
+  GramKernels kernels_ = gram_kernels();
+  std::vector<char> is_zero_;
+  Tensor numbers_;
+  int depth_ = 0;
+};
+
+int slices_of(int depth) { return (depth + kMostDepth - 1) / kMostDepth; }
+
+/// Strips of zeros are skipped, so a triangle takes little more than half the time.
+void multiply_packed(MatrixView left, MatrixView right, MatrixView result, bool add) {
+  const int depth = depth_of(left);
+  PackedRows rows(kTile, std::min(depth, kMostDepth));
+  PackedRows columns(result.columns, std::min(depth, kMostDepth));
+  for (int index = 0; index < slices_of(depth); ++index) {
+    const Band slice = band(depth, slices_of(depth), index);
+    columns.pack(right.transpose(), slice, 1);
+    for (int row = 0; row < result.rows; row += kTile) {
+      const int height = std::min(kTile, result.rows - row);
+      rows.pack(rows_of(left, {row, height}), slice, 1);
+      rows.multiply(0, columns, 0, 1, add || index > 0,
+                    result.part(row, 0, height, result.columns));
+    }
+  }
+}
+
 void multiply_tile(MatrixView left, MatrixView right, MatrixView result, bool add, Band rows,
                    Band columns) {
   if (rows.count == 0 || columns.count == 0) return;
@@ -67,6 +139,8 @@ void multiply_tile(MatrixView left, MatrixView right, MatrixView result, bool ad
                 stride_of(left), right.data, 1, kept, result.data, 1);
     return;
   }
+  if (std::min({result.rows, result.columns, depth_of(left)}) >= kLeastPacked)
+    return multiply_packed(left, right, result, add);
   cblas_dgemm(CblasColMajor, form_of(left), form_of(right), result.rows, result.columns,
               depth_of(left), 1, left.data, stride_of(left), right.data, stride_of(right), kept,
               result.data, stride_of(result));
@@ -86,15 +160,9 @@ int row_bands_for(const MatrixView& result, int tiles) {
 
 /// The lower triangle of result = scale · factor · factorᵀ, plus its old value if `add`.
 void update_triangle(MatrixView factor, MatrixView result, double scale, bool add, int threads) {
-  // Both factors of a tile stay in L2. Its size is a multiple of every strip.
-  constexpr int kTile = 96;
-  constexpr int kMostDepth = 256;
-  const GramKernels kernels = gram_kernels();
   const int size = result.rows;
   const int bands = (size + kTile - 1) / kTile;
-  const int slices = (depth_of(factor) + kMostDepth - 1) / kMostDepth;
-  const std::ptrdiff_t row_step = factor.transposed ? factor.stride : 1;
-  const std::ptrdiff_t depth_step = factor.transposed ? 1 : factor.stride;
+  const int slices = slices_of(depth_of(factor));
   // The diagonal's tiles are half the work, and so come last.
   std::vector<std::pair<int, int>> corners;
   for (int below = bands - 1; below >= 0; --below) {
@@ -102,33 +170,16 @@ void update_triangle(MatrixView factor, MatrixView result, double scale, bool ad
       corners.emplace_back(row * kTile, (row - below) * kTile);
   }
   const int most_depth = std::min(depth_of(factor), kMostDepth);
-  const Tensor packed({std::size_t{kTile} * bands * most_depth}, DataType::fp64);
-  std::vector<char> is_zero((size - 1) / kernels.strip_rows + 1);
+  PackedRows packed(size, most_depth);
   threads = threads_for(0.5 * size * size * most_depth, threads);
 
   for (int index = 0; index < slices; ++index) {
-    const Band slice = band(depth_of(factor), slices, index);
-    const auto strip_at = [&](std::size_t row) {
-      return packed.address<double>(row * slice.count);
-    };
-    run_in_blocks(size, kernels.strip_rows, threads, [&](std::size_t row, std::size_t rows) {
-      is_zero[row / kernels.strip_rows] = static_cast<char>(
-          kernels.pack(factor.data + row * row_step + slice.first * depth_step, row_step,
-                       depth_step, static_cast<int>(rows), slice.count, strip_at(row)));
-    });
+    packed.pack(factor, band(depth_of(factor), slices, index), threads);
     run_in_parallel(corners.size(), threads, [&](std::size_t tile) {
       const auto [row, column] = corners[tile];
-      kernels.multiply({.left = strip_at(row),
-                        .right = strip_at(column),
-                        .left_is_zero = &is_zero[row / kernels.strip_rows],
-                        .right_is_zero = &is_zero[column / kernels.strip_rows],
-                        .rows = std::min(kTile, size - row),
-                        .columns = std::min(kTile, size - column),
-                        .depth = slice.count,
-                        .scale = scale,
-                        .add = add || index > 0,
-                        .result = result.part(row, column, 0, 0).data,
-                        .stride = result.stride});
+      packed.multiply(
+          row, packed, column, scale, add || index > 0,
+          result.part(row, column, std::min(kTile, size - row), std::min(kTile, size - column)));
     });
   }
 }

@@ -15,21 +15,24 @@ GrowingBasis::GrowingBasis(int length, int axes) : vectors_(length, length), siz
   for (int i = 0; i < axes; ++i) vectors_(i, i) = 1;
 }
 
-Matrix GrowingBasis::coordinates(MatrixView rows) const {
+Matrix GrowingBasis::coordinates(MatrixView rows, const Matrix& known) const {
   Matrix found(rows.rows, size_);
-  if (size_ > 0) cpu::multiply(rows, vectors(), found.view(), false, 1);
+  std::ranges::copy(known.entries(), found.entries().begin());
+  if (const int first = known.columns(); first < size_) {
+    cpu::multiply(rows, vectors().part(0, first, vectors_.rows(), size_ - first),
+                  found.view().part(0, first, rows.rows, size_ - first), false, 1);
+  }
   return found;
 }
 
-void GrowingBasis::cover(MatrixView rows, double error, int most) {
+void GrowingBasis::cover(MatrixView rows, double error, int most, const Matrix& known) {
   if (rows.rows == 0) return;
   const int length = vectors_.rows();
   Matrix rest(length, rows.rows);
-  cblas_domatcopy(CblasColMajor, CblasTrans, rows.rows, length, 1, rows.data,
+  cblas_domatcopy(CblasColMajor, CblasTrans, rows.rows, length, -1, rows.data,
                   static_cast<int>(rows.stride), &rest(0, 0), length);
-  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, length, rows.rows, size_, -1,
-              &vectors_(0, 0), length, coordinates(rows).view().data, rows.rows, 1, &rest(0, 0),
-              length);
+  if (size_ > 0)
+    cpu::multiply(vectors(), coordinates(rows, known).view(true), rest.view(), true, 1);
   std::vector<double> squares(rest.columns());
   for (const double* added = nullptr; size_ < most;) {
     stop_point();

@@ -15,12 +15,12 @@ class GrowingBasis {
   [[nodiscard]] MatrixView vectors() const {
     return vectors_.view().part(0, 0, vectors_.rows(), size_);
   }
-  /// A row for each of these rows.
-  [[nodiscard]] Matrix coordinates(MatrixView rows) const;
+  /// A row for each of these rows. Those along the first vectors may be `known`.
+  [[nodiscard]] Matrix coordinates(MatrixView rows, const Matrix& known = {}) const;
 
   /// Grows, to at `most` so many vectors, until what it misses of all the rows has the norm
   /// `error`. Each new vector is the longest of their remainders.
-  void cover(MatrixView rows, double error, int most);
+  void cover(MatrixView rows, double error, int most, const Matrix& known = {});
   /// Grows until it spans everything.
   void complete();
 

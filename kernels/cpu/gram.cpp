@@ -23,6 +23,10 @@ bool pack_strip(const double* HWY_RESTRICT from, std::ptrdiff_t row_step, std::p
   constexpr int kRun = 8;
   if (rows < kStrip) std::fill_n(strip, depth * kStrip, 0.0);
   int k = 0;
+  for (; row_step == 1 && rows == kStrip && k < depth; ++k) {
+    BIRITZ_UNROLL for (int row = 0; row < kStrip; row += kLanes<double>)
+        store(load(from + k * depth_step + row), strip + k * kStrip + row);
+  }
   for (; depth_step == 1 && k + kRun <= depth; k += kRun) {
     for (int row = 0; row < rows; ++row) {
       hwy::Prefetch(from + row * row_step + std::min(k + 4 * kRun, depth - 1));
