@@ -11,6 +11,9 @@ namespace {
 constexpr double kDecayLengths = 8;
 /// The cosine of the angle from a normal within which a boundary faces itself.
 constexpr double kFacing = 0.7;
+/// Of the size, how deep a pole may stand, and of its depth, how far all edges must then be.
+constexpr double kDeepestShare = 0.9;
+constexpr double kRoomOfPole = 0.95;
 
 /// Inside an elliptic hole the line between the foci is singular.
 double own_size(const Curve& curve, Vec2 at) {
@@ -25,7 +28,8 @@ double own_size(const Curve& curve, Vec2 at) {
 
 LocalFeatureSize::LocalFeatureSize(const NormalizedProblem& scaled, const Outline& outline,
                                    std::span<const Feature> sites)
-    : outline_(outline),
+    : scaled_(scaled),
+      outline_(outline),
       sites_(sites),
       largest_(std::min(1.0, kDecayLengths * scaled.equation.decay_length())),
       next_edges_(outline.edges.size()),
@@ -61,13 +65,43 @@ double LocalFeatureSize::corner_radius(const Corner& corner) const {
 
 double LocalFeatureSize::size(int index, double t) const {
   const Curve& curve = outline_.edges[index].curve;
-  const Vec2 at = curve.point(t);
-  double least =
-      std::min({largest_, size_near(sites_, at), own_size(curve, at), size_by_corners(index, at)});
+  return size_by_others(index, t, own_size(curve, curve.point(t)));
+}
+
+double LocalFeatureSize::size_by_others(int index, double t, double most) const {
+  const Vec2 at = outline_.edges[index].curve.point(t);
+  double least = std::min({most, largest_, size_near(sites_, at), size_by_corners(index, at)});
   edges_.search(Extent{at, at}.grown(least), [&](const Curve& other) {
     if (other.part != index) least = std::min(least, size_by_edge(index, t, other.part));
   });
   return least;
+}
+
+double LocalFeatureSize::pole_depth(int index, double t, double size) const {
+  const Curve& curve = outline_.edges[index].curve;
+  const Vec2 at = curve.point(t);
+  // Where data are singular is known only roughly.
+  const EdgeLaw& law = scaled_.law_on(curve.part);
+  if (law.has_data || law.has_springs) return size / 2;
+  double depth = kDeepestShare * size;
+  for (const Feature& site : sites_) {
+    if (site.size > 0) depth = std::min(depth, (site.size + norm(site.at - at)) / 2);
+  }
+  // An edge that curves round its poles draws the mirror images nearer.
+  if (!curve.is_straight() && curve.oval()->clockwise) {
+    depth = std::min(depth, kDeepestShare / (1 / size_by_others(index, t, INFINITY) +
+                                             std::abs(curve.curvature(t))));
+  }
+  while (depth > size / 2 && !has_room(at + depth * curve.normal(t), kRoomOfPole * depth))
+    depth *= kRoomOfPole;
+  return std::max(depth, size / 2);
+}
+
+bool LocalFeatureSize::has_room(Vec2 at, double room) const {
+  bool is_clear = true;
+  edges_.search(Extent{at, at}.grown(room),
+                [&](const Curve& curve) { is_clear = is_clear && curve.distance_to(at) > room; });
+  return is_clear;
 }
 
 double LocalFeatureSize::size_by_corners(int index, Vec2 at) const {

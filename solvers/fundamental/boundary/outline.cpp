@@ -169,6 +169,12 @@ void note_what_acts(const NormalizedProblem& scaled, const std::vector<Edge>& ed
   }
 }
 
+double between_marks(std::span<const double> marks, std::span<const double> values, double t) {
+  const auto above = std::upper_bound(marks.begin() + 1, marks.end() - 1, t) - marks.begin();
+  return std::lerp(values[above - 1], values[above],
+                   (t - marks[above - 1]) / (marks[above] - marks[above - 1]));
+}
+
 }  // namespace
 
 bool changes_curvature(const Curve& before, const Curve& after) {
@@ -176,11 +182,9 @@ bool changes_curvature(const Curve& before, const Curve& after) {
   return std::abs(after.curvature(after.from) - first) > kSameCurvature * std::abs(first);
 }
 
-double Edge::size_at(double t) const {
-  const auto above = std::upper_bound(marks.begin() + 1, marks.end() - 1, t) - marks.begin();
-  return std::lerp(sizes[above - 1], sizes[above],
-                   (t - marks[above - 1]) / (marks[above] - marks[above - 1]));
-}
+double Edge::size_at(double t) const { return between_marks(marks, sizes, t); }
+
+double Edge::depth_at(double t) const { return between_marks(marks, depths, t); }
 
 std::vector<Position> Outline::edge_points() const {
   std::vector<Position> points;
@@ -241,7 +245,10 @@ Outline::Outline(const NormalizedProblem& scaled, const Loads& loads,
     edge.marks = divide(edge.curve.from, edge.curve.to, [&](double t) {
       return feature_size.size(index, t) / 3 / edge.curve.speed(t);
     });
-    for (const double t : edge.marks) edge.sizes.push_back(feature_size.size(index, t));
+    for (const double t : edge.marks) {
+      edge.sizes.push_back(feature_size.size(index, t));
+      edge.depths.push_back(feature_size.pole_depth(index, t, edge.sizes.back()));
+    }
   }
 }
 

@@ -15,9 +15,12 @@ struct Edge {
   /// The length over which the solution can vary, at ascending parameters from end to end.
   std::vector<double> marks;
   std::vector<double> sizes;
+  /// At the same marks, how far outside the poles stand.
+  std::vector<double> depths;
 
   [[nodiscard]] int part() const { return curve.part; }
   [[nodiscard]] double size_at(double t) const;
+  [[nodiscard]] double depth_at(double t) const;
 };
 
 /// Where two edges meet: at a vertex, or where a point load, a patch's rim or a jump in the data

@@ -23,6 +23,9 @@ constexpr int kMostPolesAtACorner = 10'000;
 constexpr int kAlwaysAffordable = 1000;  ///< Unknowns.
 /// Of a corner's powers, those are kept that are within this of the lowest.
 constexpr double kSpanOfPowers = 2.01;
+/// Deeper poles stand further apart, by this power of their depth. At 1 the error from their
+/// spacing would stay the same, but the singularities behind them would be less well resolved.
+constexpr double kGainOfDepth = 0.65;
 constexpr int kPointsPerPanel = 4;
 /// Where the solution varies over less than this share of a round hole's radius, poles, which crowd
 /// just there, need fewer unknowns than a Laurent series.
@@ -105,7 +108,10 @@ class PlaneLevel {
   }
 
  private:
-  [[nodiscard]] double poles_per_size() const { return 3 + 2 * level_; }
+  [[nodiscard]] double pole_spacing(const Edge& edge, double t) const {
+    const double size = edge.size_at(t);
+    return size * std::pow(2 * edge.depth_at(t) / size, kGainOfDepth) / (3 + 2 * level_);
+  }
 
   /// The length of the Laurent series for an edge that is the whole of a round hole, or else 0.
   [[nodiscard]] int series_terms(const Edge& edge) const {
@@ -118,7 +124,7 @@ class PlaneLevel {
     const double ratio = 1 + std::ranges::min(edge.sizes) / oval->radii.x;
     if (ratio < 1 + kLeastSizeForSeries) return 0;
     // The first level aims at six digits of u.
-    const double bits = 11 + 4 * level_;
+    const double bits = 13 + 4 * level_;
     return static_cast<int>(std::lround(bits / std::log2(ratio)));
   }
 
@@ -150,14 +156,14 @@ class PlaneLevel {
       const auto [i, t] = place_at(length);
       const Curve& curve = edges[i].curve;
       const double mean_speed = (ends[i + 1] - ends[i]) / (curve.to - curve.from);
-      return edges[i].size_at(t) / poles_per_size() * mean_speed / curve.speed(t);
+      return pole_spacing(edges[i], t) * mean_speed / curve.speed(t);
     });
     std::vector<Position> sites;
     for (const Node1d& node : composite_gauss(breaks, 1)) {
       const auto [i, t] = place_at(node.at);
-      const double size = edges[i].size_at(t);
-      const Vec2 site = edges[i].curve.point(t) + size / 2 * edges[i].curve.normal(t);
-      if (scaled_.contains(position_of(site), size / 4)) continue;
+      const double depth = edges[i].depth_at(t);
+      const Vec2 site = edges[i].curve.point(t) + depth * edges[i].curve.normal(t);
+      if (scaled_.contains(position_of(site), depth / 2)) continue;
       sites.push_back(position_of(site));
       poles_of_loop_[edges[i].loop].push_back(site);
     }
@@ -182,9 +188,9 @@ class PlaneLevel {
     // A slight corner has no poles that could cancel the ladder's top, so that goes out to those
     // of the edges.
     const double top =
-        corner.is_slight ? 0.7 * outline_.edges[corner.after].sizes.front() : corner.radius;
+        corner.is_slight ? 1.4 * outline_.edges[corner.after].depths.front() : corner.radius;
     const int width = neurons_per_source(SourceKind::pole, scaled_.equation);
-    const double digits = std::min((corner.is_slight ? 6 : 12) + 3 * level_, 30);  // To the base e.
+    const double digits = std::min((corner.is_slight ? 6 : 17) + 3 * level_, 30);  // To the base e.
     const double step = 2 * pi * corner.clearance() / (digits + 6);
     const double decay = lowest + (2 - scaled_.equation.power);
     const double last = std::max(nearest * std::exp(-digits / decay), kNearestPole);
@@ -255,7 +261,7 @@ class PlaneLevel {
     if (series_terms(edge) > 0) return {};
     return divide(edge.curve.from, edge.curve.to, [&](double t) {
       const Vec2 at = edge.curve.point(t);
-      double panel = std::min(1.3 * distance_to_pole(at), 1.1 * edge.size_at(t) / poles_per_size());
+      double panel = std::min(1.3 * distance_to_pole(at), 1.1 * pole_spacing(edge, t));
       for (const Corner& corner : outline_.corners) {
         const double distance = norm(at - corner.at);
         if ((corner.before == index || corner.after == index) && distance < 2 * corner.radius) {
