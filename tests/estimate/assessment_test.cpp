@@ -108,6 +108,44 @@ TEST(Assessment, JudgesASmallFieldByItselfUnlessItMayBeZero) {
   EXPECT_GT(worst_error(1, 0.02), 1e-3);
   EXPECT_LT(worst_error(1, 1e-4), 1e-3);
   EXPECT_LT(worst_error(0, 1e-4), 1e-3);
+  EXPECT_GT(worst_error(1, 5), 1e-3);
+}
+
+TEST(Assessment, DoesNotTakeAFieldThatIsWhollyWrongForAConstant) {
+  const Problem unbalanced = typed(kUnit, R"("fields": ["T"], "equation": "T_x = 0.1",
+      "boundary": [{"condition": "T = 300"}])");
+  EXPECT_GT(assessed(unbalanced, {"300"}).worst_error(), 0.01);
+  const Problem even = typed(kUnit, R"("fields": ["T"], "equation": "T_x = 0",
+      "boundary": [{"condition": "T = 300"}])");
+  EXPECT_LT(assessed(even, {"300 + 1e-4*x"}).worst_error(), 1e-3);
+}
+
+TEST(Assessment, SeesThatOneEquationRepeatsAnother) {
+  const auto assessed_with = [](std::string_view second) {
+    return assessed(typed(R"("time": [0, 1])",
+                          fmt::format(R"("fields": ["u", "v"], "initial": ["u = 0", "v = 0"],
+                              "equation": ["u_t + v_t = 2", "{}"])",
+                                      second)),
+                    {"t", "t"});
+  };
+  EXPECT_THAT(assessed_with("2*u_t + 2*v_t = 4").cause, HasSubstr("follow from the others"));
+  EXPECT_LT(assessed_with("2*u_t + v_t = 3").error, 1e-3);
+}
+
+TEST(Assessment, AllowsAFewValuesToBeNoisierThanUsual) {
+  const auto assessed_with = [](double misfit) {
+    const Problem problem =
+        typed(R"("time": [0, 1])", fmt::format(R"("parameters": {{"c": 1}},
+        "equation": "u_t = c", "initial": "u = 0",
+        "data": [{{"t": [0.5, 0.5, 1, 1], "u": [{}, {}, {}, {}], "noise": 0.01}}])",
+                                               0.5 + misfit, 0.5 - misfit, 1 + misfit, 1 - misfit));
+    return assessed(problem, {"t"}, {1});
+  };
+  const Assessment unlucky = assessed_with(0.015);
+  EXPECT_LT(unlucky.error, 1.2 * unlucky.error_from_noise);
+  const Assessment understated = assessed_with(0.05);
+  EXPECT_GT(understated.error, 3 * understated.error_from_noise);
+  EXPECT_THAT(understated.cause, HasSubstr("larger than stated"));
 }
 
 TEST(Assessment, SaysThatAnEigenfunctionWithNoSizeIsZero) {

@@ -10,6 +10,7 @@
 #include "solvers/estimate/linearized/uniqueness.h"
 #include "solvers/estimate/linearized/unseen_data.h"
 #include "solvers/estimate/linearized/window_error.h"
+#include "solvers/neural/pinn/loss/scales.h"
 
 namespace biritz {
 namespace linearized {
@@ -143,8 +144,11 @@ class Assessor {
         !constraints[*term.origin].text.empty()) {
       words += fmt::format(" ({})", constraints[*term.origin].text);
     }
-    if (term.origin && *term.origin >= std::ssize(constraints) && term.noise == 0) {
-      words += R"(. If these values are noisy, give their standard deviation as "noise")";
+    if (term.origin && *term.origin >= std::ssize(constraints)) {
+      words +=
+          term.noise == 0
+              ? R"(. If these values are noisy, give their standard deviation as "noise")"
+              : R"(. Their "noise" may be larger than stated, or the equation may not fit them)";
     }
     if (windows_.size() > 1)
       words += fmt::format(", from t = {:.4g} to {:.4g}", span.start, span.end);
@@ -168,11 +172,22 @@ class Assessor {
     return variation;
   }
 
+  /// A field that may be constant has no variation to go by, but may as well be wholly wrong. So it
+  /// must be within the tolerance of the size that the problem suggests for it.
   void find_least_resolved_field(Assessment& result) const {
+    std::vector<pinn::Scale> expected;
     for (int field = 0; field < by_field_.columns(); ++field) {
       const ErrorParts parts(by_field_.column(field));
-      const double error = (parts.of_fit() - parts.noise) / variation_of(field);
-      if (error > result.error_of_variation && error < 1 / kLeastVariation) {
+      const double excess = parts.of_fit() - parts.noise;
+      double unit = variation_of(field);
+      if (unit < kLeastVariation * excess) {
+        if (expected.empty()) {
+          expected =
+              expected_scales(problem_, terms_on(problem_, pinn::whole_span(problem_.pde), {}));
+        }
+        unit = std::max(unit, expected[field].size / kRoomInVariation);
+      }
+      if (const double error = excess / unit; error > result.error_of_variation) {
         result.error_of_variation = error;
         result.least_resolved_field = problem_.pde.fields[field].name;
       }

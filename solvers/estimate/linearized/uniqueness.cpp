@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "engine/evaluator.h"
 #include "solvers/formula/spelling.h"
@@ -67,9 +68,37 @@ bool has_substitute(const Problem& problem) {
   });
 }
 
-/// Whether the problem's form shows that nothing is left open: every field has an initial value,
-/// the equations are of the second order at most, and each part has a condition for each field.
-/// What looks free in such a problem is a thin layer between the points, as at a sudden start.
+/// Whether the equations can be solved one after another, each for the highest rate of one more
+/// field. Otherwise they may repeat each other.
+bool gives_each_rate(const Pde& pde) {
+  const auto order_in_time = [&](const Dependence& read) {
+    return std::ranges::count(read.derivative.axes, pde.space);
+  };
+  std::vector<std::vector<Dependence>> equations;
+  std::vector<std::ptrdiff_t> highest(pde.fields.size(), 1);
+  for (const Constraint& constraint : pde.constraints) {
+    if (constraint.place != Place::inside) continue;
+    for (const Dependence& read : equations.emplace_back(dependences(pde, constraint.residual)))
+      highest[read.field] = std::max(highest[read.field], order_in_time(read));
+  }
+  std::set<int> given;
+  for (std::size_t pass = 0; pass < equations.size(); ++pass) {
+    for (const std::vector<Dependence>& reads : equations) {
+      std::set<int> open;
+      for (const Dependence& read : reads) {
+        if (order_in_time(read) == highest[read.field] && !given.contains(read.field))
+          open.insert(read.field);
+      }
+      if (open.size() == 1) given.merge(open);
+    }
+  }
+  return given.size() == pde.fields.size();
+}
+
+/// Whether the problem's form shows that nothing is left open: every field has an initial value and
+/// a rate, the equations are of the second order at most, and each part has a condition for each
+/// field. What looks free in such a problem is a thin layer between the points, as at a sudden
+/// start.
 bool is_closed_evolution(const Problem& problem) {
   const Pde& pde = problem.pde;
   std::vector<bool> has_start(pde.fields.size());
@@ -83,7 +112,7 @@ bool is_closed_evolution(const Problem& problem) {
   }
   const auto is_short = [&](int part) { return conditions[part] < std::ssize(pde.fields); };
   return pde.parameters.empty() && std::ranges::count(has_start, false) == 0 &&
-         std::ranges::none_of(bounding_parts(problem), is_short);
+         std::ranges::none_of(bounding_parts(problem), is_short) && gives_each_rate(pde);
 }
 
 /// The factors of a field's derivatives in its own equation.
@@ -130,6 +159,7 @@ std::optional<std::string> find_freedom(const Problem& problem, Corrector& corre
   const int fields = static_cast<int>(pde.fields.size());
   std::string cure =
       "A condition or a constraint may be missing, or a constant may be at a resonance";
+  if (fields > 1) cure += ", or one equation may follow from the others";
   if (!open.empty()) cure = "There is no condition on " + in_words(open, 4);
   if (!pde.data.empty()) cure = "More data or conditions are needed";
   return fmt::format(

@@ -9,6 +9,9 @@
 namespace biritz::linearized {
 namespace {
 
+/// By so many standard deviations, the misfit of data may exceed their noise and still be noise.
+constexpr double kMostBadLuck = 3;
+
 class WindowAnalysis {
  public:
   WindowAnalysis(const Pde& pde, const pinn::Terms& terms, const ErrorEquation& equation,
@@ -89,7 +92,10 @@ class WindowAnalysis {
       if (terms_.sites[terms_.list[term].site].rows == 0) continue;
       // Measured values hold only at their points, so nothing hides between those.
       const std::span<double> own = rows_.block(std::span(left_), term);
-      const double explained = norm_of(rows_.block(std::span(noise_), term)) / norm_of(own);
+      // The mean square of n draws of the noise scatters by √(2/n) of itself.
+      const double bad_luck = std::sqrt(1 + kMostBadLuck * std::sqrt(2.0 / std::ssize(own)));
+      const double explained =
+          bad_luck * norm_of(rows_.block(std::span(noise_), term)) / norm_of(own);
       add_scaled(std::sqrt(std::fmax(0, 1 - explained * explained)), own,
                  rows_.block(std::span(misfit_), term));
       std::ranges::fill(own, 0);
