@@ -424,9 +424,14 @@ std::vector<std::string> names_of_columns(const std::vector<Line>& opening) {
     if (header_line->width < row.size()) continue;
     names.clear();
     for (std::size_t column = 0; column < header_line->names.size(); ++column) {
-      const bool has_words =
-          column < row.size() && !row[column].empty() && !is_like_number(row[column]);
-      if (!has_words) names.push_back(bare_name(header_line->names[column]));
+      // One bad cell among numbers is a fault to report, and no reason to drop their column.
+      int lead_of_words = 0;
+      for (const Line& later : Lines(first, lines.end())) {
+        const Cells cells = cells_of(later.text, header_line->separator);
+        if (column < cells.size() && !cells[column].empty())
+          lead_of_words += is_like_number(cells[column]) ? -1 : 1;
+      }
+      if (lead_of_words <= 0) names.push_back(bare_name(header_line->names[column]));
     }
     std::erase(names, "");  // Such as pandas' index.
     if (!is_remark(line.text)) break;

@@ -464,6 +464,9 @@ TEST(TypedMistakes, InTablesWithNoCoordinates) {
   expect_named(
       ode,
       {{{decay[0], decay[1], "data=" + saved("days.csv", "day,u\n0,1\n")}, "data", "named t and u"},
+       {{decay[0], decay[1], "tables.g=" + saved("cell.csv", "t,g\noops,1\n1,2\n2,2\n")},
+        "tables.g",
+        "line 2: t is"},
        {{decay[0], decay[1], "tables.g=" + saved("gap.csv", "t,g\n0,\n1,2\n")},
         "tables.g",
         "g is missing"}});
