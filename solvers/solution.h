@@ -78,6 +78,9 @@ class Solution {
                                                       std::span<const double> points,
                                                       int threads) const;
 
+  /// The time at which a run was cut short, if it was. All values after it are NaN.
+  [[nodiscard]] virtual std::optional<double> early_end() const { return std::nullopt; }
+
   /// All that `restore_solution` needs. The metadata's "kind" names the class.
   [[nodiscard]] virtual Archive archive() const = 0;
 };

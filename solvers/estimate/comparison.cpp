@@ -35,7 +35,7 @@ std::optional<double> rel_to_references(const Problem& problem, const Solution& 
 }  // namespace
 
 void compare_answer(const Problem& problem, int threads, Result& result) {
-  if (!result.solution) return;
+  if (!result.solution || result.solution->early_end()) return;
   if (!problem.references.empty())
     result.rel = rel_to_references(problem, *result.solution, threads);
   if (problem.taken_from_exact.empty()) return;

@@ -251,6 +251,13 @@ Columns FieldEvaluator::operator()(std::span<const double> points, int threads) 
   if (!modes_.empty()) return mode_columns(*solution_, modes_, points, threads);
   Columns columns = fields_.empty() ? Columns() : table_columns(points, threads);
   if (!formulas_.empty()) add_formulas(columns, points, threads);
+  if (const std::optional<double> end = solution_->early_end()) {
+    const std::size_t inputs = problem_->input_count();
+    for (std::size_t i = 0; i < points.size() / inputs; ++i) {
+      if (points[i * inputs + problem_->pde.space] <= *end) continue;
+      for (Column& column : columns) column.unconverged.emplace(i, NAN);
+    }
+  }
   return columns;
 }
 

@@ -206,6 +206,22 @@ def test_the_problems_of_the_guide_and_the_readme_are_valid() -> None:
     assert solve(cooling)["parameters"]["k"]["value"] == pytest.approx(0.704, abs=2e-3)
 
 
+def test_a_run_that_is_cut_short_shows_only_the_time_that_it_reached() -> None:
+    problem = HEAT | {
+        "probes": [[0.5, 0.1], [0.5, 0.9]],
+        "solver": {"windows": 4, "steps": 3},
+    }
+    result = solve(problem, status=3)
+    assert "only up to t = 0.25" in result["reason"]
+    early, late = result["probes"]
+    assert np.isfinite(early["T"])
+    assert (late["T"], late["unconverged"][0], "unbounded" in late) == (None, "T", False)
+    assert not re.search(r"\bnan\b", re.sub(r'src=".*?"', "", Path("run/report.html").read_text()))
+    last = json.loads(Path("run/solution.vtk.series").read_text())["files"][-1]
+    assert last["time"] == 0.25
+    assert np.isfinite(meshio.read(Path("run", last["name"])).point_data["T"]).all()
+
+
 def test_an_interrupted_run_resumes_to_the_same_model() -> None:
     problem = HEAT | {"solver": {"tolerance": 1e-12, "steps": 150, "widths": [8, 8]}}
     solve(problem, status=3)

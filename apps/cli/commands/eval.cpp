@@ -211,7 +211,7 @@ int run_eval(const EvalOptions& options, const CommonOptions& common) {
   }
   if (tally.unconverged > 0) {
     console.warn(
-        fmt::format("Warning: at {} of {} points derivatives, moments or shear have not converged, "
+        fmt::format("Warning: at {} of {} points some values have not converged, "
                     "and are withheld.",
                     tally.unconverged, tally.points));
   }

@@ -105,6 +105,10 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
 class Gallery {
  public:
   Gallery(const Report& whole, int threads) : report_(leading_case(whole)) {
+    if (const std::optional<double> end = report_.result.solution->early_end()) {
+      report_.problem = &shortened_.emplace(*report_.problem);
+      shortened_->pde.inputs[shortened_->pde.space].max = *end;
+    }
     const Problem& problem = *report_.problem;
     if (problem.is_built_in()) {
       view_.emplace(problem.domain);
@@ -137,7 +141,8 @@ class Gallery {
     return {*report_.problem, *report_.result.solution, fields_to_write(*report_.problem)};
   }
 
-  const Report& report_;
+  Report report_;
+  std::optional<Problem> shortened_;  ///< To the time that a run which was cut short has reached.
   std::optional<View> view_;
   Columns columns_;
 };

@@ -51,11 +51,11 @@ std::vector<double> WindowSolution::values_of(const ExprVector& expressions,
                                               std::span<const double> points, int threads) const {
   const std::size_t inputs = pde_.inputs.size();
   const std::size_t outputs = expressions.size();
+  const double last_time = early_end().value_or(INFINITY);
   std::map<const TimeWindow*, std::vector<std::size_t>> rows_in;
   for (std::size_t row = 0; row < points.size() / inputs; ++row) {
     const double time = pde_.has_time ? points[row * inputs + pde_.space] : 0;
-    // A run that was cut short knows nothing of later times.
-    if (time > expressed_.back().end && expressed_.back().end < whole_span(pde_).end) continue;
+    if (time > last_time) continue;
     const auto window = std::ranges::lower_bound(expressed_.begin(), expressed_.end() - 1, time, {},
                                                  &TimeWindow::end);
     rows_in[&*window].push_back(row);
@@ -75,6 +75,11 @@ std::vector<double> WindowSolution::values_of(const ExprVector& expressions,
     }
   }
   return values;
+}
+
+std::optional<double> WindowSolution::early_end() const {
+  const double end = expressed_.back().end;
+  return pde_.has_time && end < whole_span(pde_).end ? std::optional(end) : std::nullopt;
 }
 
 Archive WindowSolution::archive() const {

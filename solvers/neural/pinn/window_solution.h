@@ -8,7 +8,7 @@
 namespace biritz::pinn {
 
 /// The fields and the trained constants, window after window. The first and the last also serve
-/// any time outside them.
+/// any time outside the problem's.
 class WindowSolution final : public Solution {
  public:
   static constexpr const char* kKind = "windows";
@@ -22,6 +22,7 @@ class WindowSolution final : public Solution {
   [[nodiscard]] std::vector<double> values_of(const ExprVector& expressions,
                                               std::span<const double> points,
                                               int threads) const override;
+  [[nodiscard]] std::optional<double> early_end() const override;
   [[nodiscard]] Archive archive() const override;
 
  private:
