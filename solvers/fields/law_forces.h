@@ -7,10 +7,6 @@
 
 namespace biritz {
 
-/// The vertices toward which the moments (order 2) or the shear (order 3) of a plate with a
-/// `PlateLaw` may be unbounded, so that networks cannot follow them.
-std::vector<Singularity> rough_corners(const Problem& problem);
-
 /// As `plate_forces`, for a plate or a beam with a `PlateLaw`. Only those near `rough_corners`
 /// count as not converged.
 std::vector<PlateForces> law_forces(const Problem& problem, const Solution& solution,

@@ -5,13 +5,15 @@
 #include <numeric>
 #include <ranges>
 
+#include "engine/graph/calculus.h"
 #include "engine/graph/symbols.h"
 #include "solvers/fields/law_forces.h"
 #include "solvers/fundamental/results/theory_limits.h"
 #include "solvers/geometry/cubature.h"
 #include "solvers/geometry/quadrature.h"
+#include "solvers/problem/plates/corners.h"
+#include "solvers/problem/plates/formulas.h"
 #include "solvers/problem/plates/resultants.h"
-#include "solvers/problem/plates/statement.h"
 
 namespace biritz {
 namespace {
@@ -58,9 +60,10 @@ class LawSummary {
     add_ranges();
     add_loads_and_pins();
     add_edges();
+    balance_singular_corners();
     if (plate_.foundation > 0) {
       carry("foundation", domain_.volume() * integral(plate_.law->foundation * forces_.u,
-                                                      cubature(domain_, 1 << 15)));
+                                                      rule_for(plate_.law->foundation, domain_)));
     }
     return std::move(summary_);
   }
@@ -121,7 +124,7 @@ class LawSummary {
     for (int level = 0; level < kZooms; ++level) {
       zoom(ascents, domain_.size() / 50 * std::pow(0.4, level));
     }
-    const std::vector<Singularity> corners = rough_corners(problem_);
+    const std::vector<RoughCorner> corners = rough_corners(problem_);
     for (std::size_t first = 0; first < ascents.size(); first += kPeaks) {
       const auto [quantity, sign, best] =
           std::ranges::max(std::span(ascents).subspan(first, kPeaks), {},
@@ -130,7 +133,7 @@ class LawSummary {
       QuantityRange& range = summary_.ranges.back();
       const Extreme extreme{sign * best.value, best.at};
       if (!corners.empty() &&
-          std::ranges::min(corners, {}, &Singularity::order).order <= quantity->order) {
+          std::ranges::min(corners, {}, &RoughCorner::order).order <= quantity->order) {
         range.unconverged.push_back({extreme, sign, best.value});
       } else {
         (sign < 0 ? range.min : range.max) = extreme;
@@ -155,12 +158,13 @@ class LawSummary {
     return rule;
   }
 
-  void carry(const std::string& name, double force) {
+  Reaction& carry(const std::string& name, double force) {
     std::vector<Reaction>& reactions = summary_.reactions;
     auto reaction = std::ranges::find(reactions, name, &Reaction::name);
     if (reaction == reactions.end()) reaction = reactions.insert(reaction, {name});
     reaction->force += force;
     summary_.total_reaction += force;
+    return *reaction;
   }
 
   void add_loads_and_pins() {
@@ -171,31 +175,85 @@ class LawSummary {
     }
   }
 
+  [[nodiscard]] bool is_held(int part) const {
+    return problem_.condition_on(part).gives(Trace::value);
+  }
+
+  [[nodiscard]] std::vector<int> holders_of(const Junction& junction) const {
+    std::vector<int> holders{junction.before->part, junction.after->part};
+    std::erase_if(holders, [&](int part) { return !is_held(part); });
+    return holders;
+  }
+
+  /// Per length.
+  [[nodiscard]] Expr reaction_on(int part) const {
+    if (!is_held(part)) return problem_.condition_on(part).spring(Trace::shear) * forces_.u;
+    const ExprVector normal = normal_on(domain_, part);
+    const Expr bent =
+        -forces_.edge_force(normal, curvature_at(normal, signed_radii(domain_, part)));
+    return domain_.dimension() == 1 ? bent + force_at(problem_, end_of_beam(domain_, part)) : bent;
+  }
+
+  /// What the reactions lack to balance the loads, with all forces weighted by a smooth window.
+  [[nodiscard]] double imbalance(const Expr& window) const {
+    const ExprVector slope = gradient(window, 2);
+    const Expr load = problem_.equation.source - plate_.law->foundation * forces_.u;
+    double lack = domain_.volume() *
+                  integral(window * load - forces_.transverse_force(slope),
+                           rule_for(problem_.equation.source + plate_.law->foundation, domain_));
+    for (int part = 0; part < std::ssize(domain_.parts()); ++part) {
+      const ExprVector normal = normal_on(domain_, part);
+      const Expr net = problem_.condition_on(part).datum(Trace::shear) - reaction_on(part);
+      lack += integral(window * net + forces_.edge_twist(normal) * dot(slope, tangent_of(normal)),
+                       rule_on(part));
+    }
+    for (const Junction& junction : junctions_of(domain_)) {
+      const Expr force = holders_of(junction).empty() ? force_at(problem_, junction.at)
+                                                      : forces_.corner_force(junction);
+      lack += integral(window * force, {junction.at, {1}});
+    }
+    return lack;
+  }
+
+  /// The networks miss the shear beside a singular corner, so equilibrium gives what acts there.
+  void balance_singular_corners() {
+    std::vector<RoughCorner> corners = rough_corners(problem_);
+    std::erase_if(corners, [](const RoughCorner& corner) { return corner.order > 2; });
+    for (const RoughCorner& corner : corners) {
+      const std::vector<int> holders = holders_of(corner.junction);
+      if (holders.empty()) continue;
+      const Point& at = corner.junction.at;
+      double reach = 4 / domain_.boundary_to_volume();
+      for (const RoughCorner& other : corners) {
+        if (&other != &corner)
+          reach = std::min(reach, signed_distance(Ball{at}, other.junction.at));
+      }
+      const double lack = imbalance(exp(-10 * square(squared_distance_to(at) / (reach * reach))));
+      for (const int part : holders) {
+        Reaction& reaction = carry(domain_.parts()[part].name, lack / std::ssize(holders));
+        if (holders.size() > 1) reaction.shared_at.push_back(at);
+      }
+    }
+  }
+
   void add_edges() {
     double size = 0;
     for (int part = 0; part < std::ssize(domain_.parts()); ++part) {
-      const BoundaryCondition& condition = problem_.condition_on(part);
       const Cubature rule = rule_on(part);
-      summary_.total_load += integral(condition.datum(Trace::shear), rule);
-      Expr reaction = condition.spring(Trace::shear) * forces_.u;
-      if (condition.gives(Trace::value)) {
-        const ExprVector normal = normal_on(domain_, part);
-        reaction = -forces_.edge_force(normal, curvature_at(normal, signed_radii(domain_, part)));
-        if (domain_.dimension() == 1) reaction = reaction + force_at(problem_, rule.points);
-      }
+      summary_.total_load += integral(problem_.condition_on(part).datum(Trace::shear), rule);
+      const Expr reaction = reaction_on(part);
       if (reaction.is_zero()) continue;
       const double force = integral(reaction, rule);
       carry(domain_.parts()[part].name, force);
       size += std::abs(force);
     }
     for (const Junction& junction : junctions_of(domain_)) {
-      std::vector<int> holders{junction.before->part, junction.after->part};
-      std::erase_if(holders,
-                    [&](int part) { return !problem_.condition_on(part).gives(Trace::value); });
+      const std::vector<int> holders = holders_of(junction);
       const double force = -integral(forces_.corner_force(junction), {junction.at, {1}});
       for (const int part : holders) carry(domain_.parts()[part].name, force / std::ssize(holders));
-      // Less may be the networks' error.
-      if (!holders.empty() && std::abs(force) > 1e-3 * size) {
+      // Less may be the networks' error, and so is any at a singular corner.
+      if (!holders.empty() && std::abs(force) > 1e-3 * size &&
+          rough_order(problem_, junction) > 2) {
         summary_.corner_forces.push_back({junction.at, force});
       }
     }

@@ -64,7 +64,6 @@ struct Plate {
   /// numbers below are the means of the law's formulas.
   std::optional<PlateLaw> law;
   double rigidity = 1;  ///< D
-  double shear_rigidity = 0;
   std::optional<double> thickness;
   /// The moment over the stress that it causes: h²/6 in a plate. A beam has it only with a section.
   std::optional<double> section_modulus;

@@ -8,6 +8,7 @@
 #include "solvers/fields/law_forces.h"
 #include "solvers/fields/law_summary.h"
 #include "solvers/problem/places.h"
+#include "solvers/problem/plates/corners.h"
 #include "solvers/problem/residuals.h"
 #include "tests/plate/solved.h"
 
@@ -149,15 +150,18 @@ TEST(PlateTheories, MindlinAddsTheShearOfThickAndSlenderPlates) {
     const std::string keys =
         fmt::format(R"("theory": "mindlin", "rigidity": 1, "thickness": {}, "load": )", h);
     const Expr bending = square(dome()) / 64;
+    // Only the thick disc has its rotations as fields, in the place of the shear.
+    const ExprVector others = gradient(h > 0.1 ? bending : dome() / 4, 2);
     ClosedForm(plate_of(kUnitDisc, keys + "1", kClamped),
-               {bending + dome() / (4 * shear), derivative(bending, 0), derivative(bending, 1)})
+               {bending + dome() / (4 * shear), others[0], others[1]})
         .expect_to_solve();
     // Guided edges make this a quarter of Navier's plate.
     ClosedForm(
         plate_of(R"({"type": "box", "min": [0, 0], "max": [0.5, 0.5]})",
                  keys + R"~("4*pi^4*sin(pi*x)*sin(pi*y)")~",
                  R"({"on": ["xmax", "ymax"], "type": "guided"}, {"type": "simply_supported"})"),
-        {(1 + 2 * pi * pi / shear) * wave(), derivative(wave(), 0), derivative(wave(), 1)})
+        {(1 + 2 * pi * pi / shear) * wave(), 2 * pi * pi * derivative(wave(), 0),
+         2 * pi * pi * derivative(wave(), 1)})
         .expect_to_solve();
   }
 }
@@ -236,16 +240,22 @@ TEST(PlateTheories, ForcesAreWithheldAtSingularCorners) {
   const Problem half =
       plate_of(R"({"type": "polygon", "vertices": [[0, 0], [2, 0], [1, 2]]})", kIsotropic,
                R"({"on": "edge1", "type": "guided"}, {"type": "simply_supported"})");
-  EXPECT_EQ(std::ranges::count(rough_corners(half), 2, &Singularity::order), 2);
+  EXPECT_EQ(std::ranges::count(rough_corners(half), 2, &RoughCorner::order), 2);
   const Problem held =
       plate_of(kUnitSquare, kStretching,
                R"({"on": "xmin", "type": "clamped", "in_plane": "fixed"}, {"type": "clamped"})");
-  EXPECT_EQ(std::ranges::count(rough_corners(held), 2, &Singularity::order), 2);
+  EXPECT_EQ(std::ranges::count(rough_corners(held), 2, &RoughCorner::order), 2);
   // Stretched to be isotropic, this square is a rhombus.
   constexpr std::string_view kDiamond =
       R"({"type": "polygon", "vertices": [[1, 0], [0, 1], [-1, 0], [0, -1]]})";
   EXPECT_TRUE(rough_corners(plate_of(kDiamond, kIsotropic, kSupported)).empty());
   EXPECT_FALSE(rough_corners(plate_of(kDiamond, kOrthotropic, kSupported)).empty());
+}
+
+TEST(PlateTheories, ALoadWithAStepHasItsTotal) {
+  const Problem problem =
+      plate_of(kUnitSquare, fmt::format(R"({}, "load": "x < 0.31")", kOrthotropic), kClamped);
+  EXPECT_NEAR(ClosedForm(problem, {wave()}).summary().total_load, 0.31, 1e-4);
 }
 
 TEST(PlateTheories, RefuseWhatTheyWouldGetWrong) {
@@ -306,6 +316,20 @@ TEST_P(TrainedTheory, MeetsItsValuesSlowly) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, TrainedTheory, ::testing::Range<std::size_t>(0, references().size()));
+
+TEST(PlateTheories, AFreeEdgeBetweenClampedOnesMatchesLeastSquaresSlowly) {
+  constexpr std::string_view kEdges = R"({"on": "ymax", "type": "free"}, {"type": "clamped"})";
+  const Solved truth(plate_text(box_to("6, 4"), R"("load": 1)", kEdges));
+  const Solved plate(
+      truth.problem.text,
+      {R"(equation.rigidity={"dx": 1, "dy": 1, "d1": 0.3, "dxy": 0.35})", "solver.tolerance=1e-3"});
+  ASSERT_TRUE(plate.converged()) << plate.result.reason;
+  plate.expect_honest(plate.error_against(truth.values(plate.test_points())));
+  const PlateSummary found = summarize_law(plate.problem, *plate.result.solution, 1);
+  for (const Reaction& reaction : truth.summary().reactions) {
+    EXPECT_NEAR(reaction_of(found, reaction.name) / reaction.force, 1, 1e-2) << reaction.name;
+  }
+}
 
 TEST(PlateTheories, TrainAnOrthotropicEllipseSlowly) {
   const Solved plate(problem_text(R"({"type": "ellipse", "center": [0, 0], "radii": [2, 1]})",

@@ -22,6 +22,10 @@ bool is_same_place(const Domain& domain, std::span<const double> a, std::span<co
   return signed_distance(Ball{{a.begin(), a.end()}, domain.boundary_tolerance()}, b) <= 0;
 }
 
+Expr squared_distance_to(const Point& at) {
+  return squared_norm({coordinate(0) - at[0], coordinate(1) - at[1]});
+}
+
 Point end_of_beam(const Domain& domain, int part) {
   return part == 0 ? domain.bounds().min : domain.bounds().max;
 }

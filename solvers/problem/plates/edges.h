@@ -25,6 +25,9 @@ std::vector<Junction> junctions_of(const Domain& domain);
 /// Whether the points are the same, to within the domain's tolerance.
 bool is_same_place(const Domain& domain, std::span<const double> a, std::span<const double> b);
 
+/// A formula of the coordinates.
+Expr squared_distance_to(const Point& at);
+
 /// The point that is a beam's part.
 Point end_of_beam(const Domain& domain, int part);
 

@@ -6,6 +6,7 @@
 
 #include "engine/graph/calculus.h"
 #include "engine/graph/symbols.h"
+#include "solvers/problem/plates/formulas.h"
 
 namespace biritz {
 namespace {
@@ -66,9 +67,6 @@ Resultants::Resultants(const Problem& problem)
   const bool is_beam = problem.dimension() == 1;
   twist_is_force = law.theory != Theory::mindlin;
   rotation = gradient(u, 2);
-  for (int axis = 0; law.theory == Theory::mindlin && axis < problem.dimension(); ++axis) {
-    rotation[axis] = add_field("rotation_" + problem.pde.inputs[axis].name);
-  }
   is_beam ? bend_beam(problem) : bend_plate(problem);
   if (law.theory == Theory::von_karman) is_beam ? stretch_beam(problem) : stretch_plate(problem);
 
@@ -93,6 +91,7 @@ void Resultants::add_equation(const std::string& name, const Expr& residual) {
 void Resultants::bend_beam(const Problem& problem) {
   const Plate& plate = problem.equation.plate;
   const PlateLaw& law = *plate.law;
+  if (law.theory == Theory::mindlin) rotation[0] = add_field("rotation");
   moments.xx = add_field("smooth moment");
   // The second derivative of such a kink is the force itself, which no residual then has to hold.
   for (const auto& [at, force] : concentrated_forces(plate)) {
@@ -108,26 +107,55 @@ void Resultants::bend_beam(const Problem& problem) {
   add_equation("shear strain", derivative(u, 0) - rotation[0] - shear[0] / law.shear_rigidities[0]);
 }
 
-void Resultants::bend_plate(const Problem& problem) {
+/// With the rotations as fields, all conditions of a clamped box or oval can be built in. But the
+/// shear is then a difference, on which training locks in any other plate, or in a slender one.
+bool Resultants::bend_by_rotations(const Problem& problem) {
   const Plate& plate = problem.equation.plate;
   const PlateLaw& law = *plate.law;
-  moments = forces_for(strain_of(rotation), law.bending, -1);
-  shear = moments.divergence();
-  if (law.theory != Theory::mindlin) return;
-  // The shear follows from the moments and from the strain alike. The strain takes one derivative
-  // less, but in a slender plate it is a small difference, on which training locks.
-  const double width = 4 / problem.domain.boundary_to_volume();
-  const double slenderness = plate.shear_rigidity * width * width / plate.rigidity;
-  const bool is_slender = slenderness > kSlenderPlate;
-  // From the strain, a balance of terms finds only the deflection that shear causes.
-  const double size = is_slender ? 1 : 1 + slenderness / 50;
-  for (Unknown& field : fields) field.relative_size = size * std::numbers::pi / width;
+  const Domain& domain = problem.domain;
+  const double width = 4 / domain.boundary_to_volume();
+  const double slenderness = integral_over(domain, law.shear_rigidities[0]) / domain.volume() *
+                             width * width / plate.rigidity;
+  if (slenderness > kSlenderPlate || !domain.holes().empty() ||
+      std::holds_alternative<Polygon>(domain.outer()) ||
+      !std::ranges::all_of(problem.conditions, [](const BoundaryCondition& condition) {
+        return condition.gives(Trace::value) && condition.gives(Trace::slope);
+      })) {
+    return false;
+  }
+  // A balance of terms finds only the deflection that shear causes.
+  const double size = 1 + slenderness / 50;
   fields.front().relative_size = size;
+  for (int axis = 0; axis < 2; ++axis) {
+    rotation[axis] = add_field("rotation " + problem.pde.inputs[axis].name);
+    fields.back().relative_size = size * std::numbers::pi / width;
+  }
+  moments = forces_for(strain_of(rotation), law.bending, -1);
   for (int axis = 0; axis < 2; ++axis) {
     const Expr strain = derivative(u, axis) - rotation[axis];
     add_equation("shear strain " + problem.pde.inputs[axis].name,
-                 strain - shear[axis] / law.shear_rigidities[axis]);
-    if (!is_slender) shear[axis] = law.shear_rigidities[axis] * strain;
+                 strain - moments.divergence()[axis] / law.shear_rigidities[axis]);
+    shear.push_back(law.shear_rigidities[axis] * strain);
+  }
+  return true;
+}
+
+void Resultants::bend_plate(const Problem& problem) {
+  const PlateLaw& law = *problem.equation.plate.law;
+  if (law.theory == Theory::mindlin && bend_by_rotations(problem)) return;
+  for (int axis = 0; law.theory == Theory::mindlin && axis < 2; ++axis) {
+    shear.push_back(add_field("shear " + problem.pde.inputs[axis].name));
+    rotation[axis] = rotation[axis] - shear[axis] / law.shear_rigidities[axis];
+  }
+  moments = forces_for(strain_of(rotation), law.bending, -1);
+  const ExprVector of_moments = moments.divergence();
+  if (shear.empty()) {
+    shear = of_moments;
+    return;
+  }
+  for (int axis = 0; axis < 2; ++axis) {
+    add_equation("balance of moments " + problem.pde.inputs[axis].name,
+                 shear[axis] - of_moments[axis]);
   }
 }
 
@@ -171,8 +199,16 @@ void Resultants::stretch_plate(const Problem& problem) {
   add_equation("balance along y", membrane.divergence()[1]);
 }
 
+Expr Resultants::transverse_force(const ExprVector& normal) const {
+  return dot(shear, normal) + dot(membrane.times(normal), gradient(u, 2));
+}
+
+Expr Resultants::edge_twist(const ExprVector& normal) const {
+  return twist_is_force ? dot(moments.times(normal), tangent_of(normal)) : 0.0;
+}
+
 Expr Resultants::edge_force(const ExprVector& normal, const Expr& curvature) const {
-  const Expr across = dot(shear, normal) + dot(membrane.times(normal), gradient(u, 2));
+  const Expr across = transverse_force(normal);
   if (!twist_is_force) return across;
   const ExprVector tangent = tangent_of(normal);
   const auto along = [&](const Expr& part) { return dot(gradient(part, 2), tangent); };
@@ -184,7 +220,7 @@ Expr Resultants::edge_force(const ExprVector& normal, const Expr& curvature) con
 
 Expr Resultants::corner_force(const Junction& corner) const {
   if (!twist_is_force || !corner.is_corner()) return 0;
-  const auto twist = [&](Vec2 n) { return dot(moments.times({n.x, n.y}), {-n.y, n.x}); };
+  const auto twist = [&](Vec2 n) { return edge_twist({n.x, n.y}); };
   return twist(corner.after->normal(0)) - twist(corner.before->normal(1));
 }
 

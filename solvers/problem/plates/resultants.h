@@ -27,6 +27,10 @@ ExprVector tangent_of(const ExprVector& normal);
 struct Resultants {
   explicit Resultants(const Problem& problem);
 
+  /// On a section, in the direction of the load: the shear, and the slope's share of `membrane`.
+  [[nodiscard]] Expr transverse_force(const ExprVector& normal) const;
+  /// The twisting moment on an edge, or 0 unless `twist_is_force`.
+  [[nodiscard]] Expr edge_twist(const ExprVector& normal) const;
   /// The force per length that acts on an edge from outside, in the direction of the load.
   [[nodiscard]] Expr edge_force(const ExprVector& normal, const Expr& curvature) const;
   /// The same for the force on a corner, which is the jump in the twisting moment.
@@ -50,6 +54,7 @@ struct Resultants {
   Expr add_field(const std::string& name);
   void add_equation(const std::string& name, const Expr& residual);
   void bend_beam(const Problem& problem);
+  bool bend_by_rotations(const Problem& problem);
   void bend_plate(const Problem& problem);
   void stretch_beam(const Problem& problem);
   void stretch_plate(const Problem& problem);

@@ -8,15 +8,19 @@
 #include <map>
 #include <numeric>
 
-#include "engine/evaluator.h"
 #include "engine/graph/calculus.h"
 #include "engine/graph/symbols.h"
-#include "solvers/geometry/cubature.h"
+#include "solvers/problem/plates/corners.h"
+#include "solvers/problem/plates/formulas.h"
 #include "solvers/problem/plates/resultants.h"
 #include "solvers/problem/reading/values.h"
 
 namespace biritz {
 namespace {
+
+/// Toward a mild corner the fourth derivatives grow about as 1/r². This makes their squares
+/// integrable, and half a power less does so for the shear on an edge.
+constexpr double kFadingPower = 1.5;
 
 /// Two shifts, and a turn times the plate's size.
 using PlaneMotion = std::array<double, 3>;
@@ -47,6 +51,8 @@ class PlateStatement {
     pde_.fields = forces_.fields;
     pde_.auxiliary_fields = static_cast<int>(pde_.fields.size()) - 1;
     pde_.constraints = forces_.equations;
+    const Expr factor = fading(problem_, kFadingPower);
+    for (Constraint& equation : pde_.constraints) equation.residual = factor * equation.residual;
     for (const BoundaryCondition& condition : problem_.conditions) {
       for (const BoundaryEquation& given : condition.equations) add_equation(condition, given);
       add_twist(condition);
@@ -58,7 +64,8 @@ class PlateStatement {
   }
 
  private:
-  [[nodiscard]] bool has_rotations() const {
+  /// Whether an edge has a third condition.
+  [[nodiscard]] bool has_twist() const {
     return !forces_.twist_is_force && problem_.dimension() == 2;
   }
 
@@ -83,11 +90,11 @@ class PlateStatement {
           dot(forces_.moments.times(normal_), normal_) - given.spring * slope - given.datum);
     } else if (given.trace == Trace::shear) {
       add_edge_force(condition, given);
-    } else if (has_rotations() && condition.gives(Trace::value)) {
+    } else if (has_twist() && condition.gives(Trace::value)) {
       // By components, which can be built into the fields.
       const Expr along = dot(gradient(condition.datum(Trace::value), 2), tangent_);
       for (int axis = 0; axis < 2; ++axis) {
-        add(condition, pde_.fields[1 + axis].name,
+        add(condition, "rotation " + pde_.inputs[axis].name,
             forces_.rotation[axis] - given.datum * normal_[axis] - along * tangent_[axis]);
       }
     } else {
@@ -109,7 +116,8 @@ class PlateStatement {
           is_beam ? given.datum + force_at(problem_, end_of_beam(domain_, part)) : given.datum;
       const Expr curvature = curvature_at(normal_, signed_radii(domain_, part));
       add(condition, given.key,
-          forces_.edge_force(normal_, curvature) + given.spring * forces_.u - load);
+          fading(problem_, kFadingPower - 0.5) *
+              (forces_.edge_force(normal_, curvature) + given.spring * forces_.u - load));
       Constraint& added = pde_.constraints.back();
       added.parts = parts;
       if (alike.size() > 1) added.name += fmt::format(" ({})", part + 1);
@@ -118,7 +126,7 @@ class PlateStatement {
 
   /// Mindlin's third condition. An edge that is held has no shear strain along it.
   void add_twist(const BoundaryCondition& condition) {
-    if (!has_rotations()) return;
+    if (!has_twist()) return;
     if (!condition.gives(Trace::value)) {
       add(condition, "twist", dot(forces_.moments.times(normal_), tangent_));
     } else if (!condition.gives(Trace::slope)) {
@@ -209,18 +217,9 @@ class PlateStatement {
 void state_plate(Problem& problem) {
   PlateStatement(problem).state();
   SolverSettings& settings = problem.solver;
-  const bool is_kirchhoff = problem.equation.plate.law->theory == Theory::kirchhoff;
-  settings.tolerance = settings.tolerance.value_or(is_kirchhoff ? 2e-4 : 4e-4);
+  settings.tolerance = settings.tolerance.value_or(2e-4);
   // What takes longer has a singular corner or a thin layer, where more time gains little.
   settings.max_seconds = settings.max_seconds.value_or(120);
-}
-
-double integral_over(const Domain& domain, const Expr& formula) {
-  if (formula.constant()) return *formula.constant() * domain.volume();
-  const Cubature rule = cubature(domain, 1 << 16);
-  const std::vector<double> values = Evaluator({formula}, domain.dimension())(rule.points, 1);
-  return domain.volume() *
-         std::inner_product(values.begin(), values.end(), rule.weights.begin(), 0.0);
 }
 
 }  // namespace biritz

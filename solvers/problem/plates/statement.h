@@ -8,7 +8,4 @@ namespace biritz {
 /// `PlateLaw` and its conditions, and the defaults for its training.
 void state_plate(Problem& problem);
 
-/// The integral of a formula over the domain, to about five digits.
-double integral_over(const Domain& domain, const Expr& formula);
-
 }  // namespace biritz

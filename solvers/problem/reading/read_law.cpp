@@ -4,12 +4,10 @@
 #include <cmath>
 
 #include "engine/evaluator.h"
-#include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
-#include "solvers/intervals/enclosure.h"
 #include "solvers/problem/audit/finite.h"
 #include "solvers/problem/plates/edges.h"
-#include "solvers/problem/plates/statement.h"
+#include "solvers/problem/plates/formulas.h"
 #include "solvers/problem/reading/sections.h"
 
 namespace biritz {
@@ -77,22 +75,6 @@ void require_everywhere(const Expr& test, const Domain& domain, const JsonField&
   field.fail(fmt::format("{}, but at {} it is not", demand, point_in_words(place)));
 }
 
-bool may_kink(const Expr& formula, const Domain& domain) {
-  intervals::Enclosure bounds({formula});
-  bounds.bound(domain.bounds());
-  for (int i = 0; i < bounds.size(); ++i) {
-    if (intervals::is_switch(bounds.step(i).op) && bounds.switches(i)) return true;
-    if (bounds.step(i).op != Op::sqrt) continue;
-    // The root of a square is abs by another name.
-    const Instruction& below = bounds.step(bounds.step(i).operands[0]);
-    if (below.op == Op::multiply && below.operands[0] == below.operands[1] &&
-        bounds.ranges()[below.operands[0]].straddles_zero()) {
-      return true;
-    }
-  }
-  return false;
-}
-
 class LawReader {
  public:
   LawReader(const JsonField& equation, ValueReader& values, Problem& problem)
@@ -122,7 +104,6 @@ class LawReader {
     if (!std::isnormal(plate_.rigidity)) {
       equation_.fail(R"(the rigidity from "youngs_modulus" and "thickness" is out of range)");
     }
-    plate_.shear_rigidity = mean_of(law_.shear_rigidities[0]);
     plate_.foundation = mean_of(law_.foundation);
     if (law_.thickness) plate_.thickness = mean_of(*law_.thickness);
     if (law_.section_modulus) plate_.section_modulus = mean_of(*law_.section_modulus);

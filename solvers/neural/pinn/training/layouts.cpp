@@ -67,7 +67,10 @@ Layout fourier_layout(const Problem& problem) {
 }  // namespace
 
 std::vector<Layout> starting_layouts(const Problem& problem, int level, bool is_first_window) {
-  const Settings settings = settings_of(problem);
+  Settings settings = settings_of(problem);
+  // With penalties a stretched plate may lead after a short trial, but it then takes far longer.
+  if (problem.equation.plate.stretches() && !settings.built_in_conditions)
+    settings.built_in_conditions = true;
   std::optional<Layers> layers = settings.layers;
   if (!layers && problem.solver.fourier_scale.of(kName)) layers = Layers::fourier;
   if (!layers && problem.solver.widths.of(kName)) layers = Layers::tanh;
