@@ -6,8 +6,10 @@
 
 #include "kernels/cpu/simd_targets.h"
 #include "solvers/fundamental/basis/laurent.h"
+#include "solvers/fundamental/basis/line_forces.h"
 #include "solvers/fundamental/basis/radial.h"
 #include "solvers/fundamental/fit/system.h"
+#include "solvers/geometry/quadrature.h"
 
 namespace biritz::fundamental {
 namespace {
@@ -84,6 +86,39 @@ TEST(PlaneNeurons, HaveTheirFormulasDerivativesAndColumnsOnEveryInstructionSet) 
       expect_consistent({SourceKind::force, {kSite}}, {.power = power});
       expect_consistent({.sites = {kSite, kSite, kSite}, .hole_radius = kHoleRadius},
                         {.power = power});
+    }
+  }
+}
+
+TEST(LineNeurons, AreTheSumsOfPointForcesNearAndFar) {
+  const Operator equation{.dimension = 2, .power = 2};
+  const Vec2 start{0.1, -0.2};
+  const Vec2 chord{0.3, 0.4};
+  std::vector<double> breaks(401);
+  for (int i = 0; i < std::ssize(breaks); ++i) breaks[i] = i / 400.0;
+  for (const int shapes : {1, 7, LinePanel::kMostShapes}) {
+    const LinePanel panel{LinePanel::Kind::plain, {start, start + chord}, shapes};
+    for (const auto& [ahead, aside] : std::vector<Vec2>{
+             {0.3, 0.004}, {0.7, -0.05}, {0.5, 0.1}, {1.004, 0}, {-0.1, 0}, {0, 0.3}, {9, -30}}) {
+      const Vec2 target = start + ahead * chord + aside * Vec2{-chord.y, chord.x};
+      std::vector<Jet> sums(shapes);
+      for (const auto& [t, weight] : composite_gauss(breaks, 12)) {
+        Jet unit{};
+        LinePanel{LinePanel::Kind::point, {panel.point(t), panel.point(t)}}.jets_at(
+            target, equation, 3, {&unit, 1});
+        const LinePanel::Shapes values = panel.shapes_at(t);
+        for (int n = 0; n < shapes; ++n) sums[n] += weight * values[n] * unit;
+      }
+      std::vector<Jet> jets(shapes);
+      panel.jets_at(target, equation, 3, jets);
+      const LineForces all(equation, {panel}, std::vector(shapes, 1.0));
+      Jet rest{};
+      all.add_to(std::vector<Position>(1, position_of(target)), 3, {&rest, 1});
+      for (int n = 0; n < shapes; ++n) {
+        EXPECT_LT(norm_of(jets[n] - sums[n]), 1e-12 * norm_of(sums[0])) << n << " at " << ahead;
+        rest = rest - jets[n];
+      }
+      EXPECT_LT(norm_of(rest), 1e-13 * norm_of(sums[0]));
     }
   }
 }

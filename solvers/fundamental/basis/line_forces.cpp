@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "solvers/fundamental/basis/legendre_forces.h"
 #include "solvers/fundamental/basis/radial.h"
 #include "solvers/geometry/quadrature.h"
 
@@ -37,20 +38,36 @@ Jet under_unit_force(Vec2 offset, double foundation, int order) {
            b * x * (3 - xx), b * y * (1 - xx), b * x * (1 - yy), b * y * (3 - yy)}};
 }
 
+/// The panel's chord, and the target's offset from its start as a multiple of that.
+std::pair<Complex, Complex> place_against(const LinePanel& panel, Vec2 target) {
+  const Complex chord = complex_of(panel.line.end - panel.line.start);
+  Complex local = complex_of(target - panel.line.start) * std::conj(chord) / std::norm(chord);
+  if (std::abs(local.imag()) < kStepAside && std::abs(local.real() - 0.5) < 0.5 + kStepAside)
+    local.imag(local.imag() * panel.length() < -kOnPanel ? -kStepAside : kStepAside);
+  return {chord, local};
+}
+
+bool has_closed_form(const LinePanel& panel, const Operator& equation) {
+  return panel.kind == LinePanel::Kind::plain && !equation.has_foundation();
+}
+
+LegendreForces closed_form(const LinePanel& panel, Vec2 target) {
+  static_assert(LinePanel::kMostShapes <= LegendreForces::kMostShapes);
+  const auto [chord, local] = place_against(panel, target);
+  return {chord, local, panel.shapes};
+}
+
 /// Calls `take` with the force of each shape at a node, and the jet of a unit force there.
 template <class Take>
 void integrate(const LinePanel& panel, Vec2 target, const Operator& equation, int order,
                const Take& take) {
-  const Vec2 offset = target - panel.line.start;
   if (panel.kind == LinePanel::Kind::point) {
-    take(LinePanel::Shapes{1}, 1.0, under_unit_force(offset, equation.foundation, order));
+    take(LinePanel::Shapes{1}, 1.0,
+         under_unit_force(target - panel.line.start, equation.foundation, order));
     return;
   }
   const bool is_tip = panel.kind == LinePanel::Kind::tip;
-  const Complex chord = complex_of(panel.line.end - panel.line.start);
-  Complex local = complex_of(offset) * std::conj(chord) / std::norm(chord);
-  if (std::abs(local.imag()) < kStepAside && std::abs(local.real() - 0.5) < 0.5 + kStepAside)
-    local.imag(local.imag() * panel.length() < -kOnPanel ? -kStepAside : kStepAside);
+  const auto [chord, local] = place_against(panel, target);
   const auto kernel = [&](double share) {
     const Complex from_node = (local - share) * chord;
     return under_unit_force({from_node.real(), from_node.imag()}, equation.foundation, order);
@@ -115,6 +132,11 @@ LinePanel::Shapes LinePanel::forces(double from, double to) const {
 void LinePanel::jets_at(Vec2 target, const Operator& equation, int order,
                         std::span<Jet> jets) const {
   std::ranges::fill(jets, Jet{});
+  if (has_closed_form(*this, equation)) {
+    const LegendreForces found = closed_form(*this, target);
+    for (int n = 0; n < shapes; ++n) jets[n] = found.jet(n);
+    return;
+  }
   integrate(*this, target, equation, order,
             [&](const Shapes& values, double weight, const Jet& jet) {
               for (int n = 0; n < shapes; ++n) jets[n] += weight * values[n] * jet;
@@ -178,6 +200,10 @@ void LineForces::add_to(std::span<const Position> points, int order, std::span<J
   auto next = coefficients_.begin();
   for (const LinePanel& panel : panels_) {
     for (std::size_t i = 0; i < points.size(); ++i) {
+      if (has_closed_form(panel, equation_)) {
+        jets[i] += closed_form(panel, in_plane(points[i])).sum({next, next + panel.shapes});
+        continue;
+      }
       integrate(panel, in_plane(points[i]), equation_, order,
                 [&](const LinePanel::Shapes& values, double weight, const Jet& jet) {
                   jets[i] += weight *
