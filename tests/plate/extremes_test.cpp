@@ -42,6 +42,18 @@ void expect_true_extremes(const Solved& solved, const std::vector<double>& point
   EXPECT_NEAR(summary.total_reaction / summary.total_load, 1, 1e-6);
 }
 
+TEST(Extremes, OfTheShearExistInAcuteSupportedCorners) {
+  for (const char* apex : {"0.24, 1.19", "0.68, 0.74", "0.5, 0.6", "0.33, 0.89", "0.8, 0.62"}) {
+    SCOPED_TRACE(apex);
+    const std::string triangle =
+        fmt::format(R"({{"type": "polygon", "vertices": [[0, 0], [1, 0], [{}]]}})", apex);
+    const QuantityRange shear =
+        range_of(Solved(plate_text(triangle, R"("load": 1)", kSupported)).summary(), "qx");
+    EXPECT_TRUE(shear.unbounded.empty());
+    EXPECT_TRUE(shear.min && shear.max);
+  }
+}
+
 /// A rectangle, a strip or a disc of any size and place, under a few small or thin patches.
 class RandomSlab {
  public:

@@ -88,6 +88,24 @@ std::vector<Complex> without_rounding(std::vector<Complex> powers) {
   return powers;
 }
 
+/// Between edges that are simply supported or guided, the Laplacian solves Poisson's equation with
+/// conditions of its own. In a corner that is sharp enough its gradient, the shear, is bounded: the
+/// powers below 3 then belong to harmonic functions, and only the fit's error could show growth.
+void drop_powers_without_shear(const Corner& corner, const NormalizedProblem& scaled,
+                               const Outline& outline, std::vector<Complex>& powers) {
+  const EdgeLaw& before = scaled.law_on(outline.edges[corner.before].part());
+  const EdgeLaw& after = scaled.law_on(outline.edges[corner.after].part());
+  const auto decouples = [](const EdgeLaw& law) {
+    return law.support.fixes_value != law.support.fixes_slope && !law.has_springs;
+  };
+  if (!scaled.equation.bends() || corner.has_wall || !decouples(before) || !decouples(after))
+    return;
+  const double least_power =
+      std::numbers::pi / corner.angle / (before.support == after.support ? 1 : 2);
+  if (least_power <= 2) return;
+  std::erase_if(powers, [](Complex power) { return admits_growth(3, {power}); });
+}
+
 /// Any spring is soft close enough to a corner. These are the powers that then appear, if that is
 /// closer than the solution can show whether the load excites them.
 std::vector<Complex> hidden_powers(const Corner& corner, CornerPowers& corner_powers) {
@@ -264,8 +282,9 @@ std::vector<Singularity> singularities_in(const NormalizedProblem& scaled, const
   for (const Corner& corner : outline.corners) {
     if (has_odd_wall(corner, scaled, outline)) continue;
     const std::vector<Jet> approach = approach_to(corner, kApproach, expansion);
-    const std::vector<Complex> powers =
+    std::vector<Complex> powers =
         without_rounding(corner_powers.of(corner, kApproach.back() * corner.radius));
+    drop_powers_without_shear(corner, scaled, outline, powers);
     const std::vector<Complex> hidden = hidden_powers(corner, corner_powers);
     const auto grows = [&](int order) {
       // Close to a wall's end the fit is too rough for the tests below.
