@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kLongestCompared = 40;
 constexpr std::size_t kMostListed = 50;
 
-/// Textbooks' symbols, folded, with the keys that they stand for.
+/// Textbooks' symbols and words, folded, with the keys that they stand for.
 constexpr auto kSymbolsOfKeys =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"e", "youngs_modulus"},
                                                                   {"nu", "poisson_ratio"},
@@ -23,7 +23,9 @@ constexpr auto kSymbolsOfKeys =
                                                                   {"k", "foundation"},
                                                                   {"q", "load"},
                                                                   {"p", "force"},
-                                                                  {"r", "radius"}});
+                                                                  {"r", "radius"},
+                                                                  {"settlement", "u"},
+                                                                  {"spring", "stiffness"}});
 
 bool is_symbol_for(std::string_view typed, std::string_view name) {
   return std::ranges::count(kSymbolsOfKeys, std::pair(typed, name)) > 0;

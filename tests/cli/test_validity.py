@@ -103,6 +103,15 @@ def test_a_warning_names_the_theory_that_ends_it(
     assert stored["stress"][1] == pytest.approx(result["probes"][0]["stress"])
 
 
+@pytest.mark.parametrize("slip", [{"thickness": 10}, {"youngs_modulus": 200e3}])
+def test_millimetres_among_metres_bring_advice_on_units(slip: Json) -> None:
+    steel = STEEL | {"thickness": 0.01, "load": 1e4}
+
+    (warning,) = solve(problem(SQUARE, steel | slip, HELD))["warnings"]
+
+    assert "one system of units" in warning["message"]
+
+
 def test_the_share_of_shear_is_that_of_mindlins_disc() -> None:
     disc = {"type": "ball", "center": [0, 0], "radius": 1}
 

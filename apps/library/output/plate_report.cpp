@@ -60,8 +60,10 @@ std::vector<std::string> notes_on_extremes(const std::vector<QuantityRange>& ran
   std::vector<std::string> rough;
   for (const QuantityRange& range : ranges) {
     for (const Extreme& extreme : range.unconverged) {
-      rough.push_back(fmt::format("{} (roughly {:.2g}) at {}", range.quantity, extreme.value,
-                                  place_in_words(extreme, domain_size)));
+      const std::string words = fmt::format("{} (roughly {:.2g}) at {}", range.quantity,
+                                            extreme.value, place_in_words(extreme, domain_size));
+      // The true extreme and the design value may be one point.
+      if (std::ranges::count(rough, words) == 0) rough.push_back(words);
     }
   }
   if (!rough.empty()) {

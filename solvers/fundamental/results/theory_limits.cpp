@@ -27,6 +27,8 @@ constexpr double kLargeFreeDeflection = 0.1;
 constexpr double kLargeSlope = 0.2;
 /// Of the plate's width. A supported hole that is no larger is likely meant as a column.
 constexpr double kSmallHole = 0.1;
+/// For a deflection or a thickness beyond the whole length.
+constexpr const char* kAdviceOnUnits = ". Check that all numbers are in one system of units";
 constexpr double kLargeShearShare = 0.05;
 /// Of the largest deflection. Bending or lifting by less may be the solver's error.
 constexpr double kNoticeableShare = 1e-4;
@@ -134,6 +136,7 @@ std::optional<Warning> large_deflection(const Problem& problem, const Deflection
   } else {
     return std::nullopt;
   }
+  if (share > 1) cause += kAdviceOnUnits;
   return Warning{"large_deflection", "too large a deflection for this theory",
                  "linear theory does not hold: the deflection is large, about " + cause};
 }
@@ -154,7 +157,9 @@ std::optional<Warning> thick(const Problem& problem, const Deflections& survey) 
           "thin-{0} theory does not hold: the {0} is thick for its span. Shear deformation, "
           "which the theory leaves out, would add about {1:.0f} % to the deflection from "
           "bending{2}",
-          body, 100 * share, advice_to_use("mindlin", plate))};
+          body, 100 * share,
+          *plate.thickness > problem.domain.size() ? kAdviceOnUnits
+                                                   : advice_to_use("mindlin", plate))};
 }
 
 std::optional<Warning> uplift(const Problem& problem, const Deflections& survey) {
