@@ -79,6 +79,19 @@ def test_each_case_has_a_chapter_and_a_beam_its_envelopes() -> None:
     assert Path("run/envelope-mx.png").read_bytes() in page.pictures()
 
 
+def test_the_loaded_side_of_a_patch_is_tinted() -> None:
+    run("check", save(SLAB), "--set", 'equation.load="2*(x < 0.3)"', "--out", "run")
+
+    (picture,) = Path("run").glob("*.png")
+    with Image.open(picture) as image:
+        pixels = np.asarray(image.convert("RGB"))
+    loaded, bare = (
+        np.nonzero((pixels == colour).all(axis=2))[1] for colour in [(238, 208, 234), (236, 239, 243)]
+    )
+    assert np.median(loaded) < np.median(bare)
+    assert 0.25 < len(loaded) / (len(loaded) + len(bare)) < 0.35
+
+
 def test_a_typed_equation_that_did_not_converge() -> None:
     result = solve(HEAT, "--steps", 2, status=3)
     texts = Page().texts

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "apps/library/mesh/section.h"
@@ -18,6 +20,7 @@ namespace {
 constexpr int kRoomForNames = 64;
 constexpr std::size_t kMostLegendLines = 10;
 constexpr Colour kInterior{236, 239, 243};
+constexpr Colour kLoadedInterior{238, 208, 234};
 constexpr std::size_t kMostNamedProbes = 50;
 
 std::string legend_name(const Problem& problem, int part) {
@@ -75,6 +78,42 @@ void fill_interior(Canvas& canvas, const Axes& axes, std::vector<Loop> outline, 
   const Surface surface = triangulate(std::move(outline), 64);
   shade(canvas, surface, axes.pixels(surface.nodes), std::vector<double>(surface.nodes.size()),
         {.colours = {kInterior}});
+}
+
+/// How often the lines, which together are closed, wind round each pixel of a row.
+std::vector<int> windings_on(int row, int width, const std::vector<std::vector<Pixel>>& lines) {
+  std::vector<int> windings(width + 1);
+  const double y = row + 0.5;
+  for (const std::vector<Pixel>& line : lines) {
+    for (std::size_t i = 1; i < line.size(); ++i) {
+      const Pixel from = line[i - 1];
+      const Pixel to = line[i];
+      if ((from.y < y) == (to.y < y)) continue;
+      const double x = std::lerp(from.x, to.x, (y - from.y) / (to.y - from.y));
+      windings[std::lround(std::clamp<double>(x, 0, width))] += from.y < y ? 1 : -1;
+    }
+  }
+  std::partial_sum(windings.begin(), windings.end(), windings.begin());
+  return windings;
+}
+
+/// A patch's rim alone does not show which side is loaded, as most of it may lie on the outline.
+void tint_patches(Canvas& canvas, const Axes& axes, const std::vector<Loop>& outline,
+                  const std::vector<Pictogram>& pictograms) {
+  std::vector<std::vector<Pixel>> rims;
+  for (const Pictogram& each : pictograms) {
+    if (each.kind == Pictogram::Kind::patch_load) rims.push_back(axes.pixels(each.path));
+  }
+  if (rims.empty()) return;
+  std::vector<std::vector<Pixel>> edges;
+  for (const Curve& curve : outline | std::views::join) edges.push_back(axes.pixels(trace(curve)));
+  for (int y = axes.area.top; y < axes.area.bottom(); ++y) {
+    const std::vector<int> in_patches = windings_on(y, canvas.width(), rims);
+    const std::vector<int> in_plate = windings_on(y, canvas.width(), edges);
+    for (int x = 0; x < canvas.width(); ++x) {
+      if (in_patches[x] != 0 && in_plate[x] != 0) canvas.set_run(x, x + 1, y, kLoadedInterior);
+    }
+  }
 }
 
 /// Whether the part is the first of the longest that have its name.
@@ -149,6 +188,7 @@ Canvas draw_domain(const Problem& problem) {
   Labeller labeller(canvas, axes.area);
   if (aspect == Aspect::plan) {
     fill_interior(canvas, axes, outline, domain.dimension());
+    tint_patches(canvas, axes, outline, pictograms);
   } else {
     labeller.stroke(
         axes.pixels(std::vector<Vec2>{{domain.bounds().min[0], 0}, {domain.bounds().max[0], 0}}),
