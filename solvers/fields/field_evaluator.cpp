@@ -10,6 +10,8 @@
 #include "engine/error.h"
 #include "engine/evaluator.h"
 #include "engine/graph/node.h"
+#include "engine/machine/parallel.h"
+#include "solvers/fields/envelope_columns.h"
 #include "solvers/fields/formula_fields.h"
 #include "solvers/fields/law_forces.h"
 #include "solvers/fields/mode_fields.h"
@@ -20,6 +22,8 @@ namespace biritz {
 namespace {
 
 constexpr std::size_t kNumbersInBatch = 1 << 16;
+/// Points times load cases.
+constexpr std::size_t kForcesInBatch = 1 << 15;
 
 /// Where the moments are unbounded or vanish, so do the second derivatives, which have a row for
 /// each point.
@@ -95,7 +99,11 @@ void require_field(const std::string& name, const Problem& problem, const Soluti
 std::vector<std::string> read_field_names(const std::vector<std::string>& lists,
                                           const Problem& problem, const Solution& solution,
                                           const std::string& place) {
-  if (problem.has_cases()) ask_for_a_case(solution);
+  if (problem.has_cases()) {
+    if (lists.empty()) ask_for_a_case(solution);
+    const SolvedCase& first = cases_of(solution).front();
+    return read_field_names(lists, *first.problem, *first.solution, place);
+  }
   if (lists.empty()) return own_fields(problem, solution);
   std::vector<std::string> names;
   for (const std::string& list : lists) split_list(list, names);
@@ -117,7 +125,11 @@ FieldEvaluator::FieldEvaluator(const Problem& problem, const Solution& solution,
     modes_ = modes_named(wanted, solution);
     return;
   }
-  if (problem.has_cases()) ask_for_a_case(solution);
+  if (problem.has_cases()) {
+    for (const SolvedCase& each : cases_of(solution))
+      cases_.emplace_back(*each.problem, *each.solution, wanted);
+    return;
+  }
   std::vector<const OutputField*> asked;
   for (const std::string& word : wanted) {
     const std::vector<const OutputField*> rows = rows_named(word, problem);
@@ -249,27 +261,49 @@ void FieldEvaluator::withhold_at_corners(Columns& columns, std::span<const doubl
 
 Columns FieldEvaluator::operator()(std::span<const double> points, int threads) const {
   if (!modes_.empty()) return mode_columns(*solution_, modes_, points, threads);
-  Columns columns = fields_.empty() ? Columns() : table_columns(points, threads);
+  if (!cases_.empty()) return envelope_columns(points, threads);
+  if (!needs_forces_) return columns_at(points, {}, threads);
+  return columns_at(points,
+                    problem_->has_plate_law() ? law_forces(*problem_, *solution_, points, threads)
+                                              : plate_forces(*solution_, checks_, points, threads),
+                    threads);
+}
+
+Columns FieldEvaluator::columns_at(std::span<const double> points, std::vector<PlateForces> forces,
+                                   int threads) const {
+  Columns columns;
+  if (!fields_.empty())
+    columns = table_columns({*problem_, points, threads, {}, std::move(forces)});
   if (!formulas_.empty()) add_formulas(columns, points, threads);
-  if (const std::optional<double> end = solution_->early_end()) {
-    const std::size_t inputs = problem_->input_count();
-    for (std::size_t i = 0; i < points.size() / inputs; ++i) {
-      if (points[i * inputs + problem_->pde.space] <= *end) continue;
-      for (Column& column : columns) column.unconverged.emplace(i, NAN);
-    }
-  }
   return columns;
 }
 
-Columns FieldEvaluator::table_columns(std::span<const double> points, int threads) const {
-  PointValues at{*problem_, points, threads};
-  if (needs_forces_) {
-    at.forces = problem_->has_plate_law() ? law_forces(*problem_, *solution_, points, threads)
-                                          : plate_forces(*solution_, checks_, points, threads);
-  }
+/// The cases' forces are found together, as they share their neurons.
+Columns FieldEvaluator::envelope_columns(std::span<const double> points, int threads) const {
+  const std::size_t batch_size = (1 + kForcesInBatch / cases_.size()) * problem_->dimension();
+  Columns all;
+  do {
+    const std::span<const double> batch = points.first(std::min(batch_size, points.size()));
+    points = points.subspan(batch.size());
+    std::vector<ForceRequest> requests;
+    requests.reserve(cases_.size());
+    for (const FieldEvaluator& each : cases_)
+      requests.push_back(
+          {each.solution_, &each.checks_, batch.first(each.needs_forces_ ? batch.size() : 0)});
+    std::vector<std::vector<PlateForces>> forces = plate_forces(requests, threads);
+    std::vector<Columns> of_cases(cases_.size());
+    run_in_parallel(cases_.size(), threads, [&](std::size_t i) {
+      of_cases[i] = cases_[i].columns_at(batch, std::move(forces[i]), 1);
+    });
+    append_envelope(of_cases, all);
+  } while (!points.empty());
+  return all;
+}
+
+Columns FieldEvaluator::table_columns(PointValues at) const {
   // The forces come with u, which then needs no pass of its own.
   if (!needs_forces_ || request_.gradient || request_.laplacian || request_.hessian) {
-    at.derivatives = solution_->evaluate(points, request_, threads);
+    at.derivatives = solution_->evaluate(at.points, request_, at.threads);
   } else {
     for (const PlateForces& forces : at.forces) at.derivatives.value.push_back(forces.u);
   }
@@ -293,7 +327,7 @@ Columns FieldEvaluator::table_columns(std::span<const double> points, int thread
       columns.push_back(std::move(column));
     }
   }
-  if (needs_corners_) withhold_at_corners(columns, points);
+  if (needs_corners_) withhold_at_corners(columns, at.points);
   return columns;
 }
 

@@ -17,7 +17,8 @@ struct SampledFields {
   std::size_t unconverged = 0;  ///< The points at which a value is withheld for that reason.
 };
 
-/// Evaluates a solution's fields. Calls may overlap.
+/// Evaluates a solution's fields. With load cases it gives their envelope: each column twice, with
+/// "_min" and "_max" after its name. Calls may overlap.
 class FieldEvaluator {
  public:
   /// Each of `wanted` is a row of `output_fields` or a name for `formula_columns`. It leaves out
@@ -36,7 +37,11 @@ class FieldEvaluator {
 
  private:
   void express_by_columns();
-  [[nodiscard]] Columns table_columns(std::span<const double> points, int threads) const;
+  /// `forces` are those at the points, if it needs any.
+  [[nodiscard]] Columns columns_at(std::span<const double> points, std::vector<PlateForces> forces,
+                                   int threads) const;
+  [[nodiscard]] Columns table_columns(PointValues at) const;
+  [[nodiscard]] Columns envelope_columns(std::span<const double> points, int threads) const;
   void add_formulas(Columns& columns, std::span<const double> points, int threads) const;
   [[nodiscard]] bool is_rough_at(const Joint& joint, const Column& column) const;
   void withhold_at_corners(Columns& columns, std::span<const double> points) const;
@@ -49,7 +54,8 @@ class FieldEvaluator {
   ExprVector formulas_;
   /// For a built-in equation, the formulas read its columns as further coordinates.
   std::unique_ptr<FieldEvaluator> operands_;
-  std::vector<int> modes_;  ///< All that is wanted of an analysis.
+  std::vector<int> modes_;             ///< All that is wanted of an analysis.
+  std::vector<FieldEvaluator> cases_;  ///< If there are any, they do all the work.
   bool needs_forces_ = false;
   ForceChecks checks_;
   bool needs_corners_ = false;

@@ -35,7 +35,14 @@ std::vector<Warning> merge_warnings(const std::vector<CaseWarnings>& cases) {
 }
 
 std::vector<Warning> warnings_about(const Problem& problem, const Solution& solution, int threads) {
-  if (problem.has_cases()) ask_for_a_case(solution);
+  if (problem.has_cases()) {
+    std::vector<CaseWarnings> cases;
+    for (const SolvedCase& each : cases_of(solution)) {
+      cases.emplace_back(each.problem->equation.plate.case_name,
+                         warnings_about(*each.problem, *each.solution, threads));
+    }
+    return merge_warnings(cases);
+  }
   std::vector<Warning> warnings;
   if (problem.analysis) {
     warnings = mode_warnings(problem, solution);

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import assert_pictures, columns, refusal, run
 
@@ -31,9 +32,29 @@ def test_each_case_is_reported_and_can_be_evaluated() -> None:
     assert len(cut["moment"]["values"]) == len(cut["distances"])
     assert "under both spans" in text and "over the wall" in text
     fields = ("solution", "mx", "my", "mxy", "qx", "qy", "stress")
-    assert_pictures("run", *fields, "cut-1-moment", "cut-1-shear", "convergence")
+    bounds = [f"envelope-{name}-max" for name in ("u", "mx", "my", "qx", "qy", "stress")]
+    bounds += [f"envelope-{name}-min" for name in ("u", "mx", "my", "qx", "qy")]
+    assert_pictures("run", *fields, *bounds, "cut-1-moment", "cut-1-shear", "convergence")
 
     table = columns(run("eval", "run", "--case", "left", "--points", "-", input="7,3").stdout)
     assert table["u"][0] == pytest.approx(u["left"], rel=1e-9)
     assert "--case" in refusal("eval", "run", "--grid", 2)
     assert '"left"' in refusal("eval", "run", "--grid", 2, "--case", "lfet")
+
+
+def test_named_fields_give_their_envelope() -> None:
+    cart = {"point_loads": [{"at": [2, 3], "force": 1e4}]}
+    run("solve", EXAMPLE, "--set", f"equation.cases.left={json.dumps(cart)}", "--out", "run")
+    ask = ["eval", "run", "--grid", 11, "--fields", "u,wood_armer,u_x"]
+
+    envelope = columns(run(*ask).stdout)
+
+    names = json.loads(Path("run/result.json").read_text())["cases"]
+    cases = [columns(run(*ask, "--case", name).stdout) for name in names]
+    for column in ("u", "mx_bottom", "my_top", "u_x"):
+        values = np.array([case[column] for case in cases])
+        slack = 1e-9 * np.nanmax(np.abs(values))
+        np.testing.assert_allclose(envelope[f"{column}_min"], values.min(axis=0), atol=slack)
+        np.testing.assert_allclose(envelope[f"{column}_max"], values.max(axis=0), atol=slack)
+    assert np.isnan(envelope["mx_bottom_max"][5 * 11 + 2])  # Under the cart.
+    assert b"\nmx_max 1 " in Path("run/solution.vtk").read_bytes()

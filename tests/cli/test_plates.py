@@ -105,7 +105,7 @@ def test_a_cantilever_beam() -> None:
 
     assert result["extremes"]["u"]["max"] == {"value": near(2), "at": near([2])}
     assert result["extremes"]["mx"]["min"] == {"value": near(-2), "at": near([0])}
-    assert_pictures("run", "solution", "mx", "qx", "convergence")
+    assert_pictures("run", "solution", "mx", "qx")
     assert "thickness" in refusal("eval", "run", "--grid", 2, "--fields", "stress")
 
 

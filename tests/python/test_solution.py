@@ -161,5 +161,6 @@ def test_a_load_case_is_a_solution_of_its_own() -> None:
     twice.save(MODEL)
     assert biritz.load(MODEL)([0.5]) == pytest.approx(1 / 192)
     assert twice.result["extremes"] == solution.result["cases"]["twice"]["extremes"]
+    assert solution.evaluate([0.5], "u")["u_max"] == pytest.approx(1 / 192)
     with pytest.raises(ValueError, match="dead and twice"):
         solution([0.5])

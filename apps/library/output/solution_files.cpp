@@ -1,23 +1,19 @@
 #include "apps/library/output/solution_files.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "apps/library/output/case_figures.h"
 #include "apps/library/output/case_report.h"
 #include "apps/library/output/field_figures.h"
 #include "apps/library/output/figures.h"
 #include "apps/library/output/mode_report.h"
+#include "apps/library/output/plate_figures.h"
 #include "apps/library/output/vtk.h"
 #include "engine/error.h"
 #include "solvers/formula/spelling.h"
 
 namespace biritz::app {
 namespace {
-
-constexpr double kNegligibleShare = 1e-3;  // A smaller extreme, such as 0 on an edge, gets no mark.
 
 /// Derivatives of u are left out where they would take a second pass, or many more points.
 std::vector<std::string> fields_to_write(const Problem& problem) {
@@ -29,49 +25,6 @@ std::vector<std::string> fields_to_write(const Problem& problem) {
   if (!problem.is_plate() && problem.dimension() <= 2)
     names.insert(names.end(), {"gradient", "laplacian"});
   return names;
-}
-
-/// Marks the extremes of the plot's quantity, or the places where it has none.
-void mark_extremes(FieldPlot& plot, const PlateSummary& plate) {
-  const auto range = std::ranges::find(plate.ranges, plot.value_name, &QuantityRange::quantity);
-  if (range == plate.ranges.end()) return;
-  for (const Singularity& place : range->unbounded)
-    plot.pictograms.push_back({Pictogram::Kind::unbounded, {{place.at[0], place.at[1]}}});
-  const auto [least, greatest] = range->finite_extremes();
-  if (range->design) {
-    plot.unbounded = !least || !greatest;
-    plot.heading.title += plot.unbounded ? " (scale cut off)"
-                                         : fmt::format(" (scale cut off {:g} from singular points)",
-                                                       range->design->distance);
-  }
-  for (const Extreme& rough : range->unconverged)
-    plot.pictograms.push_back({Pictogram::Kind::unconverged, {{rough.at[0], rough.at[1]}}});
-  std::ranges::stable_sort(plot.pictograms, {}, &Pictogram::kind);
-  const Extreme min = least.value_or(Extreme());
-  const Extreme max = greatest.value_or(Extreme());
-  const double largest = std::max(std::abs(min.value), std::abs(max.value));
-  for (const auto& [name, extreme] :
-       {std::pair(range->is_unbounded[1] ? "design max" : "max", max),
-        std::pair(range->is_unbounded[0] ? "design min" : "min", min)}) {
-    if (std::abs(extreme.value) <= kNegligibleShare * largest) continue;
-    plot.extremes.push_back(extreme.value);
-    // A beam's picture has the value on its second axis.
-    const double second = extreme.at.size() > 1 ? extreme.at[1] : extreme.value;
-    plot.markers.push_back(
-        {{extreme.at[0], second}, fmt::format("{} {}", name, short_number(extreme.value))});
-  }
-}
-
-/// What lies beyond them is a swing, noise or a singular peak, which must not stretch the scale.
-void keep_within_extremes(std::vector<double>& values, const std::string& quantity,
-                          const PlateSummary& plate) {
-  const auto range = std::ranges::find(plate.ranges, quantity, &QuantityRange::quantity);
-  if (range == plate.ranges.end()) return;
-  const auto [least, greatest] = range->finite_extremes();
-  for (double& value : values) {
-    if (least && value < least->value) value = least->value;
-    if (greatest && value > greatest->value) value = greatest->value;
-  }
 }
 
 Canvas draw_picture(const Report& report, const View& view, const Column& column) {
@@ -86,7 +39,6 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
   if (is_deflection) heading.title = "Deflection";
   FieldPlot plot{.heading = heading,
                  .value_name = column.name,
-                 .is_signed = column.order >= 2 && column.name != "stress",
                  .points_down = is_deflection,
                  .pictograms = pictograms_of(problem)};
   if (!problem.is_plate() && problem.dimension() > 1 &&
@@ -94,10 +46,8 @@ Canvas draw_picture(const Report& report, const View& view, const Column& column
     plot.unbounded = true;
     plot.heading.title += " (scale cut off)";
   }
-  if (report.plate) mark_extremes(plot, *report.plate);
-  std::vector<double> values = column.rough_values();
-  if (report.plate) keep_within_extremes(values, plot.value_name, *report.plate);
-  return view.draw(plot, values);
+  return draw_with_extremes(view, plot, column,
+                            report.plate ? report.plate->ranges : std::vector<QuantityRange>());
 }
 
 /// The pictures of a solution. A built-in equation's fields are on one view, which serves the VTK
@@ -112,7 +62,10 @@ class Gallery {
     const Problem& problem = *report_.problem;
     if (problem.is_built_in()) {
       view_.emplace(problem.domain);
-      columns_ = evaluator()(view_->mesh().nodes, threads);
+      columns_ = evaluator(report_)(view_->mesh().nodes, threads);
+      if (whole.cases.size() > 1)
+        std::ranges::move(evaluator(whole)(view_->mesh().nodes, threads),
+                          std::back_inserter(columns_));
     } else {
       figures = field_figures(report_);
     }
@@ -122,6 +75,8 @@ class Gallery {
       figures.push_back({(figures.empty() ? "solution" : column.name) + ".png",
                          [&] { return draw_picture(report_, *view_, column); }});
     }
+    if (whole.envelope && problem.dimension() == 2)
+      std::ranges::move(envelope_figures(whole, *view_, columns_), std::back_inserter(figures));
     std::ranges::move(case_figures(whole), std::back_inserter(figures));
   }
   Gallery(const Gallery&) = delete;
@@ -131,14 +86,14 @@ class Gallery {
   void write_vtk(const RunFolder& folder, int threads) const {
     if (view_ && report_.problem->dimension() <= 2)
       return folder.write(Output::vtk, vtk_file(view_->mesh(), columns_));
-    write_vtk_files(*report_.problem, evaluator(), folder, threads);
+    write_vtk_files(*report_.problem, evaluator(report_), folder, threads);
   }
 
   std::vector<Figure> figures;  ///< They refer to the gallery.
 
  private:
-  [[nodiscard]] FieldEvaluator evaluator() const {
-    return {*report_.problem, *report_.result.solution, fields_to_write(*report_.problem)};
+  static FieldEvaluator evaluator(const Report& report) {
+    return {*report.problem, *report.result.solution, fields_to_write(*report.problem)};
   }
 
   Report report_;
@@ -153,10 +108,14 @@ std::vector<Picture> write_solution_files(const Report& whole, const RunFolder& 
                                           int threads) {
   const Gallery gallery(whole, threads);
   std::vector<Figure> figures = gallery.figures;
-  figures.push_back({file_name(Output::convergence_picture), [&] {
-                       return draw_convergence(heading_for(whole, "Convergence"),
-                                               {{whole.result.method, &whole.result}});
-                     }});
+  // A beam's spans meet their conditions exactly, which leaves no residual to draw.
+  const auto shows_progress = [](const HistoryRow& row) { return row.rel || row.loss != 0; };
+  if (std::ranges::any_of(whole.result.history, shows_progress)) {
+    figures.push_back({file_name(Output::convergence_picture), [&] {
+                         return draw_convergence(heading_for(whole, "Convergence"),
+                                                 {{whole.result.method, &whole.result}});
+                       }});
+  }
   std::ranges::move(problem_figures(whole), std::back_inserter(figures));
   std::vector<Picture> pictures = write_figures(figures, folder, threads);
   gallery.write_vtk(folder, threads);

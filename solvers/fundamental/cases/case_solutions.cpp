@@ -49,8 +49,9 @@ void ask_for_a_case(const Solution& solution) {
   names.reserve(cases_of(solution).size());
   for (const SolvedCase& each : cases_of(solution))
     names.push_back(each.problem->equation.plate.case_name);
-  throw InputError("this model has load cases, so choose one of " + in_words(names) +
-                   ", with --case in eval or with case() in Python");
+  throw InputError(
+      "this model has load cases, so choose one of " + in_words(names) +
+      ", with --case in eval or with case() in Python. Or name the fields, to get their envelope");
 }
 
 Result result_of_case(Result whole, int index) {
