@@ -38,6 +38,11 @@ def second(y: Tensor, x: Tensor, along: int, of: int = 0) -> Tensor:
     return dde.grad.hessian(y, x, component=of, i=along, j=along)
 
 
+def column(x: Tensor, axis: int) -> Tensor:
+    """With a slice of the inputs in a network, XLA would compile again at every step."""
+    return x @ np.eye(x.shape[1])[:, [axis]]
+
+
 def marked(_: Table, is_marked: bool) -> bool:
     """Puts a condition on the whole boundary, or on the whole of the first instant."""
     return is_marked
@@ -95,7 +100,7 @@ def allen_cahn(_: Table) -> Recipe:
     """As in the demo, the ends are held at −1. The periodic solution stays very near to that."""
 
     def with_conditions(point: Tensor, free: Tensor) -> Tensor:
-        x, t = point[:, :1], point[:, 1:]
+        x, t = column(point, 0), column(point, 1)
         return x * x * tf.cos(np.pi * x) + t * (1 - x * x) * free
 
     data = dde.data.TimePDE(
@@ -150,20 +155,25 @@ class SpaceTimeFourier(dde.nn.NN):  # type: ignore[misc]
 
     def __init__(self, width: int) -> None:
         super().__init__()
+        # XLA cannot differentiate a concatenation three times. So the sines are shifted cosines,
+        # and the output layer is in two parts.
         random = np.random.default_rng(0)
-        self.frequencies = random.normal(0, [[1], [1], [10]], (3, width // 2))
-        self.branches = [[tf.keras.layers.Dense(width, "tanh") for _ in range(2)] for _ in range(3)]
-        self.last = tf.keras.layers.Dense(1)
+        self.frequencies = np.tile(random.normal(0, [[1], [1], [10]], (3, width // 2)), 2)
+        self.phases = np.repeat([0, np.pi / 2], width // 2)
+        dense = tf.keras.layers.Dense
+        self.branches = [[dense(width, "tanh"), dense(width, "tanh")] for _ in range(3)]
+        self.of_slow, self.of_fast = dense(1), dense(1, use_bias=False)
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         standard = (inputs - 0.5) * np.sqrt(12)
-        outputs = []
-        for axis, row, (lower, upper) in zip(
-            (0, 1, 1), self.frequencies, self.branches, strict=True
-        ):
-            angles = standard[:, axis : axis + 1] * row
-            outputs.append(upper(lower(tf.concat([tf.cos(angles), tf.sin(angles)], 1))))
-        return self.last(tf.concat([outputs[0] * of_time for of_time in outputs[1:]], 1))
+        x, t = column(standard, 0), column(standard, 1)
+        space, slow, fast = (
+            upper(lower(tf.cos(z * row - self.phases)))
+            for z, row, (lower, upper) in zip(
+                (x, t, t), self.frequencies, self.branches, strict=True
+            )
+        )
+        return self.of_slow(space * slow) + self.of_fast(space * fast)
 
 
 def wave(_: Table) -> Recipe:
@@ -192,12 +202,12 @@ def heat_5d(_: Table) -> Recipe:
     """It has no demo. The initial condition is built in, as in that of diffusion."""
 
     def squared_radius(x: Tensor) -> Tensor:
-        return tf.reduce_sum(x[:, :5] * x[:, :5], 1, keepdims=True)
+        return (x * x) @ np.array([[1.0]] * 5 + [[0]])
 
     def residual(x: Tensor, u: Tensor) -> Tensor:
         r2 = squared_radius(x)
         laplacian = sum(second(u, x, axis) for axis in range(5))
-        return first(u, x, 5) - laplacian / 5 + r2 / 5 * tf.exp(r2 / 2 + x[:, 5:])
+        return first(u, x, 5) - laplacian / 5 + r2 / 5 * tf.exp(r2 / 2 + column(x, 5))
 
     domain = with_time(dde.geometry.Hypersphere([0] * 5, 1))
     flux = dde.icbc.NeumannBC(domain, lambda x: np.exp(0.5 + x[:, 5:]), marked)
@@ -205,7 +215,7 @@ def heat_5d(_: Table) -> Recipe:
         domain, residual, [flux], num_domain=1000, num_boundary=500, train_distribution="pseudo"
     )
     network = tanh_network(6, 32, 32, 1)
-    network.apply_output_transform(lambda x, free: tf.exp(squared_radius(x) / 2) + x[:, 5:] * free)
+    network.apply_output_transform(lambda x, u: tf.exp(squared_radius(x) / 2) + column(x, 5) * u)
     return Recipe(data, network, 10_000)
 
 
