@@ -112,7 +112,7 @@ INSTANTIATE_TEST_SUITE_P(Threads, DenseAlgebra, ::testing::Values(1, 2, 3, 12));
 
 TEST_P(DenseAlgebra, ProductsAreThoseOfPlainLoops) {
   for (const auto& [rows, columns, depth] :
-       {std::tuple(83, 61, 130), {301, 1, 700}, {3, 90, 500}}) {
+       {std::tuple(83, 61, 130), {301, 1, 700}, {3, 90, 500}, {100, 50, 300}}) {
     for (int form = 0; form < 4; ++form) {
       Numbers left(rows, depth, form % 2 == 1);
       Numbers right(depth, columns, form >= 2);

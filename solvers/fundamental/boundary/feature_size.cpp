@@ -87,9 +87,9 @@ double LocalFeatureSize::pole_depth(int index, double t, double size) const {
   for (const Feature& site : sites_) {
     if (site.size > 0) depth = std::min(depth, (site.size + norm(site.at - at)) / 2);
   }
-  // An edge that curves round its poles draws the mirror images nearer.
+  // An edge that curves round its poles draws the mirror images nearer. Far ones hardly differ.
   if (!curve.is_straight() && curve.oval()->clockwise) {
-    depth = std::min(depth, kDeepestShare / (1 / size_by_others(index, t, INFINITY) +
+    depth = std::min(depth, kDeepestShare / (1 / size_by_others(index, t, 4 * size) +
                                              std::abs(curve.curvature(t))));
   }
   while (depth > size / 2 && !has_room(at + depth * curve.normal(t), kRoomOfPole * depth))

@@ -123,8 +123,9 @@ class PlaneLevel {
     // Each term is smaller than the last by about this ratio.
     const double ratio = 1 + std::ranges::min(edge.sizes) / oval->radii.x;
     if (ratio < 1 + kLeastSizeForSeries) return 0;
-    // The first level aims at six digits of u.
-    const double bits = 13 + 4 * level_;
+    // The first level aims at six digits of u. The errors of many holes add up.
+    const auto holes = static_cast<double>(scaled_.problem.domain.holes().size());
+    const double bits = 8 + std::log2(std::max(holes, 32.0)) + 4 * level_;
     return static_cast<int>(std::lround(bits / std::log2(ratio)));
   }
 

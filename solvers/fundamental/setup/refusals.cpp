@@ -56,7 +56,9 @@ bool is_affordable(FitCost cost) {
 
 void check_affordable(const Problem& problem, int level, FitCost cost) {
   // The first level is checked before the run, and is refused if it would take minutes.
-  if (level > 1 && problem.solver.max_seconds) cost.operations = 0;
+  // In the plane the second takes only a few times as long, and there is no estimate without it.
+  if ((level > 1 && problem.solver.max_seconds) || (level == 2 && problem.dimension() == 2))
+    cost.operations = 0;
   if (!is_affordable(cost)) throw TooLarge{};
 }
 
