@@ -10,9 +10,6 @@
 namespace biritz {
 namespace {
 
-/// Of the plate's size: how far from a rough corner the forces are withheld.
-constexpr double kRoughReach = 0.05;
-
 /// The stresses add up on each face as moments do.
 void set_stresses(PlateForces& forces, double per_moment, double per_force) {
   for (const double side : {-per_moment, per_moment}) {

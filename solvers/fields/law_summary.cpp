@@ -27,9 +27,11 @@ constexpr int kZooms = 10;
 struct Ascent {
   const PlateQuantity* quantity;
   double sign;
+  bool takes_rough_values;
   Extreme best;
 
   [[nodiscard]] double height_of(const PlateForces& forces) const {
+    if (!takes_rough_values && !forces.has_converged(quantity->order)) return -INFINITY;
     return sign * forces.*quantity->member;
   }
 };
@@ -54,7 +56,8 @@ class LawSummary {
         plate_(problem.equation.plate),
         solution_(solution),
         threads_(threads),
-        forces_(problem) {}
+        forces_(problem),
+        corners_(rough_corners(problem)) {}
 
   PlateSummary make() && {
     add_ranges();
@@ -74,6 +77,24 @@ class LawSummary {
     return {point.begin(), point.end()};
   }
 
+  /// One that spoils the forces all over the plate.
+  [[nodiscard]] bool has_sharp_corner() const {
+    return std::ranges::any_of(
+        corners_, [](const RoughCorner& corner) { return corner.order == 2 && !corner.is_mild; });
+  }
+
+  [[nodiscard]] std::vector<Singularity> left_out_of(const PlateQuantity& quantity) const {
+    std::vector<Singularity> places;
+    for (const RoughCorner& corner : corners_) {
+      if (corner.order > quantity.order) continue;
+      places.push_back({.at = corner.junction.at,
+                        .order = corner.order,
+                        .reason = "a corner that the networks cannot resolve",
+                        .swing_radius = kRoughReach * domain_.size()});
+    }
+    return places;
+  }
+
   /// Those of one quantity and sign are next to each other.
   [[nodiscard]] std::vector<Ascent> start_ascents() const {
     const std::vector<double> points = survey_points(problem_);
@@ -84,7 +105,10 @@ class LawSummary {
       for (const double sign : {-1, 1}) {
         std::vector<std::size_t> left(survey.size());
         std::iota(left.begin(), left.end(), 0);
-        Ascent ascent{&quantity, sign};
+        const bool is_lost = std::ranges::none_of(survey, [&](const PlateForces& forces) {
+          return forces.has_converged(quantity.order);
+        });
+        Ascent ascent{&quantity, sign, quantity.order >= 2 && (is_lost || has_sharp_corner())};
         for (int peak = 0; peak < kPeaks; ++peak) {
           const std::size_t top = std::ranges::max(
               left, {}, [&](std::size_t i) { return ascent.height_of(survey[i]); });
@@ -124,19 +148,18 @@ class LawSummary {
     for (int level = 0; level < kZooms; ++level) {
       zoom(ascents, domain_.size() / 50 * std::pow(0.4, level));
     }
-    const std::vector<RoughCorner> corners = rough_corners(problem_);
     for (std::size_t first = 0; first < ascents.size(); first += kPeaks) {
-      const auto [quantity, sign, best] =
+      const auto [quantity, sign, is_rough, best] =
           std::ranges::max(std::span(ascents).subspan(first, kPeaks), {},
                            [](const Ascent& ascent) { return ascent.best.value; });
       if (sign < 0) summary_.ranges.push_back({quantity->name});
       QuantityRange& range = summary_.ranges.back();
       const Extreme extreme{sign * best.value, best.at};
-      if (!corners.empty() &&
-          std::ranges::min(corners, {}, &RoughCorner::order).order <= quantity->order) {
+      if (is_rough) {
         range.unconverged.push_back({extreme, sign, best.value});
       } else {
         (sign < 0 ? range.min : range.max) = extreme;
+        range.left_out = left_out_of(*quantity);
       }
     }
   }
@@ -217,7 +240,7 @@ class LawSummary {
 
   /// The networks miss the shear beside a singular corner, so equilibrium gives what acts there.
   void balance_singular_corners() {
-    std::vector<RoughCorner> corners = rough_corners(problem_);
+    std::vector<RoughCorner> corners = corners_;
     std::erase_if(corners, [](const RoughCorner& corner) { return corner.order > 2; });
     for (const RoughCorner& corner : corners) {
       const std::vector<int> holders = holders_of(corner.junction);
@@ -265,6 +288,7 @@ class LawSummary {
   const Solution& solution_;
   int threads_;
   Resultants forces_;
+  std::vector<RoughCorner> corners_;
   PlateSummary summary_;
 };
 

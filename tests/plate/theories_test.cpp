@@ -177,6 +177,7 @@ TEST(PlateTheories, TimoshenkosBeamTakesPointLoads) {
                kSupported),
       {bending + near / 8, derivative(bending, 0), 0.25});
   beam.expect_to_solve();
+  EXPECT_NEAR(beam.forces({0.5}).qx, -0.5, 1e-12);
   EXPECT_NEAR(beam.summary().reactions[0].force, 3.5, 1e-12);
   EXPECT_NEAR(range_of(beam.summary(), "stress").max->value, 0.75, 1e-9);
 }
@@ -205,8 +206,8 @@ TEST(PlateTheories, FixedEdgesStretchAPlateAndABeamAlike) {
   ClosedForm(plate_of(kUnitSquare, keys, ends + R"(, {"type": "guided", "in_plane": "sliding"})"),
              {u, shift, 0})
       .expect_to_solve();
-  ClosedForm(plate_of(kUnitBeam, keys + R"(, "width": 1)", ends),
-             {u, pi * pi * u, shift, 3 * pi * pi})
+  ClosedForm(plate_of(kUnitBeam, keys + R"(, "width": 1)", ends), {u, pi * pi * u, shift},
+             {3 * pi * pi})
       .expect_to_solve();
 }
 
@@ -326,6 +327,9 @@ TEST(PlateTheories, AFreeEdgeBetweenClampedOnesMatchesLeastSquaresSlowly) {
   ASSERT_TRUE(plate.converged()) << plate.result.reason;
   plate.expect_honest(plate.error_against(truth.values(plate.test_points())));
   const PlateSummary found = summarize_law(plate.problem, *plate.result.solution, 1);
+  const QuantityRange my = range_of(found, "my");
+  EXPECT_NEAR(my.min.value().value / range_of(truth.summary(), "my").min.value().value, 1, 5e-3);
+  EXPECT_EQ(my.left_out.size(), 2);
   for (const Reaction& reaction : truth.summary().reactions) {
     EXPECT_NEAR(reaction_of(found, reaction.name) / reaction.force, 1, 1e-2) << reaction.name;
   }

@@ -164,3 +164,15 @@ def test_a_load_case_is_a_solution_of_its_own() -> None:
     assert solution.evaluate([0.5], "u")["u_max"] == pytest.approx(1 / 192)
     with pytest.raises(ValueError, match="dead and twice"):
         solution([0.5])
+
+
+def test_a_tapered_beam_keeps_its_forces_in_a_saved_model() -> None:
+    equation = {"type": "plate", "rigidity": "2 - x", "point_loads": [{"at": 1, "force": 1}]}
+    boundary = [{"on": "xmin", "type": "clamped"}, {"type": "free"}]
+    beam = {"domain": {"type": "box", "min": [0], "max": [1]}, "equation": equation}
+    biritz.solve(beam | {"boundary": boundary}, device="cpu", threads=1).save(MODEL)
+
+    stored = biritz.load(MODEL)
+
+    assert stored(np.array([[1.0]])) == pytest.approx([np.log(2) - 0.5], rel=2e-4)
+    assert stored.evaluate(np.array([[0.25]]), "moments")["mx"] == pytest.approx([-0.75], rel=2e-4)

@@ -56,7 +56,7 @@ std::vector<std::string> notes_on_extremes(const std::vector<QuantityRange>& ran
   add_notes_on(ranges, &QuantityRange::unbounded, "Thin-plate theory has no finite {} near {}.",
                lines);
   add_notes_on(ranges, &QuantityRange::left_out,
-               "In thin-plate theory {} swing without end, and are left out, within {}.", lines);
+               "The extremes of {} leave out where they settle on no value, within {}.", lines);
   std::vector<std::string> rough;
   for (const QuantityRange& range : ranges) {
     for (const Extreme& extreme : range.unconverged) {

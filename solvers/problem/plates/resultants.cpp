@@ -99,7 +99,9 @@ void Resultants::bend_beam(const Problem& problem) {
         is_same_place(problem.domain, at, end_of_beam(problem.domain, 1))) {
       continue;
     }
-    moments.xx = moments.xx - force * abs(coordinate(0) - at[0]) / 2;
+    // Under the force itself, abs would give the mean of the shears on its two sides.
+    const Expr offset = coordinate(0) - at[0];
+    moments.xx = moments.xx - force * select(offset < 0, -offset, offset) / 2;
   }
   shear = moments.divergence();
   add_equation("curvature", derivative(rotation[0], 0) + moments.xx / law.bending.dx);
@@ -163,10 +165,12 @@ void Resultants::stretch_beam(const Problem& problem) {
   if (std::ranges::any_of(problem.conditions, is_free_in_plane)) return;
   const PlateLaw& law = *problem.equation.plate.law;
   displacement = {add_field("displacement_x"), 0};
-  membrane.xx = add_field("axial force");
+  // It starts at Euler's load, which is also the size against which its error counts.
+  parameters.push_back({"axial force", problem.equation.plate.rigidity *
+                                           std::pow(std::numbers::pi / problem.domain.size(), 2)});
+  membrane.xx = symbol(parameters.back().name);
   add_equation("axial strain", derivative(displacement[0], 0) + square(rotation[0]) / 2 -
                                    membrane.xx * square(*law.thickness) / (12 * law.bending.dx));
-  add_equation("axial balance", derivative(membrane.xx, 0));
 }
 
 void Resultants::stretch_plate(const Problem& problem) {
@@ -208,7 +212,7 @@ Expr Resultants::edge_twist(const ExprVector& normal) const {
 }
 
 Expr Resultants::edge_force(const ExprVector& normal, const Expr& curvature) const {
-  const Expr across = transverse_force(normal);
+  Expr across = transverse_force(normal);
   if (!twist_is_force) return across;
   const ExprVector tangent = tangent_of(normal);
   const auto along = [&](const Expr& part) { return dot(gradient(part, 2), tangent); };

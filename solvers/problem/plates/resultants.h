@@ -23,7 +23,7 @@ struct PlaneTensor {
 /// With the domain on its left.
 ExprVector tangent_of(const ExprVector& normal);
 
-/// Expressions in the symbols of `fields`, and of the pins' reactions.
+/// Expressions in the symbols of `fields` and `parameters`, and of the pins' reactions.
 struct Resultants {
   explicit Resultants(const Problem& problem);
 
@@ -37,6 +37,7 @@ struct Resultants {
   [[nodiscard]] Expr corner_force(const Junction& corner) const;
 
   std::vector<Unknown> fields;  ///< The deflection first.
+  std::vector<Parameter> parameters;
   std::vector<Constraint> equations;
 
   Expr u;

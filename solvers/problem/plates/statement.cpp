@@ -50,6 +50,7 @@ class PlateStatement {
   void state() {
     pde_.fields = forces_.fields;
     pde_.auxiliary_fields = static_cast<int>(pde_.fields.size()) - 1;
+    pde_.parameters = forces_.parameters;
     pde_.constraints = forces_.equations;
     const Expr factor = fading(problem_, kFadingPower);
     for (Constraint& equation : pde_.constraints) equation.residual = factor * equation.residual;
@@ -103,7 +104,7 @@ class PlateStatement {
   }
 
   /// Parts share a constraint only if they share the curvature, and the force on a beam's end.
-  void add_edge_force(BoundaryCondition condition, const BoundaryEquation& given) {
+  void add_edge_force(const BoundaryCondition& condition, const BoundaryEquation& given) {
     const bool is_beam = problem_.dimension() == 1;
     std::map<std::pair<double, double>, std::vector<int>> alike;
     for (const int part : condition.parts) {
