@@ -97,22 +97,26 @@ bool gives_each_rate(const Pde& pde) {
 
 /// Whether the problem's form shows that nothing is left open: every field has an initial value and
 /// a rate, the equations are of the second order at most, and each part has a condition for each
-/// field. What looks free in such a problem is a thin layer between the points, as at a sudden
-/// start.
+/// field, if anything is differentiated in space. What looks free in such a problem is fast growth,
+/// or a thin layer between the points, as at a sudden start.
 bool is_closed_evolution(const Problem& problem) {
   const Pde& pde = problem.pde;
   std::vector<bool> has_start(pde.fields.size());
   std::vector<int> conditions(problem.domain.parts().size());
+  bool spreads = false;
   for (const Constraint& constraint : pde.constraints) {
     for (const Dependence& read : dependences(pde, constraint.residual)) {
       if (read.derivative.order() > 2) return false;
+      spreads =
+          spreads || std::ranges::count(read.derivative.axes, pde.space) < read.derivative.order();
       if (constraint.place == Place::start) has_start[read.field] = true;
     }
     for (const int part : constraint.parts) conditions[part] += constraint.where.constant() ? 1 : 0;
   }
   const auto is_short = [&](int part) { return conditions[part] < std::ssize(pde.fields); };
   return pde.parameters.empty() && std::ranges::count(has_start, false) == 0 &&
-         std::ranges::none_of(bounding_parts(problem), is_short) && gives_each_rate(pde);
+         (!spreads || std::ranges::none_of(bounding_parts(problem), is_short)) &&
+         gives_each_rate(pde);
 }
 
 /// The factors of a field's derivatives in its own equation.
