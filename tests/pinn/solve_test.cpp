@@ -44,14 +44,34 @@ double value_at(const Problem& problem, const Result& result, const char* formul
 }
 
 TEST(Pinn, MarchesThroughManyPeriodsAndItsModelReadsBack) {
-  const Problem problem = problem_with(swing_until(150));
+  const Problem problem = problem_with(swing_until(400));
   Result result = solved(problem);
   EXPECT_GT(std::stoi(choice(result, "windows")), 1);
   result.solution = restore_solution(problem, result.solution->archive());
-  for (const double t : {0.0, 33.3, 150.0}) {
+  for (const double t : {0.0, 33.3, 400.0}) {
     EXPECT_NEAR(value_at(problem, result, "u", {t}), std::cos(t), 2e-3);
     EXPECT_NEAR(value_at(problem, result, "u_t", {t}), -std::sin(t), 2e-3);
   }
+}
+
+TEST(Pinn, FindsPlaneWavesInAnyDirectionSlowly) {
+  for (const char* wave : {"sin(27*x + 5*y)", "cos(9*x - 24*y)", "sin(19*x)*sin(20*y)"}) {
+    const Problem problem = problem_with(
+        kSquare,
+        fmt::format(R"j("constants": {{"w": "{}"}}, "equation": "lap(u) + u = lap(w) + w")j", wave),
+        R"("boundary": [{"condition": "u = w"}],
+           "solver": {"method": "pinn", "layers": "fourier", "built_in_conditions": false,
+                      "steps": 60, "tolerance": 1e-6})");
+    EXPECT_NEAR(value_at(problem, solved(problem), "u - w", {0.3, 0.6}), 0, 1e-5) << wave;
+  }
+}
+
+TEST(Pinn, TakesFastGrowthForNoMissingConditionSlowly) {
+  const Problem problem =
+      problem_with(kInterval, R"j("time": [0, 1], "equation": "u_t = 25*u*(1 - u)")j",
+                   R"("initial": "u = 1e-4 + 0.5*x^4")");
+  EXPECT_NEAR(value_at(problem, solved(problem), "u", {0.5, 0.2}),
+              1 / (1 + (1 / 0.03135 - 1) * std::exp(-5)), 2e-3);
 }
 
 TEST(Pinn, TakesAThinLayerAtASuddenStartForNoMissingConditionSlowly) {

@@ -34,9 +34,10 @@ double root_mean_square(Scale scale) { return std::hypot(scale.offset, scale.siz
 /// with the size found so far, which is 0 at first.
 class Balancer {
  public:
-  Balancer(const Problem& problem, const Terms& terms)
+  Balancer(const Problem& problem, const Terms& terms, std::span<const Scale> before)
       : pde_(problem.pde),
         terms_(terms),
+        before_(before),
         inputs_(inputs_within(pde_, terms.span)),
         scales_(pde_.fields.size(), {.size = 0}) {
     for (const Parameter& parameter : pde_.parameters) {
@@ -165,9 +166,16 @@ class Balancer {
     for (const LossTerm& term : terms_.list) {
       if (term.site == 0) continue;
       std::set<int> read;
-      for (const Dependence& each : dependences(pde_, term.residual)) read.insert(each.field);
+      bool joins_rate = false;
+      for (const Dependence& each : dependences(pde_, term.residual)) {
+        read.insert(each.field);
+        joins_rate = !term.origin && each.derivative.order() > 0;
+      }
       for (const int field : read) {
-        scales_[field].size = std::max(scales_[field].size, balancing_size(term, field, flat));
+        double size = balancing_size(term, field, flat);
+        // A field that swings goes far less far than its rate would take it.
+        if (joins_rate) size = std::min(size, 2 * before_[field].size);
+        scales_[field].size = std::max(scales_[field].size, size);
       }
     }
   }
@@ -228,14 +236,16 @@ class Balancer {
 
   const Pde& pde_;
   const Terms& terms_;
+  std::span<const Scale> before_;
   std::vector<Input> inputs_;
   std::vector<Scale> scales_;
 };
 
 }  // namespace
 
-std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms) {
-  std::vector<Scale> scales = Balancer(problem, terms).balance();
+std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms,
+                                   std::span<const Scale> before) {
+  std::vector<Scale> scales = Balancer(problem, terms, before).balance();
   const Settings settings = settings_of(problem);
   const double of_first = scales.front().size;
   for (std::size_t field = 0; field < problem.pde.fields.size(); ++field) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "solvers/neural/pinn/ansatz/window.h"
@@ -8,8 +9,10 @@
 namespace biritz::pinn {
 
 /// The scales of the fields and the trained constants, from the problem alone. A field is as large
-/// as its conditions make it, or as it must be to balance the rest of its equation.
-std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms);
+/// as its conditions make it, or as it must be to balance the rest of its equation. Terms that
+/// join a window `before` need how its fields vary.
+std::vector<Scale> expected_scales(const Problem& problem, const Terms& terms,
+                                   std::span<const Scale> before = {});
 
 /// How the fields of an answer vary over a span.
 struct Variation {

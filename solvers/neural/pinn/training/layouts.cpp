@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "solvers/neural/growth.h"
 #include "solvers/neural/pinn/ansatz/lifting.h"
@@ -62,6 +63,36 @@ Layout fourier_layout(const Problem& problem) {
   add_frequencies(layout, problem.solver.fourier_scale.of(kName).value_or(
                               std::max(2.0, kHighestFrequency / std::max(inputs, 2))));
   return layout;
+}
+
+/// Many ranges would drown out space and time, in which a field is far less smooth. So all of them
+/// together start with the weight of one input.
+void quieten_ranges(const Pde& pde, const Unknown& field, const LayerShape& first,
+                    std::span<double> parameters) {
+  const auto ranges = static_cast<int>(std::ranges::count_if(
+      field.inputs, [&](int axis) { return axis >= pde.space + static_cast<int>(pde.has_time); }));
+  if (ranges < 2) return;
+  const int others = first.inputs - ranges;
+  const double gain = std::sqrt(first.inputs / (others + 1.0));
+  for (int i = 0; i < first.inputs * first.units; ++i) {
+    parameters[i] *= i < others * first.units ? gain : gain / std::sqrt(ranges);
+  }
+}
+
+/// Training finds a wave only from a unit whose wave vector is near its own. In the plane, turns by
+/// the golden ratio leave no gaps between them, as random directions do.
+void aim_waves(const LayerShape& first, std::span<double> parameters) {
+  if (first.inputs != 2) {
+    for (double& weight : parameters.first(first.biases)) weight *= to_unit_length(first);
+    return;
+  }
+  constexpr double kLength = 1.2;
+  const double start = std::atan2(parameters[0], parameters[1]);
+  for (int unit = 0; unit < first.units; ++unit) {
+    const double angle = start + unit * std::numbers::pi * std::numbers::phi;
+    parameters[unit] = kLength * std::cos(angle);
+    parameters[first.units + unit] = kLength * std::sin(angle);
+  }
 }
 
 }  // namespace
@@ -127,13 +158,12 @@ std::int64_t inside_points(const Problem& problem, const Layout& layout, int lev
 
 std::vector<double> random_parameters(const Pde& pde, const Layout& layout, std::uint64_t seed) {
   Weights weights = initial_weights(networks_of(pde, layout), seed);
-  for (const Network& network : weights.networks) {
-    if (network.is_scalar()) continue;
+  for (std::size_t field = 0; field < pde.fields.size(); ++field) {
+    const Network& network = weights.networks[field];
     const std::span<double> own = parameters_of(weights, network);
     const LayerShape& first = network.shape().layers.front();
-    if (first.activation == Activation::fourier) {
-      for (double& weight : own.first(first.biases)) weight *= to_unit_length(first);
-    }
+    quieten_ranges(pde, pde.fields[field], first, own);
+    if (first.activation == Activation::fourier) aim_waves(first, own);
     // Not 0, where a homogeneous or a degenerate equation has no slope. The bias picks the sign of
     // an eigenfunction.
     for (double& weight : own.subspan(network.shape().layers.back().weights)) {

@@ -15,6 +15,8 @@ constexpr int kTrialRounds = 3;
 /// One layer of waves is ahead at first, being nearly linear, and then gains slowly. If it
 /// has not found the shape by then, this counts twice.
 constexpr double kHandicapOfWaves = 30;
+/// Within this factor of its goal, a fit gets there sooner than another trial would.
+constexpr double kNearGoal = 30;
 constexpr double kLossToRestart = 1e-4;
 
 /// Corrects the scales that an answer has shown to be far off. Returns whether there were any.
@@ -67,7 +69,10 @@ Fit Trials::trial(const Layout& layout, const std::vector<Scale>& scales, int le
 
 Fit Trials::rescaled_trial(const Layout& layout, const Fit* before) const {
   constexpr int kMostCorrections = 3;
-  std::vector<Scale> scales = expected_scales(problem_, terms_);
+  std::vector<Scale> scales =
+      expected_scales(problem_, terms_,
+                      before != nullptr ? measure_variation(problem_, before->window).fields
+                                        : std::vector<Scale>{});
   // A field that has died away is left as noise, which is not worth a fit.
   for (std::size_t field = 0; before != nullptr && field < scales.size(); ++field) {
     scales[field].size = std::max(scales[field].size, 0.1 * before->window.scales[field].size);
@@ -99,7 +104,7 @@ bool Trials::beats(const Fit& challenger, const Fit& leader) const {
 
 Fit Trials::best_of(Fit leader, const std::vector<Layout>& layouts) const {
   for (const Layout& layout : layouts) {
-    if (leader.has_reached_goal() || !pace_.has_steps_left()) break;
+    if (leader.loss() < kNearGoal * goal_ || !pace_.has_steps_left()) break;
     Fit challenger = trial(layout, leader.window.scales, leader.level);
     if (beats(challenger, leader)) leader = std::move(challenger);
   }
