@@ -15,9 +15,9 @@ from support import CHECKPOINT, columns, refusal, run, save
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("name", ["format-1/network", "format-1/plate", "format-1/beam"])
+@pytest.mark.parametrize("name", ["network", "plate", "beam", "windows", "lifted"])
 def test_a_model_gives_the_same_values(name: str) -> None:
-    recorded = FIXTURES / f"{name}.csv"
+    recorded = FIXTURES / "format-1" / f"{name}.csv"
     model = recorded.with_suffix(".safetensors")
 
     done = run("eval", model, "--points", recorded, "--fields", "u,laplacian")
