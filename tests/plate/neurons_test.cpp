@@ -123,5 +123,33 @@ TEST(LineNeurons, AreTheSumsOfPointForcesNearAndFar) {
   }
 }
 
+TEST(LineNeurons, SumToTheSameThroughTheirRuns) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<double> any(-1, 1);
+  std::vector<LinePanel> panels;
+  Vec2 at{-0.4, 0.1};
+  for (int i = 0; i < 40; ++i) {
+    const Vec2 end = at + std::pow(0.6, std::abs(i - 17) + 3) * Vec2{0.6, i < 21 ? 0.8 : -0.8};
+    panels.push_back({LinePanel::Kind::plain, {std::exchange(at, end), end}, 5});
+  }
+  std::vector<double> coefficients(5 * panels.size());
+  std::ranges::generate(coefficients, [&] { return any(random); });
+  const LineForces forces({.dimension = 2, .power = 2}, panels, coefficients);
+  EXPECT_GT(forces.least_sharers(), 3);  // So it has found runs.
+  for (int trial = 0; trial < 200; ++trial) {
+    const Position point{any(random), any(random), 0};
+    std::vector<Jet> apart(coefficients.size());
+    forces.neuron_jets(point, 3, apart);
+    Jet rest{};
+    forces.add_to({&point, 1}, 3, {&rest, 1});
+    double size = 0;
+    for (std::size_t n = 0; n < apart.size(); ++n) {
+      rest = rest - coefficients[n] * apart[n];
+      size += norm_of(apart[n]);
+    }
+    EXPECT_LT(norm_of(rest), 1e-12 * size);
+  }
+}
+
 }  // namespace
 }  // namespace biritz::fundamental

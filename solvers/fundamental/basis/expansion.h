@@ -50,6 +50,8 @@ class NeuronSum : public Term {
  public:
   /// Whether the two have the same neurons, and those cost far more than their sum.
   [[nodiscard]] virtual bool can_share_with(const Term& other) const = 0;
+  /// How many must share them for that to pay. Most cost about twice as much apart as in their sum.
+  [[nodiscard]] virtual int least_sharers() const { return 3; }
   [[nodiscard]] virtual std::span<const double> coefficients() const = 0;
   /// One for each coefficient.
   virtual void neuron_jets(const Position& point, int order, std::span<Jet> jets) const = 0;

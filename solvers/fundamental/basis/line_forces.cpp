@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "solvers/fundamental/basis/legendre_forces.h"
 #include "solvers/fundamental/basis/radial.h"
@@ -19,6 +20,13 @@ constexpr double kStepAside = 1e-9;
 constexpr double kOnPanel = 1e-12;
 /// The quadrature's error is about e to minus twice this.
 constexpr double kHalfDigits = 13;
+/// A panel of so many shapes stands in for a run of others, at this many of its lengths from its
+/// middle. Each further shape would add a quarter as much as the last.
+constexpr int kShapesOfRun = 24;
+constexpr double kFarFromRun = 1.1;
+constexpr std::size_t kShortestRun = 4;
+/// Sums that skip the panels of runs are so much quicker than the panels apart.
+constexpr int kLeastSharersOfRuns = 12;
 
 /// The kernel m₁. Without a foundation its closed form is several times faster.
 Jet under_unit_force(Vec2 offset, double foundation, int order) {
@@ -55,6 +63,13 @@ LegendreForces closed_form(const LinePanel& panel, Vec2 target) {
   static_assert(LinePanel::kMostShapes <= LegendreForces::kMostShapes);
   const auto [chord, local] = place_against(panel, target);
   return {chord, local, panel.shapes};
+}
+
+/// Whether `next` goes straight on from a run that begins at `start` and ends with `last`.
+bool continues(Vec2 start, const LinePanel& last, const LinePanel& next) {
+  const Vec2 whole = next.line.end - start;
+  return next.line.start == last.line.end && dot(next.line.end - next.line.start, whole) > 0 &&
+         std::abs(cross(next.line.start - start, whole)) < 1e-15 * norm(whole);
 }
 
 /// Calls `take` with the force of each shape at a node, and the jet of a unit force there.
@@ -143,6 +158,12 @@ void LinePanel::jets_at(Vec2 target, const Operator& equation, int order,
             });
 }
 
+LineForces::LineForces(const Operator& equation, std::vector<LinePanel> panels,
+                       std::vector<double> coefficients)
+    : equation_(equation), panels_(std::move(panels)), coefficients_(std::move(coefficients)) {
+  plant_tree();
+}
+
 LineForces::LineForces(const Operator& equation, Unpacker& numbers) : equation_(equation) {
   if (equation.dimension != 2 || !equation.bends()) Unpacker::reject();
   while (!numbers.is_done()) {
@@ -155,6 +176,52 @@ LineForces::LineForces(const Operator& equation, Unpacker& numbers) : equation_(
     panels_.push_back(panel);
     for (const double value : numbers.take(panel.shapes)) coefficients_.push_back(value);
   }
+  plant_tree();
+}
+
+void LineForces::plant_tree() {
+  std::vector<Node> run;
+  auto next = coefficients_.begin();
+  for (const LinePanel& panel : panels_) {
+    if (!run.empty() &&
+        !(has_closed_form(run.back().panel, equation_) && has_closed_form(panel, equation_) &&
+          continues(run.front().panel.line.start, run.back().panel, panel)))
+      add_nodes(std::exchange(run, {}));
+    std::copy_n(next, panel.shapes, run.emplace_back(Node{panel}).coefficients.begin());
+    next += panel.shapes;
+  }
+  add_nodes(run);
+}
+
+void LineForces::add_nodes(std::span<const Node> run) {
+  if (run.size() < kShortestRun) {
+    tree_.insert(tree_.end(), run.begin(), run.end());
+    return;
+  }
+  Node whole{
+      {.line = {run.front().panel.line.start, run.back().panel.line.end}, .shapes = kShapesOfRun}};
+  const std::size_t index = tree_.size();
+  tree_.push_back(whole);
+  add_nodes(run.first(run.size() / 2));
+  add_nodes(run.subspan(run.size() / 2));
+  whole.descendants = tree_.size() - index - 1;
+  const Curve line{whole.panel.line};
+  for (std::size_t child = index + 1; child < tree_.size(); child += 1 + tree_[child].descendants) {
+    const auto& [panel, coefficients, descendants] = tree_[child];
+    for (const auto& [t, weight] : gauss((panel.shapes + kShapesOfRun + 1) / 2)) {
+      const double force =
+          weight * std::inner_product(coefficients.begin(), coefficients.begin() + panel.shapes,
+                                      panel.shapes_at(t).begin(), 0.0);
+      const LinePanel::Shapes shapes = whole.panel.shapes_at(line.nearest(panel.point(t)));
+      for (int n = 0; n < kShapesOfRun; ++n)
+        whole.coefficients[n] += (2 * n + 1) * force * shapes[n];
+    }
+  }
+  tree_[index] = whole;
+}
+
+int LineForces::least_sharers() const {
+  return tree_.size() > panels_.size() ? kLeastSharersOfRuns : NeuronSum::least_sharers();
 }
 
 std::vector<double> LineForces::pack() const {
@@ -197,21 +264,26 @@ double LineForces::total_force() const {
 }
 
 void LineForces::add_to(std::span<const Position> points, int order, std::span<Jet> jets) const {
-  auto next = coefficients_.begin();
-  for (const LinePanel& panel : panels_) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Vec2 target = in_plane(points[i]);
+    for (std::size_t index = 0; index < tree_.size(); ++index) {
+      const auto& [panel, coefficients, descendants] = tree_[index];
+      if (descendants > 0) {
+        if (std::norm(place_against(panel, target).second - 0.5) < kFarFromRun * kFarFromRun)
+          continue;
+        index += descendants;
+      }
+      const std::span<const double> own = std::span(coefficients).first(panel.shapes);
       if (has_closed_form(panel, equation_)) {
-        jets[i] += closed_form(panel, in_plane(points[i])).sum({next, next + panel.shapes});
+        jets[i] += closed_form(panel, target).sum(own);
         continue;
       }
-      integrate(panel, in_plane(points[i]), equation_, order,
+      integrate(panel, target, equation_, order,
                 [&](const LinePanel::Shapes& values, double weight, const Jet& jet) {
                   jets[i] += weight *
-                             std::inner_product(next, next + panel.shapes, values.begin(), 0.0) *
-                             jet;
+                             std::inner_product(own.begin(), own.end(), values.begin(), 0.0) * jet;
                 });
     }
-    next += panel.shapes;
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "solvers/fundamental/basis/expansion.h"
@@ -41,8 +40,7 @@ class LineForces final : public NeuronSum {
 
   /// `coefficients` holds those of each panel in turn.
   LineForces(const Operator& equation, std::vector<LinePanel> panels,
-             std::vector<double> coefficients)
-      : equation_(equation), panels_(std::move(panels)), coefficients_(std::move(coefficients)) {}
+             std::vector<double> coefficients);
   LineForces(const Operator& equation, Unpacker& numbers);
 
   [[nodiscard]] double total_force() const;
@@ -51,13 +49,27 @@ class LineForces final : public NeuronSum {
   [[nodiscard]] std::string_view name() const override { return kName; }
   [[nodiscard]] std::vector<double> pack() const override;
   [[nodiscard]] bool can_share_with(const Term& other) const override;
+  [[nodiscard]] int least_sharers() const override;
   [[nodiscard]] std::span<const double> coefficients() const override { return coefficients_; }
   void neuron_jets(const Position& point, int order, std::span<Jet> jets) const override;
 
  private:
+  /// A panel with its forces. One that spans a run of panels has the same moments as they, and so
+  /// stands in for them from afar. The cost of a point then hardly grows with their number.
+  struct Node {
+    LinePanel panel;
+    LinePanel::Shapes coefficients{};
+    std::size_t descendants = 0;  ///< They follow it.
+  };
+
+  void plant_tree();
+  /// For panels that lie end to end on one line.
+  void add_nodes(std::span<const Node> run);
+
   Operator equation_;
   std::vector<LinePanel> panels_;
   std::vector<double> coefficients_;
+  std::vector<Node> tree_;
 };
 
 }  // namespace biritz::fundamental

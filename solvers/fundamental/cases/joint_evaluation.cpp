@@ -13,8 +13,6 @@ namespace biritz::fundamental {
 namespace {
 
 constexpr std::size_t kPointsInJob = 64;
-/// Neurons cost about twice as much apart as in their sum.
-constexpr int kLeastSharers = 3;
 
 /// The distinct terms of some expansions, sorted by the neurons that they share.
 class SharedTerms {
@@ -43,7 +41,8 @@ class SharedTerms {
       const auto jets_of = [&](std::size_t member) {
         return std::span(jets).subspan(member * points.size(), points.size());
       };
-      const bool shares = std::ssize(family) >= kLeastSharers;
+      const bool shares =
+          family.size() > 1 && std::ssize(family) >= as_sum(family[0])->least_sharers();
       if (shares) sum_neurons(family, points, order, jets);
       for (std::size_t member = 0; member < family.size(); ++member) {
         if (!shares) family[member]->add_to(points, order, jets_of(member));
@@ -59,6 +58,8 @@ class SharedTerms {
     double factor;
   };
 
+  static const NeuronSum* as_sum(const Term* term) { return static_cast<const NeuronSum*>(term); }
+
   Family& family_of(const Term& term) {
     const auto* sum = dynamic_cast<const NeuronSum*>(&term);
     if (sum == nullptr) return families_.emplace_back();
@@ -70,7 +71,6 @@ class SharedTerms {
   /// `jets` has all the points of one member after those of the other.
   static void sum_neurons(const Family& family, std::span<const Position> points, int order,
                           std::span<Jet> jets) {
-    const auto as_sum = [](const Term* term) { return static_cast<const NeuronSum*>(term); };
     const NeuronSum& first = *as_sum(family.front());
     const int count = static_cast<int>(first.coefficients().size());
     const int members = static_cast<int>(family.size());
