@@ -15,12 +15,25 @@ from support import CHECKPOINT, columns, refusal, run, save
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("name", ["network", "plate", "beam", "windows", "lifted"])
-def test_a_model_gives_the_same_values(name: str) -> None:
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("network", "u,laplacian"),
+        ("plate", "u,laplacian"),
+        ("beam", "u,laplacian"),
+        ("windows", "u,laplacian"),
+        ("lifted", "u,laplacian"),
+        ("cases", "u,moments"),  # Their envelope, which reads them all.
+        ("modes", "modes"),
+        ("buckling", "modes"),
+        ("supports", "u,moments"),  # With an arc, a fillet and a line load too.
+    ],
+)
+def test_a_model_gives_the_same_values(name: str, fields: str) -> None:
     recorded = FIXTURES / "format-1" / f"{name}.csv"
     model = recorded.with_suffix(".safetensors")
 
-    done = run("eval", model, "--points", recorded, "--fields", "u,laplacian")
+    done = run("eval", model, "--points", recorded, "--fields", fields)
 
     values = columns(done.stdout)
     for key, expected in columns(recorded.read_text()).items():

@@ -86,7 +86,8 @@ def test_the_loaded_side_of_a_patch_is_tinted() -> None:
     with Image.open(picture) as image:
         pixels = np.asarray(image.convert("RGB"))
     loaded, bare = (
-        np.nonzero((pixels == colour).all(axis=2))[1] for colour in [(238, 208, 234), (236, 239, 243)]
+        np.nonzero((pixels == colour).all(axis=2))[1]
+        for colour in [(238, 208, 234), (236, 239, 243)]
     )
     assert np.median(loaded) < np.median(bare)
     assert 0.25 < len(loaded) / (len(loaded) + len(bare)) < 0.35
