@@ -169,6 +169,8 @@ class FormulaReader::Parser {
     } else {
       const Token& start = peek();
       result = primary();
+      if (start.kind == Token::Kind::number && at("'"))
+        fail(peek(), "this is the derivative of a number; that of a power is written (u^2)'");
       while (at("'")) {
         result = checked(placed(take(), [&] { return reader_.calculus_.prime(result); }));
         if (at("(") && vocabulary().field_in(start.text)) skip_inputs(start);
@@ -377,8 +379,13 @@ class FormulaReader::Parser {
     for (const auto& [known, function] : formula_functions()) names.push_back(known);
     for (const auto& [known, table] : vocabulary().tables) names.push_back(known);
     const std::string lower = lower_case(name.text);
-    if (lower.starts_with("dirac") || lower == "delta")
-      fail(name, R"(a formula has no delta function. Give a force or a source in "point_loads")");
+    if (lower.starts_with("dirac") || lower == "delta") {
+      const char* remedy =
+          vocabulary().fields().empty()
+              ? R"(Give a force or a source in "point_loads")"
+              : "Give it a small width, as in exp(-((x - 0.5)/0.01)^2)/(0.01*sqrt(pi))";
+      fail(name, fmt::format("a formula has no delta function. {}", remedy));
+    }
     const std::string nearest = lower.starts_with("lap")    ? "lap"
                                 : lower.starts_with("grad") ? "grad"
                                                             : nearest_name(name.text, names);

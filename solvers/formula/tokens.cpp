@@ -28,7 +28,10 @@ constexpr auto kPlainSigns =
                                                                   {"≠", "!="},
                                                                   {"\u00a0", " "},
                                                                   {"²", "^2"},
-                                                                  {"³", "^3"}});
+                                                                  {"³", "^3"},
+                                                                  {"′", "'"},
+                                                                  {"’", "'"},
+                                                                  {"″", "''"}});
 /// As in np.sin(x).
 constexpr std::array<std::string_view, 7> kModules = {"np.",    "numpy.", "math.", "jnp.",
                                                       "torch.", "tf.",    "sympy."};
@@ -37,7 +40,11 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_name_part(char c) { return is_letter(c) || is_digit(c); }
 
-std::string advice_on(char stray) {
+std::string advice_on(std::string_view rest) {
+  if (rest.starts_with("∇") || rest.starts_with("∆") || rest.starts_with("Δ"))
+    return "formulas are plain ASCII, with grad(u), div(a) and lap(u)";
+  if (rest.starts_with("∂")) return "formulas are plain ASCII, with u_x or diff(a, x)";
+  const char stray = rest.front();
   if (stray == '?') return "write if(condition, a, b)";
   if (stray == ':') return "write the coordinates as x, y and z";
   if (stray == '%') return "write mod(a, b)";
@@ -71,7 +78,7 @@ Token first_token(std::string_view formula, std::string_view rest) {
   for (const std::string_view symbol : kSymbols) {
     if (rest.starts_with(symbol)) return {Token::Kind::symbol, rest.substr(0, symbol.size())};
   }
-  refuse_formula(formula, rest, "unexpected character; " + advice_on(rest[0]));
+  refuse_formula(formula, rest, "unexpected character; " + advice_on(rest));
 }
 
 }  // namespace

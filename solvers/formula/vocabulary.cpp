@@ -136,7 +136,14 @@ std::string Vocabulary::advice_on(const std::string& name, bool has_prime) const
     return fmt::format(
         R"(unknown name "{}". Numbers are real, so give a complex unknown as two "fields")", name);
   }
+  if (lower == "curl" || lower == "rot")
+    return "there is no curl; write its components, as in v_x - u_y";
   for (const std::string& field : known) {
+    if (dimension > 0 && (name == field + "_r" || name == field + "_rr")) {
+      return fmt::format(
+          "unknown name {0}; coordinates are Cartesian, so call a radius x, as in {1}_xx + {1}_x/x",
+          in_quotes(name), field);
+    }
     if (name.starts_with(field) && !axes_in(name.substr(field.size())).empty()) {
       return fmt::format("unknown name {}; a derivative is written {}_{}", in_quotes(name), field,
                          name.substr(field.size()));

@@ -118,6 +118,18 @@ bool belongs_to_header(std::string_view line, const TableFormat& format) {
   });
 }
 
+/// Such as "h,mg/L" or "[K],[W/m K]", in a table whose rows are told by a time or another value.
+bool lists_units_of_values(std::string_view line, const TableFormat& format) {
+  static const std::set<std::string> kTimes{
+      "ns", "us", "µs",    "μs", "ms",  "s",    "sec",   "seconds", "min", "minutes", "h",
+      "hr", "d",  "hours", "a",  "day", "days", "weeks", "months",  "yr",  "year",    "years"};
+  const Cells cells = cells_of(line, format.separator);
+  if (format.columns.front() >= cells.size() || std::ranges::any_of(cells, is_number)) return false;
+  const std::string_view unit = cells[format.columns.front()];
+  const bool is_bracketed = unit.starts_with('[') || unit.starts_with('(');
+  return kTimes.contains(lower_case(unit)) || (is_bracketed && !is_like_number(unit));
+}
+
 /// A dash stands for "no unit", but also for a missing number.
 bool has_dash_for_coordinate(std::string_view line, const TableFormat& format) {
   const Cells cells = cells_of(line, format.separator);
@@ -150,7 +162,8 @@ std::optional<TableFormat> format_under(Lines opening, std::size_t index, int di
   }
   if (std::ranges::count(format.columns, kNoColumn) > 0) return std::nullopt;
   for (const Line& next : below) {
-    if (!belongs_to_header(next.text, format)) break;
+    const bool has_units = dimension == 0 && lists_units_of_values(next.text, format);
+    if (!has_units && !belongs_to_header(next.text, format)) break;
     ++format.first_row;
     if (!has_dash_for_coordinate(next.text, format)) continue;
     format.warnings.push_back(

@@ -308,6 +308,44 @@ TEST(Tables, AreExactForCubicsOnAnyGridAndTravelInTheText) {
               ElementsAre(HasSubstr("swings")));
 }
 
+TEST(Tables, TakeTheRightColumnForTheirValues) {
+  const auto doubling = [](const std::string& header) {
+    return heat(
+        {"tables.f=" + saved("curve.csv", header + "\n0,0\n1,2\n2,4\n"), "initial=u = f(x)"});
+  };
+  for (const char* header : {"x,y", "x,t", "time,y", "depth,F"}) {
+    const Problem problem = doubling(header);
+    EXPECT_THAT(residuals(problem, 1, {"2*x"}), vanish()) << header;
+    EXPECT_THAT(problem.warnings, IsEmpty()) << header;
+  }
+  for (const char* header : {"depth,y", "depth,Time", "F,depth"}) {
+    EXPECT_THAT(doubling(header).warnings, ElementsAre(HasSubstr("depth was taken"))) << header;
+  }
+}
+
+TEST(Tables, AreNotReadTransposed) {
+  const auto reading = [](const std::string& header, const std::string& call) {
+    return Edits{"tables.a=" + saved("plane.csv", header + "\n0,0,0\n0,3,3\n3,0,0\n3,3,3\n"),
+                 "boundary[0].condition=u = " + call};
+  };
+  expect_named(heat, {{reading("t,x,a", "a(t, x)"), "boundary[0]", "read as a(x, t)"},
+                      {reading("t,x,a", "a(t/2, 1)"), "boundary[0]", "read as a(x, t)"}});
+  for (const char* call : {"a(x, t)", "a(x, x)", "a(x, 1)"})
+    EXPECT_THAT(residuals(heat(reading("time,x,a", call)), 2, {"x"}), vanish()) << call;
+  EXPECT_THAT(residuals(heat(reading("p,q,a", "a(t, x)")), 2, {"x"}), vanish());
+}
+
+TEST(Data, MayHaveARowOfUnitsWithoutCoordinates) {
+  const auto with = [](const std::string& row) {
+    return ode({"equation=u′ = -u", "initial=u = 1",
+                "data=" + saved("units.csv", "t,u\n" + row + "\n0,1\n2,5\n")});
+  };
+  for (const char* units : {"h,mg/L", "[ms],[1/s]", "(fortnights),(K)"})
+    EXPECT_THAT(with(units).pde.data.at(0).values, ElementsAre(1, 5)) << units;
+  for (const char* fault : {"s,3", "(1),(3)", "#REF!,#REF!"})
+    EXPECT_THAT(refusal([&] { with(fault); }), HasSubstr("line 2")) << fault;
+}
+
 TEST(Data, AreFoundByTheirNamesInAFileOrInLists) {
   const Edits system = {R"(fields=["u", "v", "w"])", "equation=u_t = v*w"};
   const auto with = [&](const std::string& data) {
@@ -361,6 +399,12 @@ TEST(TypedMistakes, InEquations) {
              {{"equation=i*u_t = u_xx"}, "equation", "complex unknown"},
              {{"equation=u_t = uxx"}, "equation", "written u_xx"},
              {{"equation=du/dt = 1"}, "equation", "derivatives are written"},
+             {{"equation=∂u/∂t = 1"}, "equation", "u_x or diff"},
+             {{"equation=u_t = ∇²u"}, "equation", "lap(u)"},
+             {{"equation=u_t = u_rr"}, "equation", "call a radius x"},
+             {{"equation=u_t = curl(u)"}, "equation", "its components"},
+             {{"equation=u_t = delta(x - 0.5)"}, "equation", "a small width"},
+             {{"equation=u_t = u^2'"}, "equation", "(u^2)'"},
              {{"equation=u_t = u_zz"}, "equation", "no coordinate z"},
              {{"equation=u_t - u_xx"}, "equation", "one ="},
              {{"equation=u_t = u_xxxxx"}, "equation", "order 5, and the limit is 4"},

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "engine/graph/node.h"
 #include "solvers/formula/spelling.h"
@@ -63,6 +65,63 @@ GridSpline spline_through(const NamedNumbers& table, const std::vector<std::size
   return {std::move(knots), values};
 }
 
+std::optional<int> input_heading(const Pde& pde, const std::string& heading) {
+  const std::optional<int> input = input_named(pde, heading);
+  return !input && pde.has_time && lower_case(heading) == "time" ? pde.space : input;
+}
+
+std::size_t column_of_values(const std::string& name, const std::vector<std::string>& headings,
+                             const Pde& pde, const JsonField& field,
+                             std::vector<std::string>& warnings) {
+  if (const auto own = std::ranges::find(headings, name); own != headings.end())
+    return own - headings.begin();
+  // A curve is often headed x and y, even where y is a coordinate.
+  const std::size_t last = headings.size() - 1;
+  std::size_t values = last;
+  for (std::size_t column = 0; column <= last; ++column) {
+    if (!input_heading(pde, headings[column])) values = column;
+  }
+  const auto is_rival = [&](const std::string& heading) {
+    return lower_case(heading) == lower_case(name) && !input_heading(pde, heading);
+  };
+  if (values != last || std::any_of(headings.begin(), headings.end() - 1, is_rival)) {
+    warnings.push_back(field.message(fmt::format(
+        "no column is named {}, so {} was taken for the table's values", name, headings[values])));
+  }
+  return values;
+}
+
+struct Argument {
+  std::string heading;
+  std::optional<int> input;  ///< That the heading names.
+};
+
+/// The input on which an expression depends, if there is just one.
+std::optional<int> sole_input_of(const Expr& expression) {
+  std::set<int> inputs;
+  for (const Expr& part : topological_order({expression})) {
+    if (part.node().op == Op::input) inputs.insert(part.node().index);
+  }
+  return inputs.size() == 1 ? std::optional(*inputs.begin()) : std::nullopt;
+}
+
+/// a(t, x) looks right beside columns t and x, but would read their table transposed.
+void refuse_swapped(const std::string& name, const std::vector<Argument>& arguments,
+                    const ExprVector& at) {
+  std::vector<std::optional<int>> given;
+  std::ranges::transform(at, std::back_inserter(given), sole_input_of);
+  std::vector<std::string> headings;
+  std::ranges::transform(arguments, std::back_inserter(headings), &Argument::heading);
+  for (std::size_t place = 0; place < arguments.size(); ++place) {
+    const std::optional<int> input = arguments[place].input;
+    if (!input || given[place] == input || std::ranges::count(given, input) == 0) continue;
+    throw InputError(fmt::format(
+        "this table is read as {0}({1}), but {2} stands in another place here. To mean that, give "
+        "its columns other names",
+        name, fmt::join(headings, ", "), headings[place]));
+  }
+}
+
 }  // namespace
 
 FormulaFunction read_table(const std::string& name, const JsonField& field, const Pde& pde,
@@ -74,12 +133,8 @@ FormulaFunction read_table(const std::string& name, const JsonField& field, cons
         "a table has a column of values, and 1 to {} of arguments, but this has {} in all",
         kMaxTableArguments, width));
   }
-  const auto input_of = [&](std::size_t column) { return input_named(pde, table.names[column]); };
-  std::size_t value_column = std::ranges::find(table.names, name) - table.names.begin();
-  if (value_column == width) {
-    --value_column;
-    while (value_column > 0 && input_of(value_column)) --value_column;
-  }
+  const auto input_of = [&](std::size_t column) { return input_heading(pde, table.names[column]); };
+  const std::size_t value_column = column_of_values(name, table.names, pde, field, tables.warnings);
   std::vector<std::size_t> arguments(width);
   std::iota(arguments.begin(), arguments.end(), 0);
   std::erase(arguments, value_column);
@@ -94,13 +149,18 @@ FormulaFunction read_table(const std::string& name, const JsonField& field, cons
         "the values by {:.0f} % of their range. Give more rows, or write a jump with if(...)",
         100 * spline.overshoot())));
   }
-  return {
-      static_cast<int>(arguments.size()), [spline](const ExprVector& at) {
-        if (contains(at, {Op::symbol})) {
-          throw InputError("a table cannot be read at a field or a parameter; fit a formula to it");
-        }
-        return spline(at);
-      }};
+  std::vector<Argument> headings;
+  headings.reserve(arguments.size());
+  for (const std::size_t column : arguments)
+    headings.push_back({table.names[column], input_of(column)});
+  const auto read_at = [name, headings, spline](const ExprVector& at) {
+    if (contains(at, {Op::symbol})) {
+      throw InputError("a table cannot be read at a field or a parameter; fit a formula to it");
+    }
+    refuse_swapped(name, headings, at);
+    return spline(at);
+  };
+  return {static_cast<int>(arguments.size()), read_at};
 }
 
 }  // namespace biritz
