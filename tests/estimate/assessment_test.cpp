@@ -120,6 +120,16 @@ TEST(Assessment, DoesNotTakeAFieldThatIsWhollyWrongForAConstant) {
   EXPECT_LT(assessed(even, {"300 + 1e-4*x"}).worst_error(), 1e-3);
 }
 
+TEST(Assessment, FindsANarrowFrontInTheWrongPlace) {
+  for (const double place : {0.23, 0.37, 0.58, 0.71}) {
+    const Problem problem =
+        typed(kUnit, fmt::format(R"("equation": "1e-10*u_xx + 2*(x - {})*u_x = 0",
+            "boundary": [{{"condition": "u = 2*x - 1"}}])",
+                                 place));
+    EXPECT_GT(assessed(problem, {fmt::format("erf((x - {} - 3e-5)/2e-5)", place)}).error, 1e-3);
+  }
+}
+
 TEST(Assessment, SeesThatOneEquationRepeatsAnother) {
   const auto assessed_with = [](std::string_view second) {
     return assessed(typed(R"("time": [0, 1])",

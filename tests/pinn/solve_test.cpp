@@ -149,6 +149,17 @@ TEST(Pinn, EndsAWindowWhereASourceIsSwitched) {
               2e-3);
 }
 
+TEST(Pinn, GivesTheDeviationsOfALeastSquaresFitToFewNoisyValues) {
+  const Result result = solved(problem_with(R"("fields": ["A", "C"], "time": [0, 24],
+      "parameters": {"ka": {"start": 1, "positive": true}, "ke": {"start": 0.2, "positive": true}},
+      "equation": ["A' = -ka*A", "C' = ka*A/32 - ke*C"], "initial": ["A = 320", "C = 0"],
+      "data": [{"t": [0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 9, 12, 16, 24], "noise": 0.15,
+                "C": [3.40, 4.76, 7.41, 8.09, 8.29, 7.97, 7.09, 6.74, 5.54, 5.23, 3.65, 2.47, 1.18]}])"));
+  // Those of a fit of the closed form.
+  EXPECT_NEAR(result.parameters[0].value, 1.474, 0.03);
+  EXPECT_NEAR(result.parameters[0].deviation.value_or(0), 0.038, 0.015);
+}
+
 TEST(Pinn, StopsWhereTheSolutionBlowsUpSlowly) {
   const Result result =
       solve(problem_with(R"("time": [0, 2], "equation": "u_t = u^2", "initial": "u = 2")",

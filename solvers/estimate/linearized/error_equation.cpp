@@ -17,12 +17,15 @@ namespace {
 
 /// The times, or the values of the ranges, at which a constraint on a mean is read.
 constexpr int kSlices = 24;
+/// Far more than training has, since a front may have grown too narrow for those to meet.
+constexpr int kCandidatesPerPoint = 128;
 /// Of a term, in units of that which levels it for a smooth change of the fields.
 constexpr double kMostWeight = 100;
 /// Of the weight that levels noisy data. With less, they would be lost in the damping.
 constexpr double kLeastShareOfNoisy = 3e-4;
-/// Noise that weighed far more than the other residuals would bend the fit away from them. With
-/// less, small networks cannot follow the data and keep to the equations, so an error stays hidden.
+/// Noise that weighs more than the other residuals bends the correction away from them. But with
+/// less than this, the small network of an unknown function cannot follow the data and keep to the
+/// equations, so its error stays hidden.
 constexpr double kNoiseOverOthers = 20;
 
 /// The error of the window before passes through the joints.
@@ -115,7 +118,8 @@ class FreshPoints {
       const double usual = rms_at(site, residual, weights_);
       if (std::isnormal(usual)) size = size + abs(residual) / usual;
     }
-    pinn::AdaptedPoints points(site, size, weights_.networks, {count / 2, count / 2, 1},
+    pinn::AdaptedPoints points(site, size, weights_.networks,
+                               {count / 2, count / 2, 1, kCandidatesPerPoint},
                                {.seed = ~options_.seed, .threads = options_.threads});
     points.draw(weights_, round);
     points.take_step(0);
@@ -245,11 +249,13 @@ ErrorEquation error_equation(const Problem& problem, const pinn::Terms& terms,
     if (terms.list[term].noise > 0) continue;
     others = std::hypot(others, weights[term] * residual);
   }
+  const double of_noise =
+      (pinn::fits_function_to_noise(problem.pde) ? kNoiseOverOthers : 1) * others;
   for (int term = 0; term < rows.blocks(); ++term) {
     const double noise = terms.list[term].noise;
     if (noise > 0)
-      weights[term] = std::clamp(kNoiseOverOthers * others / noise,
-                                 kLeastShareOfNoisy * weights[term], weights[term]);
+      weights[term] =
+          std::clamp(of_noise / noise, kLeastShareOfNoisy * weights[term], weights[term]);
     for (double& value : rows.block(std::span(rows.values), term)) value *= weights[term];
     for (std::size_t first = 0; first < rows.jacobian.size(); first += rows.count()) {
       for (double& slope : rows.block(std::span(rows.jacobian).subspan(first), term)) {

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::int64_t kFewestPoints = 8;
 constexpr double kDenserOnRims = 6;
-constexpr std::int64_t kCandidatesPerPoint = 8;
 /// With more, a few candidates would stand for nearly all the volume.
 constexpr std::size_t kMostCrowdedAxes = 4;
 /// In units of the mean size.
@@ -95,8 +94,9 @@ AdaptedPoints::AdaptedPoints(const PointGroup& site, const Expr& size,
       seed_(options.seed),
       columns_(columns_of(site, size)),
       spread_(site.points(counts.even * counts.steps)),
-      selector_(selector_for(site.sampler, kCandidatesPerPoint * (counts.even + counts.chosen),
-                             size, columns_, networks, options)),
+      selector_(selector_for(site.sampler,
+                             counts.candidates_per_point * (counts.even + counts.chosen), size,
+                             columns_, networks, options)),
       chosen_(empty_table(counts.chosen * counts.steps, columns_)),
       current_(empty_table(counts.even + counts.chosen, columns_)),
       site_{.place = site.place, .rows = current_.rows()} {

@@ -24,6 +24,7 @@ class AdaptedPoints {
     std::int64_t even = 0;
     std::int64_t chosen = 0;
     int steps = 0;  ///< Of a round.
+    int candidates_per_point = 8;
   };
 
   /// `size` is an expression at the site's own points, and reads these networks.

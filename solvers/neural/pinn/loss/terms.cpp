@@ -147,4 +147,10 @@ Terms terms_on(const Problem& problem, Span span, const std::optional<TimeWindow
   return std::move(collector).take();
 }
 
+bool fits_function_to_noise(const Pde& pde) {
+  return std::ssize(pde.fields) >
+             std::ranges::count(pde.constraints, Place::inside, &Constraint::place) &&
+         std::ranges::any_of(pde.data, [](const Measurements& data) { return data.noise > 0; });
+}
+
 }  // namespace biritz::pinn

@@ -50,4 +50,7 @@ struct Terms {
 /// rates that the equations leave free, go on from where that window ends.
 Terms terms_on(const Problem& problem, Span span, const std::optional<TimeWindow>& before);
 
+/// Whether a field has no equation of its own, and the data that must settle it are noisy.
+bool fits_function_to_noise(const Pde& pde);
+
 }  // namespace biritz::pinn

@@ -6,6 +6,7 @@
 
 #include "solvers/neural/growth.h"
 #include "solvers/neural/pinn/ansatz/lifting.h"
+#include "solvers/neural/pinn/loss/terms.h"
 #include "solvers/neural/pinn/settings.h"
 
 namespace biritz::pinn {
@@ -23,13 +24,6 @@ constexpr double kFewestInside = 200;
 
 int count_inputs(const Problem& problem) { return static_cast<int>(problem.pde.inputs.size()); }
 
-/// Nothing but the size of its network then keeps an unknown function from following the noise.
-bool fits_function_to_noise(const Pde& pde) {
-  return std::ssize(pde.fields) >
-             std::ranges::count(pde.constraints, Place::inside, &Constraint::place) &&
-         std::ranges::any_of(pde.data, [](const Measurements& data) { return data.noise > 0; });
-}
-
 /// For as many parameters, narrow and deep networks reach lower errors than wide ones.
 Layout tanh_layout(const Problem& problem) {
   const int inputs = count_inputs(problem);
@@ -37,6 +31,7 @@ Layout tanh_layout(const Problem& problem) {
   std::vector<int> widths(is_system ? kFirstDepth - 2 : kFirstDepth,
                           is_system ? kFirstWidth - 1 : kFirstWidth);
   if (inputs == 1) widths.assign(3, 5);
+  // Nothing but the size of its network keeps an unknown function from following the noise.
   if (fits_function_to_noise(problem.pde)) widths.assign(2, 5);
   // The first layer has no skip to the second, so that it can grow alone.
   widths.front() += 2;
