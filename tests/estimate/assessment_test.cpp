@@ -294,6 +294,25 @@ TEST(Assessment, NamesAJumpUnderADerivativeButNoKink) {
   EXPECT_LT(with("if(x < 0.3, 1, x + 0.7)", "1").error, 1e-3);
 }
 
+TEST(Assessment, CountsAHingedCornerThatKeepsItsSlopeUnlessRoundingIsHarmless) {
+  // The answer has no residual but a faint one along the top, whose corner is at (0.5, height).
+  const auto with = [](double height, std::string_view moment) {
+    return assessed(
+        typed(fmt::format(R"("domain": {{"type": "polygon", "smooth": false,
+                  "vertices": [[0, 0], [1, 0], [1, 1], [0.5, {}], [0, 1]]}})",
+                          height),
+              fmt::format(R"j("equation": "lap(lap(u)) + u = (4*pi^4 + 1)*sin(pi*x)*sin(pi*y)",
+                  "boundary": [{{"condition": ["u = 0", "{} = 0"]}}])j",
+                          moment)),
+        {"sin(pi*x)*sin(pi*y)"});
+  };
+  const Assessment convex = with(1.002, "u_nn");
+  const Assessment navier = with(1.002, "lap(u)");
+  EXPECT_GT(convex.error, navier.error + 1e-3);
+  EXPECT_GT(with(0.998, "lap(u)").error, navier.error + 5e-3);
+  EXPECT_LT(with(1, "u_nn").error, 1e-9);
+}
+
 TEST(Assessment, NamesASourceOrAStartThatNoPointMeets) {
   const auto with = [](const char* source, const char* start) {
     return assessed(

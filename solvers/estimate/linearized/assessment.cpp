@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "solvers/estimate/linearized/rounded_corners.h"
 #include "solvers/estimate/linearized/uniqueness.h"
 #include "solvers/estimate/linearized/unseen_data.h"
 #include "solvers/estimate/linearized/window_error.h"
@@ -128,8 +129,9 @@ class Assessor {
     for (int field = 0; field < counted_fields(pde); ++field) {
       reach_ += share / std::pow(equation.unknown_weights[field], 2);
     }
-    unseen_ = std::ranges::max(unseen_, find_unseen_data(problem_, terms, window, sizes_), {},
-                               &UnseenData::error);
+    unseen_ = std::ranges::max({unseen_, find_unseen_data(problem_, terms, window, sizes_),
+                                find_rounded_corners(problem_, span, window, sizes_)},
+                               {}, &UnseenData::error);
     const pinn::LossTerm& worst =
         terms.list[std::ranges::max_element(error.harms) - error.harms.begin()];
     blames_.push_back({in_words(worst, span),
