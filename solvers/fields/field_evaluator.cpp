@@ -275,6 +275,13 @@ Columns FieldEvaluator::columns_at(std::span<const double> points, std::vector<P
   if (!fields_.empty())
     columns = table_columns({*problem_, points, threads, {}, std::move(forces)});
   if (!formulas_.empty()) add_formulas(columns, points, threads);
+  if (const std::optional<double> end = solution_->early_end()) {
+    const std::size_t inputs = problem_->input_count();
+    for (std::size_t i = 0; i < points.size() / inputs; ++i) {
+      if (points[i * inputs + problem_->pde.space] <= *end) continue;
+      for (Column& column : columns) column.unconverged.emplace(i, NAN);
+    }
+  }
   return columns;
 }
 
