@@ -6,7 +6,7 @@
 
 namespace biritz::cpu {
 
-/// 256 MB. A Jacobian that fits is computed once a step, and any other three times.
+/// 256 MB. A Jacobian that fits is computed once a step, and any other again for each solve.
 constexpr std::size_t kJacobianBlockSize = std::size_t{1} << 25U;
 
 /// A step evaluates its residuals many times, so it keeps so many numbers of its points: all that

@@ -9,6 +9,7 @@
 #include <iterator>
 #include <numbers>
 #include <random>
+#include <utility>
 
 #include "solvers/problem/reader.h"
 
@@ -126,7 +127,16 @@ TEST(Assessment, FindsANarrowFrontInTheWrongPlace) {
         typed(kUnit, fmt::format(R"("equation": "1e-10*u_xx + 2*(x - {})*u_x = 0",
             "boundary": [{{"condition": "u = 2*x - 1"}}])",
                                  place));
-    EXPECT_GT(assessed(problem, {fmt::format("erf((x - {} - 3e-5)/2e-5)", place)}).error, 1e-3);
+    // A network that has made a front can also move it.
+    const auto estimate_for = [&](double widths_off) {
+      TimeWindow window = answer(problem, {"0"}, {widths_off});
+      const Expr shift = std::exchange(window.ansatz.parameters, {}).front();
+      Expr& field = window.ansatz.fields.front();
+      field = field + operation(Op::erf, {(coordinate(0) - place) / 2e-5 - shift});
+      return assess(problem, {{window}}, {.threads = 1, .tolerance = 1e-3}).error;
+    };
+    EXPECT_THAT(estimate_for(0.25), AllOf(Ge(1.4e-3), Le(7e-3)));  // The true error is 1.4e-3.
+    EXPECT_GT(estimate_for(1.5), 1e-3);
   }
 }
 

@@ -115,8 +115,9 @@ class FreshPoints {
     for (const pinn::LossTerm& term : terms_.list) {
       if (term.site != index) continue;
       const Expr residual = bound(site, term.residual);
-      const double usual = rms_at(site, residual, weights_);
-      if (std::isnormal(usual)) size = size + abs(residual) / usual;
+      // Outside a narrow front, a residual may be exactly 0.
+      const double usual = std::max(rms_at(site, residual, weights_), 1e-100);
+      if (std::isfinite(usual)) size = size + abs(residual) / usual;
     }
     pinn::AdaptedPoints points(site, size, weights_.networks,
                                {count / 2, count / 2, 1, kCandidatesPerPoint},
