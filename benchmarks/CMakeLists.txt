@@ -13,6 +13,9 @@ target_link_libraries(step PRIVATE biritz_solvers biritz_subprocess CLI11::CLI11
 add_executable(evaluate evaluate.cpp)
 target_link_libraries(evaluate PRIVATE biritz_solvers)
 
+add_executable(solve solve.cpp)
+target_link_libraries(solve PRIVATE biritz_solvers)
+
 add_executable(newton_step newton_step.cpp)
 target_link_libraries(newton_step PRIVATE biritz_engine fmt::fmt PkgConfig::OpenBLAS)
 

@@ -1,4 +1,4 @@
-"""Solvers for plates and for the biharmonic and Poisson equations.
+"""Solves differential equations that you type, and plates, with an estimate of the error.
 
 solution = biritz.solve("plate.json")
 solution.result["estimated_error"]
