@@ -119,12 +119,14 @@ FEATURES: dict[str, tuple[Callable[[int], list[Json]], int, int]] = {
 
 def time_command(arguments: list[str]) -> tuple[float, float]:
     """Its seconds and its peak of memory, in MB."""
+    # The peak of a direct child would count this process's memory too.
+    command = ["time", "--quiet", "--format", "%M", "--output", "kilobytes", *arguments]
     start = time.perf_counter()
-    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in (0, 3):
-        raise subprocess.CalledProcessError(code, arguments)
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    run = subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+    seconds = time.perf_counter() - start
+    if run.returncode not in (0, 3):
+        run.check_returncode()
+    return seconds, int(Path("kilobytes").read_text()) / 1000
 
 
 def measure(problems: list[Json], options: argparse.Namespace) -> list[str]:
