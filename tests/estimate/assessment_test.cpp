@@ -251,6 +251,27 @@ TEST(Assessment, DoesNotPassOneOfManySolutions) {
                       "", "data");
 }
 
+TEST(Assessment, DoesNotTakeDataForAnInitialRate) {
+  expect_undetermined(
+      assessed(typed(R"("time": [0, 1])", R"j("equation": "u_tt = 0", "initial": "u = 1",
+      "data": [{"t": [0], "u": [1]}])j"),
+               {"1 + t"}),
+      "u", "data");
+}
+
+TEST(Assessment, FindsAMissingConditionBesideFunctionsThatHaveNoEquation) {
+  const Problem problem = typed(kSquare, R"j("fields": ["a(x)", "b(y)", "u"],
+      "equation": "lap(u) = a + b")j");
+  EXPECT_GE(assessed(problem, {"0", "0", "x"}).error, 1);
+}
+
+TEST(Assessment, JudgesAConstantThatIsZeroByTheSizeOfItsEquation) {
+  const Problem problem = typed(kUnit, R"j("parameters": {"c": 0}, "equation": "u_xx = 2 + c",
+      "boundary": [{"condition": "u = x"}], "constraints": [{"at": [0.5], "condition": "u = 0.25"}])j");
+  EXPECT_LT(assessed(problem, {"x^2"}, {1e-9}).worst_error(), 1e-6);
+  EXPECT_GT(assessed(problem, {"x^2"}, {0.1}).worst_error(), 1e-2);
+}
+
 TEST(Assessment, FindsAMissingConditionThatHoldsOnlyAThinLayer) {
   for (const char* equation : {"u_t = 1e-4*u_xx", "u_t = 0.01*u_x"}) {
     const Problem problem =
@@ -304,7 +325,7 @@ TEST(Assessment, NamesAJumpUnderADerivativeButNoKink) {
   EXPECT_LT(with("if(x < 0.3, 1, x + 0.7)", "1").error, 1e-3);
 }
 
-TEST(Assessment, CountsAHingedCornerThatKeepsItsSlopeUnlessRoundingIsHarmless) {
+TEST(Assessment, CountsAHingedCornerThatKeepsItsSlopeUnlessRoundingIsHarmlessSlowly) {
   // The answer has no residual but a faint one along the top, whose corner is at (0.5, height).
   const auto with = [](double height, std::string_view moment) {
     return assessed(

@@ -142,6 +142,21 @@ TEST(Pinn, SolvesANonlinearEquationOnADiscSlowly) {
   EXPECT_NEAR(value_at(problem, solved(problem), "u", {0, 0}), 2 * std::log(1.5), 2e-3);
 }
 
+TEST(Pinn, GoesOnWhenOneStartLeavesTheRangeOfALogarithmSlowly) {
+  solved(read_problem(R"j({"domain": {"type": "box", "min": [0], "max": [1]},
+      "equation": "u_xx = log(u_x) + sin(40*x)/2", "boundary": [{"condition": "u = x"}],
+      "solver": {"tolerance": 1e-5, "scales": {"u": 0.1}}})j"));
+}
+
+TEST(Pinn, DoesNotTakeTwoConditionsOnOneFieldForOneOnEachSlowly) {
+  const Problem problem = problem_with(kInterval, R"("time": [0, 1], "fields": ["u", "v"],
+      "equation": ["u_t = u_xx", "v_t = v_xx"], "initial": ["u = x", "v = x"],
+      "boundary": [{"condition": ["u = x", "u_x = 1"]}])");
+  const Result result = solve(problem, {.threads = 1});
+  EXPECT_EQ(result.outcome, Outcome::not_converged);
+  EXPECT_THAT(result.reason, HasSubstr("determine v"));
+}
+
 TEST(Pinn, EndsAWindowWhereASourceIsSwitched) {
   const Problem problem = problem_with(
       R"j("time": [0, 5], "equation": "u_t + u = 3*(t > 1)*(t < 2.5)", "initial": "u = 0")j");

@@ -179,6 +179,7 @@ TEST(Formula, ErrorsNameTheCause) {
       {"0,5", "point"},
       {"1e999", "out of range"},
       {"x²³", "plain ASCII"},
+      {"x²3", "3"},
       {"DiracDelta(x)", "point_loads"},
       {"1 if x else 0", "if(condition, a, b)"},
       {"heaviside(x, 1, 2)", "takes 1 to 2 arguments"},

@@ -11,6 +11,7 @@
 
 #include "apps/library/html/html_report.h"
 #include "apps/library/output/solution_files.h"
+#include "engine/machine/parallel.h"
 #include "solvers/estimate/comparison.h"
 #include "solvers/run/run.h"
 
@@ -106,6 +107,7 @@ void Runner::write_files(Report& report, bool with_pictures) const {
     console_->warn(fmt::format("Some pictures are missing: {}.", stopped.cause()));
     if (stopped.is_interrupted) stopped.cut_short(report.result, "while the pictures were drawn");
   }
+  const PollScope undisturbed(nullptr);
   folder_->write(Output::report, html_report(report, pictures));
 }
 

@@ -174,21 +174,19 @@ class Assessor {
     return variation;
   }
 
-  /// A field that may be constant has no variation to go by, but may as well be wholly wrong. So it
-  /// must be within the tolerance of the size that the problem suggests for it.
+  /// A field that may be constant, or a constant that may be 0, has no size to go by, but may as
+  /// well be wholly wrong. So it is judged by the size that the problem suggests for it.
+  [[nodiscard]] double unit_of(std::size_t unknown, double size, double error) const {
+    if (!(size < kLeastVariation * error)) return size;
+    const pinn::Terms terms = terms_on(problem_, pinn::whole_span(problem_.pde), {});
+    return std::max(size, expected_scales(problem_, terms)[unknown].size / kRoomInVariation);
+  }
+
   void find_least_resolved_field(Assessment& result) const {
-    std::vector<pinn::Scale> expected;
     for (int field = 0; field < by_field_.columns(); ++field) {
       const ErrorParts parts(by_field_.column(field));
       const double excess = parts.of_fit() - parts.noise;
-      double unit = variation_of(field);
-      if (unit < kLeastVariation * excess) {
-        if (expected.empty()) {
-          expected =
-              expected_scales(problem_, terms_on(problem_, pinn::whole_span(problem_.pde), {}));
-        }
-        unit = std::max(unit, expected[field].size / kRoomInVariation);
-      }
+      const double unit = unit_of(field, variation_of(field), excess);
       if (const double error = excess / unit; error > result.error_of_variation) {
         result.error_of_variation = error;
         result.least_resolved_field = problem_.pde.fields[field].name;
@@ -219,11 +217,12 @@ class Assessor {
     result.error = std::hypot(of_fit, result.error_from_noise) + unseen_.error;
     for (std::size_t i = 0; i < constants_.size(); ++i) {
       const auto [constant_of_fit, of_noise] = constants_[i];
-      const double size = std::max(sizes_[problem_.pde.fields.size() + i],
-                                   std::abs(problem_.pde.parameters[i].start));
+      const std::size_t unknown = problem_.pde.fields.size() + i;
+      const double size = std::max(sizes_[unknown], std::abs(problem_.pde.parameters[i].start));
       // Training need not go on far below the noise.
+      const double excess = constant_of_fit - of_noise;
       result.error_of_parameters =
-          std::max(result.error_of_parameters, (constant_of_fit - of_noise) / size);
+          std::max(result.error_of_parameters, excess / unit_of(unknown, size, excess));
       result.deviations.push_back(std::hypot(constant_of_fit, of_noise));
     }
     name_cause(of_fit, result);
@@ -306,7 +305,9 @@ std::string Assessment::shortfall(double tolerance) const {
 
 Assessment assess(const Problem& problem, std::span<const TimeWindow> windows,
                   const AssessmentOptions& options) {
-  return linearized::Assessor(linearized::with_small_parts_apart(problem), windows, options).run();
+  Problem assessed = linearized::with_small_parts_apart(problem);
+  assessed.solver.boundary_points.reset();  // They are training's.
+  return linearized::Assessor(assessed, windows, options).run();
 }
 
 }  // namespace biritz

@@ -102,19 +102,26 @@ bool gives_each_rate(const Pde& pde) {
 bool is_closed_evolution(const Problem& problem) {
   const Pde& pde = problem.pde;
   std::vector<bool> has_start(pde.fields.size());
-  std::vector<int> conditions(problem.domain.parts().size());
+  std::vector<std::size_t> conditions(problem.domain.parts().size());
+  std::vector<std::set<int>> held(conditions.size());
   bool spreads = false;
   for (const Constraint& constraint : pde.constraints) {
+    const std::vector<int> parts =
+        constraint.where.constant() ? constraint.parts : std::vector<int>();
     for (const Dependence& read : dependences(pde, constraint.residual)) {
       if (read.derivative.order() > 2) return false;
       spreads =
           spreads || std::ranges::count(read.derivative.axes, pde.space) < read.derivative.order();
       if (constraint.place == Place::start) has_start[read.field] = true;
+      for (const int part : parts) held[part].insert(read.field);
     }
-    for (const int part : constraint.parts) conditions[part] += constraint.where.constant() ? 1 : 0;
+    for (const int part : parts) ++conditions[part];
   }
-  const auto is_short = [&](int part) { return conditions[part] < std::ssize(pde.fields); };
-  return pde.parameters.empty() && std::ranges::count(has_start, false) == 0 &&
+  const auto is_short = [&](int part) {
+    return std::min(conditions[part], held[part].size()) < pde.fields.size();
+  };
+  // Beside data, the reader lets initial conditions be left out.
+  return pde.parameters.empty() && pde.data.empty() && std::ranges::count(has_start, false) == 0 &&
          (!spreads || std::ranges::none_of(bounding_parts(problem), is_short)) &&
          gives_each_rate(pde);
 }
@@ -127,9 +134,10 @@ struct Factors {
   Expr diffusion;     ///< The size of all second derivatives' factors.
 };
 
-Factors factors_of(const Pde& pde, int field, const ExprVector& normal) {
+Factors factors_of(const Pde& pde, int field, const Constraint& equation,
+                   const ExprVector& normal) {
   Factors found;
-  for (const Dependence& read : dependences(pde, pde.constraints[field].residual)) {
+  for (const Dependence& read : dependences(pde, equation.residual)) {
     if (read.field != field) continue;
     const int order = read.derivative.order();
     const std::vector<int>& axes = read.derivative.axes;
@@ -189,8 +197,11 @@ std::optional<std::string> find_missing_condition(const Problem& problem, pinn::
     for (const int part : constraint.parts) holds[part] = 1;
     is_bare = is_bare * (1 - constraint.where * lookup(holds, rim.part));
   }
+  auto equation = pde.constraints.begin();
   for (int field = 0; field < std::ssize(pde.fields); ++field) {
-    const Factors factors = factors_of(pde, field, rim.normal);
+    // A function of fewer inputs has no equation.
+    if (pde.fields[field].inputs.size() < pde.inputs.size()) continue;
+    const Factors factors = factors_of(pde, field, *equation++, rim.normal);
     const double diffusion =
         rms_at(inside, window.ansatz.put_into(pde, factors.diffusion), window.weights);
     Expr needs_one = abs(factors.of_curvature) > kNegligible * diffusion;

@@ -26,7 +26,8 @@ std::vector<Fit> read_fits(const Pde& pde, const Archive& archive, const std::st
 /// An archive holds finite numbers alone.
 std::vector<double> bounded(std::vector<double> errors) {
   constexpr double kLargest = std::numeric_limits<double>::max();
-  std::ranges::replace_if(errors, [](double error) { return !(error < kLargest); }, kLargest);
+  std::ranges::replace_if(
+      errors, [](double error) { return !(error < kLargest); }, kLargest);
   return errors;
 }
 
@@ -52,7 +53,6 @@ Archive archive_run_state(const RunState& state) {
   archive.metadata["best.field"] = assessment.least_resolved_field;
   archive.tensors["best.deviations"] = Tensor::from(bounded(assessment.deviations));
   archive.metadata["best.cause"] = assessment.cause;
-  archive.set("best.is_final", assessment.is_final ? 1 : 0);
   return archive;
 }
 
@@ -77,8 +77,7 @@ RunState read_run_state(const Pde& pde, const Archive& archive) {
                  .error_of_variation = errors[3],
                  .least_resolved_field = texts.at("best.field"),
                  .deviations = archive.numbers("best.deviations"),
-                 .cause = texts.at("best.cause"),
-                 .is_final = archive.number("best.is_final") != 0}};
+                 .cause = texts.at("best.cause")}};
   return state;
 }
 

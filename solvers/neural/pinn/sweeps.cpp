@@ -242,8 +242,9 @@ class Sweeps {
     Result& result = run_.result;
     // Where there was no time for an estimate, the loss must do.
     const bool prefers_best =
-        state_.best && (state_.judged_step == state_.step || !covers_all_time() ||
-                        total_loss(state_.best->fits) < total_loss(state_.fits));
+        state_.best &&
+        (has_converged() || state_.judged_step == state_.step || !covers_all_time() ||
+         total_loss(state_.best->fits) < total_loss(state_.fits));
     if (prefers_best) {
       give_answer(problem_, state_.best->fits, state_.best->assessment, result);
     } else if (!state_.fits.empty()) {

@@ -26,7 +26,8 @@ class Marching {
   /// For a fresh start on a shorter span, if the fit has failed to find the solution's shape and a
   /// cut may help.
   [[nodiscard]] std::optional<double> length_to_retry(const Fit& fit) const;
-  /// The same function on two windows, if a fit that has stalled is better cut than grown.
+  /// Two windows that start from its weights, if a fit that has stalled is better cut than grown.
+  /// Only the first keeps initial values that are built in.
   [[nodiscard]] std::optional<std::array<Fit, 2>> halves(const Fit& fit) const;
 
  private:

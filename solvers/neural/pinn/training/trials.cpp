@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/divergence.h"
 #include "solvers/neural/pinn/loss/scales.h"
 #include "solvers/neural/pinn/settings.h"
 #include "solvers/neural/pinn/training/layouts.h"
@@ -105,8 +106,12 @@ bool Trials::beats(const Fit& challenger, const Fit& leader) const {
 Fit Trials::best_of(Fit leader, const std::vector<Layout>& layouts) const {
   for (const Layout& layout : layouts) {
     if (leader.loss() < kNearGoal * goal_ || !pace_.has_steps_left()) break;
-    Fit challenger = trial(layout, leader.window.scales, leader.level);
-    if (beats(challenger, leader)) leader = std::move(challenger);
+    try {
+      Fit challenger = trial(layout, leader.window.scales, leader.level);
+      if (beats(challenger, leader)) leader = std::move(challenger);
+    } catch (const Divergence&) {
+      continue;  // One start may leave the range of a root or a logarithm where another does not.
+    }
   }
   return leader;
 }
@@ -114,11 +119,18 @@ Fit Trials::best_of(Fit leader, const std::vector<Layout>& layouts) const {
 Fit Trials::first_fit(const Fit* before) {
   std::vector<Layout> layouts =
       starting_layouts(problem_, before != nullptr ? before->level : 0, before == nullptr);
-  const Layout likeliest = before != nullptr
-                               ? without_initial_conditions(problem_.pde, before->window.layout)
-                               : layouts.front();
+  while (before == nullptr) {
+    const Layout likeliest = layouts.front();
+    layouts.erase(layouts.begin());
+    try {
+      return best_of(rescaled_trial(likeliest, nullptr), layouts);
+    } catch (const Divergence&) {
+      if (layouts.empty()) throw;
+    }
+  }
+  const Layout likeliest = without_initial_conditions(problem_.pde, before->window.layout);
   Fit fit = rescaled_trial(likeliest, before);
-  if (before != nullptr && fit.is_resolved()) return fit;
+  if (fit.is_resolved()) return fit;
   std::erase(layouts, likeliest);
   return best_of(std::move(fit), layouts);
 }
