@@ -44,7 +44,7 @@ void check_lengths(const Matrix& triangle, const std::vector<double>& lengths) {
 /// Nothing if the GPU has no room for the matrix.
 std::optional<Matrix> fit_on(Device gpu, std::span<const ColumnBlock> blocks, const Matrix& sides,
                              double least_norm, FitPlace& place) {
-  const int unknowns = count_columns(blocks);
+  const int unknowns = first_columns(blocks).back();
   Matrix matrix(sides.rows() + unknowns, unknowns + sides.columns());
   add_blocks(blocks, matrix);
   const std::vector<double> sizes = column_sizes(matrix, least_norm);
@@ -88,8 +88,6 @@ Matrix fit_on_cpu(std::span<const ColumnBlock> blocks, const Matrix& sides, doub
 
 }  // namespace
 
-int count_columns(std::span<const ColumnBlock> blocks) { return first_columns(blocks).back(); }
-
 void add_blocks(std::span<const ColumnBlock> blocks, Matrix& matrix) {
   const std::vector<int> firsts = first_columns(blocks);
   run_in_parallel(blocks.size(), 0,
@@ -98,7 +96,7 @@ void add_blocks(std::span<const ColumnBlock> blocks, Matrix& matrix) {
 
 Matrix fit_columns(std::span<const ColumnBlock> blocks, const Matrix& sides, FitPlace* place,
                    double least_norm) {
-  const int unknowns = count_columns(blocks);
+  const int unknowns = first_columns(blocks).back();
   const double operations = qr_operations(sides.rows() + unknowns, unknowns + sides.columns());
   if (place == nullptr || operations < kLeastGpuOperations)
     return fit_on_cpu(blocks, sides, least_norm);

@@ -24,7 +24,6 @@ struct ColumnBlock {
   int group = 0;  ///< For `fit_by_groups`.
 };
 
-int count_columns(std::span<const ColumnBlock> blocks);
 /// Adds them all to the first rows and columns of a matrix.
 void add_blocks(std::span<const ColumnBlock> blocks, Matrix& matrix);
 

@@ -48,6 +48,7 @@ struct BoundaryCondition {
   InPlane in_plane = InPlane::free;
 
   [[nodiscard]] bool gives(Trace trace) const;
+  [[nodiscard]] bool is_free() const { return gives(Trace::shear) && gives(Trace::moment); }
   /// These two are 0 for a trace that it does not give.
   [[nodiscard]] Expr datum(Trace trace) const;
   [[nodiscard]] Expr spring(Trace trace) const;

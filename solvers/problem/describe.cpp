@@ -223,7 +223,7 @@ std::string describe_uniform(const Problem& problem, const JsonField& section) {
   const char* kind = plate.is_strip ? "plate strip of unit width" : "plate";
   const char* right_side = !problem.analysis                  ? "load"
                            : !problem.analysis->is_buckling() ? "mass (2π frequency)² u"
-                           : problem.dimension() == 1 ? "factor nx u_xx"
+                           : problem.dimension() == 1         ? "factor nx u_xx"
                                                       : "factor (nx u_xx + 2 nxy u_xy + ny u_yy)";
   return fmt::format("Equation: {}, D Δ²u + k u = {}\n  {}, foundation k = {:g}\n",
                      is_beam ? "beam (a plate in 1-D)" : kind, right_side, properties,
@@ -236,6 +236,7 @@ std::string describe_plate(const Problem& problem, const JsonField& section) {
       plate.law ? describe_law(problem, section) : describe_uniform(problem, section);
   if (!plate.case_name.empty()) {
     text += fmt::format("  the loads of {}\n", in_quotes(plate.case_name));
+    if (!plate.case_choices.empty()) text += describe_cases(plate.case_choices, section);
   } else if (problem.has_cases()) {
     text += describe_cases(plate.cases, section);
   } else if (!problem.analysis) {

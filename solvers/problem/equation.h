@@ -77,6 +77,7 @@ struct Plate {
   /// The cases and then the combinations. With any, the plate has no loads of its own.
   std::vector<LoadCase> cases;
   std::string case_name;               ///< Of the one whose loads it has in their place, if any.
+  std::vector<LoadCase> case_choices;  ///< The file's, if its "case" picks one of them.
   std::string loads_key = "equation";  ///< Where the file has its loads.
   std::vector<PlateSupport> supports;
   std::vector<Cut> cuts;

@@ -58,3 +58,9 @@ def test_named_fields_give_their_envelope() -> None:
         np.testing.assert_allclose(envelope[f"{column}_max"], values.max(axis=0), atol=slack)
     assert np.isnan(envelope["mx_bottom_max"][5 * 11 + 2])  # Under the cart.
     assert b"\nmx_max 1 " in Path("run/solution.vtk").read_bytes()
+
+
+def test_a_chosen_case_is_described_with_its_loads() -> None:
+    text = run("check", EXAMPLE, "--set", "equation.case=long span").stdout
+    assert 'the loads of "long span"' in text
+    assert "long span: 1.35 × dead + 1.5 × right" in text and "Case dead:" in text

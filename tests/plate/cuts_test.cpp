@@ -56,7 +56,7 @@ void expect_shears(const std::string& domain, std::string_view loads, std::strin
 constexpr std::string_view kOneSpan =
     R"({"on": ["xmin", "xmax"], "type": "simply_supported"}, {"type": "free"})";
 
-TEST(Cuts, GiveTheShearOfABeamBesideLoadsAndSupports) {
+TEST(Cuts, GiveTheShearOfABeamBesideLoadsAndSupportsSlowly) {
   expect_shears(box_to("4, 2"),
                 R"("load": 1, "line_loads": [{"from": [2, 0.5], "to": [2, 1.5], "load": 1}],
                    "point_loads": [{"at": [1, 1], "force": 2}, {"at": [3, 0], "force": 1}])",
@@ -70,6 +70,40 @@ TEST(Cuts, GiveTheShearOfABeamBesideLoadsAndSupports) {
 TEST(Cuts, GoAlongTheSideOfAnOpeningSlowly) {
   expect_shears(box_to("4, 2", R"({"type": "box", "min": [2.5, 0.5], "max": [3, 1.5]})"),
                 R"("load": 1)", kOneSpan, {{2.5, 3.84375 - 5, 3.84375 - 5}});
+}
+
+TEST(Cuts, KeepToTheRightOfAWallWhoseEndsAreRounded) {
+  const auto shear_beside = [](const char* y) {
+    const std::string line = fmt::format(R"({{"from": [0.5, -{0}], "to": [0.5, {0}]}})", y);
+    const Solved disc(
+        plate_text(R"({"type": "ball", "center": [0, 0], "radius": 1})",
+                   fmt::format(R"("load": 1, "supports": [{0}], "cuts": [{0}])", line),
+                   R"({"type": "clamped"})"),
+        {"solver.tolerance=1e-5"});
+    return disc.summary().cuts[0].quantities[kShear].values[50];
+  };
+  EXPECT_NEAR(shear_beside("0.866025"), shear_beside("0.8660254037844386"), 1e-3);
+}
+
+TEST(Cuts, BalanceOneSideWhereTheyRunPartlyAlongAHeldEdgeSlowly) {
+  const char* slot = R"({"type": "polygon", "name": "h", "vertices":
+      [[2, 1], {"through": [2.5, 0.5]}, [3, 1], [3, 2], {"through": [2.5, 2.5]}, [2, 2]]})";
+  const PlateSummary summary =
+      Solved(
+          plate_text(box_to("4, 3", slot), R"("load": 1, "cuts": [{"from": [2, 0], "to": [2, 3]}])",
+                     R"({"on": "h.edge4", "type": "clamped"}, {"type": "free"})"),
+          {"solver.tolerance=1e-4"})
+          .summary();
+  const double slot_area = 1 + std::numbers::pi / 4;
+  EXPECT_NEAR(total_of(summary.cuts[0], kMoment), slot_area / 2 - 6, 4e-3);
+  EXPECT_NEAR(total_of(summary.cuts[0], kShear), 6 - slot_area, 3e-3);
+}
+
+TEST(Cuts, HaveNoTotalMomentIfTooMuchOfItLiesInACorner) {
+  const Solved plate(plate_text(
+      R"({"type": "polygon", "vertices": [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]})",
+      R"("load": 1, "cuts": [{"from": [0, 0], "to": [1, 1]}])", R"({"type": "simply_supported"})"));
+  EXPECT_FALSE(plate.summary().cuts[0].quantities[kMoment].total);
 }
 
 TEST(Cuts, HaveNoTotalShearThroughTheEndOfAWallOnTheirRight) {

@@ -112,7 +112,7 @@ TEST(Vibration, SaysWhenItHasNotConverged) {
   EXPECT_GT(solved.result.estimated_error, 1e-15);
 }
 
-TEST(Buckling, OfAClampedSquare) {
+TEST(Buckling, OfAClampedSquareSlowly) {
   expect_modes(buckling_of(kUnitSquare, kClamped, R"("nx": -1)"), {10.07395}, 1e-6);
   expect_modes(buckling_of(kUnitSquare, kClamped, R"("nx": -1, "ny": -1)"), {5.303626}, 4e-7);
   expect_modes(buckling_of(kUnitSquare, kClamped, R"("nxy": 1)"), {14.6420}, 4e-6);

@@ -3,7 +3,7 @@
 namespace biritz::testing {
 namespace {
 
-TEST(Quotients, ANarrowOneOnAnEdgeIsNotLost) {
+TEST(Quotients, ANarrowOneOnAnEdgeIsNotLostSlowly) {
   const Solved solved(plate_text(kUnitSquare, R"("load": 1)",
                                  R"({"on": "xmin", "type": "clamped"},
          {"on": "xmax", "type": "free", "shear": "1e5*(sin(t)/t)^8"}, {"type": "free"})",

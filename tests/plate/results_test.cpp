@@ -126,7 +126,7 @@ TEST(Singularities, AreFoundForOtherEquations) {
   EXPECT_EQ(order_at({1, 1}, R"("type": "biharmonic", "f": 1)", kClamped), 0);
 }
 
-TEST(Singularities, AreAbsentFromSmoothSolutions) {
+TEST(Singularities, AreAbsentFromSmoothSolutionsSlowly) {
   for (const char* exact : {"sin(x)*exp(y/2)", "cos(3*x + 2*y)", "1/(4 + x + y)"}) {
     const std::string more = fmt::format(R"("exact": "{}")", exact);
     for (const std::string_view boundary :

@@ -367,7 +367,7 @@ TEST(Refusals, NameTheRigidMotion) {
   EXPECT_TRUE(Solved(guided_on("xmax")).converged());
 }
 
-TEST(Loads, APeakOfNestedPowersIsThatOfItsExponential) {
+TEST(Loads, APeakOfNestedPowersIsThatOfItsExponentialSlowly) {
   const auto solved = [](const std::string& peak) {
     return Solved(plate_text(kUnitSquare, fmt::format(R"("load": "1 + {}")", peak), kClamped),
                   {"solver.tolerance=1e-4"});
@@ -379,7 +379,7 @@ TEST(Loads, APeakOfNestedPowersIsThatOfItsExponential) {
               1, 1e-3);
 }
 
-TEST(Loads, NoNarrowOnePassesUnmet) {
+TEST(Loads, NoNarrowOnePassesUnmetSlowly) {
   for (const char* load :
        {"1e7*((((1 - ((x - 0.37)^2 + (y - 0.61)^2)/2)^64)^64)^64)^64",
         "1e7*((((cos(x - 0.2)*cos(y - 0.7))^60)^60)^60)^60",

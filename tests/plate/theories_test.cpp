@@ -335,6 +335,25 @@ TEST(PlateTheories, AFreeEdgeBetweenClampedOnesMatchesLeastSquaresSlowly) {
   }
 }
 
+TEST(PlateTheories, ASettlementAloneBendsATaperedBeamSlowly) {
+  const auto reaction = [](std::string_view more, std::string_view ends, const char* name) {
+    const Solved beam(fmt::format(
+        R"j({{"domain": {{"type": "box", "min": [0], "max": [10]}}, "boundary": [{}],
+             "equation": {{"type": "plate", "rigidity": "2e7*(1 + 0.01*x)"{}}}}})j",
+        ends, more));
+    EXPECT_TRUE(beam.converged()) << beam.result.reason;
+    return reaction_of(summarize_law(beam.problem, *beam.result.solution, 1), name);
+  };
+  // The settlement over the integral of m²/D, for the moment m of a unit force.
+  EXPECT_NEAR(reaction("", R"({"on": "xmin", "type": "clamped"},
+                              {"on": "xmax", "type": "simply_supported", "u": 0.01})",
+                       "xmax"),
+              -614.8, 0.5);
+  EXPECT_NEAR(reaction(R"(, "supports": [{"at": 5, "u": 0.01, "name": "pin"}])",
+                       R"({"type": "simply_supported"})", "pin"),
+              -10078, 10);
+}
+
 TEST(PlateTheories, TrainAnOrthotropicEllipseSlowly) {
   const Solved plate(problem_text(R"({"type": "ellipse", "center": [0, 0], "radii": [2, 1]})",
                                   fmt::format(R"("type": "plate", "load": 4.42, {})", kOrthotropic),

@@ -1,6 +1,7 @@
 #include "solvers/fundamental/results/cut_path.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "solvers/fundamental/boundary/subdivision.h"
 #include "solvers/geometry/regions/crossings.h"
@@ -30,6 +31,18 @@ double cut_tolerance(const NormalizedProblem& scaled) {
   return scaled.problem.domain.boundary_tolerance() / scaled.frame.length;
 }
 
+Curve scaled_cut(const Segment& given, const NormalizedProblem& scaled) {
+  const Curve line = scaled.frame.to_scaled(Curve{given});
+  for (const Curve& other : scaled.layout.lines()) {
+    const Vec2 normal = other.normal(0);
+    const double of_start = dot(line.start() - other.start(), normal);
+    const double of_end = dot(line.end() - other.start(), normal);
+    if (std::max(std::abs(of_start), std::abs(of_end)) < kClearStep * cut_tolerance(scaled))
+      return {Segment{line.start() - of_start * normal, line.end() - of_end * normal}};
+  }
+  return line;
+}
+
 std::vector<Curve> pieces_on_plate(const Curve& path, const NormalizedProblem& scaled) {
   const double tolerance = cut_tolerance(scaled);
   const std::vector<double> ends = meetings(path, scaled.curves, tolerance);
@@ -39,6 +52,16 @@ std::vector<Curve> pieces_on_plate(const Curve& path, const NormalizedProblem& s
     const Position middle = position_of(piece.point((piece.from + piece.to) / 2));
     if (piece.length() > tolerance && scaled.contains(middle, tolerance)) pieces.push_back(piece);
   }
+  return pieces;
+}
+
+std::vector<Curve> pieces_with_plate_on_right(const Curve& path, const NormalizedProblem& scaled) {
+  const double step = kClearStep * cut_tolerance(scaled);
+  std::vector<Curve> pieces = pieces_on_plate(path, scaled);
+  std::erase_if(pieces, [&](const Curve& piece) {
+    const double middle = (piece.from + piece.to) / 2;
+    return !scaled.contains(position_of(piece.point(middle) + step * piece.normal(middle)));
+  });
   return pieces;
 }
 

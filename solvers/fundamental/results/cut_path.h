@@ -12,12 +12,19 @@ namespace biritz::fundamental {
 
 /// How far to the right of its line a cut is taken, as the shear jumps at walls and pins.
 inline constexpr double kAside = 1e-8;
+/// In tolerances, a step that surely leaves a line.
+inline constexpr double kClearStep = 10;
 
 /// A cut that comes this close to a place passes through it.
 double cut_tolerance(const NormalizedProblem& scaled);
 
+/// The ends of walls and line loads are moved onto what they nearly touch. A cut along one moves
+/// with it, or it might pass on the other side.
+Curve scaled_cut(const Segment& given, const NormalizedProblem& scaled);
+
 /// They may run along the plate's edges.
 std::vector<Curve> pieces_on_plate(const Curve& path, const NormalizedProblem& scaled);
+std::vector<Curve> pieces_with_plate_on_right(const Curve& path, const NormalizedProblem& scaled);
 
 inline Vec2 scaled_place(const Singularity& place, const NormalizedProblem& scaled) {
   return in_plane(scaled.frame.to_scaled(place.at));

@@ -17,19 +17,11 @@ namespace {
 /// The smallest half circle, as a share of the distance to the next feature. Further in, the fit
 /// meets the conditions of the edges less well.
 constexpr double kDetourShare = 0.01;
-/// In tolerances, a step that surely leaves a line.
-constexpr double kClearStep = 10;
 
 struct Detour {
   double at;  ///< The line's parameter.
   double radius;
 };
-
-bool has_plate_on_right(const Curve& piece, const NormalizedProblem& scaled) {
-  const double middle = (piece.from + piece.to) / 2;
-  const double step = kClearStep * cut_tolerance(scaled);
-  return scaled.contains(position_of(piece.point(middle) + step * piece.normal(middle)));
-}
 
 class ShearSum {
  public:
@@ -117,9 +109,7 @@ class ShearSum {
     std::vector<Curve> path;
     const auto add = [&](const Curve& curve) {
       if (curve.from >= curve.to) return;
-      for (const Curve& piece : pieces_on_plate(curve, scaled_)) {
-        if (has_plate_on_right(piece, scaled_)) path.push_back(piece);
-      }
+      std::ranges::copy(pieces_with_plate_on_right(curve, scaled_), std::back_inserter(path));
     };
     double from = 0;
     for (const auto& [at, radius] : detours) {
@@ -179,9 +169,7 @@ class ShearSum {
 std::optional<CutTotal> shear_across(const Curve& line, std::span<const Singularity> singularities,
                                      const FittedSolution& solution, const PathRule& rule) {
   const NormalizedProblem& scaled = solution.prepared().scaled;
-  const bool is_on_right =
-      std::ranges::any_of(pieces_on_plate(line, scaled),
-                          [&](const Curve& piece) { return has_plate_on_right(piece, scaled); });
+  const bool is_on_right = !pieces_with_plate_on_right(line, scaled).empty();
   std::optional<CutTotal> total =
       ShearSum(is_on_right ? line : line.reversed(), solution, rule).total(singularities);
   if (total && !is_on_right) total->value = -total->value;

@@ -39,7 +39,7 @@ class CutReader {
         scaled_(solution.prepared().scaled),
         checks_(force_checks(solution)),
         rule_(solution, checks_.singularities),
-        line_(scaled_.frame.to_scaled(Curve{cut.line})),
+        line_(scaled_cut(cut.line, scaled_)),
         normal_(line_.normal(0)),
         pieces_(pieces_on_plate(line_, scaled_)),
         found_{cut} {
@@ -55,11 +55,10 @@ class CutReader {
   }
 
   CutForces read() && {
-    std::vector<Node1d> nodes;
-    for (const Curve& piece : pieces_)
-      std::ranges::copy(rule_.nodes_on(piece), std::back_inserter(nodes));
-    add_totals(nodes);
-    add_extremes(nodes);
+    // The totals are the forces on one side.
+    const std::vector<Curve> on_right = pieces_with_plate_on_right(line_, scaled_);
+    add_totals(nodes_on(on_right.empty() ? pieces_ : on_right));
+    add_extremes(nodes_on(pieces_));
     std::vector<double> steps;
     for (int step = 0; step <= kStepsAlongCut; ++step) {
       steps.push_back(1.0 * step / kStepsAlongCut);
@@ -78,6 +77,20 @@ class CutReader {
   }
 
  private:
+  [[nodiscard]] std::vector<Node1d> nodes_on(std::span<const Curve> pieces) const {
+    std::vector<Node1d> nodes;
+    for (const Curve& piece : pieces)
+      std::ranges::copy(rule_.nodes_on(piece), std::back_inserter(nodes));
+    return nodes;
+  }
+
+  /// The panels stop shrinking beside a singular point, so what lies there is in doubt.
+  [[nodiscard]] bool is_unresolved(double t, const CutQuantity& quantity) const {
+    return std::ranges::any_of(quantity.unbounded, [&](const Singularity& place) {
+      return norm(line_.point(t) - scaled_place(place, scaled_)) < kClearStep * kAside;
+    });
+  }
+
   [[nodiscard]] bool is_on_plate(double t) const {
     constexpr double kRounding = 1e-12;
     return std::ranges::any_of(pieces_, [&](const Curve& piece) {
@@ -104,14 +117,17 @@ class CutReader {
     for (std::size_t k = 0; k < kComponents.size(); ++k) {
       const Component& component = kComponents[k];
       CutQuantity& quantity = found_.quantities[k];
-      const auto integral_of = [&](const std::vector<Jet>& all) {
-        double sum = 0;
-        for (std::size_t i = 0; i < nodes.size(); ++i)
-          sum += length * nodes[i].weight * component.of(law(all[i]), normal_);
+      const auto integral_of = [&](const std::vector<Jet>& values, const std::vector<Jet>& doubts) {
+        CutTotal sum;
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+          const Jet& doubt = is_unresolved(nodes[i].at, quantity) ? values[i] : doubts[i];
+          sum.value += length * nodes[i].weight * component.of(law(values[i]), normal_);
+          sum.error += length * nodes[i].weight * component.of(law(doubt), normal_);
+        }
         return sum;
       };
       const std::optional<CutTotal> total =
-          component.order == 2 ? CutTotal{integral_of(jets), integral_of(errors)}
+          component.order == 2 ? integral_of(jets, errors)
                                : shear_across(line_, quantity.unbounded, solution_, rule_);
       const double usual = component.order == 2 ? checks_.usual_moment : checks_.usual_shear;
       if (total && std::abs(total->error) <=
@@ -202,7 +218,7 @@ CutForces forces_on(const Cut& cut, const FittedSolution& solution) {
 void check_cuts(const NormalizedProblem& scaled) {
   const std::vector<Cut>& cuts = scaled.problem.equation.plate.cuts;
   for (std::size_t i = 0; i < cuts.size(); ++i) {
-    if (pieces_on_plate(scaled.frame.to_scaled(Curve{cuts[i].line}), scaled).empty())
+    if (pieces_on_plate(scaled_cut(cuts[i].line, scaled), scaled).empty())
       refuse(scaled.problem, fmt::format("equation.cuts[{}]", i), "this cut misses the plate");
   }
 }

@@ -28,11 +28,6 @@ bool is_rough_in_plane(InPlane before, InPlane after, bool is_obtuse) {
   return before != after;
 }
 
-bool is_free(const Problem& problem, const Curve& edge) {
-  const BoundaryCondition& condition = problem.condition_on(edge.part);
-  return condition.gives(Trace::shear) && condition.gives(Trace::moment);
-}
-
 }  // namespace
 
 /// The angles are those of Williams's wedges.
@@ -67,7 +62,9 @@ std::vector<RoughCorner> rough_corners(const Problem& problem) {
     const int order = rough_order(problem, junction);
     if (order > 3) continue;
     const bool is_mild =
-        order == 2 && is_free(problem, *junction.before) != is_free(problem, *junction.after) &&
+        order == 2 &&
+        problem.condition_on(junction.before->part).is_free() !=
+            problem.condition_on(junction.after->part).is_free() &&
         isotropic_angle(problem.equation.plate.law->bending, junction) < kWidestMildCorner;
     corners.push_back({junction, order, is_mild});
   }

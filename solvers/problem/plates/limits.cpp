@@ -13,14 +13,11 @@ namespace {
 bool takes_a_force(const Problem& problem, const Point& at) {
   const Domain& domain = problem.domain;
   if (problem.dimension() == 1) return true;
-  const auto is_loose = [&](const Curve* edge) {
-    const BoundaryCondition& condition = problem.condition_on(edge->part);
-    return condition.gives(Trace::shear) && condition.gives(Trace::moment);
-  };
   return problem.equation.plate.law->theory != Theory::mindlin &&
          std::ranges::any_of(junctions_of(domain), [&](const Junction& junction) {
            return is_same_place(domain, junction.at, at) && junction.is_corner() &&
-                  is_loose(junction.before) && is_loose(junction.after);
+                  problem.condition_on(junction.before->part).is_free() &&
+                  problem.condition_on(junction.after->part).is_free();
          });
 }
 

@@ -93,6 +93,11 @@ void Resultants::bend_beam(const Problem& problem) {
   const PlateLaw& law = *plate.law;
   if (law.theory == Theory::mindlin) rotation[0] = add_field("rotation");
   moments.xx = add_field("smooth moment");
+  // Without loads, a balance of terms gives it no size.
+  if (problem.equation.source.is_zero() && plate.point_loads.empty()) {
+    fields.back().relative_size =
+        plate.rigidity * std::pow(std::numbers::pi / problem.domain.size(), 2);
+  }
   // The second derivative of such a kink is the force itself, which no residual then has to hold.
   for (const auto& [at, force] : concentrated_forces(plate)) {
     if (is_same_place(problem.domain, at, end_of_beam(problem.domain, 0)) ||

@@ -166,10 +166,24 @@ class PlateStatement {
            force - force_at(problem_, junction.at));
   }
 
+  /// Roughly the force that it takes to impose the settlements.
+  [[nodiscard]] double force_to_settle() const {
+    // A simply supported beam needs this many D/L³ at its middle for a unit deflection.
+    constexpr double kStiffness = 48;
+    const Plate& plate = problem_.equation.plate;
+    double most = 0;
+    for (const PlateSupport& pin : plate.supports) most = std::max(most, std::abs(pin.settlement));
+    for (const BoundaryCondition& each : problem_.conditions) {
+      most =
+          std::max(most, integral_over(domain_, abs(each.datum(Trace::value))) / domain_.volume());
+    }
+    return kStiffness * plate.rigidity * most / std::pow(domain_.size(), 4 - problem_.dimension());
+  }
+
   void add_pins() {
     const Plate& plate = problem_.equation.plate;
     if (plate.supports.empty()) return;
-    double loads = integral_over(domain_, abs(problem_.equation.source));
+    double loads = integral_over(domain_, abs(problem_.equation.source)) + force_to_settle();
     for (const PointLoad& load : plate.point_loads) loads += std::abs(load.force);
     for (const PlateSupport& pin : plate.supports) {
       // The start is also the size against which the error of a small reaction counts.

@@ -152,6 +152,7 @@ void read_loads(const JsonField& equation, ValueReader& values, Problem& problem
   cases = read_cases(equation, problem.domain, values);
   if (const auto chosen = equation.find("case")) {
     const std::string name = chosen->formula();
+    problem.equation.plate.case_choices = cases;
     problem.equation.set_loads(cases[chosen->blame([&] { return case_named(cases, name); })]);
   }
 }
