@@ -19,6 +19,8 @@ namespace {
 
 /// A term that no parameter moves shows in no correction, so what is left counts by itself too.
 constexpr double kShareOfRough = 0.25;
+/// The noise's error often lies in one or two modes, so it scatters as widely as a single draw.
+constexpr double kMarginOfNoise = 2;
 /// With a larger error, the linearised problem may be nothing like that of the solution.
 constexpr double kLinearError = 0.05;
 /// Beside its own variation, a field may be off by so many tolerances.
@@ -42,7 +44,7 @@ struct ErrorParts {
     found = kMargin * root_of(Sources::kFound, 1, 1);
     left = root_of(Sources::kLeft, Sources::kGroups, 1);
     misfit = kMargin * root_of(Sources::kMisfit, Sources::kDraws, Sources::kDraws);
-    noise = kMargin * root_of(Sources::kNoise, Sources::kDraws, Sources::kDraws);
+    noise = kMarginOfNoise * root_of(Sources::kNoise, Sources::kDraws, Sources::kDraws);
   }
 
   [[nodiscard]] double of_fit() const { return found + left + misfit; }
