@@ -16,7 +16,7 @@ target_link_libraries(evaluate PRIVATE biritz_solvers)
 add_executable(solve solve.cpp)
 target_link_libraries(solve PRIVATE biritz_solvers)
 
-add_executable(newton_step newton_step.cpp)
+add_executable(newton_step newton_step.cpp sgemm_rate.cpp)
 target_link_libraries(newton_step PRIVATE biritz_engine fmt::fmt PkgConfig::OpenBLAS)
 
 add_executable(ranks ranks.cpp)

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
+#include "benchmarks/sgemm_rate.h"
 #include "engine/gauss_newton.h"
 #include "engine/graph/calculus.h"
-#include "engine/linalg/dense.h"
-#include "engine/linalg/matrix.h"
 #include "engine/machine/stopwatch.h"
 
 namespace {
@@ -27,10 +27,23 @@ double least_seconds(int repeats, const Work& work) {
   return least;
 }
 
+/// In a second, on one thread.
+double dgemm_flops() {
+  constexpr int kSize = 1500;
+  const std::vector<double> factor(std::size_t{kSize} * kSize, 0.3);
+  std::vector<double> product(factor.size());
+  openblas_set_num_threads(1);
+  return 2 * std::pow(kSize, 3) / least_seconds(8, [&] {
+           cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, kSize, kSize, kSize, 1,
+                       factor.data(), kSize, factor.data(), kSize, 0, product.data(), kSize);
+         });
+}
+
 }  // namespace
 
-int main() {
+int main(int /*argc*/, char** argv) {
   using namespace biritz;
+  restart_if_blas_kernel_is_slow(argv);
   using std::numbers::pi;
   constexpr int kPoints = 4000;
   const Expr x = coordinate(0);
@@ -41,14 +54,8 @@ int main() {
   const auto unknowns = static_cast<double>(net.shape().parameter_count());
   const double flops = (kPoints + unknowns / 3) * unknowns * unknowns;
 
-  constexpr int kSize = 1500;
-  Matrix factor(kSize, kSize);
-  std::ranges::fill(factor.entries(), 0.3);
-  const Matrix product(kSize, kSize);
-  const double dgemm = 2 * std::pow(kSize, 3) / least_seconds(4, [&] {
-                         cpu::multiply(factor.view(), factor.view(), product.view(), false, 1);
-                       });
-  fmt::print("dgemm ({}) on one thread: {:.0f} GFLOP/s\n", openblas_get_corename(), dgemm / 1e9);
+  const double dgemm = dgemm_flops();
+  fmt::print("dgemm ({}) on one thread: {:.0f} GFLOP/s\n", blas_kernel(), dgemm / 1e9);
 
   for (const int threads : {1, 2}) {
     GaussNewton optimizer(loss, initial_weights({net}, 0), {.threads = threads});
