@@ -44,7 +44,8 @@ bool is_in_program(const char* symbol) { return dlsym(RTLD_DEFAULT, symbol) != n
 
 }  // namespace
 
-const Interface& load_plugin(std::vector<std::string_view> families) {
+const Interface& load_plugin(const std::vector<std::string_view>& likely) {
+  std::vector<std::string_view> families = likely;
   // Any plugin's calls would reach the program's own MPI.
   if (is_in_program("MPI_Init")) {
     families = {is_in_program("ompi_mpi_comm_world") ? kOpenMpi : kMpich};

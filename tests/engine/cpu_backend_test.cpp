@@ -280,7 +280,7 @@ TEST_F(Training, NamesTheStepThatDiverged) {
 }
 
 TEST_F(Training, RefusesWhatItCannotDo) {
-  EXPECT_THROW(make(options_with(Precision::mixed)), InputError);
+  EXPECT_THROW((void)make(options_with(Precision::mixed)), InputError);
   EXPECT_THROW(make(checking_options()).restore(initial_state(std::vector{1.0})), InputError);
   EXPECT_THROW(choose_device("cuda:999"), InputError);
   EXPECT_THROW(choose_device("cuda:"), InputError);

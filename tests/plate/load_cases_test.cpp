@@ -13,7 +13,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-const SolvedCase& case_of(const Solved& solved, const std::string& name) {
+const SolvedCase& case_of(const Solved& solved, const char* name) {
   return cases_of(*solved.result.solution)[case_named(solved.problem.equation.plate.cases, name)];
 }
 

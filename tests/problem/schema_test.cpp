@@ -22,7 +22,7 @@ const json& schema() {
   return kSchema;
 }
 
-const json& definition(const std::string& name) { return schema().at("definitions").at(name); }
+const json& definition(std::string_view name) { return schema().at("definitions").at(name); }
 
 std::string refusal_with(Settings settings, const std::string& last) {
   settings.push_back(last);

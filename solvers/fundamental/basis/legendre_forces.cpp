@@ -23,7 +23,7 @@ constexpr auto kInverses = [] {
 
 /// The mean of s·P(n) times a function, from `mean` of P(n ± 1) times it.
 double times_s(int n, const auto& mean) {
-  return ((n + 1) * mean(n + 1) + (n > 0 ? n * mean(n - 1) : 0)) * kInverses[2 * n + 1];
+  return ((n + 1) * mean(n + 1) + n * mean(std::max(n - 1, 0))) * kInverses[2 * n + 1];
 }
 
 }  // namespace
