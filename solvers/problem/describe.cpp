@@ -223,7 +223,7 @@ std::string describe_uniform(const Problem& problem, const JsonField& section) {
   const char* kind = plate.is_strip ? "plate strip of unit width" : "plate";
   const char* right_side = !problem.analysis                  ? "load"
                            : !problem.analysis->is_buckling() ? "mass (2π frequency)² u"
-                           : problem.dimension() == 1         ? "factor nx u_xx"
+                           : problem.dimension() == 1 ? "factor nx u_xx"
                                                       : "factor (nx u_xx + 2 nxy u_xy + ny u_yy)";
   return fmt::format("Equation: {}, D Δ²u + k u = {}\n  {}, foundation k = {:g}\n",
                      is_beam ? "beam (a plate in 1-D)" : kind, right_side, properties,

@@ -26,8 +26,7 @@ std::vector<Fit> read_fits(const Pde& pde, const Archive& archive, const std::st
 /// An archive holds finite numbers alone.
 std::vector<double> bounded(std::vector<double> errors) {
   constexpr double kLargest = std::numeric_limits<double>::max();
-  std::ranges::replace_if(
-      errors, [](double error) { return !(error < kLargest); }, kLargest);
+  std::ranges::replace_if(errors, [](double error) { return !(error < kLargest); }, kLargest);
   return errors;
 }
 
