@@ -26,7 +26,8 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 # The build type Sanitize. -Og compiles as quickly as -O0, and its tests run faster.
+# For line numbers in a stack trace, add -g1 to CMAKE_CXX_FLAGS. It takes a third longer to compile.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   set(CMAKE_CXX_FLAGS_SANITIZE
-    "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
+    "-Og -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 endif()
