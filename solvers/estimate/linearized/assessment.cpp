@@ -178,13 +178,14 @@ class Assessor {
 
   /// A field that may be constant, or a constant that may be 0, has no size to go by, but may as
   /// well be wholly wrong. So it is judged by the size that the problem suggests for it.
-  [[nodiscard]] double unit_of(std::size_t unknown, double size, double error) const {
+  [[nodiscard]] double unit_of(std::size_t unknown, double size, double error) {
     if (!(size < kLeastVariation * error)) return size;
-    const pinn::Terms terms = terms_on(problem_, pinn::whole_span(problem_.pde), {});
-    return std::max(size, expected_scales(problem_, terms)[unknown].size / kRoomInVariation);
+    if (expected_.empty())
+      expected_ = expected_scales(problem_, terms_on(problem_, pinn::whole_span(problem_.pde), {}));
+    return std::max(size, expected_[unknown].size / kRoomInVariation);
   }
 
-  void find_least_resolved_field(Assessment& result) const {
+  void find_least_resolved_field(Assessment& result) {
     for (int field = 0; field < by_field_.columns(); ++field) {
       const ErrorParts parts(by_field_.column(field));
       const double excess = parts.of_fit() - parts.noise;
@@ -210,7 +211,7 @@ class Assessor {
     return shares;
   }
 
-  [[nodiscard]] Assessment conclude() const {
+  [[nodiscard]] Assessment conclude() {
     ErrorParts parts(mean_squares_);
     parts.left = std::max(parts.left, kShareOfRough * std::sqrt(rough_));
     const double of_fit = relative(parts.of_fit());
@@ -285,6 +286,7 @@ class Assessor {
   std::vector<Blame> blames_;  ///< By window.
   std::optional<std::string> freedom_;
   UnseenData unseen_;
+  std::vector<pinn::Scale> expected_;  ///< Empty until `unit_of` needs them.
 };
 
 }  // namespace

@@ -116,10 +116,9 @@ Fit Trials::best_of(Fit leader, const std::vector<Layout>& layouts) const {
   return leader;
 }
 
-Fit Trials::first_fit(const Fit* before) {
-  std::vector<Layout> layouts =
-      starting_layouts(problem_, before != nullptr ? before->level : 0, before == nullptr);
-  while (before == nullptr) {
+Fit Trials::fit_from_scratch() const {
+  std::vector<Layout> layouts = starting_layouts(problem_, 0, true);
+  while (true) {
     const Layout likeliest = layouts.front();
     layouts.erase(layouts.begin());
     try {
@@ -128,9 +127,14 @@ Fit Trials::first_fit(const Fit* before) {
       if (layouts.empty()) throw;
     }
   }
+}
+
+Fit Trials::first_fit(const Fit* before) {
+  if (before == nullptr) return fit_from_scratch();
   const Layout likeliest = without_initial_conditions(problem_.pde, before->window.layout);
   Fit fit = rescaled_trial(likeliest, before);
   if (fit.is_resolved()) return fit;
+  std::vector<Layout> layouts = starting_layouts(problem_, before->level, false);
   std::erase(layouts, likeliest);
   return best_of(std::move(fit), layouts);
 }

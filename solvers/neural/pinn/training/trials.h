@@ -17,6 +17,8 @@ class Trials {
   [[nodiscard]] Fit next_fit(const Fit& stalled);
 
  private:
+  /// For the first window. It diverges only if every start does.
+  [[nodiscard]] Fit fit_from_scratch() const;
   [[nodiscard]] Fit trained(Fit fit) const;
   /// From random parameters, or from those of a window before that has the same networks.
   [[nodiscard]] Fit trial(const Layout& layout, const std::vector<Scale>& scales, int level,
